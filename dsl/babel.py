@@ -1,0 +1,115 @@
+"""Writing a grammar as a Lisp file that Babel loads, with every setting spelled out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dsl.configuration import mode
+from dsl.writer import header, show_construction
+from fcg import Construction, Direction, FeatureType, Grammar
+from fcg.form import uses_characters
+from fcg.logic import Real, Term, Text, show
+
+
+def dumps_lisp(grammar: Grammar) -> str:
+    index = grammar.index(Direction.COMPREHENSION)
+    characters = uses_characters(grammar.settings, index.vocabulary)
+    types = dict(index.types)
+    if characters:
+        types["form"] = FeatureType("set-of-predicates", "handle-regex-sequences")
+    # Babel's suppliers that exhaust each set miss constructions when they are hashed.
+    hashed = not characters and grammar.settings.sets != "exhaustive"
+    opening = header(grammar, types, _configuration(grammar, characters, hashed))
+    parts = [
+        "\n".join([*(f";; {loss}" for loss in lisp_losses(grammar)), "(in-package :fcg)"]),
+        opening + ("\n  :hashed t)" if hashed else ")"),
+        *(show_construction(_with_hash_keys(cxn, grammar) if hashed else cxn) for cxn in grammar),
+    ]
+    if grammar.categories:
+        parts.append(f"(add-categories '{show(tuple(grammar.categories))} *fcg-constructions*)")
+        parts += [
+            f"(add-link '{show(a)} '{show(b)} *fcg-constructions* :weight {Real(weight)})"
+            for a, b, weight in grammar.categories.links()
+        ]
+    return "\n\n".join(parts) + "\n"
+
+
+def lisp_losses(grammar: Grammar) -> list[str]:
+    """What Babel cannot do with this grammar."""
+    settings, losses = grammar.settings, []
+    words = grammar.index(Direction.COMPREHENSION).vocabulary
+    if settings.fold_case or settings.punctuation or settings.end_mark:
+        losses.append("Babel does not tokenise as this grammar does: give it a list of tokens.")
+    if settings.distinct_variables:
+        losses.append("Babel may equate the variables of a meaning: give it constants.")
+    if any(words.wildcards):
+        losses.append("Babel does not read (regex ...) in a character sequence.")
+    if "last" in words.predicates:
+        losses.append("Babel makes no (last ...) predicate.")
+    if grammar.networks:
+        losses.append("Named networks are left out.")
+    return losses
+
+
+def _configuration(grammar: Grammar, characters: bool, hashed: bool) -> Iterator[tuple[str, Term]]:
+    settings = grammar.settings
+    used = grammar.index(Direction.COMPREHENSION).vocabulary.predicates
+    facts = used if settings.order_facts is None else settings.order_facts
+    suffix = "-precedes-first" if "first" in facts else "-precedes" * ("precedes" in facts or "sequence" in facts)
+    yield "de-render-mode", "de-render-sequence-predicates" if characters else "de-render-string-meets" + suffix
+    yield "render-mode", "render-sequences" if characters else "generate-and-test"
+    for key, goals, consumed in (
+        ("parse", settings.comprehension_goals, "sequence" if characters else "strings"),
+        ("production", settings.formulation_goals, "meaning"),
+    ):
+        spelled = [f"no-{consumed}-in-root" if goal == "no-input-in-root" else goal for goal in goals]
+        yield f"{key}-goal-tests", tuple(spelled)
+    if settings.sets == "exhaustive":
+        yield "construction-inventory-processor-mode", "default"
+        yield "node-expansion-mode", "default"
+        yield "queue-mode", "greedy-best-first"
+        yield "priority-mode", "nr-of-applied-cxns"
+    hashing = {"ignored": "hashed", "onward": "cxn-sets-hashed"}
+    yield "cxn-supplier-mode", hashing[settings.sets] if hashed else mode("cxn-supplier-mode", settings)
+    if hashed:
+        yield "hash-mode", "hash-string-meaning"
+    yield "parse-order", settings.comprehension_order
+    yield "production-order", settings.formulation_order
+    yield "search-algorithm", settings.strategy
+    yield "heuristics", settings.heuristics
+    yield "category-linking-mode", mode("category-linking-mode", settings)
+    yield "node-tests", ("check-duplicate", "restrict-nr-of-nodes", "restrict-search-depth")
+    yield "max-nr-of-nodes", settings.max_nodes
+    yield "max-search-depth", settings.max_depth
+    # Babel ignores keys that it does not know, so ours travel along.
+    if settings.world:
+        yield "world", settings.world
+    yield from [("fold-case", "t")] * settings.fold_case
+    yield from [("distinct-variables", "t")] * settings.distinct_variables
+    for key, text in (("punctuation", settings.punctuation), ("end-mark", settings.end_mark)):
+        if text:
+            yield key, Text(text)
+
+
+def _with_hash_keys(cxn: Construction, grammar: Grammar) -> Construction:
+    """Babel takes its keys from attributes, so they are worked out from the locks here."""
+    attributes = {k: v for k, v in cxn.attributes.items() if k not in ("string", "meaning")}
+    words = [p[2] for p in _consumed(cxn, Direction.COMPREHENSION) if p[0] == "string" and len(p) == 3]
+    if words := [word for word in words if type(word) is Text]:
+        attributes["string"] = max(words, key=len)
+    keys = [p[-1] if p[0] == "bind" and len(p) == 4 else p[0] for p in _consumed(cxn, Direction.FORMULATION)]
+    if keys := [key for key in keys if type(key) is str and key not in grammar.categories]:
+        attributes["meaning"] = keys[-1]
+    return replace(cxn, attributes=attributes)
+
+
+def _consumed(cxn: Construction, direction: Direction) -> Iterator[Term]:
+    for unit in cxn.conditional:
+        for feature in unit.locks(direction)[0]:
+            if feature[:2] == ("hash", direction.input):
+                for predicate in feature[-1]:
+                    if predicate == "not":
+                        break
+                    if predicate[0] != "not":
+                        yield predicate

@@ -1,0 +1,199 @@
+"""`:fcg-configurations`: the one table from Babel's keys, and ours, to `fcg.Settings`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from dsl.constructions import FormError, brief, number, suggestion, symbols, unquote
+from fcg import GOAL_TESTS, Settings
+from fcg.logic import Dotted, Real, Term, Text
+
+FORMAT = 1
+Warn = Callable[[str, Term], None]
+
+_TOKENS = {"form": "tokens"}
+_BY_SETS = ("cxn-sets", "cxn-sets-hashed", "hashed-cxn-sets")
+_BY_LABEL = (
+    "ordered-by-label",
+    "ordered-by-label-and-score",
+    "hashed-ordered-by-label",
+    "hashed-scored-labeled",
+)
+_UNORDERED = (
+    "all-cxns",
+    "all-cxns-except-incompatible-hashed-cxns",
+    "hashed",
+    "simple-queue",
+    "scores",
+    "hashed-simple-queue",
+    "hashed-and-scored",
+    "hashed-categorial-network",
+)
+
+# For a key with a fixed choice of values, the settings that each value stands for.
+# The writer uses the first value that fits.
+MODES: dict[str, dict[str, dict[str, Any]]] = {
+    "de-render-mode": {
+        "de-render-string-meets": {**_TOKENS, "order_facts": ()},
+        "de-render-one-pole-meets-only": {**_TOKENS, "order_facts": ()},
+        "de-render-string-meets-precedes": {**_TOKENS, "order_facts": ("precedes", "sequence")},
+        "de-render-string-meets-precedes-first": {
+            **_TOKENS,
+            "order_facts": ("precedes", "sequence", "first"),
+        },
+        "de-render-sequence-predicates": {"form": "characters"},
+        "de-render-sequence": {"form": "characters"},
+    },
+    "form": {"tokens": _TOKENS, "characters": {"form": "characters"}},
+    "cxn-supplier-mode": {
+        **{name: {"sets": "ignored"} for name in _UNORDERED},
+        **{name: {"sets": "onward"} for name in _BY_SETS},
+        **{name: {"sets": "exhaustive"} for name in _BY_LABEL},
+    },
+    "search-algorithm": {
+        **{name: {"strategy": name} for name in ("best-first", "depth-first", "breadth-first")},
+        "random": {"strategy": "depth-first"},
+    },
+    "queue-mode": {
+        **{name: {"strategy": name} for name in ("depth-first", "breadth-first")},
+        "greedy-best-first": {"strategy": "best-first"},
+        "depth-first-avoid-duplicates": {"strategy": "depth-first"},
+        "backtrack-over-grammatical-cxns-only": {"strategy": "depth-first"},
+    },
+    "category-linking-mode": {
+        "neighbours": {"linking": "neighbours"},
+        "neighbours-w-weight-above-0": {"linking": "positive-neighbours"},
+        "path-exists": {"linking": "path"},
+        "path-exists-ignore-transitive-closure": {"linking": "path"},
+        "path-exists-w-weight-above-0": {"linking": "positive-path"},
+        "categories-exist": {"linking": "any"},
+    },
+}
+
+# For the other keys, the setting and the kind of its value.
+VALUES = {
+    "world": ("world", "symbol"),
+    "order-facts": ("order_facts", "symbols"),
+    "fold-case": ("fold_case", "flag"),
+    "punctuation": ("punctuation", "string"),
+    "end-mark": ("end_mark", "string"),
+    "distinct-variables": ("distinct_variables", "flag"),
+    "parse-goal-tests": ("comprehension_goals", "symbols"),
+    "production-goal-tests": ("formulation_goals", "symbols"),
+    "parse-order": ("comprehension_order", "symbols"),
+    "production-order": ("formulation_order", "symbols"),
+    "heuristics": ("heuristics", "symbols"),
+    "max-nr-of-nodes": ("max_nodes", "count"),
+    "max-search-depth": ("max_depth", "count"),
+    "max-seconds": ("max_seconds", "number"),
+}
+
+# These steer Babel's machinery or its display, and change no result here.
+ACCEPTED = (
+    "render-mode",
+    "hash-mode",
+    "ignore-nil-hashes",
+    "node-expansion-mode",
+    "construction-inventory-processor-mode",
+    "priority-mode",
+    "heuristic-value-mode",
+    "shuffle-cxns-before-application",
+    "cxn-sets-with-sequential-application",
+    "equivalent-meaning-mode",
+    "create-initial-structure-mode",
+    "use-meta-layer",
+    "consolidate-repairs",
+    "initial-categorial-link-weight",
+    "draw-meaning-as-network",
+)
+_NODE_TESTS = {
+    "check-duplicate": None,
+    "restrict-nr-of-nodes": "max_nodes",
+    "restrict-search-depth": "max_depth",
+}
+_HEURISTICS = ("nr-of-applied-cxns", "nr-of-units-matched", "cxn-score", "cxn-sets", "prefer-local-bindings")
+_KEYS = (*MODES, *VALUES, *ACCEPTED, "node-tests", "holophrase-format")
+
+
+def read_configuration(entries: Term, warn: Warn) -> dict[str, Any]:
+    """The fields of `Settings` that the entries give."""
+    fields: dict[str, Any] = {}
+    node_tests = None
+    entries = unquote(entries)
+    for entry in entries if type(entries) is tuple else (entries,):
+        if type(entry) is Dotted and len(entry.items) == 1:
+            key, value = entry.items[0], entry.tail
+        elif type(entry) is tuple and entry:
+            key, value = entry[0], entry[1:]
+        else:
+            raise FormError(f"expected a setting such as (:key . value), found {brief(entry)}", entries)
+        try:
+            if key == "node-tests":
+                node_tests = _names(value, tuple(_NODE_TESTS), "node test", "it is ignored", entry, warn)
+            else:
+                fields.update(_read_entry(key, value, entry, warn))
+        except FormError as error:
+            raise FormError(error.message, entry) from None
+    for test, field in _NODE_TESTS.items():
+        if field and node_tests is not None and test not in node_tests:
+            fields.pop(field, None)  # in Babel a limit holds only through its node test
+    return fields
+
+
+def _read_entry(key: Term, value: Term, entry: Term, warn: Warn) -> Mapping[str, Any]:
+    single = value[0] if type(value) is tuple and len(value) == 1 else value
+    if key == "holophrase-format" and number(single, ":holophrase-format") > FORMAT:
+        raise FormError(f"this file is in format {single}, which needs a newer Holophrase")
+    if key in MODES:
+        if single not in MODES[key]:
+            close = suggestion(single, MODES[key], ":")
+            warn(f"unknown :{key} {brief(single)}, so the default is used{close}", entry)
+        return MODES[key].get(single, {})
+    if key not in VALUES:
+        if key not in _KEYS:
+            warn(f"unknown setting :{brief(key)} is ignored{suggestion(key, _KEYS, ':')}", entry)
+        return {}
+    field, kind = VALUES[key]
+    if key.endswith("goal-tests"):
+        return {field: _names(value, GOAL_TESTS, "goal test", "Python must supply it", entry, warn)}
+    if key == "heuristics":
+        return {field: _names(value, _HEURISTICS, "heuristic", "Python may supply it", entry, warn)}
+    if kind == "symbols":
+        return {field: symbols(value, f"the values of :{key}")}
+    if kind == "flag":
+        return {field: single != ()}
+    if kind in ("count", "number"):
+        return {field: int(number(single, f":{key}")) if kind == "count" else number(single, f":{key}")}
+    if type(single) is not (Text if kind == "string" else str):
+        raise FormError(f":{key} takes a {kind}, not {brief(single)}")
+    return {field: single.value if type(single) is Text else single}
+
+
+def _names(
+    value: Term, known: tuple[str, ...], what: str, consequence: str, entry: Term, warn: Warn
+) -> tuple[str, ...]:
+    names = symbols(value, f"{what}s")
+    for name in names:
+        if name not in known:
+            warn(f"the {what} :{name} is not built in, so {consequence}{suggestion(name, known, ':')}", entry)
+    return names
+
+
+def mode(key: str, settings: Settings) -> str | None:
+    """The first value of a key that stands for these settings."""
+    fits = (v for v, fields in MODES[key].items() if fields.items() <= vars(settings).items())
+    return next(fits, None)
+
+
+def configuration(settings: Settings) -> Iterator[tuple[str, Term]]:
+    """The keys and values that give these settings, leaving out what is the default."""
+    default = Settings()
+    yield "holophrase-format", FORMAT
+    for key in ("form", "cxn-supplier-mode", "search-algorithm", "category-linking-mode"):
+        if mode(key, settings) != mode(key, default):
+            yield key, mode(key, settings)
+    for key, (field, kind) in VALUES.items():
+        if (value := getattr(settings, field)) != getattr(default, field):
+            written = {"flag": lambda _: "t", "string": Text, "number": Real}.get(kind)
+            yield key, written(value) if written else value  # type: ignore[operator]

@@ -1,0 +1,140 @@
+"""`def-fcg-cxn`: Babel's notation for a construction."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from fcg import ConditionalUnit, Construction, ContributingUnit, FeatureType, GrammarError, Position
+from fcg.logic import Term, Text, show
+
+OPTIONS = (
+    "score",
+    "cxn-set",
+    "attributes",
+    "feature-types",
+    "description",
+    "disable-automatic-footprints",
+    "cxn-inventory",
+)
+
+
+class FormError(GrammarError):
+    """An error in a part of a form. The loader finds out where that part was written."""
+
+    def __init__(self, message: str, part: Term = None) -> None:
+        super().__init__(message)
+        self.part = part
+
+
+def brief(term: Term) -> str:
+    text = show(term)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def suggestion(name: Term, known: Collection[str], prefix: str = "") -> str:
+    close = get_close_matches(str(name)[:100], known, 1)
+    return f"; did you mean {prefix}{close[0]}?" if close else ""
+
+
+def unquote(term: Term) -> Term:
+    return term[1] if type(term) is tuple and len(term) == 2 and term[0] == "quote" else term
+
+
+def symbols(term: Term, what: str) -> tuple[str, ...]:
+    """One symbol, or a list of them."""
+    term = unquote(term)
+    items = term if type(term) is tuple else (term,)
+    if not all(type(item) is str for item in items):
+        raise FormError(f"{what} must be symbols, not {brief(term)}", term)
+    return items
+
+
+def number(term: Term, what: str) -> float:
+    if not isinstance(term, int | float):
+        raise FormError(f"{what} must be a number, not {brief(term)}", term)
+    return float(term)
+
+
+def read_options(items: Sequence[Term], known: Collection[str] | None = None) -> dict[str, Term]:
+    """`:key value` pairs. With `known`, any other key is an error."""
+    options = {}
+    for i in range(0, len(items), 2):
+        key = items[i]
+        if type(key) is not str:
+            raise FormError(f"expected a :keyword, found {brief(key)}", key)
+        if known is not None and key not in known:
+            raise FormError(f"unknown option :{key}{suggestion(key, known, ':')}")
+        if i + 1 == len(items):
+            raise FormError(f":{key} has no value")
+        options[key] = items[i + 1]
+    return options
+
+
+def read_feature_types(declarations: Term) -> dict[str, FeatureType]:
+    types = {}
+    declarations = unquote(declarations)
+    for declared in declarations if type(declarations) is tuple else (declarations,):
+        if type(declared) is not tuple or len(declared) not in (2, 3):
+            raise FormError(f"expected a feature type such as (args sequence), found {brief(declared)}", declared)
+        name, kind, *attached = symbols(declared, "a feature and its type")
+        # Character sequences are built in, so they need no attachment.
+        attachment = next((a for a in attached if a != "handle-regex-sequences"), None)
+        types[name] = FeatureType(kind, attachment)
+    return types
+
+
+def read_construction(form: Term, footprints: bool, position: Position | None) -> Construction:
+    """`footprints` says whether automatic footprints are on where the construction does not."""
+    if len(form) < 3 or type(form[1]) is not str or type(form[2]) is not tuple:
+        raise FormError("expected (def-fcg-cxn NAME (CONTRIBUTING-UNIT... <- CONDITIONAL-UNIT...))")
+    name, body = form[1:3]
+    if body.count("<-") != 1:
+        raise FormError(f"{name} needs one <- between its contributing and conditional units", body)
+    arrow = body.index("<-")
+    for unit in body[:arrow] + body[arrow + 1 :]:
+        if type(unit) is not tuple or not unit or isinstance(unit[0], tuple):
+            part = unit if unit and type(unit) is tuple else body
+            raise FormError(f"expected a unit such as (?name FEATURE...), found {brief(unit)}", part)
+        for feature in unit[1:]:
+            if feature != "--" and (type(feature) is not tuple or not feature):
+                raise FormError(f"expected a feature such as (cat noun), found {brief(feature)}", unit)
+    for unit in body[:arrow]:
+        if "--" in unit:
+            raise FormError("-- separates locks, so it belongs after <-", unit)
+    return Construction(
+        name,
+        tuple([ContributingUnit(unit[0], unit[1:]) for unit in body[:arrow]]),
+        tuple([_conditional(unit) for unit in body[arrow + 1 :]]),
+        position=position,
+        **_fields(read_options(form[3:], OPTIONS), footprints),
+    )
+
+
+def _conditional(unit: Term) -> ConditionalUnit:
+    if unit.count("--") > 1 or unit[0] == "--":
+        raise FormError("a conditional unit is (?name FORMULATION-LOCK -- COMPREHENSION-LOCK)", unit)
+    at = unit.index("--") if "--" in unit else len(unit)
+    return ConditionalUnit(unit[0], unit[1:at], unit[at + 1 :])
+
+
+def _fields(options: dict[str, Term], footprints: bool) -> dict[str, Any]:
+    fields: dict[str, Any] = {"automatic_footprints": footprints}
+    if not options:
+        return fields
+    listed = unquote(options.get("attributes", ()))
+    if type(listed) is not tuple:
+        raise FormError(f"expected :attributes (:key value ...), found {brief(listed)}")
+    fields["attributes"] = attributes = read_options(listed)
+    if (score := attributes.pop("score", options.get("score"))) is not None:
+        fields["score"] = number(score, "a score")
+    if (sets := attributes.pop("label", options.get("cxn-set"))) is not None:
+        fields["sets"] = symbols(sets, "construction sets")
+    if "disable-automatic-footprints" in options:
+        fields["automatic_footprints"] = options["disable-automatic-footprints"] == ()
+    if "feature-types" in options:
+        fields["feature_types"] = read_feature_types(options["feature-types"])
+    if description := options.get("description"):
+        fields["description"] = description.value if type(description) is Text else show(description)
+    return fields

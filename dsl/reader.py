@@ -1,0 +1,229 @@
+"""Reading s-expressions as terms. Nothing that is read is ever run."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from contextvars import ContextVar
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
+
+from fcg import FcgError, GrammarError, InputError, Position
+from fcg.logic import Network, Real, Term, Text, Var, dotted, show
+from fcg.logic.terms import NUMBER, invert_case
+
+MAX_NESTING = 200
+
+_PREFIXES = {"'": "quote", "#'": "function", "`": "quasiquote", ",": "unquote", ",@": "splice"}
+_PIECE = re.compile(r"\|((?:[^|\\]|\\.)*)\||\\(.)|([^|\\]+)", re.S)
+_ESCAPE = re.compile(r"\\(.)", re.S)
+_AROUND_COMMENTS = re.compile(r'#\||"(?:[^"\\]++|\\.)*+"|;[^\n]*+|\\.|\|(?:[^|\\]++|\\.)*+\|', re.S)
+_COMMENT_EDGE = re.compile(r"#\||\|#")
+
+
+class Document:
+    """The forms of one text. It knows where each list and top-level form began."""
+
+    def __init__(self, text: str, file: str, error: type[FcgError] = GrammarError) -> None:
+        self.text = text.removeprefix("\ufeff")
+        self.file = file
+        self.offsets: list[int] = []
+        self._error = error
+        self._starts: dict[int, int] = {}
+        self._depth = 0
+        token = _reading.set(self)
+        try:
+            self.forms: list[Term] = _parser().parse(self._without_block_comments())  # type: ignore[assignment]
+        except UnexpectedCharacters as found:
+            at = found.pos_in_stream or 0
+            what = {'"': "this string", "|": "this |"}.get(self.text[at], "this escape")
+            raise self.error(f"{what} is never closed", at) from None
+        except UnexpectedToken as found:
+            raise self._unbalanced(found) from None
+        finally:
+            _reading.reset(token)
+
+    def position(self, form: Term) -> Position | None:
+        offset = self._starts.get(id(form)) if form else None
+        return None if offset is None else Position(self.file, self.text, offset)
+
+    def error(self, message: str, offset: int | None) -> FcgError:
+        return self._error(message, Position(self.file, self.text, offset or 0))
+
+    def _without_block_comments(self) -> str:
+        """The text with `#| |#` blanked out. They nest, which is beyond a lexer's patterns."""
+        text, parts, done, at = self.text, [], 0, 0
+        while (found := self._next_comment(at)) is not None:
+            depth = 0
+            for edge in _COMMENT_EDGE.finditer(text, found):
+                depth += 1 if edge[0] == "#|" else -1
+                if not depth:
+                    break
+            else:
+                raise self.error("this #| comment is never closed", found)
+            parts += text[done:found], " " * (edge.end() - found)
+            done = at = edge.end()
+        return "".join(parts) + text[done:]
+
+    def _next_comment(self, start: int) -> int | None:
+        if self.text.find("#|", start) < 0:
+            return None
+        found = _AROUND_COMMENTS.finditer(self.text, start)
+        return next((piece.start() for piece in found if piece[0] == "#|"), None)
+
+    def _unbalanced(self, found: UnexpectedToken) -> FcgError:
+        stack = [item for item in found.state.value_stack if isinstance(item, Token)]
+        if stack and stack[-1].type == "PREFIX" and stack[-1] is found.state.value_stack[-1]:
+            return self.error(f"nothing follows this {stack[-1]}", stack[-1].start_pos)
+        if found.token.type == "CLOSE":
+            return self.error("this ) closes nothing", found.token.start_pos)
+        opened = [item for item in stack if item.type == "OPEN"][-1]
+        return self.error("this ( is never closed" + self._suspect(opened), opened.start_pos)
+
+    def _suspect(self, opened: Token) -> str:
+        """Indentation shows where the missing parenthesis probably belongs."""
+        open_lists: list[Token] = []
+        line = 0
+        for token in _parser().lex(self._without_block_comments()):
+            inner = open_lists[-1] if open_lists else None
+            if inner and token.type != "CLOSE" and token.line != line and (token.column or 0) <= (inner.column or 0):
+                if (inner.start_pos or 0) > (opened.start_pos or 0):
+                    return f"; by the indentation, the ( at line {inner.line}, column {inner.column} lacks its )"
+            line = token.line or 0
+            if token.type == "OPEN":
+                open_lists.append(token)
+            elif token.type == "CLOSE":
+                open_lists.pop()
+        return ""
+
+    def term(self, item: Any) -> Term:
+        if type(item) is not Token:
+            return item[0]
+        try:
+            return _string(item.value) if item.type == "STRING" else _atom(item.value)
+        except ValueError as error:
+            raise self.error(str(error), item.start_pos) from None
+
+    def listed(self, items: list[Term], start: Any) -> tuple[Term, int]:
+        if _DOT not in items:
+            term = tuple(items)
+        elif len(items) > 2 and items.index(_DOT) == len(items) - 2 and items[-1] is not _DOT:
+            term = dotted(tuple(items[:-2]), items[-1])
+        else:
+            raise self.error("a dot belongs before the last element of a list", start)
+        self._starts[id(term)] = start
+        return term, start
+
+    def nest(self, token: Token) -> Token:
+        self._depth += 1 if token.type == "OPEN" else -1
+        if self._depth > MAX_NESTING:
+            raise self.error(f"lists are nested more than {MAX_NESTING} deep", token.start_pos)
+        return token
+
+
+_reading: ContextVar[Document] = ContextVar("reading")
+_DOT = object()
+
+
+class _Builder(Transformer[Token, Any]):
+    """Every list is passed up as (term, offset)."""
+
+    def start(self, items: Any) -> Any:
+        document = _reading.get()
+        document.offsets = [i.start_pos if type(i) is Token else i[1] for i in items]
+        forms = [document.term(item) for item in items]
+        if _DOT in forms:
+            raise document.error("a dot belongs inside a list", document.offsets[forms.index(_DOT)])
+        return forms
+
+    def list(self, items: Any) -> Any:
+        document = _reading.get()
+        return document.listed([document.term(item) for item in items[1:-1]], items[0].start_pos)
+
+    def flat(self, items: Any) -> Any:
+        document, token = _reading.get(), items[0]
+        try:
+            return document.listed([*map(_atom, token[1:-1].split())], token.start_pos)
+        except ValueError as error:
+            raise document.error(str(error), token.start_pos) from None
+
+    def prefixed(self, items: Any) -> Any:
+        document, (prefix, item) = _reading.get(), items
+        term = inner = document.term(item)
+        for _ in range(MAX_NESTING):
+            if type(inner) is not tuple or len(inner) != 2:
+                return document.listed([_PREFIXES[prefix.value], term], prefix.start_pos)
+            inner = inner[1]
+        raise document.error(f"lists are nested more than {MAX_NESTING} deep", prefix.start_pos)
+
+
+@cache
+def _parser() -> Lark:
+    def nest(token: Token) -> Token:
+        document = _reading.get()
+        return document.nest(token)
+
+    return Lark(
+        Path(__file__).with_name("sexpr.lark").read_text("utf-8"),
+        parser="lalr",
+        lexer="basic",
+        transformer=_Builder(),
+        lexer_callbacks={"OPEN": nest, "CLOSE": nest},
+    )
+
+
+def _string(source: str) -> Text:
+    return Text(unicodedata.normalize("NFC", _ESCAPE.sub(r"\1", source[1:-1])))
+
+
+@lru_cache(maxsize=1 << 14)
+def _atom(source: str) -> Term:
+    if source == ".":
+        return _DOT
+    if source[0] in "“”„":
+        raise ValueError(f'{source[0]} is a typographic quotation mark: write strings with plain "')
+    if NUMBER.fullmatch(source):
+        if len(source) > 1000 or math.isinf(float(source)):
+            raise ValueError("this number is too large")
+        return int(source.rstrip(".")) if source.lstrip("+-").rstrip(".").isdigit() else Real(source)
+    name, variable, escaped = "", False, False
+    for piece in _PIECE.finditer(unicodedata.normalize("NFC", source)):
+        if piece[3] is None:
+            name, escaped = name + invert_case(piece[2] or _ESCAPE.sub(r"\1", piece[1])), True
+            continue
+        plain = piece[3].lower()
+        if ":" in plain and not source.endswith(":"):  # a package prefix, or a keyword's colon
+            name, variable, plain = "", False, plain.rpartition(":")[2]
+        variable = variable or (not name and plain.startswith("?"))
+        name += plain
+    if variable and (len(name) > 1 or escaped):
+        return Var(name)
+    if len(name) > 1 and name[0] == name[-1] == '"':
+        raise ValueError("a symbol cannot be written as a string between bars")
+    return () if name == "nil" and not escaped else name
+
+
+def read(text: str, file: str = "<text>") -> list[Term]:
+    """Every s-expression in a text."""
+    return Document(text, file, InputError).forms
+
+
+def read_meaning(text: str, file: str = "<meaning>") -> Network:
+    """A network, with or without its outer parentheses: `((dog x) (big x))`."""
+    document = Document(text, file, InputError)
+    predicates, offsets = document.forms, document.offsets
+    if not predicates:
+        raise document.error("expected a meaning such as ((dog x) (big x))", 0)
+    only = predicates[0]
+    if len(predicates) == 1 and type(only) is tuple and not (only and type(only[0]) is str):
+        predicates, offsets = list(only), offsets * len(only)
+    for predicate, offset in zip(predicates, offsets, strict=True):
+        if type(predicate) is not tuple or not predicate or type(predicate[0]) is not str:
+            position = document.position(predicate) if type(predicate) is tuple else None
+            message = f"expected a predicate such as (dog x), found {show(predicate)[:60]}"
+            raise document.error(message, position.offset if position else offset)
+    return Network(predicates)

@@ -1,0 +1,37 @@
+"""Fluid Construction Grammar: constructions, grammars, comprehension and formulation."""
+
+from fcg.categories import CategorialNetwork
+from fcg.construction import ConditionalUnit, Construction, ContributingUnit, Direction, FeatureType
+from fcg.errors import FcgError, GrammarError, GrammarWarning, InputError, Position
+from fcg.form import tokenise
+from fcg.grammar import Grammar
+from fcg.processing import Options
+from fcg.result import Result, Solutions
+from fcg.search.goals import GOAL_TESTS
+from fcg.search.node import Node
+from fcg.settings import Extensions, Settings
+from fcg.structure import Structure
+
+__all__ = [
+    "GOAL_TESTS",
+    "CategorialNetwork",
+    "ConditionalUnit",
+    "Construction",
+    "ContributingUnit",
+    "Direction",
+    "Extensions",
+    "FcgError",
+    "FeatureType",
+    "Grammar",
+    "GrammarError",
+    "GrammarWarning",
+    "InputError",
+    "Node",
+    "Options",
+    "Position",
+    "Result",
+    "Settings",
+    "Solutions",
+    "Structure",
+    "tokenise",
+]

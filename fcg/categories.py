@@ -1,0 +1,95 @@
+"""The categorial network: undirected, weighted links that let different symbols match."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, TypeAlias
+
+from fcg.errors import GrammarError
+from fcg.logic import Term, show
+
+Linking: TypeAlias = Literal["neighbours", "positive-neighbours", "path", "positive-path", "any"]
+
+
+class CategorialNetwork:
+    def __init__(self) -> None:
+        self._links: dict[str, dict[str, float]] = {}
+        self._components: dict[tuple[str, bool], dict[str, None]] = {}
+
+    def __contains__(self, category: object) -> bool:
+        return category in self._links
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._links)
+
+    def __len__(self) -> int:
+        return len(self._links)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, CategorialNetwork) and self._links == other._links
+
+    def add(self, *categories: str) -> None:
+        for category in categories:
+            self._links.setdefault(category, {})
+
+    def remove(self, category: str) -> None:
+        """Removes a category with its links."""
+        for other in list(self._links[category]):
+            self.unlink(category, other)
+        del self._links[category]
+
+    def link(self, one: str, other: str, weight: float = 0.5) -> None:
+        """Adds a link between two declared categories, or changes its weight."""
+        for category in (one, other):
+            if category not in self._links:
+                raise GrammarError(f"{show(category)} is linked, but is not a declared category")
+        self._links[one][other] = self._links[other][one] = weight
+        self._components.clear()
+
+    def unlink(self, one: str, other: str) -> None:
+        del self._links[one][other]
+        self._links[other].pop(one, None)
+        self._components.clear()
+
+    def neighbours(self, category: str) -> Mapping[str, float]:
+        """The directly linked categories, each with the weight of its link."""
+        return self._links.get(category, {})
+
+    def links(self) -> Iterator[tuple[str, str, float]]:
+        """Each link once."""
+        for one, others in self._links.items():
+            yield from ((one, other, weight) for other, weight in others.items() if one <= other)
+
+    def matches(self, linking: Linking, category: Term) -> Iterable[str]:
+        """The categories that match this one."""
+        others = self._links.get(category)
+        if others is None:
+            return ()
+        if linking == "neighbours":
+            return others
+        if linking == "positive-neighbours":
+            return [other for other, weight in others.items() if weight > 0]
+        if linking == "any":
+            return self._links
+        return self._component(category, linking == "positive-path")
+
+    def linked(self, linking: Linking, one: Term, other: Term) -> bool:
+        others = self._links.get(one)
+        if others is None:
+            return False
+        if linking == "neighbours":
+            return other in others
+        if linking == "positive-neighbours":
+            return others.get(other, 0) > 0
+        return other in self.matches(linking, one)
+
+    def _component(self, start: str, positive: bool) -> dict[str, None]:
+        if (start, positive) not in self._components:
+            found, stack = {start: None}, [start]
+            while stack:
+                for other, weight in self._links[stack.pop()].items():
+                    if other not in found and (weight > 0 or not positive):
+                        found[other] = None
+                        stack.append(other)
+            self._components.update({(category, positive): found for category in found})
+        return self._components[start, positive]

@@ -1,0 +1,1 @@
+"""From a construction as written to the functions that find and apply it, per direction."""

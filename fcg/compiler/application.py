@@ -1,0 +1,157 @@
+"""Applying a construction to given units and facts: match, move, merge."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from fcg.compiler.patterns import Context, Whole
+from fcg.compiler.plan import Plan
+from fcg.errors import GrammarError
+from fcg.logic import Bindings, Term, Var, fresh, rename, show, substitute, variables, walk
+from fcg.root import Fact
+from fcg.structure import Features, Structure
+
+# The next structure, and the name of the unit in each of the plan's roles.
+Outcome: TypeAlias = tuple[Structure, Sequence[Term]]
+_Draft: TypeAlias = tuple[dict[Term, Features], Bindings]
+
+
+def apply(
+    plan: Plan,
+    structure: Structure,
+    names: Sequence[Term],
+    facts: Sequence[Fact],
+    bases: Sequence[str],
+    serial: int,
+    context: Context,
+) -> list[Outcome]:
+    """Every outcome of the plan on these units, one for each searched role, and these facts.
+
+    The caller has checked that the facts are present. New units are named `base#serial`.
+    The construction's own variables serve as they are, in bindings that only this call sees.
+    """
+    outcomes = []
+    for bindings in match(plan, structure, names, facts, context):
+        all_names = list(names)
+        for role in plan.roles[len(names) :]:
+            name = walk(role.name, bindings)
+            if type(name) is Var:
+                bindings = {**bindings, name: f"{bases[role.index]}#{serial}"}
+            all_names.append(walk(name, bindings))
+        for units, merged in _merge(plan, structure, all_names, facts, bindings, context):
+            outcomes.append((_finish(plan, structure, facts, units, merged), all_names))
+    return outcomes
+
+
+def match(
+    plan: Plan, structure: Structure, names: Sequence[Term], facts: Sequence[Fact], context: Context
+) -> list[Bindings]:
+    known = structure.bindings
+    found: list[Bindings] = [{}]
+    for kind, at, feature, pattern in plan.steps:
+        if kind == "no-fact":
+            left = substitute(structure.features("root").get(feature, ()), known)
+            found = [b for b in found if not any(pattern.match(x, b, context) for x in left)]
+            continue
+        if kind == "name":
+            stored = names[at]
+        elif kind == "fact":
+            stored = facts[at][1]
+        else:
+            stored = structure.features(names[at]).get(feature, ())
+        stored = substitute(stored, known)
+        found = [result for b in found for result in pattern.match(stored, b, context)]
+        if not found:
+            break
+    return found
+
+
+def _merge(
+    plan: Plan,
+    structure: Structure,
+    names: Sequence[Term],
+    facts: Sequence[Fact],
+    bindings: Bindings,
+    context: Context,
+) -> list[_Draft]:
+    """The units that the plan touches, after every merge."""
+    units: dict[Term, Features] = {}
+    for role, name in zip(plan.roles, names, strict=True):
+        old = structure.features(name) if name in structure.units else {}
+        if any(mark in old for mark in role.marks):
+            return []
+        units[name] = {**units.get(name, old), **dict.fromkeys(role.marks, ())}
+    for wanted, (_, term) in zip(plan.facts, facts, strict=True):
+        if wanted.role:
+            unit = units[names[wanted.role.index]]
+            held = substitute(unit.get(wanted.feature, ()), structure.bindings)
+            if type(held) is not tuple:
+                return []
+            unit[wanted.feature] = (*held, term)
+
+    drafts = [(units, bindings)]
+    for role, feature, pattern, _ in plan.merges:
+        name, merged = names[role.index], []
+        for units, bindings in drafts:
+            stored = substitute(units[name].get(feature), structure.bindings)
+            for value, result in pattern.merge(stored, bindings, context):
+                changed = {} if value == stored else {name: {**units[name], feature: value}}
+                merged.append(({**units, **changed}, result))
+        drafts = merged
+    return drafts
+
+
+def _finish(
+    plan: Plan,
+    structure: Structure,
+    facts: Sequence[Fact],
+    drafts: dict[Term, Features],
+    local: Bindings,
+) -> Structure:
+    """Replaces the construction's variables, which are named, by their values or fresh ones."""
+    renamed: dict[Var, Term] = {}
+
+    def settle(value: Term) -> Term:
+        if not (type(value) is Var or isinstance(value, tuple)):
+            return value
+        value = substitute(value, local)
+        for variable in variables(value):
+            if variable not in renamed and variable is Var(variable.name):
+                renamed[variable] = fresh(variable.name)
+        return rename(value, renamed)
+
+    bindings = structure.bindings
+    if learnt := {v: settle(v) for v in local if v is not Var(v.name)}:
+        bindings = {**bindings, **learnt}
+    present, root, units = structure.present, structure.root, dict(structure.units)
+    for wanted, (mask, _) in zip(plan.facts, facts, strict=True):
+        if wanted.role:
+            present &= ~mask
+    for name, draft in drafts.items():
+        old = structure.features(name) if name in units else {}
+        units[name] = {f: v if old.get(f) is v else settle(v) for f, v in draft.items()}
+    for feature in root.facts if "root" in drafts else ():
+        before = substitute(structure.features("root")[feature], bindings)
+        after = substitute(units["root"].pop(feature), bindings)
+        if after != before:
+            for mask, term in root.facts[feature]:
+                if (term := substitute(term, bindings)) in before and term not in after:
+                    present &= ~mask
+            size, root = root.size, root.extended({feature: list(_added(plan, before, after))})
+            present |= root.everything >> size << size
+    return Structure(units, bindings, root, present)
+
+
+def _added(plan: Plan, before: Term, after: Term) -> Iterator[Term]:
+    for term in after if type(after) is tuple else (after,):
+        if term not in before:
+            if type(term) is not tuple or not term or type(term[0]) is not str:
+                message = f"{show(plan.cxn.name)} adds {show(term)} to root, but it is no predicate"
+                raise GrammarError(message, plan.cxn.position)
+            yield term
+
+
+def is_leaf(pattern: object) -> bool:
+    """Whether a pattern is a single atom or variable."""
+    return type(pattern) is Whole and not isinstance(pattern.term, tuple)

@@ -1,0 +1,130 @@
+"""Constructions that differ only in what they output, such as synonyms in formulation.
+
+They apply in the same places with the same consequences, so the search finds them once, as a
+family, and chooses among them only when it matters.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Any
+
+from fcg.compiler.application import Outcome, apply
+from fcg.compiler.finder import Finder, Key, Proposal, carried, finder
+from fcg.compiler.patterns import Context
+from fcg.compiler.plan import Plan
+from fcg.compiler.shortcut import Shortcut, shortcut
+from fcg.construction import Feature
+from fcg.logic import PYTHON, Term, Var, rename, variables
+from fcg.root import Fact
+from fcg.settings import Settings
+from fcg.structure import Structure
+
+# Writing a shortcut costs about as much as this many applications without one.
+USES_BEFORE_SHORTCUT = 4
+
+
+class Rule:
+    """One construction in one direction."""
+
+    __slots__ = ("_shortcut", "_uses", "gain", "order", "plan")
+
+    def __init__(self, plan: Plan, order: int) -> None:
+        self.plan = plan
+        self.order = order
+        self.gain = 0.0
+        self._uses = 0
+        self._shortcut: Shortcut | None = None
+
+    def apply(
+        self,
+        structure: Structure,
+        names: Sequence[Term],
+        facts: Sequence[Fact],
+        bases: Sequence[str],
+        serial: int,
+        context: Context,
+    ) -> list[Outcome]:
+        if self._shortcut is None:
+            self._uses += 1
+            if self._uses == USES_BEFORE_SHORTCUT:
+                self._shortcut = shortcut(self.plan)
+        elif context.backend is PYTHON:
+            outcomes = self._shortcut(structure, names, facts, bases, serial, context.linked)
+            if outcomes is not None:
+                return outcomes
+        return apply(self.plan, structure, names, facts, bases, serial, context)
+
+
+class Trigger:
+    """Starts a family's finder from one role. The finder is written on first use."""
+
+    __slots__ = ("family", "find", "key", "role")
+
+    def __init__(self, family: Family, role: int | None, key: Key) -> None:
+        self.family = family
+        self.role = role
+        self.key = key
+        self.find: Finder = self._first
+
+    def _first(self, memory: Any, unit: Any) -> list[Proposal]:
+        family = self.family
+        start = None if self.role is None else family.plan.roles[self.role]
+        pools = [trigger.key for trigger in family.triggers]
+        self.find = finder(family, family.plan, start, pools, family.carried)
+        return self.find(memory, unit)
+
+
+class Family:
+    def __init__(self, plan: Plan, stages: tuple[int, ...], anchors: frozenset[Term]) -> None:
+        self.plan = plan
+        self.stages = stages
+        self.anchors = anchors
+        self.rules: list[Rule] = []
+        self.triggers: list[Trigger] = []
+        self.rank: tuple[float, float, int] = (0, 0, 0)
+        self.order = 0
+        self.repeatable = not (plan.consumes or plan.marked or plan.claims)
+
+    @cached_property
+    def carried(self) -> list[Var]:
+        return carried(self.plan)
+
+    def sort(self, settings: Settings) -> None:
+        """Ranks the rules: by heuristics, then score, then the longest match, then as defined."""
+        for rule in self.rules:
+            cxn = rule.plan.cxn
+            gains = {
+                "nr-of-applied-cxns": 1.0,
+                "nr-of-units-matched": len(cxn.conditional) / 10,
+                "cxn-score": cxn.score,
+            }
+            rule.gain = sum(gains.get(name, 0.0) for name in settings.heuristics)
+        self.rules.sort(key=lambda rule: (-rule.gain, -rule.plan.cxn.score, rule.order))
+        best, size = self.rules[0], len(self.plan.searched) + len(self.plan.facts)
+        self.rank = (-best.gain, -best.plan.cxn.score, -size)
+        self.order = best.order
+
+
+def kinship(plan: Plan) -> Hashable:
+    """What a family's members share: all but their output, up to the names of variables."""
+    cxn, output = plan.cxn, plan.direction.output
+    # An automatic footprint tells which member was used, and a repeat would not exclude the rest.
+    if plan.marked or not (plan.consumes or plan.claims) or output in plan.overwritten:
+        return cxn.name
+
+    def rest(features: tuple[Feature, ...]) -> Term:
+        return tuple([output if _writes(feature, output) else feature for feature in features])
+
+    locks = [(unit.name, *unit.locks(plan.direction)) for unit in cxn.conditional]
+    shape = (
+        tuple([(name, matched, rest(merged)) for name, matched, merged in locks]),
+        tuple([(unit.name, rest(unit.features)) for unit in cxn.contributing]),
+    )
+    numbered = {variable: Var(str(i)) for i, variable in enumerate(variables(shape))}
+    return rename(shape, numbered), cxn.sets, tuple(cxn.feature_types.items())
+
+
+def _writes(feature: Feature, output: str) -> bool:
+    return feature[0] == output or feature[:2] == ("hash", output)

@@ -1,0 +1,262 @@
+"""Finding the units and facts on which a construction *may* apply.
+
+A finder is one generated list comprehension: a join that starts from a given unit and follows
+shared variables through root's tables and the pools of other units. It never unifies. A variable
+in the structure is simply compatible with everything, so a finder may propose too much but never
+too little, whatever gets bound later. Applying the construction has the last word.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from fcg.compiler.patterns import Bundle, Entry, Ordered, Pattern, Unordered, Whole
+from fcg.compiler.plan import Plan, Role, ground_exclusions
+from fcg.compiler.source import Source, display
+from fcg.logic import Linked, Term, Var, fresh, variables
+from fcg.root import LOOSE
+
+# A nested feature's path and the atom that it must hold; the empty path stands for any unit.
+Key: TypeAlias = tuple[tuple[str, ...], Term]
+NO_KEY: Key = ((), None)
+
+# (family, units, facts, mask of the facts, rightmost position, values of `carried` variables)
+Proposal: TypeAlias = tuple[Any, tuple[Any, ...], tuple[Any, ...], int, int, tuple[Term, ...]]
+Finder: TypeAlias = Callable[[Any, Any], list[Proposal]]
+
+ANY = fresh("any")
+ABSENT = "absent feature"  # nil, as an atom that a join can compare; no symbol is written so
+
+
+def nested(bundle: Term, name: str, linked: Linked) -> Sequence[Term]:
+    """The values that a nested feature may have."""
+    if type(bundle) is not tuple:
+        return (ANY,) if type(bundle) in LOOSE else ()
+    return [
+        item[1]
+        for item in bundle
+        if type(item) is tuple
+        and len(item) == 2
+        and (item[0] == name or type(item[0]) is Var or (linked and linked(name, item[0])))
+    ]
+
+
+def _certain(bundle: Term, name: str) -> Term:
+    found = [item for item in bundle if type(item) is tuple] if type(bundle) is tuple else []
+    values = [item[1] for item in found if len(item) == 2 and item[0] == name]
+    return values[0] if len(values) == 1 else ANY
+
+
+def _elements(items: Term) -> Sequence[Term]:
+    return items if type(items) is tuple else (ANY,) if type(items) in LOOSE else ()
+
+
+def _uncertain(unit: Any, feature: str) -> Sequence[Term]:
+    return (unit.features[feature], ABSENT) if feature in unit.features else (ABSENT,)
+
+
+_HELPERS = {
+    **{f.__name__: f for f in (nested, _certain, _elements, _uncertain, Var)},
+    "ANY": ANY,
+    "LOOSE": LOOSE,
+}
+
+
+def keys(role: Role) -> Iterator[Key]:
+    """The atoms that a searched unit must hold. Any one of them can index the role."""
+
+    def below(path: tuple[str, ...], entries: Sequence[Pattern]) -> Iterator[Key]:
+        for entry in entries:
+            if type(entry) is Entry and type(entry.name) is str:
+                if type(entry.value) is Whole and type(entry.value.term) not in LOOSE:
+                    yield (*path, entry.name), entry.value.term
+                elif type(entry.value) is Bundle:
+                    yield from below((*path, entry.name), entry.value.elements)
+
+    return below((), role.matched)
+
+
+def carried(plan: Plan) -> list[Var]:
+    """The variables whose values a proposal carries: those that the plan writes or names."""
+    merged = tuple(m.pattern.term for m in plan.merges)
+    return variables((tuple(role.name for role in plan.roles), merged))
+
+
+def finder(
+    family: object, plan: Plan, start: Role | None, pools: Sequence[Key], wanted: Sequence[Var]
+) -> Finder:
+    """The finder that starts from a unit in the role `start`, or from root if there is none."""
+    return _Writer(plan, pools).write(family, start, wanted)
+
+
+class _Writer(Source):
+    def __init__(self, plan: Plan, pools: Sequence[Key]) -> None:
+        super().__init__()
+        self.plan = plan
+        self.pools = pools
+        self.known: dict[Var, str] = {}
+        self.clauses: list[str] = []
+        self.units: list[Role] = []
+        self.facts: list[int] = []
+
+    def write(self, family: object, start: Role | None, wanted: Sequence[Var]) -> Finder:
+        plan = self.plan
+        self.lines += ["linked = memory.linked", "tables = memory.tables", "gone = memory.gone"]
+        self.clauses.append(f"for u{start.index} in (unit,)" if start else "for _ in (0,)")
+        if start:
+            self.unit(start)
+        while len(self.units) < len(plan.searched) or len(self.facts) < len(plan.facts):
+            self.join_next()
+        if not plan.overwritten:
+            names = {role.name: self.known.get(role.name) for role in plan.roles}
+            for merge in plan.merges:
+                if merge.role.kind == "searched":
+                    value = self.let(f"u{merge.role.index}.born.get({self.constant(merge.feature)}, ())")
+                    self.mergeable(merge.pattern, value)
+            # Units are named before anything is merged.
+            self.known.update({name: local or "ANY" for name, local in names.items()})
+        mask = " | ".join(f"f{i}[0]" for i in self.facts) or "0"
+        mask = self.let(mask)
+        places = [f"u{role.index}.position" for role in self.units]
+        position = f"max({', '.join(places)}, {mask}.bit_length())" if places else f"{mask}.bit_length()"
+        parts = [
+            self.constant(family),
+            display([f"u{role.index}" for role in plan.searched]),
+            display([f"f{i}" for i in range(len(plan.facts))]),
+            mask,
+            position,
+            display([self.known.get(variable, "ANY") for variable in wanted]),
+        ]
+        self.lines.append(f"return [{display(parts)} {' '.join(self.clauses)}]")
+        made: Finder = self.function("memory, unit", _HELPERS)
+        return made
+
+    def join_next(self) -> None:
+        """Joins the cheapest thing left: what a known value leads to comes before any scan."""
+        roles = [role for role in self.plan.searched if role not in self.units]
+        facts = [i for i in range(len(self.plan.facts)) if i not in self.facts]
+        for role in roles:
+            if type(role.name) is not Var or role.name in self.known:
+                name = self.known.get(role.name) or self.constant(role.name)
+                self.clauses.append(f"for u{role.index} in memory.called({name})")
+                return self.unit(role, pooled=False)
+        for usable in (self.known.__contains__, lambda x: type(x) not in LOOSE):
+            for i in facts:
+                term = self.plan.facts[i].term
+                for at in range(len(term) - 1, 0, -1) if type(term[0]) is str else ():
+                    if usable(term[at]):
+                        return self.fact(i, at)
+        if not roles:
+            return self.fact(facts[0], 0)
+        role = max(roles, key=self.overlap)
+        pool = self.local()
+        self.lines.append(f"{pool} = memory.pools.get({self.constant(self.pools[role.index])})")
+        self.lines.append(f"if not {pool}: return []")
+        self.clauses.append(f"for u{role.index} in {pool}")
+        return self.unit(role)
+
+    def overlap(self, role: Role) -> int:
+        return len(self.known.keys() & variables(tuple(entry.term for entry in role.matched)))
+
+    def let(self, expression: str) -> str:
+        return self.each(f"({expression},)")
+
+    def each(self, expression: str) -> str:
+        name = self.local()
+        self.clauses.append(f"for {name} in {expression}")
+        return name
+
+    def fact(self, i: int, at: int) -> None:
+        feature, term, _ = self.plan.facts[i]
+        name = term[0] if type(term[0]) is str else None
+        table = f"tables[{self.constant((feature, name, len(term), at))}]"
+        if not at:
+            source = f"{table}.all"
+        elif type(term[at]) is Var:
+            source = f"{table}[{self.known[term[at]]}]"
+        elif type(term[at]) is str:
+            source = f"({table}.all if linked else {table}[{self.constant(term[at])}])"
+        else:
+            source = f"{table}[{self.constant(term[at])}]"
+        taken = self.let(f"t{self.facts[-1]} | f{self.facts[-1]}[0]") if self.facts else "gone"
+        self.clauses.append(f"for t{i} in ({taken},) for f{i} in {source} if not f{i}[0] & t{i}")
+        self.facts.append(i)
+        if name is None:
+            self.compatible(term, self.let(f"f{i}[1]"))
+            return
+        items = [self.local() for _ in term]
+        self.clauses.append(f"for {display(items)} in (f{i}[1],)")
+        for part, item in zip(term[1:], items[1:], strict=True):
+            self.compatible(part, item)
+
+    def unit(self, role: Role, pooled: bool = True) -> None:
+        unit = f"u{role.index}"
+        self.clauses += [f"if {unit}.name != u{other.index}.name" for other in self.units]
+        self.units.append(role)
+        if self.plan.root_is_taken and role.name != "root":
+            self.clauses.append(f"if {unit}.name != 'root'")
+        self.clauses += [f"if {self.constant(mark)} not in {unit}.born" for mark in role.marks]
+        self.compatible(role.name, self.let(f"{unit}.name"))
+        # Tests on known variables reject the most. The atom that chose the pool rejects nothing.
+        for entry in sorted(role.matched, key=lambda e: self.known.keys().isdisjoint(variables(e.term))):
+            if not pooled or self.pools[role.index] != ((entry.name,), entry.value.term):
+                self.feature(unit, self.constant(entry.name), entry.value)
+
+    def feature(self, unit: str, name: str, pattern: Pattern) -> None:
+        if type(pattern) is Whole and type(pattern.term) is Var:
+            values = f"(({unit}.born[{name}],) if {name} in {unit}.born else _uncertain({unit}, {name}))"
+            self.compatible(pattern.term, self.each(values))
+        elif pattern == Whole(()):
+            self.clauses.append(f"if type({unit}.born.get({name}, ())) in LOOSE")
+        else:
+            for term in ground_exclusions(pattern):
+                held = self.let(f"{unit}.born.get({name})")
+                self.clauses.append(f"if not (type({held}) is tuple and {self.constant(term)} in {held})")
+            if pattern.term != ():
+                self.matchable(pattern, self.let(f"{unit}.features.get({name}, ())"))
+
+    def matchable(self, pattern: Pattern, value: str) -> None:
+        if type(pattern) in (Whole, Ordered):
+            self.compatible(pattern.term, value)
+        elif type(pattern) is Bundle:
+            for entry in pattern.elements:
+                if type(entry) is Entry and type(entry.name) is str:
+                    item = self.each(f"nested({value}, {self.constant(entry.name)}, linked)")
+                    self.matchable(entry.value, item)
+        elif type(pattern) is Unordered:
+            for element in pattern.elements:
+                self.matchable(element, self.each(f"_elements({value})"))
+
+    def mergeable(self, pattern: Pattern, value: str) -> None:
+        """A merge cannot change what a unit certainly holds, but accepts what it lacks."""
+        if type(pattern) is Whole and not isinstance(pattern.term, tuple):
+            self.compatible(pattern.term, value, lenient=True)
+        elif type(pattern) is Ordered:
+            self.compatible(pattern.term, value, lenient=True)
+        elif type(pattern) is Bundle and not pattern.repeats:
+            for entry in pattern.elements:
+                if type(entry) is Entry and type(entry.name) is str:
+                    item = self.let(f"_certain({value}, {self.constant(entry.name)})")
+                    self.mergeable(entry.value, item)
+
+    def compatible(self, term: Term, value: str, lenient: bool = False) -> None:
+        if type(term) is Var:
+            old = self.known.get(term)
+            if old:
+                self.clauses.append(f"if {old} == {value} or type({old}) in LOOSE or type({value}) in LOOSE")
+                value = self.let(f"{value} if type({old}) in LOOSE else {old}")
+            self.known[term] = value
+        elif type(term) is tuple and term:
+            fits = f"type({value}) is tuple and len({value}) == {len(term)}"
+            if not lenient:
+                self.clauses.append(f"if {fits} or type({value}) is not tuple and type({value}) in LOOSE")
+            items = [self.local() for _ in term]
+            unknown = self.constant((ANY,) * len(term))
+            self.clauses.append(f"for {display(items)} in ({value} if {fits} else {unknown},)")
+            for part, item in zip(term, items, strict=True):
+                self.compatible(part, item)
+        elif not isinstance(term, tuple):
+            atom = self.constant(term)
+            loose = f"type({value}) in LOOSE" if lenient else f"type({value}) is Var"
+            self.clauses.append(f"if {value} == {atom} or {loose} or linked and linked({atom}, {value})")

@@ -1,0 +1,280 @@
+"""A construction read for one direction: what it matches, what it consumes, what it merges."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import filterfalse
+from typing import Literal, NamedTuple
+
+from fcg.compiler.patterns import (
+    Entry,
+    Not,
+    Overwrite,
+    Pattern,
+    Unordered,
+    Whole,
+    is_negation,
+    read_feature,
+)
+from fcg.construction import Construction, Direction, Feature, FeatureType
+from fcg.errors import GrammarError
+from fcg.logic import Term, Var, show, variables
+from fcg.root import LOOSE
+from fcg.structure import Mark
+
+
+class Role:
+    """One unit name of a construction.
+
+    A *searched* role matches an existing unit. A *named* one gets its name from the match, or is
+    a constant, and is created if it is missing. Any other role is a *new* unit.
+    """
+
+    __slots__ = ("index", "kind", "marks", "matched", "name", "written")
+
+    def __init__(self, name: Term) -> None:
+        self.name = name
+        self.kind: Literal["searched", "named", "new"] = "new"
+        self.index = 0
+        self.marks: list[Mark] = []
+        self.matched: list[Entry] = []
+        self.written: list[str] = []
+
+
+class FactPattern(NamedTuple):
+    """A predicate to find in root. It is consumed if it has a role to move into."""
+
+    feature: str
+    term: tuple[Term, ...]
+    role: Role | None
+
+
+class Step(NamedTuple):
+    """One test of the matched lock. Steps run as written, because negation binds nothing."""
+
+    kind: Literal["name", "feature", "fact", "no-fact"]
+    at: int  # of the role, or of the fact pattern
+    feature: str
+    pattern: Pattern
+
+
+class Merge(NamedTuple):
+    role: Role
+    feature: str
+    pattern: Pattern
+    lock: bool
+
+
+class Plan:
+    def __init__(
+        self, cxn: Construction, direction: Direction, types: Mapping[str, FeatureType]
+    ) -> None:
+        self.cxn = cxn
+        self.direction = direction
+        self._types = {**types, **cxn.feature_types} if cxn.feature_types else types
+        self._roles: dict[Term, Role] = {}
+        self._marks = Mark(cxn.name, "matched"), Mark(cxn.name, "merged")
+        self.steps: list[Step] = []
+        self.facts: list[FactPattern] = []
+        self.merges: list[Merge] = []
+        self._read_matched_locks()
+        self._read_merges()
+
+        self.roles = list(self._roles.values())
+        self.searched = [role for role in self.roles if role.kind == "searched"]
+        bound = variables(tuple(s.pattern.term for s in self.steps if s.kind != "no-fact"))
+        for i, role in enumerate(self.roles):
+            role.index = i
+            if role.kind == "new" and (type(role.name) is not Var or role.name in bound):
+                role.kind = "named"
+        self.bases = [r.name.name if type(r.name) is Var else "" for r in self.roles]
+        self.consumes = any(fact.role for fact in self.facts)
+        self.marked = any(role.marks for role in self.roles)
+        self.overwritten = {m.feature for m in self.merges if overwrites(m.pattern)}
+        self.claims = list(self._claims())
+        self.negates_root = any(step.kind == "no-fact" for step in self.steps)
+        # Babel gives root a role of its own as soon as a lock mentions it, so no variable can.
+        self.root_is_taken = bool(self.facts) or self.negates_root or "root" in self._roles
+
+    def _role(self, name: Term) -> Role:
+        if name not in self._roles:
+            self._roles[name] = Role(name)
+        return self._roles[name]
+
+    def _mark(self, role: Role, side: int) -> None:
+        mark = self._marks[side]
+        if self.cxn.automatic_footprints and role.name != "root" and mark not in role.marks:
+            role.marks.append(mark)
+
+    def _read_matched_locks(self) -> None:
+        # Searched roles come first, so that their places are those of the units that were found.
+        for unit in self.cxn.conditional:
+            lock = unit.locks(self.direction)[0]
+            if any(not self._in_root(unit.name, *entry) for entry in _entries(lock, self._types)):
+                role = self._role(unit.name)
+                role.kind, role.index = "searched", list(self._roles).index(unit.name)
+        for unit in self.cxn.conditional:
+            named = False
+            for entry, hashed in _entries(unit.locks(self.direction)[0], self._types):
+                if self._in_root(unit.name, entry, hashed):
+                    consumed = hashed and unit.name != "root"
+                    self._read_facts(entry, self._role(unit.name) if consumed else None)
+                    continue
+                role = self._role(unit.name)
+                if not named:
+                    self.steps.append(Step("name", role.index, "", Whole(unit.name)))
+                    named = True
+                self.steps.append(Step("feature", role.index, entry.name, entry.value))
+                role.matched.append(entry)
+                self._mark(role, 0)
+
+    def _in_root(self, unit: Term, entry: Entry, hashed: bool) -> bool:
+        if hashed or unit != "root" or entry.name != self.direction.input:
+            return hashed
+        return type(entry.value) is Unordered and all(type(t) is tuple for t in entry.value.term)
+
+    def _read_facts(self, entry: Entry, role: Role | None) -> None:
+        if type(entry.value) is not Unordered:
+            return
+        for element in entry.value.elements:
+            self.steps.append(Step("fact", len(self.facts), entry.name, element))
+            self.facts.append(FactPattern(entry.name, element.term, role))
+            if role and entry.name not in role.written:
+                role.written.append(entry.name)
+        self.steps += [Step("no-fact", 0, entry.name, e) for e in entry.value.excluded]
+
+    def _read_merges(self) -> None:
+        contributions = [
+            Merge(self._role(unit.name), entry.name, entry.value, False)
+            for unit in self.cxn.contributing
+            for entry, _ in _entries(unit.features, self._types)
+        ]
+        for contributing in self.cxn.contributing:
+            self._role(contributing.name)
+        changing = any(overwrites(merge.pattern) for merge in contributions)
+        formulating = self.direction is Direction.FORMULATION
+        locks = []
+        for unit in self.cxn.conditional:
+            lock = unit.locks(self.direction)[1]
+            if unit.name == "root" and not lock:
+                continue
+            role = self._role(unit.name)
+            for entry, hashed in _entries(lock, self._types):
+                if not hashed:
+                    self._mark(role, 1)
+                if entry in role.matched and not changing:
+                    continue  # merging what has just matched changes nothing
+                pattern = entry.value
+                for own in contributions if formulating else ():
+                    if own.role is role and own.feature == entry.name:
+                        pattern = _without_negations_of(pattern, own.pattern)
+                locks.append(Merge(role, entry.name, pattern, True))
+        self.merges = contributions + locks if formulating else locks + contributions
+        for merge in self.merges:
+            if merge.feature not in merge.role.written:
+                merge.role.written.append(merge.feature)
+
+    def _claims(self) -> Iterator[tuple[Role, str, Term]]:
+        """Manual footprints: ground elements that a unit must lack, and is then given."""
+        for merge in self.merges:
+            if isinstance(merge.pattern, Unordered):
+                tests = [e.value for e in merge.role.matched if e.name == merge.feature]
+                lacked = [term for test in tests for term in ground_exclusions(test)]
+                for term in merge.pattern.term:
+                    if term in lacked:
+                        yield merge.role, merge.feature, term
+
+
+def _entries(
+    features: Iterable[Feature], types: Mapping[str, FeatureType]
+) -> Iterator[tuple[Entry, bool]]:
+    """Each feature's pattern, and whether it is under HASH."""
+    for feature in features:
+        if is_negation(feature):
+            for excluded in feature[1:]:
+                entry = read_feature(excluded, types)
+                yield Entry(entry.name, Not((entry.value,))), False
+        else:
+            hashed = type(feature) is tuple and len(feature) > 2 and feature[0] == "hash"
+            yield read_feature(feature[1:] if hashed else feature, types), hashed
+
+
+def validate(cxn: Construction, types: Mapping[str, FeatureType]) -> None:
+    """Raises GrammarError if the construction could not be planned, in either direction."""
+    types = {**types, **cxn.feature_types} if cxn.feature_types else types
+    parts = [(unit.name, unit.features, False) for unit in cxn.contributing]
+    parts += [(name, (*one, *other), True) for name, one, other in cxn.conditional]
+    try:
+        for name, features, lock in parts:
+            if type(name) not in (str, Var):
+                raise GrammarError(f"a unit's name must be a symbol or variable: {show(name)}")
+            for entry, hashed in _entries(filterfalse(_atomic, features), types):
+                _validate(entry, hashed, lock)
+    except GrammarError as error:
+        raise GrammarError(f"in {show(cxn.name)}: {error.message}", cxn.position) from None
+
+
+def _atomic(feature: Feature) -> bool:
+    return (
+        type(feature) is tuple
+        and len(feature) == 2
+        and type(feature[0]) is str
+        and feature[0] != "not"
+        and type(feature[1]) is not tuple
+    )
+
+
+def _validate(entry: Entry, hashed: bool, lock: bool) -> None:
+    if type(entry.name) is not str:
+        raise GrammarError(f"a unit's feature needs a symbol as its name, not {show(entry.name)}")
+    if lock and overwrites(entry.value):
+        raise GrammarError(">> belongs in a contributing unit, not in a lock")
+    if hashed and entry.value != Whole(()):
+        if type(entry.value) is not Unordered:
+            raise GrammarError(f"HASH takes a set of predicates, and this {entry.name} is not one")
+        for term in entry.value.term:
+            if type(term) is not tuple or not term:
+                example = "(HASH meaning ((dog ?x)))"
+                raise GrammarError(f"expected a predicate as in {example}, found {show(term)}")
+
+
+def ground_exclusions(pattern: Pattern) -> list[Term]:
+    """The elements whose mere presence makes a set or bundle fail to match."""
+    if not isinstance(pattern, Unordered):
+        return []
+    return [
+        e.term
+        for e in pattern.excluded
+        if (type(e) is Whole and not variables(e.term))
+        or (type(e) is Entry and LOOSE.isdisjoint(map(type, e.term)) and type(e.value) is Whole)
+    ]
+
+
+def overwrites(pattern: Pattern) -> bool:
+    if isinstance(pattern, Unordered):
+        return any(map(overwrites, pattern.elements))
+    return overwrites(pattern.value) if type(pattern) is Entry else type(pattern) is Overwrite
+
+
+def _without_negations_of(lock: Pattern, contribution: Pattern) -> Pattern:
+    """Formulation merges contributions first, so a lock must not trip over its own."""
+    if not (isinstance(lock, Unordered) and isinstance(contribution, Unordered)):
+        return lock
+    given = {e.name: e.value for e in contribution.elements if type(e) is Entry}
+    elements = tuple(
+        Entry(e.name, _without_negations_of(e.value, given[e.name]))
+        if type(e) is Entry and e.name in given
+        else e
+        for e in lock.elements
+    )
+    excluded = [e for e in lock.excluded if not _includes(contribution, Unordered((e,)))]
+    return replace(lock, elements=elements, excluded=tuple(excluded))
+
+
+def _includes(whole: Pattern, part: Pattern) -> bool:
+    if isinstance(whole, Unordered) and isinstance(part, Unordered):
+        return all(any(_includes(w, p) for w in whole.elements) for p in part.elements)
+    if type(whole) is Entry and type(part) is Entry:
+        return whole.name == part.name and _includes(whole.value, part.value)
+    return whole == part

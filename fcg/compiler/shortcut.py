@@ -1,0 +1,295 @@
+"""A straight-line version of `application.apply` for a construction that is used often.
+
+It covers the usual case: plain values, one outcome. On meeting anything else it returns None,
+and the general procedure starts afresh. Nothing has been changed by then.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from fcg.compiler.application import Outcome, is_leaf
+from fcg.compiler.patterns import Bundle, Entry, Ordered, Pattern, Unordered, Whole, entry_name
+from fcg.compiler.plan import Plan, Role, ground_exclusions
+from fcg.compiler.source import Source, display
+from fcg.logic import Bindings, Linked, Term, Var, unify, variables, walk
+from fcg.structure import Structure
+
+Shortcut = Callable[..., list[Outcome] | None]
+UNUSUAL = object()
+
+
+def member(wanted: Term, items: Term, linked: Linked) -> Any:
+    """Whether a symbol, or an entry of two symbols, is in a list; None if unification must say."""
+    if type(items) is not tuple:
+        return None
+    if type(wanted) is tuple:
+        value = entry(items, wanted[0], linked)
+        if value is None or value is UNUSUAL:
+            return False if value is None else None
+        wanted, items = wanted[1], (value,)
+    if type(wanted) is not str:
+        return None
+    for item in items:
+        if type(item) is not str or (linked and linked(wanted, item)):
+            return None
+    return wanted in items
+
+
+def entry(bundle: Term, name: str, linked: Linked) -> Any:
+    """The value of a nested feature: None if absent, UNUSUAL unless the names are plain."""
+    if type(bundle) is not tuple:
+        return UNUSUAL
+    found = None
+    for item in bundle:
+        if type(item) is not tuple or len(item) != 2 or type(item[0]) is not str:
+            return UNUSUAL
+        if item[0] == name and found is None:
+            found = item[1]
+        elif item[0] == name or (linked and linked(name, item[0])):
+            return UNUSUAL
+    return found
+
+
+def with_entry(bundle: Term, name: str, value: Term) -> Term:
+    others = [item for item in bundle if item[0] != name]
+    return tuple(sorted([*others, (name, value)], key=entry_name))
+
+
+def union(items: Term, added: Term, linked: Linked) -> Term:
+    """Both lists in one, or None unless their symbols show that no two elements unify."""
+    if type(items) is not tuple:
+        return None
+    if len(added) == 1 and member(added[0], items, linked) is True and type(added[0]) is str:
+        return items
+    for item in items:
+        old = item[0] if type(item) is tuple and item else item
+        for other in added:
+            new = other[0] if type(other) is tuple and other else other
+            if type(old) is not str or type(new) is not str or old == new:
+                return None
+            if linked and linked(new, old):
+                return None
+    return items + added
+
+
+def is_nil(term: Term, bindings: Bindings) -> bool:
+    return bool(walk(term, bindings) == ())
+
+
+_HELPERS = {
+    **{f.__name__: f for f in (member, entry, with_entry, union, is_nil, unify, Structure, Var)},
+    "UNUSUAL": UNUSUAL,
+    "new": object.__new__,
+}
+
+
+class _Unsupported(Exception):
+    pass
+
+
+def shortcut(plan: Plan) -> Shortcut | None:
+    try:
+        return _Writer(plan).write()
+    except _Unsupported:
+        return None
+
+
+class _Writer(Source):
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self.plan = plan
+        self.known: dict[Var, str] = {}
+        self.indent = ""
+
+    def emit(self, *lines: str) -> None:
+        self.lines += [self.indent + line for line in lines]
+
+    def write(self) -> Shortcut:
+        plan, roles = self.plan, self.plan.roles
+        if plan.negates_root or any(role.name == "root" for role in roles):
+            raise _Unsupported
+        self.emit("units = structure.units", "b = structure.bindings")
+        for role in plan.searched:
+            self.emit(f"n{role.index} = names[{role.index}]", f"u{role.index} = units[n{role.index}]")
+            if not plan.root_is_taken:
+                self.emit(f"if n{role.index} == 'root': return")
+            self.emit(*(f"if {self.constant(m)} in u{role.index}: return []" for m in role.marks))
+        self.match_lock()
+        created = roles[len(plan.searched) :]
+        for role in created:
+            self.name(role, created)
+        for role in plan.searched:
+            if role.written or role.marks:
+                self.emit(f"u{role.index} = u{role.index}.copy()")
+                self.fill(role, set(role.written))
+        for role in created:
+            self.emit(f"u{role.index} = {{}}")
+            self.fill(role, set())
+        changed = [r.index for r in roles if r.written or r.marks or r.kind != "searched"]
+        self.emit("units = units.copy()", *(f"units[n{i}] = u{i}" for i in changed))
+        used = "".join(f" ^ facts[{i}][0]" for i, fact in enumerate(plan.facts) if fact.role)
+        after = f"Structure(units, b, structure.root, structure.present{used})"
+        self.emit(f"return [({after}, {display([f'n{role.index}' for role in roles])})]")
+        made: Shortcut = self.function("structure, names, facts, bases, serial, linked", _HELPERS)
+        return made
+
+    def match_lock(self) -> None:
+        for kind, at, feature, pattern in self.plan.steps:
+            if kind == "name":
+                self.unify(pattern.term, f"n{at}")
+            elif kind == "fact":
+                self.emit(f"f{at} = facts[{at}][1]")
+                self.unify(pattern.term, f"f{at}")
+            else:
+                self.match(pattern, self.assign(f"u{at}.get({self.constant(feature)}, ())"))
+
+    def name(self, role: Role, created: list[Role]) -> None:
+        n = f"n{role.index}"
+        if role.kind == "new":
+            self.emit(f"{n} = f'{{bases[{role.index}]}}#{{serial}}'")
+            self.known[role.name] = n
+            return
+        self.emit(f"{n} = {self.build(role.name)}")
+        twice = "".join(f" or {n} == n{other.index}" for other in created[: created.index(role)])
+        self.emit(f"if type({n}) is not str or {n} in units{twice}: return")
+
+    def fill(self, role: Role, present: set[str]) -> None:
+        """Moves and merges into a unit. Features outside `present` are known to be absent."""
+        unit = f"u{role.index}"
+        self.emit(*(f"{unit}[{self.constant(mark)}] = ()" for mark in role.marks))
+        for feature in role.written:
+            facts = enumerate(self.plan.facts)
+            if moved := [f"f{i}" for i, f in facts if f.role is role and f.feature == feature]:
+                key = self.constant(feature)
+                if feature in present:
+                    held = self.assign(f"{unit}.get({key}, ())")
+                    self.emit(f"if type({held}) is not tuple: return")
+                    moved.insert(0, f"*{held}")
+                self.emit(f"{unit}[{key}] = {display(moved)}")
+                present.add(feature)
+        for merge in self.plan.merges:
+            if merge.role is role:
+                key = self.constant(merge.feature)
+                if merge.feature in present or not _plain(merge.pattern):
+                    value = self.assign(f"{unit}.get({key})")
+                    self.merge(merge.pattern, value)
+                    self.emit(f"if {value} is not None: {unit}[{key}] = {value}")
+                else:
+                    self.emit(f"{unit}[{key}] = {self.build(merge.pattern.term)}")
+                present.add(merge.feature)
+
+    def assign(self, expression: str) -> str:
+        name = self.local()
+        self.emit(f"{name} = {expression}")
+        return name
+
+    def build(self, term: Term) -> str:
+        """An expression for the term, after lines that make the fresh variables it needs."""
+        if type(term) is Var:
+            if term not in self.known:
+                self.known[term] = self.assign("new(Var)")
+                self.emit(f"{self.known[term]}.name = {self.constant(term.name)}")
+            return self.known[term]
+        if not variables(term):
+            return self.constant(term)
+        if type(term) is not tuple:
+            raise _Unsupported
+        return display([self.build(item) for item in term])
+
+    def unify(self, term: Term, value: str, merging: bool = False) -> None:
+        if type(term) is Var and term not in self.known:
+            self.known[term] = value
+        elif type(term) is tuple and term:
+            items = [self.local() for _ in term]
+            self.emit(f"if type({value}) is not tuple or len({value}) != {len(term)}: return")
+            self.emit(f"{display(items)} = {value}")
+            for part, item in zip(term, items, strict=True):
+                self.unify(part, item)
+        else:
+            wanted, linked = self.build(term), "None" if type(term) is Var else "linked"
+            self.emit(f"if {wanted} != {value}:")
+            if merging and type(term) is Var:
+                self.emit(f" if is_nil({wanted}, b): return")
+            self.emit(f" b = unify({wanted}, {value}, b, {linked})", " if b is None: return []")
+
+    def exclude(self, pattern: Unordered, value: str) -> None:
+        excluded = ground_exclusions(pattern)
+        if len(excluded) < len(pattern.excluded):
+            raise _Unsupported
+        for term in excluded:
+            self.emit(f"if {value}:")
+            self.emit(f" found = member({self.constant(term)}, {value}, linked)")
+            self.emit(" if found is None: return", " if found: return []")
+
+    def match(self, pattern: Pattern, value: str) -> None:
+        if type(pattern) in (Whole, Ordered):
+            self.unify(pattern.term, value)
+        elif type(pattern) is Bundle:
+            for name, inner in _entries(pattern):
+                item = self.assign(f"entry({value}, {self.constant(name)}, linked)")
+                self.emit(f"if {item} is None: return []", f"if {item} is UNUSUAL: return")
+                self.match(inner, item)
+            self.exclude(pattern, value)
+        elif type(pattern) is Unordered and len(pattern.term) < 2:
+            for element in pattern.elements:
+                if not is_leaf(element) or (type(element.term) is Var and element.term not in self.known):
+                    raise _Unsupported
+                self.emit(f"found = member({self.build(element.term)}, {value}, linked)")
+                self.emit("if found is None: return", "if not found: return []")
+            self.exclude(pattern, value)
+        else:
+            raise _Unsupported
+
+    def merge(self, pattern: Pattern, value: str) -> None:
+        """Leaves the merged value in `value`, which holds None for an absent feature."""
+        if isinstance(pattern, Unordered):
+            self.exclude(pattern, value)
+        if type(pattern) is Bundle:
+            for name, inner in _entries(pattern):
+                key = self.constant(name)
+                old = self.assign(f"entry(() if {value} is None else {value}, {key}, linked)")
+                self.emit(f"if {old} is UNUSUAL: return")
+                item = self.assign(old)
+                self.merge(inner, item)
+                self.emit(f"if {item} is None: return")
+                self.emit(f"if {item} is not {old}: {value} = with_entry({value} or (), {key}, {item})")
+        elif type(pattern) is Unordered and all(type(e) is Whole for e in pattern.elements):
+            if pattern.elements:
+                added = self.build(pattern.term)
+                self.emit(f"{value} = {added} if {value} is None else union({value}, {added}, linked)")
+                self.emit(f"if {value} is None: return")
+        elif is_leaf(pattern) or type(pattern) is Ordered:
+            self.merge_positional(pattern.term, value)
+        else:
+            raise _Unsupported
+
+    def merge_positional(self, term: Term, value: str) -> None:
+        before = dict(self.known)
+        self.emit(f"if {value} is None:")
+        self.indent += " "
+        self.emit(f"{value} = {self.build(term)}")
+        made, self.known = self.known, before
+        self.indent = self.indent[:-1]
+        self.emit("else:")
+        self.indent += " "
+        self.unify(term, value, merging=True)
+        # Both branches must leave a variable's value under the same name.
+        self.emit("pass", *(f"{n} = {self.known[v]}" for v, n in made.items() if n != self.known[v]))
+        self.indent = self.indent[:-1]
+        self.known = made
+
+
+def _entries(bundle: Bundle) -> list[tuple[str, Pattern]]:
+    entries = {e.name: e.value for e in bundle.elements if type(e) is Entry and type(e.name) is str}
+    if bundle.repeats or len(entries) < len(bundle.elements):
+        raise _Unsupported
+    return list(entries.items())
+
+
+def _plain(pattern: Pattern) -> bool:
+    """Whether merging the pattern where nothing is gives just its term."""
+    if isinstance(pattern, Unordered):
+        return bool(pattern.elements) and all(map(_plain, pattern.elements))
+    return _plain(pattern.value) if type(pattern) is Entry else type(pattern) in (Whole, Ordered)

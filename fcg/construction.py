@@ -1,0 +1,61 @@
+"""Constructions, as they are written. `fcg.compiler` turns them into something that runs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple, TypeAlias
+
+from fcg.errors import Position
+from fcg.logic import Term
+
+# A feature in Babel's notation: `("cat", "noun")`, `("hash", "form", (...))`.
+Feature: TypeAlias = tuple[Term, ...]
+
+
+class Direction(Enum):
+    COMPREHENSION = ("form", "meaning")
+    FORMULATION = ("meaning", "form")
+
+    def __init__(self, reads: str, writes: str) -> None:
+        self.input = reads
+        self.output = writes
+
+
+class FeatureType(NamedTuple):
+    """How a feature's pattern is read, and the procedural attachment that rewrites it."""
+
+    kind: str
+    attachment: str | None = None
+
+
+class ContributingUnit(NamedTuple):
+    name: Term
+    features: tuple[Feature, ...]
+
+
+class ConditionalUnit(NamedTuple):
+    name: Term
+    formulation_lock: tuple[Feature, ...] = ()
+    comprehension_lock: tuple[Feature, ...] = ()
+
+    def locks(self, direction: Direction) -> tuple[tuple[Feature, ...], tuple[Feature, ...]]:
+        """The lock that is matched in this direction, and the one that is merged."""
+        if direction is Direction.FORMULATION:
+            return self.formulation_lock, self.comprehension_lock
+        return self.comprehension_lock, self.formulation_lock
+
+
+@dataclass(frozen=True, slots=True)
+class Construction:
+    name: str
+    contributing: tuple[ContributingUnit, ...]
+    conditional: tuple[ConditionalUnit, ...]
+    score: float = 0.5
+    sets: tuple[str, ...] = ("cxn",)
+    automatic_footprints: bool = True
+    feature_types: Mapping[str, FeatureType] = field(default_factory=dict, hash=False)
+    attributes: Mapping[str, Term] = field(default_factory=dict, hash=False)
+    description: str = ""
+    position: Position | None = field(default=None, compare=False, repr=False)

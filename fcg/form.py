@@ -1,0 +1,108 @@
+"""De-rendering: from an utterance to the facts in root, as tokens or as characters."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import combinations, combinations_with_replacement, pairwise
+
+from fcg.compiler.index import Vocabulary
+from fcg.errors import GrammarError, InputError
+from fcg.logic import Term, Text, show
+from fcg.root import CharacterRoot, Fact, Root
+from fcg.settings import Settings
+
+MAX_FACTS = 20_000
+MAX_CHARACTERS = 10_000
+LONGEST_VARIABLE_SEQUENCE = 40
+
+
+def uses_characters(settings: Settings, words: Vocabulary) -> bool:
+    if settings.form:
+        return settings.form == "characters"
+    return "string" not in words.predicates and bool(words.sequences or words.wildcards)
+
+
+def _normalise(text: str, settings: Settings) -> str:
+    text = unicodedata.normalize("NFC", text)
+    return text.lower() if settings.fold_case else text
+
+
+def tokenise(utterance: str | Sequence[str], settings: Settings) -> list[str]:
+    """Splits at white space and around the grammar's punctuation. A list is already split."""
+    if isinstance(utterance, str):
+        text = _normalise(utterance, settings)
+        for mark in settings.punctuation:
+            text = text.replace(mark, f" {mark} ")
+        tokens = text.split()
+    else:
+        tokens = [_normalise(token, settings) for token in utterance]
+    if settings.end_mark and tokens[-1:] != [settings.end_mark]:
+        tokens.append(settings.end_mark)
+    return tokens
+
+
+def de_render(
+    utterance: str | Sequence[str], settings: Settings, words: Vocabulary
+) -> tuple[Root, list[str]]:
+    """The facts of an utterance, and its tokens. On character form the text is the one token."""
+    if uses_characters(settings, words):
+        text = _normalise("".join(utterance), settings)
+        return _characters(text, words), [text]
+    tokens = tokenise(utterance, settings)
+    return _tokens(tokens, settings, words), tokens
+
+
+def check_size(count: int, what: str, limit: int = MAX_FACTS) -> None:
+    if count > limit:
+        raise InputError(f"the input is too long: {count:,} {what}, and the limit is {limit:,}")
+
+
+def _tokens(tokens: Sequence[str], settings: Settings, words: Vocabulary) -> Root:
+    kinds = words.predicates if settings.order_facts is None else settings.order_facts
+    n = len(tokens)
+    check_size(2 * n + (n * (n - 1) // 2 if "precedes" in kinds else 0), "form predicates")
+    ids = [f"{token}@{i}" for i, token in enumerate(tokens, 1)]
+    # Facts go left to right, because the search takes a fact's place for its position.
+    terms: list[Term] = [("precedes", *pair) for pair in combinations(ids, 2)] if "precedes" in kinds else []
+    if ids:
+        whole = {"sequence": ids, "first": ids[:1], "last": ids[-1:]}
+        terms += [(kind, *named) for kind, named in whole.items() if kind in kinds]
+        terms.append(("string", ids[0], Text(tokens[0])))
+    for (before, name), token in zip(pairwise(ids), tokens[1:], strict=True):
+        terms += ("meets", before, name), ("string", name, Text(token))
+    return Root.of({"form": terms})
+
+
+def _characters(text: str, words: Vocabulary) -> Root:
+    check_size(len(text), "characters", MAX_CHARACTERS)
+    facts: list[Fact] = []
+    for content, start, end in _occurrences(text, words):
+        facts.append(((1 << end) - (1 << start), ("sequence", content, start, end)))
+        check_size(len(facts), "matching character sequences", 5 * MAX_FACTS)
+    if "precedes" in words.predicates:
+        edges = sorted({0, len(text)} | {edge for _, term in facts for edge in term[2:]})
+        check_size(len(edges) ** 2 // 2, "form predicates", 25 * MAX_FACTS)
+        facts += [(0, ("precedes", *pair)) for pair in combinations_with_replacement(edges, 2)]
+    return CharacterRoot(text, {"form": facts}, len(text))
+
+
+def _occurrences(text: str, words: Vocabulary) -> Iterator[tuple[Term, int, int]]:
+    anything = None in words.wildcards
+    lengths = sorted({*words.lengths, *range(LONGEST_VARIABLE_SEQUENCE + 1 if anything else 0)} - {0})
+    for start in range(len(text)):
+        for length in lengths:
+            if start + length > len(text):
+                break
+            content = Text(text[start : start + length])
+            if anything or content in words.sequences:
+                yield content, start, start + length
+    for pattern, length in filter(None, words.wildcards):
+        try:
+            regex = re.compile(pattern.value)
+        except (re.error, AttributeError) as error:
+            raise GrammarError(f"{show(pattern)} is not a regular expression: {error}") from None
+        for start in range(len(text)):
+            if (found := regex.match(text, start)) and found.end() > start:
+                yield ("regex", pattern, Text(found[0]))[:length], start, found.end()

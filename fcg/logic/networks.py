@@ -1,0 +1,105 @@
+"""Networks: unordered lists of predicates, joined by the variables that they share."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from fcg.logic.terms import Bindings, Term, Var, leaves, rename, show, substitute, variables
+
+
+class Network(tuple[Term, ...]):
+    """A tuple of predicates that prints as an s-expression."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return show(self)
+
+
+def tidy(predicates: Iterable[Term], bindings: Bindings) -> Network:
+    """The predicates under `bindings`, with distinct variables given distinct, stable names."""
+    names: dict[Var, Term] = {}
+    counts: dict[str, int] = {}
+
+    def tidied(term: Term) -> Term:
+        while type(term) is Var and term in bindings:
+            term = bindings[term]
+        if type(term) is Var:
+            if term not in names:
+                counts[term.name] = count = counts.get(term.name, 0) + 1
+                names[term] = Var(f"{term.name}-{count}")
+            return names[term]
+        if type(term) is tuple:
+            return tuple([item if type(item) is str else tidied(item) for item in term])
+        if isinstance(term, tuple):
+            term = substitute(term, bindings)
+            return rename(term, {variable: tidied(variable) for variable in variables(term)})
+        return term
+
+    return Network([tidied(predicate) for predicate in predicates])
+
+
+def connected(predicates: Sequence[Term]) -> bool:
+    """Whether shared top-level variables join the predicates into exactly one piece."""
+    pieces: list[set[Var]] = []
+    for predicate in predicates:
+        arguments = predicate if type(predicate) is tuple else ()
+        piece = {argument for argument in arguments if type(argument) is Var}
+        apart = [other for other in pieces if piece.isdisjoint(other)]
+        pieces = [*apart, piece.union(*(p for p in pieces if not piece.isdisjoint(p)))]
+    return len(pieces) == 1
+
+
+class _Graph:
+    """A network as shapes (its predicates less the variables) and the variables in each."""
+
+    def __init__(self, predicates: Sequence[Term]) -> None:
+        blanks = dict.fromkeys(variables(tuple(predicates)), Var("_"))
+        self.colours = dict.fromkeys(blanks, 0)
+        self.shapes = [rename(predicate, blanks) for predicate in predicates]
+        self.places = [[x for x in leaves(p) if type(x) is Var] for p in predicates]
+
+    def rows(self, colours: dict[Var, int]) -> list[tuple[Term, tuple[int, ...]]]:
+        return [
+            (shape, tuple([colours[variable] for variable in places]))
+            for shape, places in zip(self.shapes, self.places, strict=True)
+        ]
+
+    def refine(self, colours: dict[Var, int]) -> dict[Var, int]:
+        """Recolours each variable by its surroundings, until that tells no more of them apart."""
+        while True:
+            around: dict[Var, list[int]] = {variable: [] for variable in colours}
+            for row, places in zip(self.rows(colours), self.places, strict=True):
+                for i, variable in enumerate(places):
+                    around[variable].append(hash((row, i)))
+            refined = {v: hash((colours[v], *sorted(around[v]))) for v in colours}
+            if len(set(refined.values())) == len(set(colours.values())):
+                return refined
+            colours = refined
+
+
+def fingerprint(predicates: Sequence[Term]) -> int:
+    """A hash that equivalent networks share, within one process."""
+    graph = _Graph(predicates)
+    return hash(tuple(sorted(map(hash, graph.rows(graph.refine(graph.colours))))))
+
+
+def equivalent(one: Sequence[Term], other: Sequence[Term]) -> bool:
+    """Whether two networks differ only in the names of variables and the order of predicates."""
+    a, b = _Graph(one), _Graph(other)
+    stack = [(a.colours, b.colours)]
+    while stack:
+        left, right = stack.pop()
+        left, right = a.refine(left), b.refine(right)
+        sizes = Counter(left.values())
+        if sizes != Counter(right.values()) or Counter(a.rows(left)) != Counter(b.rows(right)):
+            continue
+        tied = next((v for v in left if sizes[left[v]] > 1), None)
+        if tied is None:
+            return True
+        apart = hash((left[tied], "apart"))
+        stack += [
+            ({**left, tied: apart}, {**right, v: apart}) for v in right if right[v] == left[tied]
+        ]
+    return False

@@ -1,0 +1,169 @@
+"""Terms: symbols (`str`), strings (`Text`), numbers, variables (`Var`) and lists (`tuple`).
+
+Every term is hashable, and `==` on terms is structural identity.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeAlias
+
+
+class Var:
+    """A logic variable. `Var("x")` is always the same `?x`; `fresh` makes an unrelated one."""
+
+    __slots__ = ("name",)
+    name: str
+
+    def __new__(cls, name: str) -> Var:
+        name = name.removeprefix("?")
+        return _NAMED.get(name) or _NAMED.setdefault(name, fresh(name))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (Var if _NAMED.get(self.name) is self else fresh), (self.name,)
+
+    def __repr__(self) -> str:
+        return "?" + self.name
+
+
+# Interning lets variables hash and compare by identity, which costs no Python call.
+_NAMED: dict[str, Var] = {}
+
+
+def fresh(name: str) -> Var:
+    """A variable that equals no other, whatever its name."""
+    variable = object.__new__(Var)
+    variable.name = name
+    return variable
+
+
+class Text(str):
+    """A string, as opposed to a symbol. It holds its own quotes, so it never equals one."""
+
+    __slots__ = ()
+
+    def __new__(cls, value: str) -> Text:
+        return str.__new__(cls, f'"{value}"')
+
+    def __getnewargs__(self) -> tuple[str]:
+        return (self.value,)
+
+    def __repr__(self) -> str:
+        return f"Text({self.value!r})"
+
+    @property
+    def value(self) -> str:
+        return self[1:-1]
+
+
+class Real(float):
+    """A decimal number. As in Lisp, 3.0 differs from 3."""
+
+    __slots__ = ()
+    __hash__ = float.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, float) and float.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+class Dotted(NamedTuple):
+    """A list with an open or improper tail: `(a b . ?rest)`. Build one with `dotted`."""
+
+    items: tuple[Any, ...]
+    tail: Any
+
+    __hash__ = tuple.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Dotted and tuple.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+# A symbol, Text, int, Real, Var, Dotted or tuple of terms. Code tells them apart by exact type.
+Term: TypeAlias = Any
+Bindings: TypeAlias = dict[Var, Term]
+
+
+def dotted(items: tuple[Term, ...], tail: Term) -> Term:
+    """`items` followed by `tail`, as a plain list whenever the tail is one."""
+    if type(tail) is tuple:
+        return items + tail
+    if type(tail) is Dotted:
+        return Dotted(items + tail.items, tail.tail)
+    return Dotted(items, tail) if items else tail
+
+
+def leaves(term: Term) -> Iterator[Term]:
+    """The atoms and variables of a term, left to right, with repeats."""
+    stack = [term]
+    while stack:
+        term = stack.pop()
+        if isinstance(term, tuple):
+            stack.extend(reversed(term))
+        else:
+            yield term
+
+
+def variables(term: Term) -> list[Var]:
+    """The distinct variables of a term, in order of first occurrence."""
+    return list({leaf: None for leaf in leaves(term) if type(leaf) is Var})
+
+
+def substitute(term: Term, bindings: Bindings) -> Term:
+    """The term with every bound variable replaced, to any depth."""
+    while type(term) is Var:
+        if term not in bindings:
+            return term
+        term = bindings[term]
+    if type(term) is Dotted:
+        return dotted(substitute(term.items, bindings), substitute(term.tail, bindings))
+    if isinstance(term, tuple):
+        return tuple([item if type(item) is str else substitute(item, bindings) for item in term])
+    return term
+
+
+def rename(term: Term, names: dict[Var, Term]) -> Term:
+    """The term with its variables replaced in one step, so `names` may swap two of them."""
+    if type(term) is Var:
+        return names.get(term, term)
+    if type(term) is Dotted:
+        return dotted(rename(term.items, names), rename(term.tail, names))
+    if isinstance(term, tuple):
+        return tuple([rename(item, names) for item in term])
+    return term
+
+
+NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?|[0-9]*\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_PLAIN = re.compile(r"""[^\s()";'`,|\\:#?][^\s()";'`,|\\:]*""")
+
+
+def invert_case(name: str) -> str:
+    """Between bars case counts, and Lisp folds upwards where we fold down: `|A|` is our `a`."""
+    return name.swapcase() if name.isascii() and (name.isupper() or name.islower()) else name
+
+
+def _show_name(name: str, prefix: str = "") -> str:
+    plain = _PLAIN.fullmatch(name) and name == name.lower() and name.strip(".")
+    if plain and (prefix or not (name == "nil" or NUMBER.fullmatch(name))):
+        return prefix + name
+    escaped = invert_case(name).replace("\\", "\\\\").replace("|", "\\|")
+    return f"{prefix}|{escaped}|"
+
+
+def show(term: Term) -> str:
+    """The term as an s-expression that reads back as an equal term."""
+    if type(term) is Var:
+        return _show_name(term.name, "?")
+    if type(term) is Text:
+        return '"' + term.value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    if type(term) is Dotted:
+        return f"{show(term.items)[:-1]} . {show(term.tail)})"
+    if isinstance(term, tuple):
+        return "(" + " ".join(map(show, term)) + ")"
+    return _show_name(term) if isinstance(term, str) else repr(term)

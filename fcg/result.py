@@ -1,0 +1,52 @@
+"""What comprehension and formulation return."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from fcg.logic import Network
+from fcg.search.node import Node
+
+Status: TypeAlias = Literal["ok", "no-solution", "limit"]
+
+
+@dataclass(slots=True)
+class Result:
+    """One solution, or the report that there is none. It is falsy unless it is a solution."""
+
+    status: Status
+    input: Any
+    meaning: Network | None = None  # of a comprehension
+    utterance: list[str] | None = None  # of a formulation
+    text: str | None = None  # the utterance as a person would type it
+    tokens: Sequence[str] = ()  # of the input to a comprehension
+    nodes: int = 0
+    limit: str | None = None  # "nodes", "depth" or "time", if the search was cut off
+    # The solution or, on failure, the end of the first path: see its `meaning` and `leftover`.
+    node: Node | None = field(default=None, repr=False, compare=False)
+
+    def __bool__(self) -> bool:
+        return self.status == "ok"
+
+    @property
+    def applied(self) -> list[str]:
+        """The names of the constructions that led to `node`, in order."""
+        return [cxn.name for cxn in self.node.applied] if self.node else []
+
+
+class Solutions(Iterator[Result]):
+    """The distinct solutions, found as they are asked for."""
+
+    def __init__(self, results: Iterator[Result], report: Callable[[], Result]) -> None:
+        self._results = results
+        self._report = report
+
+    def __next__(self) -> Result:
+        return next(self._results)
+
+    @property
+    def summary(self) -> Result:
+        """How the search stands. Its status is `limit` if solutions may have been cut off."""
+        return self._report()

@@ -1,0 +1,102 @@
+"""The complete search: best first, over the moves that an expander offers."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from heapq import heappop, heappush
+from itertools import count
+
+from fcg.logic import Term, Var, rename, substitute, variables
+from fcg.search.chart import NoChart
+from fcg.search.node import Node
+from fcg.search.problem import Problem
+from fcg.search.reduction import ReducingExpander
+from fcg.search.state import Move, PlainExpander, State
+from fcg.structure import Mark
+
+
+class BestFirst:
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._queue: list[tuple[float, int, State]] = [(0.0, 0, State(problem.start))]
+        self._count = count(1)
+        self._seen: dict[tuple[int, int], State | dict[Hashable, State]] = {}
+        index = problem.index
+        sets = {name for name, declared in index.types.items() if declared.kind.startswith("set")}
+        self._unordered = sets - index.vocabulary.retyped.keys()
+
+    def __iter__(self) -> Iterator[Node]:
+        problem, goal = self._problem, self._problem.goal
+        expander: ReducingExpander | PlainExpander
+        try:
+            expander = ReducingExpander(problem)
+        except NoChart:
+            expander = PlainExpander(problem)
+        while self._queue:
+            problem.budget.check()
+            state = heappop(self._queue)[2]
+            if self._is_duplicate(state) or (expansion := expander.expand(state)) is None:
+                continue
+            if (expansion.stuck or not goal.exhaustive) and goal.structural(state.node):
+                if all(test(state.node) for test in goal.others):
+                    yield state.node
+                self._bear_fruit(state)
+            if expansion.moves and not problem.at_depth_limit(state.node):
+                self._push(state, expansion.moves)
+
+    def _push(self, parent: State, moves: list[Move]) -> None:
+        problem, settings = self._problem, self._problem.settings
+        broad = settings.strategy == "breadth-first"
+        for move in moves if broad else reversed(moves):
+            state = State(problem.child(parent.node, move.rule, move.outcome, move.stage), parent, move)
+            if settings.strategy == "best-first":
+                gain = move.rule.gain + sum([h(state.node) for h in problem.heuristics])
+                if "cxn-sets" in settings.heuristics:
+                    gain -= move.stage - parent.node.stage
+                state.priority = parent.priority + gain
+            # Among equals the newest goes first, which is depth first.
+            heappush(self._queue, (-state.priority, next(self._count) * (1 if broad else -1), state))
+
+    def _bear_fruit(self, state: State) -> None:
+        """Lets the relatives of every move that leads here into the search."""
+        stack = [state]
+        while stack:
+            state = stack.pop()
+            if not state.fruitful:
+                state.fruitful = True
+                stack += state.merged
+                if state.parent and state.move:
+                    stack.append(state.parent)
+                    if state.move.relatives:
+                        self._push(state.parent, state.move.relatives())
+
+    def _is_duplicate(self, state: State) -> bool:
+        """The same applications in another order usually, but not always, have the same result."""
+        key = state.key, state.node.stage
+        seen = self._seen.setdefault(key, state)
+        if seen is state:
+            return False
+        if isinstance(seen, State):
+            seen = self._seen[key] = {self._contents(seen.node): seen}
+        original = seen.setdefault(self._contents(state.node), state)
+        if original is state:
+            return False
+        original.merged.append(state)
+        if original.fruitful:
+            self._bear_fruit(state)
+        return True
+
+    def _contents(self, node: Node) -> Hashable:
+        """A structure up to the names of variables and the order of sets."""
+        structure, rows = node.structure, []
+        for name in sorted(structure.units, key=str):
+            features = structure.features(name)
+            for feature in sorted(features, key=str):
+                value: Term = substitute(features[feature], structure.bindings)
+                if feature in self._unordered and type(value) is tuple and len(value) > 1:
+                    value = tuple(sorted(value, key=repr))
+                rows.append((name, str(feature) if type(feature) is Mark else feature, value))
+        open_values = tuple([row[2] for row in rows if type(row[2]) is not str])
+        numbers = {variable: Var(str(i)) for i, variable in enumerate(variables(open_values))}
+        plain = tuple([row if type(row[2]) is str else row[:2] for row in rows])
+        return node.depth, plain, rename(open_values, numbers)

@@ -1,0 +1,245 @@
+"""The chart: every application that may ever happen to an input, each found once.
+
+It is built by running the finders with nothing ever taken away: input is not consumed, variables
+match anything, and a unit only collects what it may come to hold. An *event* is a family of
+constructions on certain units and facts. Its *resources* are what it uses up: input, automatic
+footprints and manual ones. Two events that share a resource exclude each other, and so does all
+that is built on them, which keeps the chart to the sub-analyses that can really coexist.
+
+Every real derivation is a set of these events. The converse does not hold, so the chart only
+guides the search. Sets of events are integers, one bit each.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from fcg.compiler.family import Family
+from fcg.compiler.finder import ABSENT, ANY, Proposal
+from fcg.compiler.patterns import Pattern, Unordered, Whole
+from fcg.logic import Term, Var, leaves, rename
+from fcg.root import LOOSE, Fact
+from fcg.search.memory import Memory, Unit
+from fcg.search.problem import Problem
+from fcg.search.sketch import Lost, widen
+
+# A chart past these bounds is taken to be endless, which the real search need not be.
+MAX_EVENTS = 20_000
+MAX_HEIGHT_BEYOND_INPUT = 50
+
+
+class NoChart(Exception):
+    """The grammar does something that a chart cannot foresee."""
+
+
+def bits(mask: int) -> Iterator[int]:
+    while mask:
+        low = mask & -mask
+        yield low.bit_length() - 1
+        mask ^= low
+
+
+class Event:
+    __slots__ = (
+        "adopted", "bit", "facts", "family", "height", "held", "index", "made", "names", "own",
+        "parents", "past", "position", "units", "values",
+    )  # fmt: skip
+    index: int
+    bit: int
+    family: Family
+    units: tuple[Unit, ...]  # in the searched roles
+    facts: tuple[Fact, ...]
+    names: list[Term]  # of the unit in every role
+    values: tuple[Term, ...]  # of the family's carried variables
+    position: int
+    height: int
+    parents: int  # the events that make its units
+    past: int  # those, theirs, and so on, with itself
+    own: int  # its resources
+    held: int  # the resources of its whole past
+    made: dict[Term, Unit]
+    adopted: dict[tuple[Term, Term], None]  # (parent, child) under a hierarchy feature
+
+
+class Chart:
+    def __init__(self, problem: Problem) -> None:
+        self.events: list[Event] = []
+        self._problem = problem
+        self._root = problem.start.structure.root
+        self._tested = problem.index.vocabulary.features
+        self._labels: dict[Hashable, Event] = {}
+        self._footprints: dict[Hashable, int] = {}
+        self._naming: dict[Term, list[Event]] = {}
+        self._claimed: set[str] = set()
+        self._overwritten: set[str] = set()
+        self._changed: dict[Unit, None] = {}
+        self._memory = memory = Memory(problem, problem.start.structure)
+        queue = deque(memory.start(problem.start.structure))
+        while queue:
+            self._consider(queue.popleft())
+            if self._changed:
+                problem.budget.check()
+                for unit in self._changed:
+                    queue += memory.notice(unit)
+                self._changed.clear()
+        if self._claimed & self._overwritten:
+            raise NoChart  # a footprint that can be wiped is no resource
+
+    def _consider(self, proposal: Proposal) -> None:
+        family, units, facts, _, position, values = proposal
+        label = family, units, facts
+        if known := self._labels.get(label):
+            values = tuple([a if a == b else ANY for a, b in zip(known.values, values, strict=True)])
+            if values != known.values:
+                known.values = values
+                if self._names(known) != known.names:
+                    raise NoChart
+                self._perform(known)
+            return
+        past = held = parents = 0
+        for unit in units:
+            if held & unit.held and not self._shared(past & unit.past, held & unit.held):
+                return
+            past, held, parents = past | unit.past, held | unit.held, parents | unit.origin
+
+        event, plan = Event(), family.plan
+        event.index = len(self.events)
+        event.family, event.units, event.facts, event.position = family, units, facts, position
+        event.values = tuple([ANY if type(v) in LOOSE or v is ABSENT else v for v in values])
+        event.names = self._names(event)
+        event.own = self._resources(event)
+        if event.own & held:
+            return
+        event.height = 1 + max([self.events[i].height for i in bits(parents)], default=0)
+        if event.index >= MAX_EVENTS or event.height > self._root.size + MAX_HEIGHT_BEYOND_INPUT:
+            raise NoChart
+        if not event.own and any(role.kind == "new" for role in plan.roles):
+            raise NoChart  # it may happen twice, and make a different unit each time
+        event.bit = 1 << event.index
+        event.parents, event.past, event.held = parents, past | event.bit, held | event.own
+        event.made, event.adopted = {}, {}
+        self._overwritten |= plan.overwritten
+        self._labels[label] = event
+        self.events.append(event)
+        self._perform(event)
+
+    def _shared(self, common: int, overlap: int) -> bool:
+        """Whether the resources that two pasts both hold are those of their common events."""
+        for i in bits(common):
+            overlap &= ~self.events[i].own
+        return not overlap
+
+    def _names(self, event: Event) -> list[Term]:
+        family, names = event.family, [unit.name for unit in event.units]
+        for role in family.plan.roles[len(names) :]:
+            if role.kind == "new":
+                names.append(f"{family.plan.bases[role.index]}#{event.index}")
+            elif type(role.name) is not Var:
+                names.append(role.name)
+            else:
+                names.append(event.values[family.carried.index(role.name)])
+                if names[-1] is ANY:
+                    raise NoChart
+        return names
+
+    def _resources(self, event: Event) -> int:
+        plan, own = event.family.plan, 0
+        for wanted, fact in zip(plan.facts, event.facts, strict=True):
+            if wanted.role:
+                own |= fact[0]
+        footprints: list[Hashable] = []
+        if plan.marked:
+            footprints += [(event.names[r.index], mark) for r in plan.roles for mark in r.marks]
+        for role, feature, element in plan.claims:
+            footprints.append((event.names[role.index], feature, element))
+            self._claimed.add(feature)
+        for footprint in footprints:
+            own |= 1 << self._root.size + self._footprints.setdefault(footprint, len(self._footprints))
+        return own
+
+    def _perform(self, event: Event) -> None:
+        """Makes the event's units and widens those that it writes to. It may be done again."""
+        plan, named = event.family.plan, self._memory.named
+        values = self._values(event)
+        for role, feature, pattern, _ in plan.merges:
+            if feature in self._problem.goal.hierarchy:
+                children = leaves(rename(pattern.term, values))
+                event.adopted.update({(event.names[role.index], c): None for c in children})
+        for role, name in zip(plan.roles, event.names, strict=True):
+            if name == "root" and not self._root.facts.keys().isdisjoint(role.written):
+                raise NoChart
+            if role.kind == "searched":
+                self._write(event, values, event.units[role.index], role.index)
+                continue
+            others = [unit for unit in named.get(name, ()) if unit.origin != event.bit]
+            for unit in others:
+                if self._coexist(event, unit):
+                    self._write(event, values, unit, role.index, trusted=False)
+            if not any(unit.origin & event.past == unit.origin for unit in others):
+                self._make(event, values, name)
+            if role.kind == "named" and event not in self._naming.setdefault(name, []):
+                self._naming[name].append(event)
+
+    def _values(self, event: Event) -> dict[Var, Term]:
+        values = dict(zip(event.family.carried, event.values, strict=True))
+        values.update(zip([r.name for r in event.family.plan.roles], event.names, strict=True))
+        return values
+
+    def _coexist(self, event: Event, unit: Unit) -> bool:
+        return self._shared(event.past & unit.past, event.held & unit.held)
+
+    def _make(self, event: Event, values: dict[Var, Term], name: Term) -> None:
+        unit = Unit(name, {}, {}, event.position)
+        for at, other in enumerate(event.names):
+            if other == name:
+                self._write(event, values, unit, at, trusted=False)
+        self._changed.pop(unit, None)
+        if old := event.made.get(name):
+            for feature, value in unit.features.items():
+                if old.born.get(feature) != value:
+                    self._lose(old, feature)
+            return
+        unit.born = unit.features.copy()
+        unit.origin, unit.past, unit.held = event.bit, event.past, event.held
+        event.made[name] = unit
+        self._memory.named.setdefault(name, []).append(unit)
+        self._changed[unit] = None
+        for other in self._naming.get(name, ()):
+            if self._coexist(other, unit):
+                for at in (at for at, same in enumerate(other.names) if same == name):
+                    self._write(other, self._values(other), unit, at, trusted=False)
+
+    def _write(
+        self, event: Event, values: dict[Var, Term], unit: Unit, at: int, trusted: bool = True
+    ) -> None:
+        """Widens a unit by one role's merges. Unless `trusted`, they may precede its birth."""
+        plan, linked = event.family.plan, self._memory.linked
+        role = plan.roles[at]
+        merges: list[tuple[str, Pattern, Any]] = [
+            (wanted.feature, Unordered((Whole(fact[1]),)), {})
+            for wanted, fact in zip(plan.facts, event.facts, strict=True)
+            if wanted.role is role and wanted.feature in self._tested
+        ]
+        merges += [(m.feature, m.pattern, values) for m in plan.merges if m.role is role]
+        for feature, pattern, known in merges:
+            if feature not in self._tested:
+                continue
+            may, born = unit.features.get(feature), unit.born.get(feature)
+            try:
+                wider = widen(pattern, known, may, born if trusted else None, linked)
+            except Lost:
+                self._lose(unit, feature)
+                continue
+            if wider != may and born is not None and not trusted:
+                self._lose(unit, feature)
+            elif wider != may:
+                unit.features[feature] = wider
+                if feature in self._problem.index.vocabulary.read:
+                    self._changed[unit] = None
+
+    def _lose(self, unit: Unit, feature: str) -> None:
+        if unit.born.get(feature) is not ANY:
+            unit.born[feature] = unit.features[feature] = ANY
+            self._changed[unit] = None

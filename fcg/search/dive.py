@@ -1,0 +1,90 @@
+"""The first path: always take the best application, and never look back.
+
+Most input that has a solution is solved here, at the cost of one application per step.
+"""
+
+from __future__ import annotations
+
+from heapq import heappop, heappush
+from typing import Any
+
+from fcg.compiler.finder import Proposal
+from fcg.search.memory import Memory, Unit
+from fcg.search.node import Node
+from fcg.search.problem import Problem, next_stage
+
+
+def dive(problem: Problem) -> Node | None:
+    """A node that passes the goal, if the greedy path has one. Its end is `problem.reached`."""
+    goal, context, random = problem.goal, problem.context, problem.random
+    read = problem.index.vocabulary.read.keys()
+    node = problem.start
+    structure, root = node.structure, node.structure.root
+    memory = Memory(problem, structure)
+    named = memory.named
+    found = memory.start(structure)
+    agenda: list[Any] = []
+    stalled: list[Proposal] = []  # these failed, but a later binding may let a negation pass
+    stalled_at, stage, count = node, 0, 0
+
+    while True:
+        for proposal in found:
+            family = proposal[0]
+            due = family.stages[0]
+            if due >= stage or (due := next_stage(family, stage)) is not None:
+                count += 1
+                # Right to left, so that a head meets its complete right context.
+                rank = (*family.rank[:2], random.random()) if random else family.rank
+                heappush(agenda, (due, rank, -proposal[4], family.order, count, proposal))
+        found = []
+        if not goal.exhaustive and node is not stalled_at and _passes(problem, node):
+            return node
+
+        outcomes: Any = None
+        while not outcomes:
+            if stalled and stalled_at is not node and (not agenda or agenda[0][0] > stage):
+                found, stalled, stalled_at = stalled, [], node
+                break
+            if not agenda:
+                return node if _passes(problem, node) else None
+            due, _, _, _, _, proposal = heappop(agenda)
+            family, units, facts, mask, position, _ = proposal
+            if mask & memory.gone:
+                continue
+            names = [unit.name for unit in units]
+            for rule in problem.rules(family) if random else family.rules:
+                bases = rule.plan.bases
+                if outcomes := rule.apply(structure, names, facts, bases, node.depth + 1, context):
+                    break
+            else:
+                stalled.append(proposal)
+        if not outcomes:
+            continue
+        if problem.at_depth_limit(node):
+            return None
+
+        problem.reached = node = problem.child(node, rule, outcomes[0], due)
+        structure, stage, plan = node.structure, due, rule.plan
+        if structure.root is not root:
+            return None  # root has gained facts, which only the complete search follows
+        memory.gone = root.everything ^ structure.present
+        changed = []
+        for role, name in zip(plan.roles, node.touched, strict=True):
+            features = structure.units[name]
+            if name not in named:
+                named[name] = [unit := Unit(name, features, features, position)]
+                changed.append(unit)
+                continue
+            unit = named[name][0]
+            unit.features = {**unit.features, **features} if name == "root" else features
+            unit.born = features
+            if plan.overwritten or not read.isdisjoint(role.written):
+                changed.append(unit)
+        for unit in changed:
+            found += memory.notice(unit)
+        if family.repeatable:
+            found.append(proposal)
+
+
+def _passes(problem: Problem, node: Node) -> bool:
+    return problem.goal.structural(node) and all(test(node) for test in problem.goal.others)

@@ -1,0 +1,87 @@
+"""Which events can change whether, or how, another one applies.
+
+A *cell* is one feature of one unit, or a fact that holds variables. Events interfere if one writes
+a cell that the other touches, if one consumes what the other looks at in root, or if their cells
+hold a common variable.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+
+from fcg.logic import Term, Var, substitute, variables
+from fcg.search.chart import Event
+from fcg.structure import Structure
+
+
+class Interference:
+    def __init__(self, events: list[Event], start: Structure) -> None:
+        self._events = events
+        self._root = start.root
+        self._touchers: dict[Hashable, int] = defaultdict(int)
+        self._writers: dict[Hashable, int] = defaultdict(int)
+        self._cells = [dict(self._cells_of(event)) for event in events]
+        self._looks = [self._looks_at(event) for event in events]
+        self._onlookers = [event for event in events if self._looks[event.index]]
+        self._by_unit: dict[Term, dict[Term, None]] = defaultdict(dict)
+        self._fixed: dict[int, int] = {}
+        for event, cells in zip(events, self._cells, strict=True):
+            for cell, written in cells.items():
+                self._touchers[cell] |= event.bit
+                self._by_unit[cell[0]][cell[1]] = None
+                if written:
+                    self._writers[cell] |= event.bit
+
+    def _looks_at(self, event: Event) -> int:
+        """The input that an event tests without consuming it."""
+        plan = event.family.plan
+        if plan.negates_root or any(unit.name == "root" for unit in event.units):
+            return self._root.everything
+        return sum([f[0] for wanted, f in zip(plan.facts, event.facts, strict=True) if not wanted.role])
+
+    def _cells_of(self, event: Event) -> Iterator[tuple[tuple[Term, Term], bool]]:
+        """Each cell, with whether it is written. The unit of a fact's cell is None."""
+        roles = list(zip(event.family.plan.roles, event.names, strict=True))
+        yield from (((name, entry.name), False) for role, name in roles for entry in role.matched)
+        yield from (((name, feature), True) for role, name in roles for feature in role.written)
+        if not self._root.ground:
+            everything = [fact for facts in self._root.facts.values() for fact in facts]
+            seen = everything if self._looks_at(event) else event.facts
+            yield from (((None, term), False) for _, term in seen)
+
+    def only_one_at(self, event: Event, cell: tuple[Term, str], among: int) -> bool:
+        return not self._touchers[cell] & among & ~event.bit
+
+    def of(self, event: Event, structure: Structure, holders: dict[Var, int]) -> int:
+        """`holders` is a cache that starts empty for each structure."""
+        mask = self._fixed.get(event.index)
+        if mask is None:
+            mask = self._fixed[event.index] = self._regardless_of_variables(event)
+        for name, feature in self._cells[event.index]:
+            for variable in _variables_in(structure, name, feature):
+                if not holders:
+                    self._find_holders(structure, holders)
+                mask |= holders[variable]
+        return mask
+
+    def _regardless_of_variables(self, event: Event) -> int:
+        mask = 0
+        for cell, written in self._cells[event.index].items():
+            mask |= self._touchers[cell] if written else self._writers[cell]
+        if looks := self._looks[event.index]:
+            mask |= sum([other.bit for other in self._events if other.own & looks])
+        return mask | sum([o.bit for o in self._onlookers if self._looks[o.index] & event.own])
+
+    def _find_holders(self, structure: Structure, holders: dict[Var, int]) -> None:
+        for name in (None, *structure.units):
+            for feature in self._by_unit[name]:
+                for variable in _variables_in(structure, name, feature):
+                    holders[variable] = holders.get(variable, 0) | self._touchers[name, feature]
+
+
+def _variables_in(structure: Structure, name: Term, feature: Term) -> list[Var]:
+    value = feature if name is None else structure.units.get(name, {}).get(feature)
+    if value is None or type(value) is str:
+        return []
+    return variables(substitute(value, structure.bindings))

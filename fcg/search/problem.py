@@ -1,0 +1,114 @@
+"""One search: what it is given, what it looks for, and how much of its limits it has used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from fcg.categories import CategorialNetwork
+from fcg.compiler.application import Outcome
+from fcg.compiler.family import Family, Rule
+from fcg.compiler.index import Index
+from fcg.compiler.patterns import Context
+from fcg.logic import Backend
+from fcg.root import Root
+from fcg.search.goals import Goal
+from fcg.search.node import Node
+from fcg.settings import Extensions, Settings
+from fcg.structure import Structure
+
+if TYPE_CHECKING:
+    from random import Random
+
+
+class LimitReached(Exception):
+    """The search must stop altogether."""
+
+
+class Budget:
+    """Counts nodes and time. `reached` names the limit that cut something off, if one has."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.nodes = 0
+        self.reached: str | None = None
+        self.restart_clock()
+
+    def restart_clock(self) -> None:
+        self.deadline = monotonic() + self.settings.max_seconds
+
+    def check(self) -> None:
+        if self.nodes >= self.settings.max_nodes:
+            self.reached = "nodes"
+        elif monotonic() > self.deadline:
+            self.reached = "time"
+        else:
+            return
+        raise LimitReached
+
+
+class Problem:
+    def __init__(
+        self,
+        index: Index,
+        categories: CategorialNetwork,
+        extensions: Extensions,
+        backend: Backend,
+        structure: Structure,
+        goal: Goal,
+        budget: Budget,
+        random: Random | None = None,
+        observer: Callable[[Node], object] | None = None,
+    ) -> None:
+        self.index = index
+        self.settings = settings = budget.settings
+        self.categories = categories
+        linked = partial(categories.linked, settings.linking) if categories else None
+        self.context = Context(backend, linked, extensions.attachments)
+        supplied = extensions.heuristics
+        self.heuristics = [supplied[name] for name in settings.heuristics if name in supplied]
+        self.goal = goal
+        self.budget = budget
+        self.random = random
+        self.observer = observer
+        self.start = Node(structure, index.direction)
+        self.reached = self.start  # where the dive ended
+        self._selected: tuple[Root | None, Iterable[Family]] = None, ()
+        if observer:
+            observer(self.start)
+
+    def families(self, root: Root) -> Iterable[Family]:
+        if self._selected[0] is not root:
+            self._selected = root, self.index.select(root, self.categories)
+        return self._selected[1]
+
+    def rules(self, family: Family) -> Sequence[Rule]:
+        """A family's rules, best first. With a seed, equally good ones come in a random order."""
+        if not (random := self.random):
+            return family.rules
+        return sorted(family.rules, key=lambda r: (-r.gain, -r.plan.cxn.score, random.random()))
+
+    def child(self, node: Node, rule: Rule, outcome: Outcome, stage: int) -> Node:
+        self.budget.check()
+        self.budget.nodes += 1
+        child = Node(outcome[0], node.direction, node, rule.plan.cxn, outcome[1], stage)
+        if self.observer:
+            self.observer(child)
+        return child
+
+    def at_depth_limit(self, node: Node) -> bool:
+        """Asked only of a node that has children, so a yes means that something is cut off."""
+        if node.depth + 1 < self.settings.max_depth:
+            return False
+        self.budget.reached = self.budget.reached or "depth"
+        return True
+
+
+def next_stage(family: Family, stage: int) -> int | None:
+    """The first of a family's construction sets that is not yet past."""
+    for candidate in family.stages:
+        if candidate >= stage:
+            return candidate
+    return None

@@ -1,0 +1,74 @@
+"""What a grammar says about how it runs, and the Python functions that it may name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from fcg.categories import Linking
+from fcg.construction import FeatureType
+from fcg.logic import Bindings, Term
+
+if TYPE_CHECKING:
+    from fcg.search.node import Node
+
+ESSENTIAL_FEATURE_TYPES = {
+    "form": FeatureType("set-of-predicates"),
+    "meaning": FeatureType("set-of-predicates"),
+    "footprints": FeatureType("set"),
+}
+DEFAULT_FEATURE_TYPES = {
+    **ESSENTIAL_FEATURE_TYPES,
+    **dict.fromkeys(["args", "form-args", "meaning-args", "boundaries"], FeatureType("sequence")),
+    "subunits": FeatureType("set"),
+}
+DEFAULT_GOAL_TESTS = ("no-applicable-cxns", "no-input-in-root")
+
+
+@dataclass(frozen=True)
+class Settings:
+    feature_types: Mapping[str, FeatureType] = field(default_factory=DEFAULT_FEATURE_TYPES.copy)
+    hierarchy_features: tuple[str, ...] = ("subunits",)
+
+    # Left as None, both follow from the predicates that the constructions use.
+    form: Literal["tokens", "characters"] | None = None
+    order_facts: tuple[str, ...] | None = None
+    fold_case: bool = False
+    punctuation: str = ""
+    end_mark: str = ""
+
+    comprehension_goals: tuple[str, ...] = DEFAULT_GOAL_TESTS
+    formulation_goals: tuple[str, ...] = DEFAULT_GOAL_TESTS
+    distinct_variables: bool = False
+
+    # "onward" may leave a set at any time; "exhaustive" only when nothing in it applies.
+    sets: Literal["ignored", "onward", "exhaustive"] = "ignored"
+    comprehension_order: tuple[str, ...] = ("morph", "lex", "cxn")
+    formulation_order: tuple[str, ...] = ("lex", "cxn", "morph")
+
+    strategy: Literal["best-first", "depth-first", "breadth-first"] = "best-first"
+    heuristics: tuple[str, ...] = ("nr-of-applied-cxns", "cxn-score")
+    linking: Linking = "neighbours"
+    max_nodes: int = 200_000
+    max_depth: int = 2_000
+    max_seconds: float = 8.0
+
+    world: str | None = None
+
+
+Units: TypeAlias = Mapping[str, Mapping[str, Any]]
+# (pattern, stored value or None, bindings, merging?) gives the pattern to use, or None to fail.
+Attachment: TypeAlias = Callable[[Term, Term, Bindings, bool], tuple[Term, Bindings] | None]
+
+
+@dataclass
+class Extensions:
+    """Python functions for a grammar. They are never saved with it."""
+
+    goal_tests: dict[str, Callable[[Node], bool]] = field(default_factory=dict)
+    heuristics: dict[str, Callable[[Node], float]] = field(default_factory=dict)
+    attachments: dict[str, Attachment] = field(default_factory=dict)
+    de_render: Callable[[Any], Units] | None = None
+    render: Callable[[Node], Sequence[str] | None] | None = None
+    read_meaning: Callable[[str], Sequence[Term]] | None = None
