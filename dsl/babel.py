@@ -56,14 +56,23 @@ def _configuration(grammar: Grammar, characters: bool, hashed: bool) -> Iterator
     settings = grammar.settings
     used = grammar.index(Direction.COMPREHENSION).vocabulary.predicates
     facts = used if settings.order_facts is None else settings.order_facts
-    suffix = "-precedes-first" if "first" in facts else "-precedes" * ("precedes" in facts or "sequence" in facts)
-    yield "de-render-mode", "de-render-sequence-predicates" if characters else "de-render-string-meets" + suffix
+    suffix = (
+        "-precedes-first"
+        if "first" in facts
+        else "-precedes" * ("precedes" in facts or "sequence" in facts)
+    )
+    yield (
+        "de-render-mode",
+        "de-render-sequence-predicates" if characters else "de-render-string-meets" + suffix,
+    )
     yield "render-mode", "render-sequences" if characters else "generate-and-test"
     for key, goals, consumed in (
         ("parse", settings.comprehension_goals, "sequence" if characters else "strings"),
         ("production", settings.formulation_goals, "meaning"),
     ):
-        spelled = [f"no-{consumed}-in-root" if goal == "no-input-in-root" else goal for goal in goals]
+        spelled = [
+            f"no-{consumed}-in-root" if goal == "no-input-in-root" else goal for goal in goals
+        ]
         yield f"{key}-goal-tests", tuple(spelled)
     if settings.sets == "exhaustive":
         yield "construction-inventory-processor-mode", "default"
@@ -71,7 +80,10 @@ def _configuration(grammar: Grammar, characters: bool, hashed: bool) -> Iterator
         yield "queue-mode", "greedy-best-first"
         yield "priority-mode", "nr-of-applied-cxns"
     hashing = {"ignored": "hashed", "onward": "cxn-sets-hashed"}
-    yield "cxn-supplier-mode", hashing[settings.sets] if hashed else mode("cxn-supplier-mode", settings)
+    yield (
+        "cxn-supplier-mode",
+        hashing[settings.sets] if hashed else mode("cxn-supplier-mode", settings),
+    )
     if hashed:
         yield "hash-mode", "hash-string-meaning"
     yield "parse-order", settings.comprehension_order
@@ -95,10 +107,15 @@ def _configuration(grammar: Grammar, characters: bool, hashed: bool) -> Iterator
 def _with_hash_keys(cxn: Construction, grammar: Grammar) -> Construction:
     """Babel takes its keys from attributes, so they are worked out from the locks here."""
     attributes = {k: v for k, v in cxn.attributes.items() if k not in ("string", "meaning")}
-    words = [p[2] for p in _consumed(cxn, Direction.COMPREHENSION) if p[0] == "string" and len(p) == 3]
+    words = [
+        p[2] for p in _consumed(cxn, Direction.COMPREHENSION) if p[0] == "string" and len(p) == 3
+    ]
     if words := [word for word in words if type(word) is Text]:
         attributes["string"] = max(words, key=len)
-    keys = [p[-1] if p[0] == "bind" and len(p) == 4 else p[0] for p in _consumed(cxn, Direction.FORMULATION)]
+    keys = [
+        p[-1] if p[0] == "bind" and len(p) == 4 else p[0]
+        for p in _consumed(cxn, Direction.FORMULATION)
+    ]
     if keys := [key for key in keys if type(key) is str and key not in grammar.categories]:
         attributes["meaning"] = keys[-1]
     return replace(cxn, attributes=attributes)

@@ -112,7 +112,13 @@ _NODE_TESTS = {
     "restrict-nr-of-nodes": "max_nodes",
     "restrict-search-depth": "max_depth",
 }
-_HEURISTICS = ("nr-of-applied-cxns", "nr-of-units-matched", "cxn-score", "cxn-sets", "prefer-local-bindings")
+_HEURISTICS = (
+    "nr-of-applied-cxns",
+    "nr-of-units-matched",
+    "cxn-score",
+    "cxn-sets",
+    "prefer-local-bindings",
+)
 _KEYS = (*MODES, *VALUES, *ACCEPTED, "node-tests", "holophrase-format")
 
 
@@ -127,10 +133,14 @@ def read_configuration(entries: Term, warn: Warn) -> dict[str, Any]:
         elif type(entry) is tuple and entry:
             key, value = entry[0], entry[1:]
         else:
-            raise FormError(f"expected a setting such as (:key . value), found {brief(entry)}", entries)
+            raise FormError(
+                f"expected a setting such as (:key . value), found {brief(entry)}", entries
+            )
         try:
             if key == "node-tests":
-                node_tests = _names(value, tuple(_NODE_TESTS), "node test", "it is ignored", entry, warn)
+                node_tests = _names(
+                    value, tuple(_NODE_TESTS), "node test", "it is ignored", entry, warn
+                )
             else:
                 fields.update(_read_entry(key, value, entry, warn))
         except FormError as error:
@@ -164,7 +174,9 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn) -> Mapping[str,
     if kind == "flag":
         return {field: single != ()}
     if kind in ("count", "number"):
-        return {field: int(number(single, f":{key}")) if kind == "count" else number(single, f":{key}")}
+        return {
+            field: int(number(single, f":{key}")) if kind == "count" else number(single, f":{key}")
+        }
     if type(single) is not (Text if kind == "string" else str):
         raise FormError(f":{key} takes a {kind}, not {brief(single)}")
     return {field: single.value if type(single) is Text else single}
@@ -176,7 +188,10 @@ def _names(
     names = symbols(value, f"{what}s")
     for name in names:
         if name not in known:
-            warn(f"the {what} :{name} is not built in, so {consequence}{suggestion(name, known, ':')}", entry)
+            warn(
+                f"the {what} :{name} is not built in, so {consequence}{suggestion(name, known, ':')}",
+                entry,
+            )
     return names
 
 

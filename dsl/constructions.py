@@ -77,7 +77,10 @@ def read_feature_types(declarations: Term) -> dict[str, FeatureType]:
     declarations = unquote(declarations)
     for declared in declarations if type(declarations) is tuple else (declarations,):
         if type(declared) is not tuple or len(declared) not in (2, 3):
-            raise FormError(f"expected a feature type such as (args sequence), found {brief(declared)}", declared)
+            raise FormError(
+                f"expected a feature type such as (args sequence), found {brief(declared)}",
+                declared,
+            )
         name, kind, *attached = symbols(declared, "a feature and its type")
         # Character sequences are built in, so they need no attachment.
         attachment = next((a for a in attached if a != "handle-regex-sequences"), None)
@@ -96,10 +99,14 @@ def read_construction(form: Term, footprints: bool, position: Position | None) -
     for unit in body[:arrow] + body[arrow + 1 :]:
         if type(unit) is not tuple or not unit or isinstance(unit[0], tuple):
             part = unit if unit and type(unit) is tuple else body
-            raise FormError(f"expected a unit such as (?name FEATURE...), found {brief(unit)}", part)
+            raise FormError(
+                f"expected a unit such as (?name FEATURE...), found {brief(unit)}", part
+            )
         for feature in unit[1:]:
             if feature != "--" and (type(feature) is not tuple or not feature):
-                raise FormError(f"expected a feature such as (cat noun), found {brief(feature)}", unit)
+                raise FormError(
+                    f"expected a feature such as (cat noun), found {brief(feature)}", unit
+                )
     for unit in body[:arrow]:
         if "--" in unit:
             raise FormError("-- separates locks, so it belongs after <-", unit)
@@ -114,7 +121,9 @@ def read_construction(form: Term, footprints: bool, position: Position | None) -
 
 def _conditional(unit: Term) -> ConditionalUnit:
     if unit.count("--") > 1 or unit[0] == "--":
-        raise FormError("a conditional unit is (?name FORMULATION-LOCK -- COMPREHENSION-LOCK)", unit)
+        raise FormError(
+            "a conditional unit is (?name FORMULATION-LOCK -- COMPREHENSION-LOCK)", unit
+        )
     at = unit.index("--") if "--" in unit else len(unit)
     return ConditionalUnit(unit[0], unit[1:at], unit[at + 1 :])
 
@@ -136,5 +145,7 @@ def _fields(options: dict[str, Term], footprints: bool) -> dict[str, Any]:
     if "feature-types" in options:
         fields["feature_types"] = read_feature_types(options["feature-types"])
     if description := options.get("description"):
-        fields["description"] = description.value if type(description) is Text else show(description)
+        fields["description"] = (
+            description.value if type(description) is Text else show(description)
+        )
     return fields

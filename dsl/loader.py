@@ -145,7 +145,9 @@ class Loader:
         except GrammarError as error:
             if error.position:
                 raise
-            raise GrammarError(error.message, self._place(getattr(error, "part", None), position)) from None
+            raise GrammarError(
+                error.message, self._place(getattr(error, "part", None), position)
+            ) from None
         finally:
             self._depth -= 1
             self._document, self._position = document, outer
@@ -188,7 +190,9 @@ class Loader:
     def _template(self, form: Term) -> None:
         template = Template.read(form)
         if template.name in self._forms:
-            raise FormError(f"{template.name} is part of the language, so it cannot name a template")
+            raise FormError(
+                f"{template.name} is part of the language, so it cannot name a template"
+            )
         self._templates[template.name] = template
 
     def _network(self, form: Term) -> None:

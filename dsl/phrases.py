@@ -29,7 +29,9 @@ def expand_phrase(form: Term, allowance: Allowance) -> Iterator[Term]:
             raise FormError(f":{key} must be a list, not {brief(value)}")
     choices = [_choices(part) for part in parts]
     allowance.spend(prod(map(len, choices)) * (100 + 20 * len(parts)))
-    rest = [item for pair in {"disable-automatic-footprints": "t", **options}.items() for item in pair]
+    rest = [
+        item for pair in {"disable-automatic-footprints": "t", **options}.items() for item in pair
+    ]
     for i, wording in enumerate(product(*choices), 1):
         body = _body(Var(f"{name}-unit"), features, meaning, wording, context)
         yield ("def-fcg-cxn", name if i == 1 else f"{name}-{i}", body, *rest)
@@ -65,12 +67,25 @@ def _body(phrase: Var, features: Term, meaning: Term, wording: Term, context: Te
         name, (formulation, comprehension) = part[0], _locks(part)
         left, right = Var(f"{name.name}-left"), Var(f"{name.name}-right")
         edges.append((left, right))
-        constituents.append((name, *formulation, _FREE, "--", *comprehension, _FREE, ("left", left), ("right", right)))
+        constituents.append(
+            (
+                name,
+                *formulation,
+                _FREE,
+                "--",
+                *comprehension,
+                _FREE,
+                ("left", left),
+                ("right", right),
+            )
+        )
     if not edges:
         raise FormError("a phrase needs at least one word or constituent in its :form")
     for unit in context:
         if type(unit) is not tuple or not unit:
-            raise FormError(f"expected a unit such as (?name FEATURE...), found {brief(unit)}", context)
+            raise FormError(
+                f"expected a unit such as (?name FEATURE...), found {brief(unit)}", context
+            )
 
     form = (*strings, *(("meets", a[1], b[0]) for a, b in pairwise(edges)))
     names = tuple([unit[0] for unit in constituents])

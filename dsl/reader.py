@@ -90,7 +90,12 @@ class Document:
         line = 0
         for token in _parser().lex(self._without_block_comments()):
             inner = open_lists[-1] if open_lists else None
-            if inner and token.type != "CLOSE" and token.line != line and (token.column or 0) <= (inner.column or 0):
+            if (
+                inner
+                and token.type != "CLOSE"
+                and token.line != line
+                and (token.column or 0) <= (inner.column or 0)
+            ):
                 if (inner.start_pos or 0) > (opened.start_pos or 0):
                     return f"; by the indentation, the ( at line {inner.line}, column {inner.column} lacks its )"
             line = token.line or 0
@@ -189,7 +194,9 @@ def _atom(source: str) -> Term:
     if NUMBER.fullmatch(source):
         if len(source) > 1000 or math.isinf(float(source)):
             raise ValueError("this number is too large")
-        return int(source.rstrip(".")) if source.lstrip("+-").rstrip(".").isdigit() else Real(source)
+        return (
+            int(source.rstrip(".")) if source.lstrip("+-").rstrip(".").isdigit() else Real(source)
+        )
     name, variable, escaped = "", False, False
     for piece in _PIECE.finditer(unicodedata.normalize("NFC", source)):
         if piece[3] is None:

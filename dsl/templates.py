@@ -43,7 +43,10 @@ class Template:
     def read(cls, form: Term) -> Template:
         match form:
             case (_, str() as name, tuple() as parameters, *body) if type(parameters) is tuple:
-                if all(type(p) is str for p in parameters) and "&rest" not in parameters[:-2] + parameters[-1:]:
+                if (
+                    all(type(p) is str for p in parameters)
+                    and "&rest" not in parameters[:-2] + parameters[-1:]
+                ):
                     return cls(name, parameters, tuple(body))
         raise GrammarError("expected (def-template NAME (PARAMETER... [&rest PARAMETER]) FORM...)")
 
@@ -112,7 +115,9 @@ def _for_each(form: Term, values: dict[str, Term], allowance: Allowance) -> list
 
 def _argument(name: str, values: dict[str, Term]) -> Term:
     if name not in values:
-        raise GrammarError(f"${name} is not a parameter here; there are: {', '.join(map(show, values))}")
+        raise GrammarError(
+            f"${name} is not a parameter here; there are: {', '.join(map(show, values))}"
+        )
     return values[name]
 
 

@@ -25,7 +25,9 @@ def dumps(grammar: Grammar) -> str:
     parts += map(show_construction, grammar)
     if grammar.categories:
         links = (show(("link", a, b, Real(weight))) for a, b, weight in grammar.categories.links())
-        parts.append("\n".join([wrap("(categories", map(show, grammar.categories), 2) + ")", *links]))
+        parts.append(
+            "\n".join([wrap("(categories", map(show, grammar.categories), 2) + ")", *links])
+        )
     for name, network in grammar.networks.items():
         parts.append(f"(def-network {show(name)}\n{wrap('  (', map(show, network), 3)}))")
     return "\n\n".join(parts) + "\n"

@@ -65,7 +65,9 @@ def _tokens(tokens: Sequence[str], settings: Settings, words: Vocabulary) -> Roo
     check_size(2 * n + (n * (n - 1) // 2 if "precedes" in kinds else 0), "form predicates")
     ids = [f"{token}@{i}" for i, token in enumerate(tokens, 1)]
     # Facts go left to right, because the search takes a fact's place for its position.
-    terms: list[Term] = [("precedes", *pair) for pair in combinations(ids, 2)] if "precedes" in kinds else []
+    terms: list[Term] = (
+        [("precedes", *pair) for pair in combinations(ids, 2)] if "precedes" in kinds else []
+    )
     if ids:
         whole = {"sequence": ids, "first": ids[:1], "last": ids[-1:]}
         terms += [(kind, *named) for kind, named in whole.items() if kind in kinds]
@@ -90,7 +92,9 @@ def _characters(text: str, words: Vocabulary) -> Root:
 
 def _occurrences(text: str, words: Vocabulary) -> Iterator[tuple[Term, int, int]]:
     anything = None in words.wildcards
-    lengths = sorted({*words.lengths, *range(LONGEST_VARIABLE_SEQUENCE + 1 if anything else 0)} - {0})
+    lengths = sorted(
+        {*words.lengths, *range(LONGEST_VARIABLE_SEQUENCE + 1 if anything else 0)} - {0}
+    )
     for start in range(len(text)):
         for length in lengths:
             if start + length > len(text):

@@ -75,7 +75,13 @@ class Grammar:
 
     def __eq__(self, other: object) -> bool:
         def contents(grammar: Grammar) -> Any:
-            return grammar.name, list(grammar), grammar.settings, grammar.categories, grammar.networks
+            return (
+                grammar.name,
+                list(grammar),
+                grammar.settings,
+                grammar.categories,
+                grammar.networks,
+            )
 
         return isinstance(other, Grammar) and contents(self) == contents(other)
 

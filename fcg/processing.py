@@ -50,7 +50,9 @@ _LIMITS = ("max_nodes", "max_depth", "max_seconds")
 
 
 class Processing:
-    def __init__(self, grammar: Grammar, direction: Direction, given: Any, options: Options) -> None:
+    def __init__(
+        self, grammar: Grammar, direction: Direction, given: Any, options: Options
+    ) -> None:
         self._grammar = grammar
         self._direction = direction
         self._index = grammar.index(direction)
@@ -92,7 +94,9 @@ class Processing:
         # the solutions that keep them all distinct come first.
         found = [x for x in root.atoms if type(x) is not str]
         unknowns = variables(tuple(found))
-        readings: list[Any] = [{variable: f"{variable.name}#{i}" for i, variable in enumerate(unknowns)}]
+        readings: list[Any] = [
+            {variable: f"{variable.name}#{i}" for i, variable in enumerate(unknowns)}
+        ]
         if not settings.distinct_variables:
             readings.append({variable: fresh(variable.name) for variable in unknowns})
         roots = [Root.of({"meaning": rename(meaning, names)}) for names in readings]
@@ -103,7 +107,9 @@ class Processing:
         names = {variable: fresh(variable.name) for variable in variables(tuple(units.values()))}
         units = {name: dict(rename(features, names)) for name, features in units.items()}
         listed = dict.fromkeys([self._direction.input, *self._index.vocabulary.hashed])
-        return self._structure(Root.of({f: _predicates(units["root"].pop(f, ())) for f in listed}), units)
+        return self._structure(
+            Root.of({f: _predicates(units["root"].pop(f, ())) for f in listed}), units
+        )
 
     def _structure(self, root: Root, units: dict[Term, Any]) -> Structure:
         if missing := [f for f in self._index.vocabulary.hashed if f not in root.facts]:
@@ -113,7 +119,9 @@ class Processing:
     def _problem(self, structure: Structure) -> Problem:
         grammar, options, settings = self._grammar, self._options, self._budget.settings
         forward = self._direction is Direction.COMPREHENSION
-        goals = options.get("goals", settings.comprehension_goals if forward else settings.formulation_goals)
+        goals = options.get(
+            "goals", settings.comprehension_goals if forward else settings.formulation_goals
+        )
         supplied = {"re-enter-produced-utterance": self._re_enters, **grammar.extensions.goal_tests}
         goal = Goal([g for g in goals if isinstance(g, str)], settings.hierarchy_features, supplied)
         goal.others += [test for test in goals if not isinstance(test, str)]
@@ -167,14 +175,20 @@ class Processing:
             return sorted(cxn.name for cxn in node.applied), node.structure.present
 
         for node in nodes:
-            if first and outline(node) == outline(first) and equivalent(node.meaning, first.meaning):
+            if (
+                first
+                and outline(node) == outline(first)
+                and equivalent(node.meaning, first.meaning)
+            ):
                 first = None
             else:
                 yield node
 
     def results(self) -> Iterator[Result]:
         for node in self.nodes():
-            result = Result("ok", self._input, tokens=self._tokens, nodes=self._budget.nodes, node=node)
+            result = Result(
+                "ok", self._input, tokens=self._tokens, nodes=self._budget.nodes, node=node
+            )
             if self._direction is Direction.COMPREHENSION:
                 result.meaning = node.meaning
                 if not self._is_new(result.meaning):
@@ -192,7 +206,12 @@ class Processing:
         budget = self._budget
         status: Status = "limit" if budget.reached else "ok" if self._found else "no-solution"
         return Result(
-            status, self._input, tokens=self._tokens, nodes=budget.nodes, limit=budget.reached, node=self._reached
+            status,
+            self._input,
+            tokens=self._tokens,
+            nodes=budget.nodes,
+            limit=budget.reached,
+            node=self._reached,
         )
 
     def _is_new(self, meaning: Network) -> bool:

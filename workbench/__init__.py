@@ -1,0 +1,1 @@
+"""What a person touches: the `fcg` command, the REPL, pages and plots."""

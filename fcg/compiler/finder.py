@@ -52,8 +52,14 @@ def _elements(items: Term) -> Sequence[Term]:
     return items if type(items) is tuple else (ANY,) if type(items) in LOOSE else ()
 
 
-def _uncertain(unit: Any, feature: str) -> Sequence[Term]:
-    return (unit.features[feature], ABSENT) if feature in unit.features else (ABSENT,)
+def _uncertain(unit: Any, feature: str, needed: Sequence[str]) -> Sequence[Term]:
+    """The values of a feature that the unit was not born with, given that it has those needed."""
+    if feature not in unit.features:
+        return (ABSENT,)
+    for other in needed:
+        if other not in unit.born and feature in unit.companions.get(other, ()):
+            return (unit.features[feature],)
+    return unit.features[feature], ABSENT
 
 
 _HELPERS = {
@@ -61,6 +67,11 @@ _HELPERS = {
     "ANY": ANY,
     "LOOSE": LOOSE,
 }
+
+
+def _needs_presence(pattern: Pattern) -> bool:
+    plain = type(pattern) in (Whole, Ordered, Unordered, Bundle)
+    return plain and pattern.term != () and type(pattern.term) is not Var
 
 
 def keys(role: Role) -> Iterator[Key]:
@@ -112,14 +123,18 @@ class _Writer(Source):
             names = {role.name: self.known.get(role.name) for role in plan.roles}
             for merge in plan.merges:
                 if merge.role.kind == "searched":
-                    value = self.let(f"u{merge.role.index}.born.get({self.constant(merge.feature)}, ())")
+                    value = self.let(
+                        f"u{merge.role.index}.born.get({self.constant(merge.feature)}, ())"
+                    )
                     self.mergeable(merge.pattern, value)
             # Units are named before anything is merged.
             self.known.update({name: local or "ANY" for name, local in names.items()})
         mask = " | ".join(f"f{i}[0]" for i in self.facts) or "0"
         mask = self.let(mask)
         places = [f"u{role.index}.position" for role in self.units]
-        position = f"max({', '.join(places)}, {mask}.bit_length())" if places else f"{mask}.bit_length()"
+        position = (
+            f"max({', '.join(places)}, {mask}.bit_length())" if places else f"{mask}.bit_length()"
+        )
         parts = [
             self.constant(family),
             display([f"u{role.index}" for role in plan.searched]),
@@ -199,20 +214,28 @@ class _Writer(Source):
         self.clauses += [f"if {self.constant(mark)} not in {unit}.born" for mark in role.marks]
         self.compatible(role.name, self.let(f"{unit}.name"))
         # Tests on known variables reject the most. The atom that chose the pool rejects nothing.
-        for entry in sorted(role.matched, key=lambda e: self.known.keys().isdisjoint(variables(e.term))):
+        for entry in sorted(
+            role.matched, key=lambda e: self.known.keys().isdisjoint(variables(e.term))
+        ):
             if not pooled or self.pools[role.index] != ((entry.name,), entry.value.term):
-                self.feature(unit, self.constant(entry.name), entry.value)
+                self.feature(role, self.constant(entry.name), entry.value)
 
-    def feature(self, unit: str, name: str, pattern: Pattern) -> None:
+    def feature(self, role: Role, name: str, pattern: Pattern) -> None:
+        unit = f"u{role.index}"
         if type(pattern) is Whole and type(pattern.term) is Var:
-            values = f"(({unit}.born[{name}],) if {name} in {unit}.born else _uncertain({unit}, {name}))"
-            self.compatible(pattern.term, self.each(values))
+            needed = self.constant([e.name for e in role.matched if _needs_presence(e.value)])
+            born, later = f"({unit}.born[{name}],)", f"_uncertain({unit}, {name}, {needed})"
+            self.compatible(
+                pattern.term, self.each(f"({born} if {name} in {unit}.born else {later})")
+            )
         elif pattern == Whole(()):
             self.clauses.append(f"if type({unit}.born.get({name}, ())) in LOOSE")
         else:
             for term in ground_exclusions(pattern):
                 held = self.let(f"{unit}.born.get({name})")
-                self.clauses.append(f"if not (type({held}) is tuple and {self.constant(term)} in {held})")
+                self.clauses.append(
+                    f"if not (type({held}) is tuple and {self.constant(term)} in {held})"
+                )
             if pattern.term != ():
                 self.matchable(pattern, self.let(f"{unit}.features.get({name}, ())"))
 
@@ -230,9 +253,7 @@ class _Writer(Source):
 
     def mergeable(self, pattern: Pattern, value: str) -> None:
         """A merge cannot change what a unit certainly holds, but accepts what it lacks."""
-        if type(pattern) is Whole and not isinstance(pattern.term, tuple):
-            self.compatible(pattern.term, value, lenient=True)
-        elif type(pattern) is Ordered:
+        if (type(pattern) is Whole and not isinstance(pattern.term, tuple)) or type(pattern) is Ordered:
             self.compatible(pattern.term, value, lenient=True)
         elif type(pattern) is Bundle and not pattern.repeats:
             for entry in pattern.elements:
@@ -244,13 +265,17 @@ class _Writer(Source):
         if type(term) is Var:
             old = self.known.get(term)
             if old:
-                self.clauses.append(f"if {old} == {value} or type({old}) in LOOSE or type({value}) in LOOSE")
+                self.clauses.append(
+                    f"if {old} == {value} or type({old}) in LOOSE or type({value}) in LOOSE"
+                )
                 value = self.let(f"{value} if type({old}) in LOOSE else {old}")
             self.known[term] = value
         elif type(term) is tuple and term:
             fits = f"type({value}) is tuple and len({value}) == {len(term)}"
             if not lenient:
-                self.clauses.append(f"if {fits} or type({value}) is not tuple and type({value}) in LOOSE")
+                self.clauses.append(
+                    f"if {fits} or type({value}) is not tuple and type({value}) in LOOSE"
+                )
             items = [self.local() for _ in term]
             unknown = self.constant((ANY,) * len(term))
             self.clauses.append(f"for {display(items)} in ({value} if {fits} else {unknown},)")
@@ -259,4 +284,6 @@ class _Writer(Source):
         elif not isinstance(term, tuple):
             atom = self.constant(term)
             loose = f"type({value}) in LOOSE" if lenient else f"type({value}) is Var"
-            self.clauses.append(f"if {value} == {atom} or {loose} or linked and linked({atom}, {value})")
+            self.clauses.append(
+                f"if {value} == {atom} or {loose} or linked and linked({atom}, {value})"
+            )

@@ -147,7 +147,9 @@ class Index:
                     hashed = feature[0] == "hash" and len(feature) > 2
                     if not hashed:
                         mentions += self._unit_mentions(feature)
-                    if side or not (hashed or (unit.name, feature[0]) == ("root", self.direction.input)):
+                    if side or not (
+                        hashed or (unit.name, feature[0]) == ("root", self.direction.input)
+                    ):
                         continue
                     mentions.append((words.hashed, feature[-2]))
                     for predicate, needed in _predicates(feature[-1]):

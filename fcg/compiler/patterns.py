@@ -125,7 +125,9 @@ class Unordered(Pattern):
         if all(type(element) is Whole for element in self.elements):
             found = context.backend.match_set(self.term, items, bindings, context.linked)
         else:
-            found = injections(self.elements, items, bindings, lambda p, x, b: p.match(x, b, context))
+            found = injections(
+                self.elements, items, bindings, lambda p, x, b: p.match(x, b, context)
+            )
         return [result for result in found if self.allows(items, result, context)]
 
     def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
@@ -203,7 +205,9 @@ class Not(Pattern):
         return [] if blocked else [bindings]
 
     def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
-        return [(stored, b) for b in self.match(() if stored is None else stored, bindings, context)]
+        return [
+            (stored, b) for b in self.match(() if stored is None else stored, bindings, context)
+        ]
 
 
 @dataclass(frozen=True)
@@ -260,7 +264,9 @@ def _read_value(
     kind, attachment = declared
     if ">>" in rest:
         at = rest.index(">>")
-        return Overwrite(*(_read_value(name, r, declared, types) for r in (rest[:at], rest[at + 1 :])))
+        return Overwrite(
+            *(_read_value(name, r, declared, types) for r in (rest[:at], rest[at + 1 :]))
+        )
     if attachment and len(rest) == 1:
         base = FeatureType(kind)
         return Attached(attachment, rest[0], lambda value: _read_value(name, (value,), base, types))

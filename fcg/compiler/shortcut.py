@@ -112,7 +112,9 @@ class _Writer(Source):
             raise _Unsupported
         self.emit("units = structure.units", "b = structure.bindings")
         for role in plan.searched:
-            self.emit(f"n{role.index} = names[{role.index}]", f"u{role.index} = units[n{role.index}]")
+            self.emit(
+                f"n{role.index} = names[{role.index}]", f"u{role.index} = units[n{role.index}]"
+            )
             if not plan.root_is_taken:
                 self.emit(f"if n{role.index} == 'root': return")
             self.emit(*(f"if {self.constant(m)} in u{role.index}: return []" for m in role.marks))
@@ -234,7 +236,9 @@ class _Writer(Source):
             self.exclude(pattern, value)
         elif type(pattern) is Unordered and len(pattern.term) < 2:
             for element in pattern.elements:
-                if not is_leaf(element) or (type(element.term) is Var and element.term not in self.known):
+                if not is_leaf(element) or (
+                    type(element.term) is Var and element.term not in self.known
+                ):
                     raise _Unsupported
                 self.emit(f"found = member({self.build(element.term)}, {value}, linked)")
                 self.emit("if found is None: return", "if not found: return []")
@@ -254,11 +258,15 @@ class _Writer(Source):
                 item = self.assign(old)
                 self.merge(inner, item)
                 self.emit(f"if {item} is None: return")
-                self.emit(f"if {item} is not {old}: {value} = with_entry({value} or (), {key}, {item})")
+                self.emit(
+                    f"if {item} is not {old}: {value} = with_entry({value} or (), {key}, {item})"
+                )
         elif type(pattern) is Unordered and all(type(e) is Whole for e in pattern.elements):
             if pattern.elements:
                 added = self.build(pattern.term)
-                self.emit(f"{value} = {added} if {value} is None else union({value}, {added}, linked)")
+                self.emit(
+                    f"{value} = {added} if {value} is None else union({value}, {added}, linked)"
+                )
                 self.emit(f"if {value} is None: return")
         elif is_leaf(pattern) or type(pattern) is Ordered:
             self.merge_positional(pattern.term, value)
@@ -276,7 +284,9 @@ class _Writer(Source):
         self.indent += " "
         self.unify(term, value, merging=True)
         # Both branches must leave a variable's value under the same name.
-        self.emit("pass", *(f"{n} = {self.known[v]}" for v, n in made.items() if n != self.known[v]))
+        self.emit(
+            "pass", *(f"{n} = {self.known[v]}" for v, n in made.items() if n != self.known[v])
+        )
         self.indent = self.indent[:-1]
         self.known = made
 

@@ -48,14 +48,18 @@ class BestFirst:
         problem, settings = self._problem, self._problem.settings
         broad = settings.strategy == "breadth-first"
         for move in moves if broad else reversed(moves):
-            state = State(problem.child(parent.node, move.rule, move.outcome, move.stage), parent, move)
+            state = State(
+                problem.child(parent.node, move.rule, move.outcome, move.stage), parent, move
+            )
             if settings.strategy == "best-first":
                 gain = move.rule.gain + sum([h(state.node) for h in problem.heuristics])
                 if "cxn-sets" in settings.heuristics:
                     gain -= move.stage - parent.node.stage
                 state.priority = parent.priority + gain
             # Among equals the newest goes first, which is depth first.
-            heappush(self._queue, (-state.priority, next(self._count) * (1 if broad else -1), state))
+            heappush(
+                self._queue, (-state.priority, next(self._count) * (1 if broad else -1), state)
+            )
 
     def _bear_fruit(self, state: State) -> None:
         """Lets the relatives of every move that leads here into the search."""

@@ -12,21 +12,22 @@ guides the search. Sets of events are integers, one bit each.
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Hashable, Iterator
-from typing import Any
 
 from fcg.compiler.family import Family
 from fcg.compiler.finder import ABSENT, ANY, Proposal
 from fcg.compiler.patterns import Pattern, Unordered, Whole
+from fcg.compiler.plan import Role
 from fcg.logic import Term, Var, leaves, rename
 from fcg.root import LOOSE, Fact
 from fcg.search.memory import Memory, Unit
 from fcg.search.problem import Problem
 from fcg.search.sketch import Lost, widen
+from fcg.structure import Features
 
 # A chart past these bounds is taken to be endless, which the real search need not be.
 MAX_EVENTS = 20_000
+MAX_PROPOSALS = 400_000
 MAX_HEIGHT_BEYOND_INPUT = 50
 
 
@@ -71,19 +72,24 @@ class Chart:
         self._tested = problem.index.vocabulary.features
         self._labels: dict[Hashable, Event] = {}
         self._footprints: dict[Hashable, int] = {}
-        self._naming: dict[Term, list[Event]] = {}
+        self._naming: dict[Term, dict[Event, None]] = {}
+        self._tested_merges: dict[Role, list[tuple[str, Pattern]]] = {}
         self._claimed: set[str] = set()
         self._overwritten: set[str] = set()
         self._changed: dict[Unit, None] = {}
         self._memory = memory = Memory(problem, problem.start.structure)
-        queue = deque(memory.start(problem.start.structure))
-        while queue:
-            self._consider(queue.popleft())
+        # Depth first, so that endless recursion shows itself before the chart has grown wide.
+        stack, proposals = memory.start(problem.start.structure), 0
+        while stack:
+            self._consider(stack.pop())
+            proposals += 1
             if self._changed:
                 problem.budget.check()
                 for unit in self._changed:
-                    queue += memory.notice(unit)
+                    stack += memory.notice(unit)
                 self._changed.clear()
+                if proposals + len(stack) > MAX_PROPOSALS:
+                    raise NoChart
         if self._claimed & self._overwritten:
             raise NoChart  # a footprint that can be wiped is no resource
 
@@ -91,7 +97,9 @@ class Chart:
         family, units, facts, _, position, values = proposal
         label = family, units, facts
         if known := self._labels.get(label):
-            values = tuple([a if a == b else ANY for a, b in zip(known.values, values, strict=True)])
+            values = tuple(
+                [a if a == b else ANY for a, b in zip(known.values, values, strict=True)]
+            )
             if values != known.values:
                 known.values = values
                 if self._names(known) != known.names:
@@ -156,7 +164,9 @@ class Chart:
             footprints.append((event.names[role.index], feature, element))
             self._claimed.add(feature)
         for footprint in footprints:
-            own |= 1 << self._root.size + self._footprints.setdefault(footprint, len(self._footprints))
+            own |= 1 << self._root.size + self._footprints.setdefault(
+                footprint, len(self._footprints)
+            )
         return own
 
     def _perform(self, event: Event) -> None:
@@ -171,16 +181,17 @@ class Chart:
             if name == "root" and not self._root.facts.keys().isdisjoint(role.written):
                 raise NoChart
             if role.kind == "searched":
-                self._write(event, values, event.units[role.index], role.index)
-                continue
-            others = [unit for unit in named.get(name, ()) if unit.origin != event.bit]
-            for unit in others:
-                if self._coexist(event, unit):
-                    self._write(event, values, unit, role.index, trusted=False)
-            if not any(unit.origin & event.past == unit.origin for unit in others):
+                self._write(event, values, event.units[role.index], role)
+            elif role.kind == "new":
                 self._make(event, values, name)
-            if role.kind == "named" and event not in self._naming.setdefault(name, []):
-                self._naming[name].append(event)
+            else:
+                others = [unit for unit in named.get(name, ()) if unit.origin != event.bit]
+                for unit in others:
+                    if self._coexist(event, unit):
+                        self._write(event, values, unit, role, trusted=False)
+                if not any(unit.origin & event.past == unit.origin for unit in others):
+                    self._make(event, values, name)
+                self._naming.setdefault(name, {})[event] = None
 
     def _values(self, event: Event) -> dict[Var, Term]:
         values = dict(zip(event.family.carried, event.values, strict=True))
@@ -190,45 +201,61 @@ class Chart:
     def _coexist(self, event: Event, unit: Unit) -> bool:
         return self._shared(event.past & unit.past, event.held & unit.held)
 
+    def _roles(self, event: Event, name: Term) -> list[Role]:
+        return [role for role in event.family.plan.roles if event.names[role.index] == name]
+
     def _make(self, event: Event, values: dict[Var, Term], name: Term) -> None:
-        unit = Unit(name, {}, {}, event.position)
-        for at, other in enumerate(event.names):
-            if other == name:
-                self._write(event, values, unit, at, trusted=False)
-        self._changed.pop(unit, None)
+        features: Features = {}
+        for role in self._roles(event, name):
+            for feature, pattern in self._merges(event, role):
+                try:
+                    value = widen(pattern, values, features.get(feature), None, self._memory.linked)
+                except Lost:
+                    value = ANY
+                if value is not None:
+                    features[feature] = value
         if old := event.made.get(name):
-            for feature, value in unit.features.items():
+            for feature, value in features.items():
                 if old.born.get(feature) != value:
                     self._lose(old, feature)
             return
-        unit.born = unit.features.copy()
-        unit.origin, unit.past, unit.held = event.bit, event.past, event.held
-        event.made[name] = unit
+        event.made[name] = unit = Unit(name, features, features.copy(), event.position)
+        unit.origin, unit.past, unit.held, unit.companions = event.bit, event.past, event.held, {}
         self._memory.named.setdefault(name, []).append(unit)
         self._changed[unit] = None
         for other in self._naming.get(name, ()):
-            if self._coexist(other, unit):
-                for at in (at for at, same in enumerate(other.names) if same == name):
-                    self._write(other, self._values(other), unit, at, trusted=False)
+            if other is not event and self._coexist(other, unit):
+                for role in self._roles(other, name):
+                    self._write(other, self._values(other), unit, role, trusted=False)
+
+    def _merges(self, event: Event, role: Role) -> list[tuple[str, Pattern]]:
+        """What an event puts in a unit, as far as any lock cares."""
+        if role not in self._tested_merges:
+            merges = event.family.plan.merges
+            self._tested_merges[role] = [
+                m[1:3] for m in merges if m.role is role and m.feature in self._tested
+            ]
+        if self._tested.keys().isdisjoint(self._root.facts):
+            return self._tested_merges[role]
+        moved = zip(event.family.plan.facts, event.facts, strict=True)
+        return [
+            *(
+                (want.feature, Unordered((Whole(fact[1]),)))
+                for want, fact in moved
+                if want.role is role
+            ),
+            *self._tested_merges[role],
+        ]
 
     def _write(
-        self, event: Event, values: dict[Var, Term], unit: Unit, at: int, trusted: bool = True
+        self, event: Event, values: dict[Var, Term], unit: Unit, role: Role, trusted: bool = True
     ) -> None:
         """Widens a unit by one role's merges. Unless `trusted`, they may precede its birth."""
-        plan, linked = event.family.plan, self._memory.linked
-        role = plan.roles[at]
-        merges: list[tuple[str, Pattern, Any]] = [
-            (wanted.feature, Unordered((Whole(fact[1]),)), {})
-            for wanted, fact in zip(plan.facts, event.facts, strict=True)
-            if wanted.role is role and wanted.feature in self._tested
-        ]
-        merges += [(m.feature, m.pattern, values) for m in plan.merges if m.role is role]
-        for feature, pattern, known in merges:
-            if feature not in self._tested:
-                continue
+        merges, read = self._merges(event, role), self._problem.index.vocabulary.read
+        for feature, pattern in merges:
             may, born = unit.features.get(feature), unit.born.get(feature)
             try:
-                wider = widen(pattern, known, may, born if trusted else None, linked)
+                wider = widen(pattern, values, may, born if trusted else None, self._memory.linked)
             except Lost:
                 self._lose(unit, feature)
                 continue
@@ -236,7 +263,12 @@ class Chart:
                 self._lose(unit, feature)
             elif wider != may:
                 unit.features[feature] = wider
-                if feature in self._problem.index.vocabulary.read:
+                if feature in read:
+                    self._changed[unit] = None
+            if feature in read and born is None:
+                together = frozenset([name for name, other in merges if other.term != ()])
+                if not unit.companions.setdefault(feature, together) <= together:
+                    unit.companions[feature] &= together
                     self._changed[unit] = None
 
     def _lose(self, unit: Unit, feature: str) -> None:

@@ -38,7 +38,9 @@ class Interference:
         plan = event.family.plan
         if plan.negates_root or any(unit.name == "root" for unit in event.units):
             return self._root.everything
-        return sum([f[0] for wanted, f in zip(plan.facts, event.facts, strict=True) if not wanted.role])
+        return sum(
+            [f[0] for wanted, f in zip(plan.facts, event.facts, strict=True) if not wanted.role]
+        )
 
     def _cells_of(self, event: Event) -> Iterator[tuple[tuple[Term, Term], bool]]:
         """Each cell, with whether it is written. The unit of a fact's cell is None."""

@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 class Unit:
     """What a unit certainly holds (`born`) and what it may hold (`features`).
 
-    The two differ only in the chart, where `past` and `held` are the events and resources
-    that making the unit takes, and `origin` is the bit of the event that makes it.
+    The two differ only in the chart. There, `companions` lists for a later feature those that
+    always come with it; `past` and `held` are the events and resources that making the unit
+    takes; and `origin` is the bit of the event that makes it.
     """
 
-    __slots__ = ("born", "features", "held", "name", "origin", "past", "position")
+    __slots__ = ("born", "companions", "features", "held", "name", "origin", "past", "position")
+    companions: dict[str, frozenset[str]]
     origin: int
     past: int
     held: int
@@ -64,6 +66,7 @@ class Memory:
             features = {f: substitute(v, structure.bindings) for f, v in stored.items()}
             unit = Unit(name, features, features.copy(), position)
             unit.origin = unit.past = unit.held = 0
+            unit.companions = {}
             if name == "root":  # its input shrinks, so none of it is certain
                 unit.features.update(dict.fromkeys(structure.root.facts, ANY))
             self.named[name] = [unit]

@@ -88,14 +88,23 @@ class _Choice:
         expander, goal, sets = self.expander, self.problem.goal, self.problem.settings.sets
         if sets == "exhaustive":
             # Even a move that leads nowhere keeps the search in its set.
-            stage = next((s for s in sorted(expander.in_stage) if s >= self.node.stage and self.best(expander.in_stage[s])), None)
+            stage = next(
+                (
+                    s
+                    for s in sorted(expander.in_stage)
+                    if s >= self.node.stage and self.best(expander.in_stage[s])
+                ),
+                None,
+            )
             if stage is None:
                 return Expansion([], True)
             self.alive &= expander.in_stage[stage]
             obligations = []
         best = self.best(self.alive)
         if best is None:
-            return Expansion([], goal.exhaustive and not self.best(expander.stages(self.node.stage)))
+            return Expansion(
+                [], goal.exhaustive and not self.best(expander.stages(self.node.stage))
+            )
 
         landmarks = [options for options in obligations if options & best.bit]
         if goal.exhaustive and all(options != best.bit for options in landmarks):
@@ -114,7 +123,9 @@ class _Choice:
 
     def moves(self, event: Event) -> list[Move]:
         if event.index not in self._moves:
-            excluded = event.parents & ~self.fired or self.viability.rivals[event.index] & self.fired
+            excluded = (
+                event.parents & ~self.fired or self.viability.rivals[event.index] & self.fired
+            )
             self._moves[event.index] = [] if excluded else self._family_moves(event)
         return self._moves[event.index]
 
@@ -168,7 +179,11 @@ class _Choice:
                 needed = self.interfering(event, among)
                 if onward and self.moves(event):  # it shuts the door on the earlier sets
                     stages = event.family.stages
-                    needed |= among if len(stages) > 1 else among & self.expander.stages(self.node.stage, stages[0])
+                    needed |= (
+                        among
+                        if len(stages) > 1
+                        else among & self.expander.stages(self.node.stage, stages[0])
+                    )
             pending |= needed & ~chosen
             chosen |= needed
         return chosen
@@ -176,11 +191,13 @@ class _Choice:
 
 def _apply(problem: Problem, node: Node, event: Event, rules: list[Rule]) -> list[Move]:
     stage = next_stage(event.family, node.stage)
-    if stage is None:
+    if stage is None or any(mask & ~node.structure.present for mask, _ in event.facts):
         return []
     names, bases = event.names[: len(event.units)], event.family.plan.bases
     return [
         Move(rule, outcome, stage, event.index)
         for rule in rules
-        for outcome in rule.apply(node.structure, names, event.facts, bases, event.index, problem.context)
+        for outcome in rule.apply(
+            node.structure, names, event.facts, bases, event.index, problem.context
+        )
     ]

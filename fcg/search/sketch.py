@@ -11,9 +11,7 @@ class Lost(Exception):
     """The merge may change what the unit was born with, so nothing is known of the feature."""
 
 
-def widen(
-    pattern: Pattern, values: dict[Var, Term], may: Term, born: Term, linked: Linked
-) -> Term:
+def widen(pattern: Pattern, values: dict[Var, Term], may: Term, born: Term, linked: Linked) -> Term:
     """A value that covers `may` both with and without the merge. None is an absent feature."""
     kind = type(pattern)
     if kind is Not or type(may) is Var:
@@ -50,7 +48,11 @@ def _widen_bundle(
     for entry in pattern.elements:
         assert isinstance(entry, Entry)
         name = entry.name
-        if pattern.repeats or type(name) is not str or (linked and any(linked(name, n) for n in entries)):
+        if (
+            pattern.repeats
+            or type(name) is not str
+            or (linked and any(linked(name, n) for n in entries))
+        ):
             raise Lost
         entries[name] = widen(entry.value, values, entries.get(name), certain.get(name), linked)
     return tuple(entries.items())

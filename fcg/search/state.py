@@ -24,14 +24,27 @@ class Move(NamedTuple):
 
 
 class State:
-    __slots__ = ("alive", "fired", "fruitful", "key", "merged", "move", "node", "parent", "priority")
+    __slots__ = (
+        "alive",
+        "fired",
+        "fruitful",
+        "key",
+        "merged",
+        "move",
+        "node",
+        "parent",
+        "priority",
+    )
 
     def __init__(self, node: Node, parent: State | None = None, move: Move | None = None) -> None:
         self.node = node
         self.parent = parent
         self.move = move
         self.priority = 1.0
-        self.key: int = hash((move.serial, move.rule.order)) + parent.key if parent and move else 0
+        # The same for any order of the same moves. Tuple hashes are near linear, hence the square.
+        self.key: int = (
+            parent.key + hash((move.serial, move.rule.order)) ** 2 if parent and move else 0
+        )
         self.fruitful = False
         self.merged: list[State] = []  # duplicates of this state
         self.fired = 0
@@ -58,7 +71,11 @@ class PlainExpander:
             taken.add(earlier.move.serial)
             earlier = earlier.parent
         labels = {
-            (family, tuple([unit.name for unit in units]), facts): (family.rank, -position, family.order)
+            (family, tuple([unit.name for unit in units]), facts): (
+                family.rank,
+                -position,
+                family.order,
+            )
             for family, units, facts, _, position, _ in Memory(problem, structure).start(structure)
         }
         for label in sorted(labels, key=labels.__getitem__):
@@ -71,7 +88,9 @@ class PlainExpander:
             while serial in taken:
                 serial = self._serials.setdefault(serial, len(self._serials))
             for rule in problem.rules(family):
-                outcomes = rule.apply(structure, names, facts, rule.plan.bases, serial, problem.context)
+                outcomes = rule.apply(
+                    structure, names, facts, rule.plan.bases, serial, problem.context
+                )
                 moves += [Move(rule, outcome, stage, serial) for outcome in outcomes]
         if problem.settings.sets == "exhaustive":
             first = min((move.stage for move in moves), default=0)

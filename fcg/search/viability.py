@@ -86,12 +86,16 @@ class Viability:
         below: dict[Term, int] = {}
         try:
             for name in TopologicalSorter(children).static_order():
-                below[name] = _union([places.get(name, 0), *(below[c] for c in children.get(name, ()))])
+                below[name] = _union(
+                    [places.get(name, 0), *(below[c] for c in children.get(name, ()))]
+                )
         except CycleError:
             return set(places) - {"root"}  # units on a cycle are listed without being below the top
         touched = [_union([places[name] for name in event.names]) for event in self.events]
         needs = [{touched[i] for i in bits(consumers)} for consumers in self._consumers]
-        outside = {n: ~(below.get(n, 0) | place | below.get("root", 0) | 1) for n, place in places.items()}
+        outside = {
+            n: ~(below.get(n, 0) | place | below.get("root", 0) | 1) for n, place in places.items()
+        }
         return {
             name
             for name in places

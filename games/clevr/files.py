@@ -1,0 +1,144 @@
+"""Scenes and questions in CLEVR's JSON layout, as released or as its generator writes them."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fcg import InputError
+from games.clevr.scene import ATTRIBUTES, RELATIONS, Scene, relationships_from
+
+MAX_BYTES = 2 << 30  # CLEVR's largest file, the training questions, has 0.7 GB
+MAX_OBJECTS = 1_000
+
+
+class Question(NamedTuple):
+    """`program` is CLEVR's list of steps; `games.clevr.network` makes a meaning of it."""
+
+    text: str
+    scene: int | None
+    answer: str | None = None
+    program: list[dict[str, Any]] | None = None
+    family: int | None = None
+
+
+def _entries(path: Path, key: str) -> list[Any]:
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise InputError(f"{path}: a file of {key} may hold at most {MAX_BYTES >> 30} GB")
+        data = json.loads(content)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}:{error.lineno}:{error.colno}: this is not JSON: {error.msg}"
+        ) from None
+    except UnicodeError:
+        raise InputError(
+            f"{path}: this is not UTF-8 text; if it is gzipped, its name must end in .gz"
+        ) from None
+    except (OSError, EOFError, zlib.error, ValueError, RecursionError) as error:
+        raise InputError(
+            f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}"
+        ) from None
+    if isinstance(data, dict):  # the renderer writes a file for each scene
+        data = [data] if key == "scenes" and "objects" in data else data.get(key)
+    if not isinstance(data, list):
+        raise InputError(f'{path}: expected an object with a list of "{key}"')
+    return data
+
+
+def _index(entry: dict[str, Any], key: str) -> int | None:
+    value = entry.get(key)
+    if value is not None and not str(value).strip().removesuffix(".0").isdecimal():
+        raise ValueError(f'"{key}" must be a whole number, not {json.dumps(value)[:40]}')
+    return None if value is None else int(float(value))
+
+
+def read_scenes(path: str | Path) -> dict[int, Scene]:
+    """Scenes by their `image_index`, or by their place in the file if they have none."""
+    scenes: dict[int, Scene] = {}
+    for place, entry in enumerate(_entries(Path(path), "scenes")):
+        try:
+            scene, index = _scene(entry), _index(entry, "image_index")
+            if scenes.setdefault(place if index is None else index, scene) is not scene:
+                raise ValueError(f"an earlier scene also has the image_index {index}")
+        except ValueError as error:
+            raise InputError(f"{path}: scene {place}: {error}") from None
+    if not scenes:
+        raise InputError(f"{path}: there are no scenes in it")
+    return scenes
+
+
+def _scene(entry: Any) -> Scene:
+    objects = entry.get("objects") if isinstance(entry, dict) else None
+    if not isinstance(objects, list) or not all(isinstance(thing, dict) for thing in objects):
+        raise ValueError('expected an object with a list of "objects"')
+    if len(objects) > MAX_OBJECTS:
+        raise ValueError(f"a scene may have at most {MAX_OBJECTS:,} objects")
+    objects = [_object(thing, i) for i, thing in enumerate(objects)]
+    source = {key: value for key, value in entry.items() if key not in ("objects", "relationships")}
+    return Scene(objects, _relationships(entry, objects), source)
+
+
+def _object(given: dict[str, Any], index: int) -> dict[str, Any]:
+    thing = {key.strip().lower(): value for key, value in given.items()}
+    for attribute, values in ATTRIBUTES.items():
+        if attribute in thing:
+            thing[attribute] = value = str(thing[attribute]).strip().lower()
+            if value not in values:
+                known = ", ".join(values)
+                raise ValueError(
+                    f"object {index} has the {attribute} {value[:40]!r}; CLEVR's are {known}"
+                )
+        elif "features" not in thing:
+            raise ValueError(f'object {index} has no "{attribute}"')
+    return thing
+
+
+def _relationships(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict[str, Any]:
+    given, places = entry.get("relationships"), range(len(objects))
+    try:
+        if not given:
+            located = "directions" in entry and all("3d_coords" in thing for thing in objects)
+            return relationships_from(objects, entry["directions"]) if located else {}
+        found = {relation: given[relation] for relation in RELATIONS if relation in given}
+        rows = [row for relation in found.values() for row in relation]
+        if all(len(relation) == len(places) for relation in found.values()) and all(
+            type(other) is int and other in places for row in rows for other in row
+        ):
+            return found
+    except (TypeError, KeyError, ValueError):
+        pass
+    raise ValueError(
+        '"relationships" must list, for each object, indexes of objects'
+        if given
+        else '"directions" and "3d_coords" must be lists of three numbers'
+    )
+
+
+def read_questions(path: str | Path, labels: bool = True) -> Iterator[Question]:
+    """Without `labels`, nothing is read but each question's text and scene."""
+    for place, entry in enumerate(_entries(Path(path), "questions")):
+        try:
+            if not isinstance(entry, dict) or not isinstance(entry.get("question"), str):
+                raise ValueError('expected an object with a "question"')
+            question = Question(entry["question"], _index(entry, "image_index"))
+            if labels:
+                family = _index(entry, "question_family_index")
+                answer = _spelled(entry.get("answer"))
+                question = question._replace(
+                    answer=answer, program=entry.get("program"), family=family
+                )
+        except ValueError as error:
+            raise InputError(f"{path}: question {place}: {error}") from None
+        yield question
+
+
+def _spelled(answer: Any) -> str | None:
+    text = str(answer).strip().lower()
+    return None if answer is None else {"true": "yes", "false": "no"}.get(text, text)

@@ -1,0 +1,71 @@
+"""A world: the ontology that gives meanings their sense, and the scenes that they are about."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from fcg import Grammar, InputError, Result
+from irl import Ontology, Program, ProgramError
+
+SHIPPED = {"clevr": "games.clevr"}
+
+
+@dataclass(frozen=True)
+class World:
+    """A scene is whatever the primitives take. A module gives its world the name `WORLD`."""
+
+    name: str
+    ontology: Ontology
+    answer_types: tuple[str, ...]
+    make_scene: Callable[[Random], Any]
+    read_scenes: Callable[[Path], Mapping[int, Any]] | None = None
+    describe: Callable[[Any], str] = str
+    spell: Callable[[Any], str] = str
+
+    def is_answer(self, kind: str) -> bool:
+        return any(self.ontology.is_a(kind, general) for general in self.answer_types)
+
+
+def shipped_world(name: str | None = None) -> World:
+    """A world that comes with the package. A grammar can name no other, since that would run code."""
+    if (name or "clevr") not in SHIPPED:
+        raise InputError(
+            f"the grammar's world, {name}, is not one of those shipped ({', '.join(SHIPPED)}):"
+            " load it with --world"
+        )
+    world: World = import_module(SHIPPED[name or "clevr"]).WORLD
+    return world
+
+
+class Answer(NamedTuple):
+    """`status` is a comprehension's, or "error". Without an answer, `reason` says why."""
+
+    status: str
+    answer: str | None
+    reason: str | None
+    comprehension: Result
+
+
+def ask(grammar: Grammar, question: str, scene: Any, world: World | None = None) -> Answer:
+    """Comprehends a question and evaluates its best meaning in a scene."""
+    world = world or shipped_world(grammar.settings.world)
+    result = grammar.comprehend(question)
+    if result.meaning is None:
+        return Answer(result.status, None, "the question is not understood", result)
+    try:
+        program = Program(result.meaning, world.ontology)
+    except ProgramError as error:
+        return Answer("error", None, f"its meaning is no program of {world.name}: {error}", result)
+    target = program.target
+    if target is None or not program.complete or not world.is_answer(program.types[target]):
+        return Answer("no-solution", None, "its meaning does not ask for anything definite", result)
+    answers = program.answers(scene)
+    if len(answers) != 1:
+        reason = f"it has {len(answers) or 'no'} answer{'s' if answers else ''} in this scene"
+        return Answer("no-solution", None, reason, result)
+    return Answer("ok", world.spell(answers[0]), None, result)

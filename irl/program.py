@@ -1,0 +1,208 @@
+"""Evaluating a semantic network as a program.
+
+Which arguments are bound at each point does not depend on the scene, so the order of evaluation
+is worked out once, and a `Program` then runs in any number of scenes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+from fcg.logic import Term, Text, Var, show
+from irl.ontology import Ontology
+from irl.primitive import Primitive, Procedure
+
+Solution: TypeAlias = dict[Var, Any]
+_Step: TypeAlias = tuple[Procedure, Sequence[Term]]
+
+
+class ProgramError(ValueError):
+    """A network names an unknown primitive or entity, or its types do not fit."""
+
+
+class Program:
+    """`given` names variables whose values will be supplied with each evaluation."""
+
+    def __init__(
+        self, network: Iterable[Term], ontology: Ontology, given: Iterable[Var] = ()
+    ) -> None:
+        self.network = tuple(network)
+        self.ontology = ontology
+        self.types: dict[Term, str] = {}  # the most specific type of each argument
+        self._values: dict[Term, Any] = {}  # of bind statements and constant arguments
+        self._steps: list[_Step] = []
+        self._narrowed: dict[Term, None] = {}
+        self._consistent = True
+        pending = []
+        for predicate in self.network:
+            if predicate[0] == "bind":
+                self._bind(predicate)
+            else:
+                pending.append((self._primitive(predicate), predicate[1:]))
+        self.complete = self._schedule(pending, {*self._values, *given})
+
+    def _bind(self, predicate: Term) -> None:
+        if len(predicate) != 4 or type(predicate[2]) is not Var:
+            raise ProgramError(f"expected (bind TYPE ?VARIABLE ENTITY), found {show(predicate)}")
+        _, kind, variable, name = predicate
+        value = self._constant(name, kind, predicate)
+        self._consistent &= self._values.setdefault(variable, value) == value
+        self._declare(variable, kind, predicate)
+
+    def _constant(self, name: Term, kind: str, predicate: Term) -> Any:
+        entity = self.ontology.entities.get(name)
+        if entity is None:
+            if isinstance(name, int | float | Text):
+                return name.value if isinstance(name, Text) else name
+            raise ProgramError(f"there is no entity {show(name)}, in {show(predicate)}")
+        if entity.type != kind and not self.ontology.is_a(entity.type, kind):
+            raise ProgramError(
+                f"{show(name)} is a {entity.type}, not a {kind}, in {show(predicate)}"
+            )
+        return entity.value
+
+    def _primitive(self, predicate: Term) -> Primitive:
+        primitive = self.ontology.primitives.get(predicate[0])
+        if primitive is None:
+            raise ProgramError(f"there is no primitive {show(predicate[0])}, in {show(predicate)}")
+        if len(predicate) - 1 != len(primitive.types):
+            expected = show((primitive.name, *primitive.arguments))
+            raise ProgramError(f"expected {expected}, found {show(predicate)}")
+        types = self.types
+        for argument, kind in zip(predicate[1:], primitive.types, strict=True):
+            if type(argument) is not Var:
+                self._values[argument] = self._constant(argument, kind, predicate)
+            elif types.setdefault(argument, kind) != kind:
+                self._declare(argument, kind, predicate)
+        return primitive
+
+    def _declare(self, variable: Var, kind: str, predicate: Term) -> None:
+        known = self.types.setdefault(variable, kind)
+        if known == kind:
+            return
+        if not self.ontology.is_a(known, kind):
+            if not self.ontology.is_a(kind, known):
+                raise ProgramError(f"{variable} is a {known}, not a {kind}, in {show(predicate)}")
+            self.types[variable] = kind
+        elif variable in self._values:
+            return
+        self._narrowed[variable] = None
+
+    def _schedule(self, pending: list[tuple[Primitive, Sequence[Term]]], bound: set[Term]) -> bool:
+        """Orders the primitives, branching as late as possible. False if some can never run."""
+        while pending:
+            if self._narrowed:
+                self._check_types(bound)
+            waiting, branching = [], None
+            for item in pending:
+                primitive, arguments = item
+                mask, bit = 0, 1
+                for argument in arguments:
+                    if argument in bound:
+                        mask |= bit
+                    bit += bit
+                procedure = primitive.by_bound[mask]
+                if procedure is None or procedure.branches or self._unchecked(arguments, bound):
+                    waiting.append(item)
+                    branching = branching or (procedure and (procedure, item))
+                else:
+                    self._steps.append((procedure, arguments))
+                    bound.update(arguments)
+            if len(waiting) == len(pending):
+                if not branching:
+                    return False
+                self._steps.append((branching[0], branching[1][1]))
+                bound.update(branching[1][1])
+                waiting.remove(branching[1])
+            pending = waiting[::-1]  # a network listed from its target backwards takes two passes
+        self._check_types(bound)
+        return True
+
+    def _unchecked(self, arguments: Sequence[Term], bound: set[Term]) -> bool:
+        return bool(self._narrowed) and any(a in self._narrowed and a in bound for a in arguments)
+
+    def _check_types(self, bound: set[Term]) -> None:
+        """A value made as a general type is tested before a narrower argument receives it."""
+        for variable in [v for v in self._narrowed if v in bound]:
+            del self._narrowed[variable]
+            if self.ontology.entities_of(self.types[variable]):
+                test = partial(_admits, self.ontology, self.types[variable])
+                self._steps.append((Procedure(test, (0,), (), False), (variable,)))
+
+    @property
+    def target(self) -> Var | None:
+        """The one variable that occurs just once, and as an output."""
+        outputs, used = [], set()
+        for predicate in self.network:
+            outputs += predicate[2:3] if predicate[0] == "bind" else predicate[1:2]
+            used.update(predicate[3:] if predicate[0] == "bind" else predicate[2:])
+        found = [v for v in outputs if v not in used and type(v) is Var and outputs.count(v) == 1]
+        return found[0] if len(found) == 1 else None
+
+    def solutions(self, scene: Any, given: Solution | None = None) -> Iterator[Solution]:
+        """Every distinct way to bind all variables in a scene, lazily."""
+        if not (self.complete and self._consistent):
+            return
+        values = dict(self._values)
+        if given and any(values.setdefault(v, value) != value for v, value in given.items()):
+            return
+        constants = [term for term in values if type(term) is not Var]
+        stack = [(0, values)]
+        while stack:
+            done, values = stack.pop()
+            for procedure, arguments in self._steps[done:]:
+                done += 1
+                function, inputs, outputs, branches = procedure
+                result = function(scene, *[values[arguments[i]] for i in inputs])
+                if branches:
+                    stack += [(done, b) for b in _branches(result, values, arguments, outputs)][
+                        ::-1
+                    ]
+                    break
+                if result is None or not _accept(result, values, arguments, outputs):
+                    break
+            else:
+                for constant in constants:
+                    del values[constant]
+                yield values
+
+    def answers(self, scene: Any) -> list[Any]:
+        """The distinct values that the target takes."""
+        target, answers = self.target, []
+        for solution in self.solutions(scene) if target else ():
+            if target and solution[target] not in answers:
+                answers.append(solution[target])
+        return answers
+
+
+def _admits(ontology: Ontology, kind: str, scene: Any, value: Any) -> bool:
+    return ontology.admits(kind, value)
+
+
+def _accept(
+    result: Any, values: Solution, arguments: Sequence[Term], outputs: Sequence[int]
+) -> bool:
+    """Binds a procedure's outputs. Those that are bound already must agree."""
+    if len(outputs) == 1:
+        known = values.setdefault(arguments[outputs[0]], result)
+        return known is result or bool(known == result)
+    if not outputs:
+        return bool(result)
+    pairs = zip(outputs, result, strict=True)
+    return all(values.setdefault(arguments[i], value) == value for i, value in pairs)
+
+
+def _branches(
+    results: Iterable[Any], values: Solution, arguments: Sequence[Term], outputs: Sequence[int]
+) -> Iterator[Solution]:
+    for result in dict.fromkeys(results):
+        branch = values.copy()
+        if _accept(result, branch, arguments, outputs):
+            yield branch
+
+
+def evaluate(network: Iterable[Term], ontology: Ontology, scene: Any) -> Iterator[Solution]:
+    """Every solution of a network in a scene."""
+    return Program(network, ontology).solutions(scene)

@@ -1,0 +1,84 @@
+"""Streaming many inputs through one job, in order."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol
+
+import click
+
+MAX_LINE = 1 << 20
+Record = dict[str, Any]
+
+
+class Job(Protocol):
+    """What to do with each input. It is pickled once, to go to the workers."""
+
+    def __call__(self, item: Any) -> Record:
+        """A record with a `status` and, for a failure, a `reason`."""
+
+    def failed(self, item: Any, reason: str) -> Record:
+        """The record of an input that could not be processed at all."""
+
+    def show(self, record: Record) -> list[str]:
+        """The lines that say what was found."""
+
+
+class BadLine(str):
+    """A line of standard input that cannot be used, and why."""
+
+    reason: str
+
+
+def stdin_lines() -> Iterator[str]:
+    """The lines that are not blank. A bad one does not stop the rest."""
+    stream = sys.stdin.buffer
+    while raw := stream.readline(MAX_LINE):
+        reason = None
+        if len(raw) == MAX_LINE and not raw.endswith(b"\n"):
+            raw, reason = raw[:100], f"a line may be at most {MAX_LINE >> 20} MB long"
+            while (rest := stream.readline(MAX_LINE)) and not rest.endswith(b"\n"):
+                pass
+        text = raw.decode("utf-8-sig", "replace")
+        if "\ufffd" in text or "\0" in text:
+            reason = reason or "this line is not UTF-8 text"
+        for line in filter(None, map(str.strip, text.split("\r"))):
+            if reason:
+                line = BadLine(line)
+                line.reason = reason
+            yield line
+
+
+def process(job: Job, item: Any) -> Record:
+    return job.failed(item, item.reason) if isinstance(item, BadLine) else job(item)
+
+
+def run(
+    job: Job, items: Iterable[Any], as_json: bool, jobs: int, cluster: str | None, many: bool
+) -> None:
+    """Prints a record for each item, and exits with the status that they call for."""
+    if many and (jobs > 1 or cluster):
+        from workbench.parallel import in_parallel
+
+        records = in_parallel(job, items, jobs, cluster)
+    else:
+        records = (process(job, item) for item in items)
+    if many and sys.stderr.isatty() and not sys.stdout.isatty():
+        from workbench.progress import counted
+
+        records = counted(records)
+    failed = False
+    for record in records:
+        failed = failed or record["status"] != "ok"
+        if as_json:
+            click.echo(json.dumps(record, ensure_ascii=False))
+            continue
+        for line in job.show(record):
+            click.echo(line)
+        if record["status"] != "ok":
+            # Among many, a failure keeps its line, so that output and input stay side by side.
+            reason = record["reason"]
+            click.echo(f"; {' '.join(reason.splitlines()[:1])}" if many else reason, err=not many)
+    sys.exit(1 if failed else 0)

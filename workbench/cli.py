@@ -1,0 +1,73 @@
+"""The `fcg` command. A subcommand's module is imported only when it is called."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from fcg import FcgError, GrammarWarning
+
+# Each command is the function of its own name, in this module of workbench.commands.
+COMMANDS = {
+    "comprehend": "process",
+    "formulate": "process",
+    "ask": "ask",
+    "repl": "repl",
+    "convert": "convert",
+}
+ALIASES = {"parse": "comprehend", "produce": "formulate"}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = ALIASES.get(cmd_name, cmd_name)
+        if name not in COMMANDS:
+            return None
+        command: click.Command = getattr(
+            import_module(f"workbench.commands.{COMMANDS[name]}"), name
+        )
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", GrammarWarning)
+            warnings.showwarning = lambda message, *_, **__: click.echo(
+                f"warning: {message}", err=True
+            )
+            try:
+                return super().invoke(ctx)
+            except FcgError as error:
+                click.echo(f"error: {error}", err=True)
+                ctx.exit(2)
+            except KeyboardInterrupt:
+                ctx.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="holophrase")
+def fcg() -> None:
+    """Fluid Construction Grammar. GRAMMAR is a file, or the name of a shipped grammar.
+
+    The exit status is 0 if every input succeeded, 1 if some did not, and 2 for a bad call or file.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        fcg(prog_name="fcg")
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit would flush again
+        click.echo(f"error: {error}", err=True)
+        sys.exit(2)

@@ -1,0 +1,126 @@
+"""`fcg ask`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import click
+
+import dsl
+import games
+from fcg import FcgError, Grammar, InputError
+from games.clevr import Question, read_questions
+from workbench import batch, failures
+from workbench.batch import Record
+from workbench.commands import options
+from workbench.worlds import describe, load_world
+
+
+@dataclass
+class Asker:
+    grammar: Grammar
+    module: str | None
+    scenes: Mapping[int, Any]
+    scene: int  # for a question that names none
+
+    @cached_property
+    def world(self) -> games.World:
+        return load_world(self.module, self.grammar)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Primitives are functions, so each worker loads the world for itself."""
+        return {name: value for name, value in vars(self).items() if name != "world"}
+
+    def __call__(self, item: str | Question) -> Record:
+        question = Question(item, None) if isinstance(item, str) else item
+        index = self.scene if question.scene is None else question.scene
+        if index not in self.scenes:
+            return self.failed(item, f"there is no scene {index}")
+        try:
+            answer = games.ask(self.grammar, question.text, self.scenes[index], self.world)
+        except FcgError as error:
+            return self.failed(item, str(error))
+        except Exception as error:
+            if self.module is None:
+                raise
+            return self.failed(item, f"a primitive failed: {describe(error)}")
+        record = {"question": question.text, "status": answer.status, "answer": answer.answer}
+        if answer.reason:
+            understood = answer.comprehension
+            record["reason"] = (
+                f"no answer: {answer.reason}" if understood else failures.reason(understood)
+            )
+        return record
+
+    def failed(self, item: str | Question, reason: str) -> Record:
+        text = item if isinstance(item, str) else item.text
+        return {"question": text, "status": "error", "answer": None, "reason": reason}
+
+    def show(self, record: Record) -> list[str]:
+        return [] if record["answer"] is None else [record["answer"]]
+
+
+@click.command()
+@click.argument("grammar")
+@click.argument("words", nargs=-1, metavar="[QUESTION]")
+@click.option("--scenes", type=Path, metavar="FILE", help="Scenes, in CLEVR's JSON layout.")
+@click.option(
+    "--scene",
+    type=int,
+    metavar="N",
+    help="The scene's image_index or, with no file, the seed of a made-up one.",
+)
+@click.option("--questions", type=Path, metavar="FILE", help="Questions, in CLEVR's JSON layout.")
+@options.as_json
+@options.world
+@options.parallel
+@options.encoding
+def ask(
+    grammar: str,
+    words: tuple[str, ...],
+    scenes: Path | None,
+    scene: int | None,
+    questions: Path | None,
+    as_json: bool,
+    world: str | None,
+    jobs: int,
+    cluster: str | None,
+    encoding: str,
+) -> None:
+    """Answer a question about a scene, or each line of standard input."""
+    if words and questions:
+        raise click.UsageError("give a QUESTION or --questions, not both")
+    if questions and scenes is None and scene is None:
+        raise click.UsageError("--questions needs the --scenes that they are about, or one --scene")
+    job = Asker(dsl.load(grammar, encoding), world, {}, scene or 0)
+    if scenes is None:
+        job.scenes = {job.scene: job.world.make_scene(Random(job.scene))}
+        if sys.stderr.isatty() and not as_json:
+            click.echo(f"Scene {job.scene}:\n{job.world.describe(job.scenes[job.scene])}", err=True)
+    elif job.world.read_scenes is None:
+        raise InputError(f"the world {job.world.name} has no reader for scenes")
+    else:
+        job.scenes = job.world.read_scenes(scenes)
+        job.scene = next(iter(job.scenes)) if scene is None else scene
+        if job.scene not in job.scenes:
+            raise InputError(
+                f"{scenes} has no scene {scene}: it has {min(job.scenes)} to {max(job.scenes)}"
+            )
+
+    items: Iterable[str | Question] = [" ".join(words)] if words else batch.stdin_lines()
+    if questions:
+        listed = list(read_questions(questions, labels=False))
+        items = listed if scene is None else [question.text for question in listed]
+        if scene is None and len(job.scenes) > 1:
+            for place, question in enumerate(listed):
+                if question.scene is None:
+                    raise InputError(
+                        f'{questions}: question {place} has no "image_index"; give a --scene'
+                    )
+    batch.run(job, items, as_json, jobs, cluster, not words)

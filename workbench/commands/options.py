@@ -1,0 +1,30 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+encoding = click.option(
+    "--encoding", default="utf-8", metavar="NAME", help="The grammar file's encoding."
+)
+as_json = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object for each input."
+)
+world = click.option(
+    "--world", metavar="MODULE", help="A Python module or file that defines WORLD."
+)
+
+
+def parallel(command: Command) -> Command:
+    jobs = click.option(
+        "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Work in N processes."
+    )
+    cluster = click.option(
+        "--cluster", metavar="ADDRESS", help="Work on the Dask cluster with this scheduler."
+    )
+    return jobs(cluster(command))

@@ -1,0 +1,83 @@
+"""Running a job on workers, in input order, in constant memory, and without losing an input."""
+
+from __future__ import annotations
+
+import os
+import pickle
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from itertools import islice
+from typing import Any
+
+from fcg import FcgError
+from workbench.batch import Job, Record, process
+from workbench.executors import open_executor
+
+CHUNK = 64
+CHUNKS_IN_FLIGHT_ON_A_CLUSTER = 256
+DEATHS_IN_A_ROW = 30
+
+_jobs: dict[bytes, Job] = {}  # in a worker: the jobs that it has been sent
+
+
+def _work(key: bytes, pickled: bytes | None, chunk: list[Any]) -> list[Record] | None:
+    """None asks for the job. A grammar can be large, so it is sent only to workers that lack it."""
+    if (job := _jobs.get(key)) is None:
+        if pickled is None:
+            return None
+        if len(_jobs) > 3:
+            _jobs.clear()
+        job = _jobs[key] = pickle.loads(pickled)
+    return [process(job, item) for item in chunk]
+
+
+def in_parallel(job: Job, items: Iterable[Any], jobs: int, cluster: str | None) -> Iterator[Record]:
+    key, pickled, source = os.urandom(16), pickle.dumps(job), iter(items)
+    width = CHUNKS_IN_FLIGHT_ON_A_CLUSTER if cluster else 4 * jobs
+    chunks: deque[list[Any]] = deque()  # read, and not yet given back
+    suspects = deaths = 0  # after a death, these many chunks at the front run with no company
+
+    def stream(executor: Executor) -> Iterator[Record]:
+        nonlocal suspects, deaths
+        futures: deque[Future[list[Record] | None]] = deque()
+        cold = jobs
+        while True:
+            while len(futures) < (1 if suspects else width):
+                if len(futures) == len(chunks):
+                    if not (chunk := list(islice(source, CHUNK))):
+                        break
+                    chunks.append(chunk)
+                cold -= 1
+                futures.append(
+                    executor.submit(
+                        _work, key, pickled if cold >= 0 else None, chunks[len(futures)]
+                    )
+                )
+            if not futures:
+                return
+            records = futures.popleft().result()
+            if records is None:
+                records, cold = executor.submit(_work, key, pickled, chunks[0]).result(), jobs
+            chunks.popleft()
+            suspects, deaths = max(0, suspects - 1), 0
+            yield from records or ()
+
+    while True:
+        try:
+            with open_executor(jobs, cluster) as executor:
+                yield from stream(executor)
+            return
+        except Exception as error:
+            if not isinstance(error, BrokenExecutor) and type(error).__name__ != "KilledWorker":
+                raise
+        if (deaths := deaths + 1) > DEATHS_IN_A_ROW:
+            raise FcgError("the workers keep dying; try without --jobs or --cluster")
+        if not suspects:
+            suspects = len(chunks)
+        elif len(culprit := chunks.popleft()) > 1:
+            chunks.extendleft([item] for item in reversed(culprit))
+            suspects += len(culprit) - 1
+        else:
+            suspects -= 1
+            yield job.failed(culprit[0], "this input kills the worker that is given it")

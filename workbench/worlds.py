@@ -1,0 +1,40 @@
+"""Loading the world that a command is to use."""
+
+from __future__ import annotations
+
+import os
+import sys
+import traceback
+from importlib import import_module
+from pathlib import Path
+from runpy import run_path
+
+from fcg import Grammar, InputError
+from games import World, shipped_world
+from games.world import SHIPPED
+
+
+def load_world(module: str | None, grammar: Grammar | None = None) -> World:
+    """The world of `--world`, which runs the user's code, or else the one that the grammar names."""
+    if module is None or module in SHIPPED:
+        return shipped_world(module or (grammar.settings.world if grammar else None))
+    folder = str(Path(module).resolve().parent) if module.endswith(".py") else os.getcwd()
+    if folder not in sys.path:
+        sys.path.append(folder)
+    try:
+        names = run_path(module) if module.endswith(".py") else vars(import_module(module))
+    except Exception as error:
+        raise InputError(f"the world {module} does not load: {describe(error)}") from None
+    if not isinstance(world := names.get("WORLD"), World):
+        raise InputError(f"{module} must define WORLD, a games.World")
+    return world
+
+
+def describe(error: Exception) -> str:
+    """An error in a user's Python, with its place and without a traceback."""
+    frames = [
+        f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith("<")
+    ]
+    own = frames and "importlib" not in frames[-1].filename and frames[-1].filename != __file__
+    place = f" ({frames[-1].filename}:{frames[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}{place}"
