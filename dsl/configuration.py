@@ -188,10 +188,8 @@ def _names(
     names = symbols(value, f"{what}s")
     for name in names:
         if name not in known:
-            warn(
-                f"the {what} :{name} is not built in, so {consequence}{suggestion(name, known, ':')}",
-                entry,
-            )
+            close = suggestion(name, known, ":")
+            warn(f"the {what} :{name} is not built in, so {consequence}{close}", entry)
     return names
 
 
@@ -211,4 +209,4 @@ def configuration(settings: Settings) -> Iterator[tuple[str, Term]]:
     for key, (field, kind) in VALUES.items():
         if (value := getattr(settings, field)) != getattr(default, field):
             written = {"flag": lambda _: "t", "string": Text, "number": Real}.get(kind)
-            yield key, written(value) if written else value  # type: ignore[operator]
+            yield key, written(value) if written else value

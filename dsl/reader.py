@@ -56,8 +56,9 @@ class Document:
 
     def _without_block_comments(self) -> str:
         """The text with `#| |#` blanked out. They nest, which is beyond a lexer's patterns."""
-        text, parts, done, at = self.text, [], 0, 0
-        while (found := self._next_comment(at)) is not None:
+        parts: list[str] = []
+        text, done = self.text, 0
+        while (found := self._next_comment(done)) is not None:
             depth = 0
             for edge in _COMMENT_EDGE.finditer(text, found):
                 depth += 1 if edge[0] == "#|" else -1
@@ -66,7 +67,7 @@ class Document:
             else:
                 raise self.error("this #| comment is never closed", found)
             parts += text[done:found], " " * (edge.end() - found)
-            done = at = edge.end()
+            done = edge.end()
         return "".join(parts) + text[done:]
 
     def _next_comment(self, start: int) -> int | None:
@@ -84,21 +85,18 @@ class Document:
         opened = [item for item in stack if item.type == "OPEN"][-1]
         return self.error("this ( is never closed" + self._suspect(opened), opened.start_pos)
 
-    def _suspect(self, opened: Token) -> str:
+    def _suspect(self, opened: Any) -> str:
         """Indentation shows where the missing parenthesis probably belongs."""
-        open_lists: list[Token] = []
+        open_lists: list[Any] = []
         line = 0
+        token: Any
         for token in _parser().lex(self._without_block_comments()):
-            inner = open_lists[-1] if open_lists else None
-            if (
-                inner
-                and token.type != "CLOSE"
-                and token.line != line
-                and (token.column or 0) <= (inner.column or 0)
-            ):
-                if (inner.start_pos or 0) > (opened.start_pos or 0):
-                    return f"; by the indentation, the ( at line {inner.line}, column {inner.column} lacks its )"
-            line = token.line or 0
+            inner = open_lists[-1] if open_lists else opened
+            leads = token.type != "CLOSE" and token.line != line
+            if leads and token.column <= inner.column and inner.start_pos > opened.start_pos:
+                place = f"line {inner.line}, column {inner.column}"
+                return f"; by the indentation, it is the ( at {place} that lacks its )"
+            line = token.line
             if token.type == "OPEN":
                 open_lists.append(token)
             elif token.type == "CLOSE":
@@ -139,7 +137,7 @@ class _Builder(Transformer[Token, Any]):
 
     def start(self, items: Any) -> Any:
         document = _reading.get()
-        document.offsets = [i.start_pos if type(i) is Token else i[1] for i in items]
+        document.offsets = [(i.start_pos or 0) if type(i) is Token else i[1] for i in items]
         forms = [document.term(item) for item in items]
         if _DOT in forms:
             raise document.error("a dot belongs inside a list", document.offsets[forms.index(_DOT)])

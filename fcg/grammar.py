@@ -113,7 +113,7 @@ class Grammar:
             index.rescore(cxn)
 
     def meaning(self, text: str) -> Network:
-        """The named network of this name or, if the grammar came from `dsl`, the text read as one."""
+        """The network of this name or, if the grammar came from `dsl`, the text read as one."""
         if (name := text.strip().lower()) in self.networks:
             return self.networks[name]
         if self.extensions.read_meaning is None:

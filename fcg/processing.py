@@ -26,6 +26,7 @@ from fcg.logic import (
 from fcg.render import render, write
 from fcg.result import Result, Status
 from fcg.root import Root
+from fcg.search.coverage import unusable
 from fcg.search.dive import dive
 from fcg.search.goals import Goal
 from fcg.search.node import Node
@@ -92,8 +93,7 @@ class Processing:
             return [self._structure(root, {"root": {}})]
         # A variable in the input may be equated with another, but that is rarely what is meant:
         # the solutions that keep them all distinct come first.
-        found = [x for x in root.atoms if type(x) is not str]
-        unknowns = variables(tuple(found))
+        unknowns = variables(tuple([x for x in root.atoms if type(x) is not str]))
         readings: list[Any] = [
             {variable: f"{variable.name}#{i}" for i, variable in enumerate(unknowns)}
         ]
@@ -151,7 +151,7 @@ class Processing:
                 if node:
                     yield node
                     self._budget.restart_clock()
-                if not problem.goal.impossible:
+                if node or not (problem.goal.impossible or unusable(problem)):
                     # Most inputs never get here, so most commands need not load the rest.
                     from fcg.search.best_first import BestFirst
 

@@ -57,9 +57,10 @@ def _order(
     after: dict[Term, Term] = {}
     before: dict[Term, Term] = {}
     for left, right in meets:
-        if left in texts and right in texts:
-            if after.setdefault(left, right) != right or before.setdefault(right, left) != left:
-                return None
+        if left not in texts or right not in texts:
+            continue
+        if after.setdefault(left, right) != right or before.setdefault(right, left) != left:
+            return None
     chains = [[name] for name in texts if name not in before]
     for chain in chains:
         while chain[-1] in after:

@@ -32,7 +32,7 @@ class World:
 
 
 def shipped_world(name: str | None = None) -> World:
-    """A world that comes with the package. A grammar can name no other, since that would run code."""
+    """A world of the package. A grammar can name no other, since that would run code."""
     if (name or "clevr") not in SHIPPED:
         raise InputError(
             f"the grammar's world, {name}, is not one of those shipped ({', '.join(SHIPPED)}):"

@@ -19,7 +19,11 @@ COMMANDS = {
     "formulate": "process",
     "ask": "ask",
     "repl": "repl",
+    "check": "check",
+    "test": "test",
     "convert": "convert",
+    "play": "play",
+    "neural": "neural",
 }
 ALIASES = {"parse": "comprehend", "produce": "formulate"}
 

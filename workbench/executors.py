@@ -14,7 +14,7 @@ from fcg import FcgError
 @contextmanager
 def open_executor(jobs: int, cluster: str | None = None) -> Iterator[Executor]:
     if cluster is None:
-        # Forking is unsafe once numpy or Prolog has started threads. Ctrl-C is the parent's to handle.
+        # Forking is unsafe once numpy or Prolog has started threads. The parent handles Ctrl-C.
         pool = ProcessPoolExecutor(
             jobs, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
         )

@@ -15,7 +15,7 @@ from games.world import SHIPPED
 
 
 def load_world(module: str | None, grammar: Grammar | None = None) -> World:
-    """The world of `--world`, which runs the user's code, or else the one that the grammar names."""
+    """The world of `--world`, which runs the user's code, or else the grammar's."""
     if module is None or module in SHIPPED:
         return shipped_world(module or (grammar.settings.world if grammar else None))
     folder = str(Path(module).resolve().parent) if module.endswith(".py") else os.getcwd()

@@ -31,7 +31,7 @@ def apply(
     The caller has checked that the facts are present. New units are named `base#serial`.
     The construction's own variables serve as they are, in bindings that only this call sees.
     """
-    outcomes = []
+    outcomes: list[Outcome] = []
     for bindings in match(plan, structure, names, facts, context):
         all_names = list(names)
         for role in plan.roles[len(names) :]:

@@ -6,12 +6,12 @@ family, and chooses among them only when it matters.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 from fcg.compiler.application import Outcome, apply
-from fcg.compiler.finder import Finder, Key, Proposal, carried, finder
+from fcg.compiler.finder import Finder, Key, Proposal, carried, consumable, finder
 from fcg.compiler.patterns import Context
 from fcg.compiler.plan import Plan
 from fcg.compiler.shortcut import Shortcut, shortcut
@@ -90,6 +90,10 @@ class Family:
     @cached_property
     def carried(self) -> list[Var]:
         return carried(self.plan)
+
+    @cached_property
+    def consumable(self) -> Callable[[Any], Iterator[int]]:
+        return consumable(self.plan)
 
     def sort(self, settings: Settings) -> None:
         """Ranks the rules: by heuristics, then score, then the longest match, then as defined."""

@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
+from fcg.compiler.application import is_leaf
 from fcg.compiler.patterns import Bundle, Entry, Ordered, Pattern, Unordered, Whole
 from fcg.compiler.plan import Plan, Role, ground_exclusions
 from fcg.compiler.source import Source, display
@@ -101,6 +102,11 @@ def finder(
     return _Writer(plan, pools).write(family, start, wanted)
 
 
+def consumable(plan: Plan) -> Callable[[Any], Iterator[int]]:
+    """A function that yields the sets of input that the plan could consume, units aside."""
+    return _Writer(plan, ()).write_consumable()
+
+
 class _Writer(Source):
     def __init__(self, plan: Plan, pools: Sequence[Key]) -> None:
         super().__init__()
@@ -118,7 +124,8 @@ class _Writer(Source):
         if start:
             self.unit(start)
         while len(self.units) < len(plan.searched) or len(self.facts) < len(plan.facts):
-            self.join_next()
+            roles = [role for role in plan.searched if role not in self.units]
+            self.join_next(roles, [i for i in range(len(plan.facts)) if i not in self.facts])
         if not plan.overwritten:
             names = {role.name: self.known.get(role.name) for role in plan.roles}
             for merge in plan.merges:
@@ -147,10 +154,23 @@ class _Writer(Source):
         made: Finder = self.function("memory, unit", _HELPERS)
         return made
 
-    def join_next(self) -> None:
+    def write_consumable(self) -> Any:
+        # Without the units that they join, facts of word order would only multiply the results.
+        wanted = [
+            i
+            for i, (feature, term, role) in enumerate(self.plan.facts)
+            if role and feature == self.plan.direction.input
+            if feature != "form" or term[0] not in ("meets", "precedes")
+        ]
+        self.lines += ["linked = memory.linked", "tables = memory.tables", "gone = 0"]
+        while facts := [i for i in wanted if i not in self.facts]:
+            self.join_next([], facts)
+        mask = " | ".join(f"f{i}[0]" for i in wanted)
+        self.lines.append(f"return ({mask} {' '.join(self.clauses)})" if wanted else "return ()")
+        return self.function("memory", _HELPERS)
+
+    def join_next(self, roles: list[Role], facts: list[int]) -> None:
         """Joins the cheapest thing left: what a known value leads to comes before any scan."""
-        roles = [role for role in self.plan.searched if role not in self.units]
-        facts = [i for i in range(len(self.plan.facts)) if i not in self.facts]
         for role in roles:
             if type(role.name) is not Var or role.name in self.known:
                 name = self.known.get(role.name) or self.constant(role.name)
@@ -253,7 +273,7 @@ class _Writer(Source):
 
     def mergeable(self, pattern: Pattern, value: str) -> None:
         """A merge cannot change what a unit certainly holds, but accepts what it lacks."""
-        if (type(pattern) is Whole and not isinstance(pattern.term, tuple)) or type(pattern) is Ordered:
+        if is_leaf(pattern) or type(pattern) is Ordered:
             self.compatible(pattern.term, value, lenient=True)
         elif type(pattern) is Bundle and not pattern.repeats:
             for entry in pattern.elements:

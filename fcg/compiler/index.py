@@ -70,6 +70,7 @@ class Index:
         self.vocabulary = Vocabulary()
         self.triggers: Triggers = {}  # of the families without an anchor
         self.unconditional: dict[Family, None] = {}  # those of them that search no unit
+        self.using_input: dict[Family, None] = {}  # those that may consume input, or add to it
         self._entries: dict[str, _Entry] = {}
         self._buckets: dict[Term, _Bucket] = {None: _Bucket()}
         self._arguments: dict[Term, dict[Term, None]] = {}  # by predicate, the anchors in it
@@ -216,6 +217,7 @@ class Index:
     def _dissolve(self, family: Family, kin: Hashable) -> None:
         del self._families[kin]
         self.unconditional.pop(family, None)
+        self.using_input.pop(family, None)
         for trigger in family.triggers if family.plan.searched and not family.anchors else ():
             path, atom = trigger.key
             del self.triggers[path][atom][trigger]
@@ -246,6 +248,8 @@ class Index:
                     self.unconditional[family] = None
             elif not family.anchors:
                 watch(self.triggers, family)
+            if not family.anchors and (plan.consumes or plan.merges_input):
+                self.using_input[family] = None
         family.rules.append(Rule(plan, entry.order))
         family.sort(self.settings)
         entry.family = family

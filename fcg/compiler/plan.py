@@ -90,6 +90,7 @@ class Plan:
                 role.kind = "named"
         self.bases = [r.name.name if type(r.name) is Var else "" for r in self.roles]
         self.consumes = any(fact.role for fact in self.facts)
+        self.merges_input = any(merge.feature == direction.input for merge in self.merges)
         self.marked = any(role.marks for role in self.roles)
         self.overwritten = {m.feature for m in self.merges if overwrites(m.pattern)}
         self.claims = list(self._claims())

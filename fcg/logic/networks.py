@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from fcg.logic.terms import Bindings, Term, Var, leaves, rename, show, substitute, variables
 
@@ -23,21 +24,39 @@ def tidy(predicates: Iterable[Term], bindings: Bindings) -> Network:
     counts: dict[str, int] = {}
 
     def tidied(term: Term) -> Term:
-        while type(term) is Var and term in bindings:
-            term = bindings[term]
-        if type(term) is Var:
-            if term not in names:
-                counts[term.name] = count = counts.get(term.name, 0) + 1
-                names[term] = Var(f"{term.name}-{count}")
-            return names[term]
-        if type(term) is tuple:
-            return tuple([item if type(item) is str else tidied(item) for item in term])
-        if isinstance(term, tuple):
-            term = substitute(term, bindings)
-            return rename(term, {variable: tidied(variable) for variable in variables(term)})
-        return term
+        term = substitute(term, bindings)
+        for variable in variables(term):
+            if variable not in names:
+                counts[variable.name] = count = counts.get(variable.name, 0) + 1
+                names[variable] = numbered(variable.name, count)
+        return rename(term, names)
 
-    return Network([tidied(predicate) for predicate in predicates])
+    tidied_predicates = []
+    for predicate in predicates:
+        if type(predicate) is not tuple:
+            tidied_predicates.append(tidied(predicate))
+            continue
+        # Every comprehension ends here, so flat predicates are done without a call for each item.
+        items = []
+        for item in predicate:
+            if type(item) is not str:
+                while type(item) is Var and item in bindings:
+                    item = bindings[item]
+                if type(item) is not Var:
+                    item = tidied(item)
+                elif item in names:
+                    item = names[item]
+                else:
+                    counts[item.name] = count = counts.get(item.name, 0) + 1
+                    names[item] = item = numbered(item.name, count)
+            items.append(item)
+        tidied_predicates.append(tuple(items))
+    return Network(tidied_predicates)
+
+
+@lru_cache(maxsize=4096)
+def numbered(name: str, count: int) -> Var:
+    return Var(f"{name}-{count}")
 
 
 def connected(predicates: Sequence[Term]) -> bool:

@@ -76,7 +76,8 @@ class Dotted(NamedTuple):
     items: tuple[Any, ...]
     tail: Any
 
-    __hash__ = tuple.__hash__
+    def __hash__(self) -> int:
+        return tuple.__hash__(self)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is Dotted and tuple.__eq__(self, other)
@@ -123,9 +124,13 @@ def substitute(term: Term, bindings: Bindings) -> Term:
         term = bindings[term]
     if type(term) is Dotted:
         return dotted(substitute(term.items, bindings), substitute(term.tail, bindings))
-    if isinstance(term, tuple):
-        return tuple([item if type(item) is str else substitute(item, bindings) for item in term])
-    return term
+    if not isinstance(term, tuple):
+        return term
+    items = list(term)
+    for i, item in enumerate(items):
+        if isinstance(item, tuple) or item in bindings:
+            items[i] = substitute(item, bindings)
+    return tuple(items)
 
 
 def rename(term: Term, names: dict[Var, Term]) -> Term:
@@ -134,9 +139,15 @@ def rename(term: Term, names: dict[Var, Term]) -> Term:
         return names.get(term, term)
     if type(term) is Dotted:
         return dotted(rename(term.items, names), rename(term.tail, names))
-    if isinstance(term, tuple):
-        return tuple([rename(item, names) for item in term])
-    return term
+    if not isinstance(term, tuple):
+        return term
+    items = list(term)
+    for i, item in enumerate(items):
+        if type(item) is Var:
+            items[i] = names.get(item, item)
+        elif isinstance(item, tuple):
+            items[i] = rename(item, names)
+    return tuple(items)
 
 
 NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?|[0-9]*\.[0-9]+)(?:[eE][+-]?[0-9]+)?")

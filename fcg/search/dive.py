@@ -5,10 +5,12 @@ Most input that has a solution is solved here, at the cost of one application pe
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from heapq import heappop, heappush
 from typing import Any
 
 from fcg.compiler.finder import Proposal
+from fcg.compiler.plan import Plan
 from fcg.search.memory import Memory, Unit
 from fcg.search.node import Node
 from fcg.search.problem import Problem, next_stage
@@ -37,7 +39,7 @@ def dive(problem: Problem) -> Node | None:
                 rank = (*family.rank[:2], random.random()) if random else family.rank
                 heappush(agenda, (due, rank, -proposal[4], family.order, count, proposal))
         found = []
-        if not goal.exhaustive and node is not stalled_at and _passes(problem, node):
+        if not goal.exhaustive and _passes(problem, node):
             return node
 
         outcomes: Any = None
@@ -57,7 +59,8 @@ def dive(problem: Problem) -> Node | None:
                 if outcomes := rule.apply(structure, names, facts, bases, node.depth + 1, context):
                     break
             else:
-                stalled.append(proposal)
+                if not _claimed(family.plan, units):
+                    stalled.append(proposal)
         if not outcomes:
             continue
         if problem.at_depth_limit(node):
@@ -84,6 +87,15 @@ def dive(problem: Problem) -> Node | None:
             found += memory.notice(unit)
         if family.repeatable:
             found.append(proposal)
+
+
+def _claimed(plan: Plan, units: Sequence[Unit]) -> bool:
+    """Whether a unit has a manual footprint that the plan needs it to lack."""
+    for role, feature, element in plan.claims:
+        held = units[role.index].born.get(feature)
+        if type(held) is tuple and element in held:
+            return True
+    return False
 
 
 def _passes(problem: Problem, node: Node) -> bool:

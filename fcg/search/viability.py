@@ -107,7 +107,7 @@ class Viability:
         obligations = [options for options in self._consumers if not options & fired]
         if 0 in obligations:
             return None
-        orphans = []
+        orphans: list[int] = []
         if self._connected:
             for name in node.structure.units:
                 if name not in self._adopted and not (adopters := self._adopters[name]) & fired:

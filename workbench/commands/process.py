@@ -67,7 +67,7 @@ class Processor:
         }
 
     def show(self, record: Record) -> list[str]:
-        return list(record.get("texts", record["solutions"]))
+        return list(record["texts" if "texts" in record else "solutions"])
 
 
 def _command(direction: Direction, name: str, argument: str, help: str) -> click.Command:

@@ -1,0 +1,29 @@
+"""A quick proof of failure: some of the input is of no use to any construction."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from fcg.search.memory import Memory
+from fcg.search.problem import Problem
+
+# Past this many ways for one construction to take its input, the chart is the cheaper judge.
+MAX_WAYS = 2_000
+
+
+def unusable(problem: Problem) -> int:
+    """Input that must be consumed, but that no construction can consume, whatever units exist."""
+    structure, direction = problem.start.structure, problem.index.direction
+    root = structure.root
+    suspects = problem.goal.required(root, direction) & problem.reached.structure.present
+    families = [*problem.families(root), *problem.index.using_input]
+    if not suspects or len(root.facts) > 1 or any(f.plan.merges_input for f in families):
+        return 0
+    memory = Memory(problem, structure)
+    for family in families:
+        ways = list(islice(family.consumable(memory), MAX_WAYS))
+        for mask in ways:
+            suspects &= ~mask
+        if not suspects or len(ways) == MAX_WAYS:
+            return 0
+    return suspects
