@@ -20,6 +20,7 @@ from dsl.constructions import (
     symbols,
     unquote,
 )
+from dsl.entities import READERS
 from dsl.files import locate, read_text
 from dsl.phrases import expand_phrase
 from dsl.reader import Document, read_meaning
@@ -75,6 +76,7 @@ class Loader:
         self._constructions: list[Construction] = []
         self._categories = CategorialNetwork()
         self._networks: dict[str, Network] = {}
+        self._entities: dict[str, Any] = {}
         self._templates: dict[str, Template] = {}
         self._allowance = Allowance()
         self._files: dict[str, bool] = {}  # whether each is finished
@@ -94,11 +96,13 @@ class Loader:
             "add-categories": self._add_categories,
             "add-category": self._add_categories,
             "add-link": self._add_link,
+            **dict.fromkeys(READERS, self._entity),
         }
 
     def grammar(self) -> Grammar:
         grammar = Grammar(self._name, self._constructions, Settings(**self._settings))
         grammar.categories, grammar.networks = self._categories, self._networks
+        grammar.entities = self._entities
         grammar.extensions.read_meaning = read_meaning
         for direction in Direction:
             grammar.index(direction).prepare()
@@ -200,6 +204,10 @@ class Loader:
         if type(predicates) is not tuple or not all(type(p) is tuple and p for p in predicates):
             raise FormError("expected (def-network NAME (PREDICATE...))")
         self._networks[form[1]] = Network(predicates)
+
+    def _entity(self, form: Term) -> None:
+        name, entity = READERS[form[0]](form)
+        self._entities[name] = entity
 
     def _include(self, form: Term) -> None:
         if len(form) != 2 or type(form[1]) is not Text or "\0" in form[1]:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 
 from dsl.configuration import configuration
+from dsl.entities import show_entity
 from dsl.files import save
 from fcg import Construction, FeatureType, Grammar, Settings
 from fcg.logic import Real, Term, Text, show
@@ -30,6 +31,7 @@ def dumps(grammar: Grammar) -> str:
         )
     for name, network in grammar.networks.items():
         parts.append(f"(def-network {show(name)}\n{wrap('  (', map(show, network), 3)}))")
+    parts += [show_entity(name, entity) for name, entity in grammar.entities.items()]
     return "\n\n".join(parts) + "\n"
 
 

@@ -33,6 +33,7 @@ class Grammar:
         self.name = name
         self.categories = CategorialNetwork()
         self.networks: dict[str, Network] = {}
+        self.entities: dict[str, Any] = {}  # such as grounded concepts; the engine ignores them
         self.extensions = Extensions()
         self._constructions: dict[str, Construction] = {}
         self.settings = settings or Settings()
@@ -81,6 +82,7 @@ class Grammar:
                 grammar.settings,
                 grammar.categories,
                 grammar.networks,
+                grammar.entities,
             )
 
         return isinstance(other, Grammar) and contents(self) == contents(other)

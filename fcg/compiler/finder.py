@@ -154,7 +154,7 @@ class _Writer(Source):
         made: Finder = self.function("memory, unit", _HELPERS)
         return made
 
-    def write_consumable(self) -> Any:
+    def write_consumable(self) -> Callable[[Any], Iterator[int]]:
         # Without the units that they join, facts of word order would only multiply the results.
         wanted = [
             i
@@ -167,7 +167,8 @@ class _Writer(Source):
             self.join_next([], facts)
         mask = " | ".join(f"f{i}[0]" for i in wanted)
         self.lines.append(f"return ({mask} {' '.join(self.clauses)})" if wanted else "return ()")
-        return self.function("memory", _HELPERS)
+        made: Callable[[Any], Iterator[int]] = self.function("memory", _HELPERS)
+        return made
 
     def join_next(self, roles: list[Role], facts: list[int]) -> None:
         """Joins the cheapest thing left: what a known value leads to comes before any scan."""
