@@ -85,7 +85,7 @@ def _configuration(grammar: Grammar, characters: bool, hashed: bool) -> Iterator
         hashing[settings.sets] if hashed else mode("cxn-supplier-mode", settings),
     )
     if hashed:
-        yield "hash-mode", "hash-string-meaning"
+        yield "hash-mode", "hash-string-meaning-lex-id"
     yield "parse-order", settings.comprehension_order
     yield "production-order", settings.formulation_order
     yield "search-algorithm", settings.strategy
@@ -106,19 +106,28 @@ def _configuration(grammar: Grammar, characters: bool, hashed: bool) -> Iterator
 
 def _with_hash_keys(cxn: Construction, grammar: Grammar) -> Construction:
     """Babel takes its keys from attributes, so they are worked out from the locks here."""
-    attributes = {k: v for k, v in cxn.attributes.items() if k not in ("string", "meaning")}
-    words = [
-        p[2] for p in _consumed(cxn, Direction.COMPREHENSION) if p[0] == "string" and len(p) == 3
-    ]
-    if words := [word for word in words if type(word) is Text]:
-        attributes["string"] = max(words, key=len)
-    keys = [
-        p[-1] if p[0] == "bind" and len(p) == 4 else p[0]
-        for p in _consumed(cxn, Direction.FORMULATION)
-    ]
-    if keys := [key for key in keys if type(key) is str and key not in grammar.categories]:
-        attributes["meaning"] = keys[-1]
+    attributes = {
+        k: v for k, v in cxn.attributes.items() if k not in ("string", "meaning", "lex-id")
+    }
+    keys = [_hash_key(cxn, direction, grammar) for direction in Direction]
+    # A construction with any key is reached by its keys alone, so each direction needs one.
+    if all(keys) and not (keys[0].keys() == keys[1].keys() and keys[0] != keys[1]):
+        attributes |= keys[0] | keys[1]
     return replace(cxn, attributes=attributes)
+
+
+def _hash_key(cxn: Construction, direction: Direction, grammar: Grammar) -> dict[str, Term]:
+    consumed = list(_consumed(cxn, direction))
+    words = [p[2] for p in consumed if p[0] == "string" and len(p) == 3 and type(p[2]) is Text]
+    if words and direction is Direction.COMPREHENSION:
+        return {"string": max(words, key=len)}
+    names = [p[-1] if p[0] == "bind" and len(p) == 4 else p[0] for p in consumed]
+    locks = [feature for unit in cxn.conditional for feature in unit.locks(direction)[0]]
+    options = [
+        ("lex-id", feature[1]) for feature in locks if len(feature) == 2 and feature[0] == "lex-id"
+    ]
+    options += [("meaning", name) for name in names if direction is Direction.FORMULATION]
+    return dict([(k, v) for k, v in options if type(v) is str and v not in grammar.categories][-1:])
 
 
 def _consumed(cxn: Construction, direction: Direction) -> Iterator[Term]:

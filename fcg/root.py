@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeAlias
 
 from fcg.logic import Dotted, Linked, Term, Text, Var, leaves
@@ -100,7 +101,7 @@ class Root:
     @cached_property
     def atoms(self) -> dict[Term, Any]:
         """Everything that the facts mention, in order, as the keys of a dict."""
-        return {x: None for facts in self.facts.values() for _, term in facts for x in term}
+        return dict.fromkeys(chain(*[term for facts in self.facts.values() for _, term in facts]))
 
     @cached_property
     def ground(self) -> bool:

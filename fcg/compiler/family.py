@@ -6,7 +6,7 @@ family, and chooses among them only when it matters.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -60,15 +60,16 @@ class Rule:
 class Trigger:
     """Starts a family's finder from one role. The finder is written on first use."""
 
-    __slots__ = ("family", "find", "key", "role")
+    __slots__ = ("family", "find", "key", "partner", "role")
 
     def __init__(self, family: Family, role: int | None, key: Key) -> None:
         self.family = family
         self.role = role
         self.key = key
+        self.partner = key  # of another role: while no unit has it, there is nothing to find
         self.find: Finder = self._first
 
-    def _first(self, memory: Any, unit: Any) -> list[Proposal]:
+    def _first(self, memory: Any, unit: Any) -> Iterable[Proposal]:
         family = self.family
         start = None if self.role is None else family.plan.roles[self.role]
         pools = [trigger.key for trigger in family.triggers]

@@ -1,6 +1,6 @@
 """Finding the units and facts on which a construction *may* apply.
 
-A finder is one generated list comprehension: a join that starts from a given unit and follows
+A finder is generated code: a join that starts from a given unit and follows
 shared variables through root's tables and the pools of other units. It never unifies. A variable
 in the structure is simply compatible with everything, so a finder may propose too much but never
 too little, whatever gets bound later. Applying the construction has the last word.
@@ -8,14 +8,15 @@ too little, whatever gets bound later. Applying the construction has the last wo
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from fcg.compiler.application import is_leaf
 from fcg.compiler.patterns import Bundle, Entry, Ordered, Pattern, Unordered, Whole
 from fcg.compiler.plan import Plan, Role, ground_exclusions
-from fcg.compiler.source import Source, display
-from fcg.logic import Linked, Term, Var, fresh, variables
+from fcg.compiler.source import Join, display
+from fcg.logic import Linked, Term, Var, fresh, leaves, variables
 from fcg.root import LOOSE
 
 # A nested feature's path and the atom that it must hold; the empty path stands for any unit.
@@ -24,7 +25,7 @@ NO_KEY: Key = ((), None)
 
 # (family, units, facts, mask of the facts, rightmost position, values of `carried` variables)
 Proposal: TypeAlias = tuple[Any, tuple[Any, ...], tuple[Any, ...], int, int, tuple[Term, ...]]
-Finder: TypeAlias = Callable[[Any, Any], list[Proposal]]
+Finder: TypeAlias = Callable[[Any, Any], Iterable[Proposal]]
 
 ANY = fresh("any")
 ABSENT = "absent feature"  # nil, as an atom that a join can compare; no symbol is written so
@@ -107,50 +108,47 @@ def consumable(plan: Plan) -> Callable[[Any], Iterator[int]]:
     return _Writer(plan, ()).write_consumable()
 
 
-class _Writer(Source):
+class _Writer(Join):
     def __init__(self, plan: Plan, pools: Sequence[Key]) -> None:
         super().__init__()
         self.plan = plan
         self.pools = pools
         self.known: dict[Var, str] = {}
-        self.clauses: list[str] = []
         self.units: list[Role] = []
         self.facts: list[int] = []
+        self.postponed: list[tuple[Role, Entry]] = []
+        self.uses = Counter(leaves(tuple([step.pattern.term for step in plan.steps])))
 
     def write(self, family: object, start: Role | None, wanted: Sequence[Var]) -> Finder:
         plan = self.plan
         self.lines += ["linked = memory.linked", "tables = memory.tables", "gone = memory.gone"]
-        self.clauses.append(f"for u{start.index} in (unit,)" if start else "for _ in (0,)")
         if start:
+            self.let("unit", f"u{start.index}")
             self.unit(start)
         while len(self.units) < len(plan.searched) or len(self.facts) < len(plan.facts):
             roles = [role for role in plan.searched if role not in self.units]
             self.join_next(roles, [i for i in range(len(plan.facts)) if i not in self.facts])
+        for role, entry in self.postponed:
+            self.feature(role, entry)
         if not plan.overwritten:
             names = {role.name: self.known.get(role.name) for role in plan.roles}
-            for merge in plan.merges:
-                if merge.role.kind == "searched":
-                    value = self.let(
-                        f"u{merge.role.index}.born.get({self.constant(merge.feature)}, ())"
-                    )
-                    self.mergeable(merge.pattern, value)
+            for role, feature, pattern, _ in plan.merges:
+                if role.kind == "searched" and type(pattern) is not Unordered:
+                    born = self.let(f"u{role.index}.born.get({self.constant(feature)}, ())")
+                    self.mergeable(pattern, born)
             # Units are named before anything is merged.
             self.known.update({name: local or "ANY" for name, local in names.items()})
-        mask = " | ".join(f"f{i}[0]" for i in self.facts) or "0"
-        mask = self.let(mask)
-        places = [f"u{role.index}.position" for role in self.units]
-        position = (
-            f"max({', '.join(places)}, {mask}.bit_length())" if places else f"{mask}.bit_length()"
-        )
+        mask = self.let(" | ".join(f"f{i}[0]" for i in self.facts) or "0")
+        places = [f"{mask}.bit_length()", *(f"u{role.index}.position" for role in self.units)]
         parts = [
             self.constant(family),
             display([f"u{role.index}" for role in plan.searched]),
             display([f"f{i}" for i in range(len(plan.facts))]),
             mask,
-            position,
+            f"max({', '.join(places)})" if self.units else places[0],
             display([self.known.get(variable, "ANY") for variable in wanted]),
         ]
-        self.lines.append(f"return [{display(parts)} {' '.join(self.clauses)}]")
+        self.collect(display(parts))
         made: Finder = self.function("memory, unit", _HELPERS)
         return made
 
@@ -165,8 +163,7 @@ class _Writer(Source):
         self.lines += ["linked = memory.linked", "tables = memory.tables", "gone = 0"]
         while facts := [i for i in wanted if i not in self.facts]:
             self.join_next([], facts)
-        mask = " | ".join(f"f{i}[0]" for i in wanted)
-        self.lines.append(f"return ({mask} {' '.join(self.clauses)})" if wanted else "return ()")
+        self.generate(" | ".join(f"f{i}[0]" for i in wanted) or "0")
         made: Callable[[Any], Iterator[int]] = self.function("memory", _HELPERS)
         return made
 
@@ -175,7 +172,7 @@ class _Writer(Source):
         for role in roles:
             if type(role.name) is not Var or role.name in self.known:
                 name = self.known.get(role.name) or self.constant(role.name)
-                self.clauses.append(f"for u{role.index} in memory.called({name})")
+                self.each(f"memory.called({name})", f"u{role.index}")
                 return self.unit(role, pooled=False)
         for usable in (self.known.__contains__, lambda x: type(x) not in LOOSE):
             for i in facts:
@@ -186,22 +183,13 @@ class _Writer(Source):
         if not roles:
             return self.fact(facts[0], 0)
         role = max(roles, key=self.overlap)
-        pool = self.local()
-        self.lines.append(f"{pool} = memory.pools.get({self.constant(self.pools[role.index])})")
-        self.lines.append(f"if not {pool}: return []")
-        self.clauses.append(f"for u{role.index} in {pool}")
+        self.each(
+            f"memory.pools.get({self.constant(self.pools[role.index])}, ())", f"u{role.index}"
+        )
         return self.unit(role)
 
     def overlap(self, role: Role) -> int:
         return len(self.known.keys() & variables(tuple(entry.term for entry in role.matched)))
-
-    def let(self, expression: str) -> str:
-        return self.each(f"({expression},)")
-
-    def each(self, expression: str) -> str:
-        name = self.local()
-        self.clauses.append(f"for {name} in {expression}")
-        return name
 
     def fact(self, i: int, at: int) -> None:
         feature, term, _ = self.plan.facts[i]
@@ -215,34 +203,41 @@ class _Writer(Source):
             source = f"({table}.all if linked else {table}[{self.constant(term[at])}])"
         else:
             source = f"{table}[{self.constant(term[at])}]"
-        taken = self.let(f"t{self.facts[-1]} | f{self.facts[-1]}[0]") if self.facts else "gone"
-        self.clauses.append(f"for t{i} in ({taken},) for f{i} in {source} if not f{i}[0] & t{i}")
+        last = self.facts[-1] if self.facts else None
+        self.let("gone" if last is None else f"t{last} | f{last}[0]", f"t{i}")
+        self.each(source, f"f{i}")
+        self.test(f"not f{i}[0] & t{i}")
         self.facts.append(i)
         if name is None:
-            self.compatible(term, self.let(f"f{i}[1]"))
-            return
+            return self.compatible(term, self.let(f"f{i}[1]"))
         items = [self.local() for _ in term]
-        self.clauses.append(f"for {display(items)} in (f{i}[1],)")
+        self.let(f"f{i}[1]", display(items))
         for part, item in zip(term[1:], items[1:], strict=True):
             self.compatible(part, item)
 
     def unit(self, role: Role, pooled: bool = True) -> None:
         unit = f"u{role.index}"
-        self.clauses += [f"if {unit}.name != u{other.index}.name" for other in self.units]
-        self.units.append(role)
-        if self.plan.root_is_taken and role.name != "root":
-            self.clauses.append(f"if {unit}.name != 'root'")
-        self.clauses += [f"if {self.constant(mark)} not in {unit}.born" for mark in role.marks]
-        self.compatible(role.name, self.let(f"{unit}.name"))
         # Tests on known variables reject the most. The atom that chose the pool rejects nothing.
         for entry in sorted(
-            role.matched, key=lambda e: self.known.keys().isdisjoint(variables(e.term))
+            role.matched, key=lambda e: self.known.keys().isdisjoint(leaves(e.term))
         ):
-            if not pooled or self.pools[role.index] != ((entry.name,), entry.value.term):
-                self.feature(role, self.constant(entry.name), entry.value)
+            term = entry.value.term
+            if type(term) is Var and self.uses[term] == 1:
+                self.postponed.append((role, entry))
+            elif not pooled or self.pools[role.index] != ((entry.name,), term):
+                self.feature(role, entry)
+        name = self.let(f"{unit}.name")
+        self.compatible(role.name, name)
+        for other in self.units:
+            self.test(f"{name} != u{other.index}.name")
+        self.units.append(role)
+        if self.plan.root_is_taken and role.name != "root":
+            self.test(f"{name} != 'root'")
+        for mark in role.marks:
+            self.test(f"{self.constant(mark)} not in {unit}.born")
 
-    def feature(self, role: Role, name: str, pattern: Pattern) -> None:
-        unit = f"u{role.index}"
+    def feature(self, role: Role, entry: Entry) -> None:
+        unit, name, pattern = f"u{role.index}", self.constant(entry.name), entry.value
         if type(pattern) is Whole and type(pattern.term) is Var:
             needed = self.constant([e.name for e in role.matched if _needs_presence(e.value)])
             born, later = f"({unit}.born[{name}],)", f"_uncertain({unit}, {name}, {needed})"
@@ -250,13 +245,11 @@ class _Writer(Source):
                 pattern.term, self.each(f"({born} if {name} in {unit}.born else {later})")
             )
         elif pattern == Whole(()):
-            self.clauses.append(f"if type({unit}.born.get({name}, ())) in LOOSE")
+            self.test(f"type({unit}.born.get({name}, ())) in LOOSE")
         else:
             for term in ground_exclusions(pattern):
                 held = self.let(f"{unit}.born.get({name})")
-                self.clauses.append(
-                    f"if not (type({held}) is tuple and {self.constant(term)} in {held})"
-                )
+                self.test(f"type({held}) is not tuple or {self.constant(term)} not in {held}")
             if pattern.term != ():
                 self.matchable(pattern, self.let(f"{unit}.features.get({name}, ())"))
 
@@ -284,27 +277,19 @@ class _Writer(Source):
 
     def compatible(self, term: Term, value: str, lenient: bool = False) -> None:
         if type(term) is Var:
-            old = self.known.get(term)
-            if old:
-                self.clauses.append(
-                    f"if {old} == {value} or type({old}) in LOOSE or type({value}) in LOOSE"
-                )
+            if old := self.known.get(term):
+                self.test(f"{old} == {value} or type({old}) in LOOSE or type({value}) in LOOSE")
                 value = self.let(f"{value} if type({old}) in LOOSE else {old}")
             self.known[term] = value
         elif type(term) is tuple and term:
             fits = f"type({value}) is tuple and len({value}) == {len(term)}"
             if not lenient:
-                self.clauses.append(
-                    f"if {fits} or type({value}) is not tuple and type({value}) in LOOSE"
-                )
+                self.test(f"{fits} or type({value}) is not tuple and type({value}) in LOOSE")
             items = [self.local() for _ in term]
-            unknown = self.constant((ANY,) * len(term))
-            self.clauses.append(f"for {display(items)} in ({value} if {fits} else {unknown},)")
+            self.let(f"{value} if {fits} else {self.constant((ANY,) * len(term))}", display(items))
             for part, item in zip(term, items, strict=True):
                 self.compatible(part, item)
         elif not isinstance(term, tuple):
             atom = self.constant(term)
             loose = f"type({value}) in LOOSE" if lenient else f"type({value}) is Var"
-            self.clauses.append(
-                f"if {value} == {atom} or {loose} or linked and linked({atom}, {value})"
-            )
+            self.test(f"{value} == {atom} or {loose} or linked and linked({atom}, {value})")

@@ -123,9 +123,8 @@ class Index:
         present, ground = atoms.keys(), root.ground
         return {
             family: None
-            for atom in atoms
-            if atom in buckets
-            for family in self._open(buckets[atom])
+            for bucket in filter(None, map(buckets.get, atoms))
+            for family in (self._open(bucket) if bucket.pending else bucket.families)
             if not ground or present >= family.anchors
         }
 
@@ -242,6 +241,10 @@ class Index:
             family = Family(plan, self._stages_of(entry.cxn), entry.anchors)
             self._families[entry.kin] = family
             family.triggers = [Trigger(family, r.index, self._key(r)) for r in plan.searched]
+            for trigger, other in zip(
+                family.triggers, family.triggers[1:] + family.triggers[:1], strict=True
+            ):
+                trigger.partner = other.key
             if not plan.searched:
                 family.triggers = [Trigger(family, None, NO_KEY)]
                 if not family.anchors:

@@ -44,3 +44,47 @@ def _compiled(text: str) -> CodeType:
 def display(items: list[str]) -> str:
     """A tuple display."""
     return "(" + "".join(f"{item}, " for item in items) + ")"
+
+
+class Join(Source):
+    """A function that loops and tests its way to a number of results."""
+
+    MAX_LOOPS = 18  # Python allows 20 nested blocks
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._clauses: list[tuple[str, str, str]] = []
+
+    def each(self, expression: str, target: str = "") -> str:
+        self._clauses.append(("for", target := target or self.local(), expression))
+        return target
+
+    def let(self, expression: str, target: str = "") -> str:
+        self._clauses.append(("let", target := target or self.local(), expression))
+        return target
+
+    def test(self, condition: str) -> None:
+        self._clauses.append(("if", "", condition))
+
+    def generate(self, result: str) -> None:
+        """Ends the body by returning a generator of the results."""
+        forms = {"for": "for {} in {}", "let": "for {} in ({},)", "if": "if {}({})"}
+        clauses = " ".join(forms[kind].format(*rest) for kind, *rest in self._clauses)
+        self.lines.append(f"return ({result} for _ in (0,) {clauses})")
+
+    def collect(self, result: str) -> None:
+        """Ends the body by returning the results, through statements if they nest little enough."""
+        if sum(kind == "for" for kind, _, _ in self._clauses) > self.MAX_LOOPS:
+            return self.generate(result)
+        self.lines.append("found = []")
+        indent = ""
+        for kind, target, expression in self._clauses:
+            if kind == "for":
+                self.lines.append(f"{indent}for {target} in {expression}:")
+                indent += " "
+            elif kind == "let":
+                self.lines.append(f"{indent}{target} = {expression}")
+            else:
+                leave = "continue" if indent else "return found"
+                self.lines.append(f"{indent}if not ({expression}): {leave}")
+        self.lines += [f"{indent}found.append({result})", "return found"]

@@ -6,13 +6,12 @@ from collections.abc import Hashable, Iterator
 from heapq import heappop, heappush
 from itertools import count
 
-from fcg.logic import Term, Var, rename, substitute, variables
 from fcg.search.chart import NoChart
+from fcg.search.contents import Contents
 from fcg.search.node import Node
 from fcg.search.problem import Problem
 from fcg.search.reduction import ReducingExpander
 from fcg.search.state import Move, PlainExpander, State
-from fcg.structure import Mark
 
 
 class BestFirst:
@@ -20,10 +19,10 @@ class BestFirst:
         self._problem = problem
         self._queue: list[tuple[float, int, State]] = [(0.0, 0, State(problem.start))]
         self._count = count(1)
-        self._seen: dict[tuple[int, int], State | dict[Hashable, State]] = {}
+        self._seen: dict[tuple[int, int, int], State | dict[Hashable, State]] = {}
         index = problem.index
         sets = {name for name, declared in index.types.items() if declared.kind.startswith("set")}
-        self._unordered = sets - index.vocabulary.retyped.keys()
+        self._contents = Contents(sets - index.vocabulary.retyped.keys())
 
     def __iter__(self) -> Iterator[Node]:
         problem, goal = self._problem, self._problem.goal
@@ -76,31 +75,16 @@ class BestFirst:
 
     def _is_duplicate(self, state: State) -> bool:
         """The same applications in another order usually, but not always, have the same result."""
-        key = state.key, state.node.stage
+        key = state.key, state.node.stage, state.node.depth
         seen = self._seen.setdefault(key, state)
         if seen is state:
             return False
         if isinstance(seen, State):
-            seen = self._seen[key] = {self._contents(seen.node): seen}
-        original = seen.setdefault(self._contents(state.node), state)
+            seen = self._seen[key] = {self._contents.of(seen.node.structure): seen}
+        original = seen.setdefault(self._contents.of(state.node.structure), state)
         if original is state:
             return False
         original.merged.append(state)
         if original.fruitful:
             self._bear_fruit(state)
         return True
-
-    def _contents(self, node: Node) -> Hashable:
-        """A structure up to the names of variables and the order of sets."""
-        structure, rows = node.structure, []
-        for name in sorted(structure.units, key=str):
-            features = structure.features(name)
-            for feature in sorted(features, key=str):
-                value: Term = substitute(features[feature], structure.bindings)
-                if feature in self._unordered and type(value) is tuple and len(value) > 1:
-                    value = tuple(sorted(value, key=repr))
-                rows.append((name, str(feature) if type(feature) is Mark else feature, value))
-        open_values = tuple([row[2] for row in rows if type(row[2]) is not str])
-        numbers = {variable: Var(str(i)) for i, variable in enumerate(variables(open_values))}
-        plain = tuple([row if type(row[2]) is str else row[:2] for row in rows])
-        return node.depth, plain, rename(open_values, numbers)

@@ -8,11 +8,11 @@ hold a common variable.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
-from fcg.logic import Term, Var, substitute, variables
+from fcg.logic import Bindings, Term, Var, substitute, variables
 from fcg.search.chart import Event
-from fcg.structure import Structure
+from fcg.structure import Features, Structure
 
 
 class Interference:
@@ -24,12 +24,14 @@ class Interference:
         self._cells = [dict(self._cells_of(event)) for event in events]
         self._looks = [self._looks_at(event) for event in events]
         self._onlookers = [event for event in events if self._looks[event.index]]
-        self._by_unit: dict[Term, dict[Term, None]] = defaultdict(dict)
         self._fixed: dict[int, int] = {}
+        self._held: dict[int, tuple[Features, dict[Term, list[Var]]]] = {}
+        self._in_facts = {
+            term: variables(term) for cells in self._cells for name, term in cells if name is None
+        }
         for event, cells in zip(events, self._cells, strict=True):
             for cell, written in cells.items():
                 self._touchers[cell] |= event.bit
-                self._by_unit[cell[0]][cell[1]] = None
                 if written:
                     self._writers[cell] |= event.bit
 
@@ -61,7 +63,9 @@ class Interference:
         if mask is None:
             mask = self._fixed[event.index] = self._regardless_of_variables(event)
         for name, feature in self._cells[event.index]:
-            for variable in _variables_in(structure, name, feature):
+            for variable in _unbound(
+                self._cells_in(structure, name).get(feature, ()), structure.bindings
+            ):
                 if not holders:
                     self._find_holders(structure, holders)
                 mask |= holders[variable]
@@ -77,13 +81,27 @@ class Interference:
 
     def _find_holders(self, structure: Structure, holders: dict[Var, int]) -> None:
         for name in (None, *structure.units):
-            for feature in self._by_unit[name]:
-                for variable in _variables_in(structure, name, feature):
-                    holders[variable] = holders.get(variable, 0) | self._touchers[name, feature]
+            for feature, held in self._cells_in(structure, name).items():
+                if touchers := self._touchers.get((name, feature)):
+                    for variable in _unbound(held, structure.bindings):
+                        holders[variable] = holders.get(variable, 0) | touchers
+
+    def _cells_in(self, structure: Structure, name: Term) -> dict[Term, list[Var]]:
+        """The variables stored in each of a unit's cells. Nodes share units, so this is kept."""
+        if (features := structure.units.get(name)) is None:
+            return self._in_facts if name is None else {}
+        if id(features) not in self._held:
+            found = (
+                (f, variables(value)) for f, value in features.items() if type(value) is not str
+            )
+            self._held[id(features)] = features, {feature: held for feature, held in found if held}
+        return self._held[id(features)][1]
 
 
-def _variables_in(structure: Structure, name: Term, feature: Term) -> list[Var]:
-    value = feature if name is None else structure.units.get(name, {}).get(feature)
-    if value is None or type(value) is str:
-        return []
-    return variables(substitute(value, structure.bindings))
+def _unbound(held: Iterable[Var], bindings: Bindings) -> Iterator[Var]:
+    for variable in held:
+        value = substitute(variable, bindings)
+        if type(value) is Var:
+            yield value
+        elif isinstance(value, tuple):
+            yield from variables(value)

@@ -100,7 +100,8 @@ class Memory:
                     else:
                         pools[key] = {unit: None}
                     for trigger in table[atom]:
-                        found += trigger.find(self, unit)
+                        if trigger.partner in pools:
+                            found += trigger.find(self, unit)
         return found
 
     def _atoms(self, value: Term, path: tuple[str, ...], table: Iterable[Term]) -> Iterable[Term]:

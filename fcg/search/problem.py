@@ -91,8 +91,10 @@ class Problem:
         return sorted(family.rules, key=lambda r: (-r.gain, -r.plan.cxn.score, random.random()))
 
     def child(self, node: Node, rule: Rule, outcome: Outcome, stage: int) -> Node:
-        self.budget.check()
-        self.budget.nodes += 1
+        budget = self.budget
+        if not budget.nodes & 31 or budget.nodes >= self.settings.max_nodes:
+            budget.check()
+        budget.nodes += 1
         child = Node(outcome[0], node.direction, node, rule.plan.cxn, outcome[1], stage)
         if self.observer:
             self.observer(child)

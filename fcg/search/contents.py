@@ -1,0 +1,50 @@
+"""What a structure holds, up to the names of variables and the order of sets."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Set
+
+from fcg.compiler.finder import ANY
+from fcg.logic import Term, Var, leaves, rename, substitute, walk
+from fcg.structure import Features, Structure
+
+
+class Contents:
+    """Nodes share most of their units, so each unit is worked through once."""
+
+    def __init__(self, unordered: Set[str]) -> None:
+        self._unordered = unordered
+        self._units: dict[int, tuple[Features, Hashable, list[Var]]] = {}
+
+    def of(self, structure: Structure) -> Hashable:
+        bindings, shapes = structure.bindings, []
+        numbers: dict[Var, int] = {}
+        places: list[int] = []
+        for name in sorted(structure.units, key=str):
+            features = structure.features(name)
+            if id(features) not in self._units:
+                self._units[id(features)] = features, *self._outline(features)
+            _, shape, held = self._units[id(features)]
+            held = [walk(variable, bindings) for variable in held]
+            if any(type(value) is not Var for value in held):
+                shape, held = self._outline(
+                    {f: substitute(v, bindings) for f, v in features.items()}
+                )
+            shapes.append((name, shape))
+            places += [numbers.setdefault(variable, len(numbers)) for variable in held]
+        return tuple(shapes), tuple(places)
+
+    def _outline(self, features: Features) -> tuple[Hashable, list[Var]]:
+        """A unit with its variables blanked, and those variables in order."""
+        rows, held = [], []
+        for feature in sorted(features, key=str):
+            value: Term = features[feature]
+            if type(value) is not str:
+                blanks = {x: ANY for x in leaves(value) if type(x) is Var}
+                if feature in self._unordered and type(value) is tuple and len(value) > 1:
+                    value = tuple(sorted(value, key=lambda item: repr(rename(item, blanks))))
+                if blanks:
+                    held += [x for x in leaves(value) if type(x) is Var]
+                    value = rename(value, blanks)
+            rows.append((feature, value))
+        return tuple(rows), held
