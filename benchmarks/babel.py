@@ -21,7 +21,7 @@ DRIVER = """
     (multiple-value-bind (result node)
         (handler-case (sb-ext:with-timeout seconds (funcall function input :silent t))
           (sb-ext:timeout () (values nil :timeout)))
-      (format t "~&@@ (~,3f ~a ~s)~%"
+      (format t "~%@@ (~,3f ~a ~s)~%"
               (/ (- (get-internal-run-time) start) internal-time-units-per-second 0.001)
               (cond ((eq node :timeout) "timeout")
                     ((and node (equal (statuses node) (remove 'goal-test-failed (statuses node)))
@@ -68,7 +68,7 @@ def run(
             loading += f"(load {show(Text(str(file)))} :external-format :utf-8)"
         done = subprocess.run(
             shlex.split(command),
-            input=f"(progn (setf *print-pretty* nil) (let ((*package* (find-package :fcg))) {loading}))",
+            input=f"(let ((*print-pretty* nil) (*package* (find-package :fcg))) {loading})",
             capture_output=True,
             encoding="utf-8",
             errors="replace",
