@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from fcg.logic.terms import Bindings, Dotted, Term, Var, dotted, leaves, variables
+from fcg.logic.terms import Bindings, Dotted, Term, Var, check_depth, dotted, leaves, variables
 
 
 class Generalisation(NamedTuple):
@@ -23,7 +23,9 @@ class Generalisation(NamedTuple):
 
 
 def anti_unify(one: Term, other: Term) -> Generalisation:
-    """The most specific term of which both are instances."""
+    """The most specific term of which both are instances. It opens no tail of its own making."""
+    check_depth(one)
+    check_depth(other)
     taken = set(variables((one, other)))
     names = (v for v in (Var(f"g{i}") for i in count(1)) if v not in taken)
     differences: dict[tuple[Term, Term], Var] = {}
@@ -54,6 +56,7 @@ def anti_unify_networks(one: Sequence[Term], other: Sequence[Term]) -> Generalis
     that bring the fewest new differences, given those paired so far.
     """
     left, right = list(one), list(other)
+    check_depth(left + right)
     pairs: list[tuple[Term, Term]] = []
     partners: dict[Term, Term] = {}
 

@@ -9,6 +9,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
+from fcg.errors import InputError
+
+MAX_DEPTH = 200
+
 
 class Var:
     """A logic variable. `Var("x")` is always the same `?x`; `fresh` makes an unrelated one."""
@@ -100,6 +104,40 @@ def dotted(items: tuple[Term, ...], tail: Term) -> Term:
     return Dotted(items, tail) if items else tail
 
 
+def too_deep() -> InputError:
+    return InputError(f"a term is nested more than {MAX_DEPTH} deep")
+
+
+def check_depth(term: Term) -> None:
+    """Refuses a term that is too deep to be hashed, compared or printed safely."""
+    level = [term]
+    for _ in range(MAX_DEPTH + 1):
+        level = [item for part in level if isinstance(part, tuple | list) for item in part]
+        if not level:
+            return
+    raise too_deep()
+
+
+def to_term(value: Any) -> Term:
+    """A Python value as a term: a list is a tuple, "?x" a variable, and a float a `Real`."""
+
+    def convert(value: Any) -> Term:
+        if type(value) is Dotted:
+            return dotted(convert(value.items), convert(value.tail))
+        if isinstance(value, tuple | list):
+            return tuple(map(convert, value))
+        if type(value) is str:
+            return Var(value) if value.startswith("?") and len(value) > 1 else value
+        if type(value) in (Var, Text, int):
+            return value
+        if isinstance(value, float):
+            return Real(value)
+        raise InputError(f"a term is made of lists, strings and numbers, not of {value!r}")
+
+    check_depth(value)
+    return convert(value)
+
+
 def leaves(term: Term) -> Iterator[Term]:
     """The atoms and variables of a term, left to right, with repeats."""
     stack = [term]
@@ -122,14 +160,17 @@ def substitute(term: Term, bindings: Bindings) -> Term:
         if term not in bindings:
             return term
         term = bindings[term]
-    if type(term) is Dotted:
-        return dotted(substitute(term.items, bindings), substitute(term.tail, bindings))
     if not isinstance(term, tuple):
         return term
-    items = list(term)
-    for i, item in enumerate(items):
-        if isinstance(item, tuple) or item in bindings:
-            items[i] = substitute(item, bindings)
+    try:
+        if type(term) is Dotted:
+            return dotted(substitute(term.items, bindings), substitute(term.tail, bindings))
+        items = list(term)
+        for i, item in enumerate(term):
+            if type(item) is not str and (isinstance(item, tuple) or item in bindings):
+                items[i] = substitute(item, bindings)
+    except RecursionError:  # unlike counting the depth, this costs nothing until it happens
+        raise too_deep() from None
     return tuple(items)
 
 
@@ -137,16 +178,19 @@ def rename(term: Term, names: dict[Var, Term]) -> Term:
     """The term with its variables replaced in one step, so `names` may swap two of them."""
     if type(term) is Var:
         return names.get(term, term)
-    if type(term) is Dotted:
-        return dotted(rename(term.items, names), rename(term.tail, names))
     if not isinstance(term, tuple):
         return term
-    items = list(term)
-    for i, item in enumerate(items):
-        if type(item) is Var:
-            items[i] = names.get(item, item)
-        elif isinstance(item, tuple):
-            items[i] = rename(item, names)
+    try:
+        if type(term) is Dotted:
+            return dotted(rename(term.items, names), rename(term.tail, names))
+        items = list(term)
+        for i, item in enumerate(term):
+            if type(item) is Var:
+                items[i] = names.get(item, item)
+            elif isinstance(item, tuple):
+                items[i] = rename(item, names)
+    except RecursionError:
+        raise too_deep() from None
     return tuple(items)
 
 
@@ -176,5 +220,8 @@ def show(term: Term) -> str:
     if type(term) is Dotted:
         return f"{show(term.items)[:-1]} . {show(term.tail)})"
     if isinstance(term, tuple):
-        return "(" + " ".join(map(show, term)) + ")"
+        try:
+            return "(" + " ".join(map(show, term)) + ")"
+        except RecursionError:
+            raise too_deep() from None
     return _show_name(term) if isinstance(term, str) else repr(term)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from fcg.logic.terms import Bindings, Dotted, Term, Var, dotted
+from fcg.logic.terms import MAX_DEPTH, Bindings, Dotted, Term, Var, check_depth, dotted, too_deep
 
 # Tells whether two different symbols count as the same: the categorial network.
 Linked: TypeAlias = Callable[[str, str], bool] | None
@@ -21,18 +21,29 @@ def walk(term: Term, bindings: Bindings) -> Term:
     return term
 
 
-def occurs(variable: Var, term: Term, bindings: Bindings) -> bool:
-    stack, seen = [term], set()
-    while stack:
-        term = stack.pop()
-        if term is variable:
-            return True
-        if isinstance(term, tuple):
-            stack.extend(term)
-        elif type(term) is Var and term in bindings and term not in seen:
-            seen.add(term)
-            stack.append(bindings[term])
-    return False
+def occurs(variable: Var, items: tuple[Term, ...], bindings: Bindings, depth: int = 1) -> bool:
+    """Whether a variable is in a list that is `depth` deep, or behind another variable in it."""
+    pending: list[tuple[Term, int]] = []
+    seen = None
+    while True:
+        for item in items:
+            if type(item) is str:
+                continue
+            if type(item) is Var:
+                if item is variable:
+                    return True
+                if item in bindings:
+                    seen = seen or set()
+                    if item not in seen:
+                        seen.add(item)
+                        pending.append(((bindings[item],), 0))
+            elif isinstance(item, tuple):
+                if depth >= MAX_DEPTH:
+                    raise too_deep()
+                pending.append((item, depth + 1))
+        if not pending:
+            return False
+        items, depth = pending.pop()
 
 
 def unify(
@@ -42,50 +53,62 @@ def unify(
 
     `linked` is asked only about symbols written in `pattern`, not those behind a variable.
     """
-    given = result = {} if bindings is None else bindings
-    pending: list[tuple[Term, Term, Linked]] = []
-    while True:
-        while type(pattern) is Var and pattern in result:
-            pattern, linked = result[pattern], None
-        while type(term) is Var and term in result:
-            term = result[term]
-        if pattern is term:
-            pass
-        elif type(pattern) is Var or type(term) is Var:
-            if type(pattern) is not Var:
-                pattern, term = term, pattern
-            if isinstance(term, tuple) and occurs(pattern, term, result):
-                return None
-            if result is given:
-                result = given.copy()
-            result[pattern] = term
-        elif isinstance(pattern, tuple):
-            if not isinstance(term, tuple):
-                return None
-            if type(pattern) is Dotted or type(term) is Dotted:
-                aligned = _align(pattern, term)
-                if aligned is None:
+    if pattern is term and type(term) is not str:
+        check_depth(term)
+    if bindings is None:
+        return _unify((pattern,), (term,), {}, linked, 0)
+    if type(pattern) is str and type(term) is str:
+        return bindings if pattern == term or (linked and linked(pattern, term)) else None
+    return _unify((pattern,), (term,), bindings.copy(), linked, 0)
+
+
+def _unify(
+    patterns: Term, terms: Term, bindings: Bindings, linked: Linked, depth: int
+) -> Bindings | None:
+    """Unifies two lists of one length, adding to `bindings` in place."""
+    if depth > MAX_DEPTH:
+        raise too_deep()
+    i = -1
+    for a in patterns:  # counting by hand is faster than zip on short lists
+        i += 1
+        b = terms[i]
+        if a is b:
+            continue
+        links = linked
+        while type(a) is Var and a in bindings:
+            a, links = bindings[a], None
+        while type(b) is Var and b in bindings:
+            b = bindings[b]
+        if type(a) is Var:
+            if a is not b:
+                if type(b) is not str and isinstance(b, tuple) and occurs(a, b, bindings):
                     return None
-                pattern, term = aligned
-            if len(pattern) != len(term):
+                bindings[a] = b
+        elif type(b) is Var:
+            if type(a) is not str and isinstance(a, tuple) and occurs(b, a, bindings):
                 return None
-            for i in range(len(pattern) - 1, -1, -1):
-                if pattern[i] is not term[i]:
-                    pending.append((pattern[i], term[i], linked))
-        elif pattern != term and not (linked and linked(pattern, term)):
+            bindings[b] = a
+        elif type(a) is tuple and type(b) is tuple:
+            if len(a) != len(b):
+                return None
+            if a is not b and _unify(a, b, bindings, links, depth + 1) is None:
+                return None
+        elif isinstance(a, tuple):
+            aligned = align(a, b) if isinstance(b, tuple) else None
+            if aligned is None or _unify(*aligned, bindings, links, depth + 1) is None:
+                return None
+        elif a != b and not (links and type(b) is str and links(a, b)):
             return None
-        if not pending:
-            return result
-        pattern, term, linked = pending.pop()
+    return bindings
 
 
-def _align(one: Term, other: Term) -> tuple[Term, Term] | None:
+def align(one: Term, other: Term) -> tuple[Term, Term] | None:
     """Two lists, one with a tail, as plain lists of one length that each end in their rest."""
     a, a_tail = one if type(one) is Dotted else (one, ())
     b, b_tail = other if type(other) is Dotted else (other, ())
     n = min(len(a), len(b))
     if n == 0:
-        return None
+        return None if a or b else ((), ())
     return (*a[:n], dotted(a[n:], a_tail)), (*b[:n], dotted(b[n:], b_tail))
 
 
