@@ -11,15 +11,22 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable, Iterator
+from functools import partial
+from importlib import import_module
 from random import Random
-from time import process_time
 from typing import Any
 
+import dsl
+from benchmarks.timing import table, timed
 from fcg import FcgError
-from fcg.logic import Term, Var, prolog, unify
+from fcg.logic import PYTHON, Backend, Term, Var, prolog, unify
 
 Pair = tuple[Any, Any]
 Contender = tuple[Callable[..., Any], list[Pair], Any]  # the last is what stands for failure
+SENTENCES = {
+    "demo": "the linguist likes the mouse",
+    "clevr": "What color is the large cube that is left of the metal sphere?",
+}
 
 
 def ground(r: Random, depth: int) -> Term:
@@ -58,9 +65,7 @@ def pairs(count: int, depth: int) -> Iterator[Pair]:
 
 
 def contenders(given: list[Pair]) -> dict[str, Contender]:
-    import unification
-    from nltk import featstruct
-    from nltk.sem.logic import Variable
+    unification, featstruct = import_module("unification"), import_module("nltk.featstruct")
 
     def converted(variable: Callable[[str], Any], listed: Callable[[Any], Any]) -> list[Pair]:
         def convert(term: Term) -> Any:
@@ -75,15 +80,13 @@ def contenders(given: list[Pair]) -> dict[str, Contender]:
         # The two sides share no variables, so NLTK is spared its renaming.
         "nltk.featstruct": (
             lambda a, b: featstruct.unify(a, b, rename_vars=False),
-            converted(Variable, featstruct.FeatList),
+            converted(featstruct.Variable, featstruct.FeatList),
             None,
         ),
         "logical-unification": (unification.unify, converted(unification.var, tuple), False),
     }
-    try:
-        found["holophrase on SWI-Prolog"] = prolog.backend().unify, given, None
-    except FcgError as error:
-        print(error)
+    for backend in backends()[1:]:
+        found["holophrase on SWI-Prolog"] = backend.unify, given, None
     return found
 
 
@@ -91,7 +94,12 @@ def size(term: Term) -> int:
     return 1 + sum(map(size, term)) if type(term) is tuple else 1
 
 
-def compare(given: list[Pair], rounds: int) -> None:
+def run(function: Callable[..., Any], own: list[Pair]) -> None:
+    for a, b in own:
+        function(a, b)
+
+
+def compare(given: list[Pair], rounds: int) -> dict[str, Any]:
     entered, best = contenders(given), dict[str, float]()
     expected = [unify(a, b) is not None for a, b in given]
     for name, (function, own, failure) in entered.items():
@@ -99,15 +107,29 @@ def compare(given: list[Pair], rounds: int) -> None:
             raise SystemExit(f"{name} disagrees on which pairs unify")
     for _ in range(rounds):
         for name, (function, own, _) in entered.items():
-            start = process_time()
-            for a, b in own:
-                function(a, b)
-            best[name] = min(best.get(name, float("inf")), process_time() - start)
-    nodes = sum(map(size, given)) / len(given) / 2
-    print(f"{nodes:.0f} nodes a side; {sum(expected)} of {len(given)} pairs unify")
-    for name, seconds in best.items():
-        ratio = seconds / best["holophrase"]
-        print(f"  {name:<26}{len(given) / seconds:>10,.0f} pairs/s{ratio:>7.1f} x the time")
+            best[name] = min(best.get(name, float("inf")), timed(run, function, own)[0])
+    row: dict[str, Any] = {"nodes a side": sum(map(size, given)) // (2 * len(given))}
+    for name, ms in best.items():
+        ratio = "" if name == "holophrase" else f" ({ms / best['holophrase']:.1f}x)"
+        row[name] = f"{ms * 1e3 / len(given):.1f} us{ratio}"
+    return row
+
+
+def grammar_rows() -> Iterator[list[Any]]:
+    """What the back end costs a whole comprehension or formulation."""
+    for name, text in SENTENCES.items():
+        grammar = dsl.load(name)
+        meaning = grammar.comprehend(text).meaning
+        for method, given in (("comprehend", text), ("formulate", meaning)):
+            calls = [partial(getattr(grammar, method), given, backend=b) for b in backends()]
+            yield [name, method, *(min(timed(call)[0] for _ in range(20)) for call in calls)]
+
+
+def backends() -> list[Backend]:
+    try:
+        return [PYTHON, prolog.backend()]
+    except FcgError:
+        return [PYTHON]
 
 
 def main() -> None:
@@ -115,8 +137,9 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, default=1000)
     parser.add_argument("--rounds", type=int, default=7)
     arguments = parser.parse_args()
-    for depth in (1, 2, 3, 4):
-        compare(list(pairs(arguments.pairs, depth)), arguments.rounds)
+    rows = [compare(list(pairs(arguments.pairs, d)), arguments.rounds) for d in (1, 2, 3, 4, 5)]
+    table(list(rows[0]), [list(row.values()) for row in rows])
+    table(["grammar", "direction", "Python, ms", "SWI-Prolog, ms"], grammar_rows())
 
 
 if __name__ == "__main__":

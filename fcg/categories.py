@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from fcg.errors import GrammarError
 from fcg.logic import Term, show
+
+if TYPE_CHECKING:
+    import networkx
 
 Linking: TypeAlias = Literal["neighbours", "positive-neighbours", "path", "positive-path", "any"]
 
@@ -59,6 +62,15 @@ class CategorialNetwork:
         """Each link once."""
         for one, others in self._links.items():
             yield from ((one, other, weight) for other, weight in others.items() if one <= other)
+
+    def to_networkx(self) -> networkx.Graph[str]:
+        """A copy as a graph, whose edges have a `weight`."""
+        import networkx
+
+        graph: networkx.Graph[str] = networkx.Graph()
+        graph.add_nodes_from(self._links)
+        graph.add_weighted_edges_from(self.links())
+        return graph
 
     def matches(self, linking: Linking, category: Term) -> Iterable[str]:
         """The categories that match this one."""

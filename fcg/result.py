@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from fcg.convert import network_graph, to_json
 from fcg.logic import Network
 from fcg.search.node import Node
+
+if TYPE_CHECKING:
+    import networkx
+
+JSON_VERSION = 1
 
 Status: TypeAlias = Literal["ok", "no-solution", "limit"]
 
@@ -34,6 +40,34 @@ class Result:
     def applied(self) -> list[str]:
         """The names of the constructions that led to `node`, in order."""
         return [cxn.name for cxn in self.node.applied] if self.node else []
+
+    def to_json(self) -> dict[str, Any]:
+        """All but the input and the search node, as `json.dumps` takes it."""
+        return {
+            "version": JSON_VERSION,
+            "status": self.status,
+            "meaning": None if self.meaning is None else to_json(self.meaning),
+            "utterance": self.utterance,
+            "text": self.text,
+            "tokens": list(self.tokens),
+            "applied": self.applied,
+            "leftover": to_json(self.node.leftover) if self.node else [],
+            "nodes": self.nodes,
+            "limit": self.limit,
+        }
+
+    def to_networkx(self) -> networkx.MultiDiGraph[Any]:
+        """The meaning that was found or expressed, as a graph. Without a solution it is empty."""
+        return network_graph(self.meaning or (self.node.meaning if self and self.node else ()))
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        # The path goes first, from its start, so that pickle need not recurse through the parents.
+        path = self.node.path if self.node else []
+        return path, {f.name: getattr(self, f.name) for f in fields(self)}
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        for name, value in state[1].items():
+            setattr(self, name, value)
 
 
 class Solutions(Iterator[Result]):

@@ -21,29 +21,26 @@ def walk(term: Term, bindings: Bindings) -> Term:
     return term
 
 
-def occurs(variable: Var, items: tuple[Term, ...], bindings: Bindings, depth: int = 1) -> bool:
-    """Whether a variable is in a list that is `depth` deep, or behind another variable in it."""
-    pending: list[tuple[Term, int]] = []
-    seen = None
-    while True:
-        for item in items:
-            if type(item) is str:
-                continue
-            if type(item) is Var:
+def _occurs(
+    variable: Var, items: Term, bindings: Bindings, room: int, seen: set[Var] | None
+) -> bool:
+    """Whether a variable is in a list. `seen` keeps a shared value from being searched twice."""
+    if not room:
+        raise too_deep()
+    for item in items:
+        if type(item) is not str:
+            while type(item) is Var:
                 if item is variable:
                     return True
-                if item in bindings:
-                    seen = seen or set()
-                    if item not in seen:
-                        seen.add(item)
-                        pending.append(((bindings[item],), 0))
-            elif isinstance(item, tuple):
-                if depth >= MAX_DEPTH:
-                    raise too_deep()
-                pending.append((item, depth + 1))
-        if not pending:
-            return False
-        items, depth = pending.pop()
+                if item not in bindings or (seen and item in seen):
+                    break
+                seen = seen or set()
+                seen.add(item)
+                item = bindings[item]
+            else:
+                if isinstance(item, tuple) and _occurs(variable, item, bindings, room - 1, seen):
+                    return True
+    return False
 
 
 def unify(
@@ -53,51 +50,57 @@ def unify(
 
     `linked` is asked only about symbols written in `pattern`, not those behind a variable.
     """
-    if pattern is term and type(term) is not str:
-        check_depth(term)
-    if bindings is None:
-        return _unify((pattern,), (term,), {}, linked, 0)
+    if type(pattern) is tuple and type(term) is tuple and pattern is not term:
+        if len(pattern) != len(term):
+            return None
+        return _unify(pattern, term, bindings.copy() if bindings else {}, linked, MAX_DEPTH - 1)
     if type(pattern) is str and type(term) is str:
-        return bindings if pattern == term or (linked and linked(pattern, term)) else None
-    return _unify((pattern,), (term,), bindings.copy(), linked, 0)
+        return (bindings or {}) if pattern == term or (linked and linked(pattern, term)) else None
+    if pattern is term:
+        check_depth(term)
+    return _unify((pattern,), (term,), bindings.copy() if bindings else {}, linked, MAX_DEPTH)
 
 
 def _unify(
-    patterns: Term, terms: Term, bindings: Bindings, linked: Linked, depth: int
+    patterns: Term, terms: Term, bindings: Bindings, linked: Linked, room: int
 ) -> Bindings | None:
     """Unifies two lists of one length, adding to `bindings` in place."""
-    if depth > MAX_DEPTH:
-        raise too_deep()
     i = -1
-    for a in patterns:  # counting by hand is faster than zip on short lists
+    for a in patterns:  # on short lists, counting by hand is faster than zip
         i += 1
         b = terms[i]
         if a is b:
             continue
         links = linked
-        while type(a) is Var and a in bindings:
-            a, links = bindings[a], None
-        while type(b) is Var and b in bindings:
-            b = bindings[b]
-        if type(a) is Var:
-            if a is not b:
-                if type(b) is not str and isinstance(b, tuple) and occurs(a, b, bindings):
+        if type(a) is not tuple or type(b) is not tuple:
+            while type(b) is Var and b in bindings:
+                b = bindings[b]
+            while type(a) is Var and a in bindings:
+                a, links = bindings[a], None
+            if type(a) is Var:
+                if a is not b:
+                    if isinstance(b, tuple) and _occurs(a, b, bindings, room, None):
+                        return None
+                    bindings[a] = b
+                continue
+            if type(b) is Var:
+                if isinstance(a, tuple) and _occurs(b, a, bindings, room, None):
                     return None
-                bindings[a] = b
-        elif type(b) is Var:
-            if type(a) is not str and isinstance(a, tuple) and occurs(b, a, bindings):
+                bindings[b] = a
+                continue
+            if a is b:
+                continue
+            if not (isinstance(a, tuple) and isinstance(b, tuple)):
+                if a == b or (links and type(a) is type(b) is str and links(a, b)):
+                    continue
                 return None
-            bindings[b] = a
-        elif type(a) is tuple and type(b) is tuple:
-            if len(a) != len(b):
-                return None
-            if a is not b and _unify(a, b, bindings, links, depth + 1) is None:
-                return None
-        elif isinstance(a, tuple):
-            aligned = align(a, b) if isinstance(b, tuple) else None
-            if aligned is None or _unify(*aligned, bindings, links, depth + 1) is None:
-                return None
-        elif a != b and not (links and type(b) is str and links(a, b)):
+            if type(a) is Dotted or type(b) is Dotted:
+                if (aligned := align(a, b)) is None:
+                    return None
+                a, b = aligned
+        if not room:
+            raise too_deep()
+        if len(a) != len(b) or _unify(a, b, bindings, links, room - 1) is None:
             return None
     return bindings
 
@@ -108,7 +111,7 @@ def align(one: Term, other: Term) -> tuple[Term, Term] | None:
     b, b_tail = other if type(other) is Dotted else (other, ())
     n = min(len(a), len(b))
     if n == 0:
-        return None if a or b else ((), ())
+        return None
     return (*a[:n], dotted(a[n:], a_tail)), (*b[:n], dotted(b[n:], b_tail))
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import dsl
 from fcg.compiler.family import USES_BEFORE_SHORTCUT
-from fcg.logic import equivalent
+from fcg.logic import PYTHON, equivalent
 
 LINES = Path(__file__).with_name("conformance.jsonl").read_text("utf-8").splitlines()
 CHECKS = [
@@ -22,15 +22,15 @@ def test_every_check_is_here():
 
 
 @pytest.mark.parametrize(("text", "check"), CHECKS)
-def test_conformance(text, check):
+def test_conformance(text, check, backend):
     grammar = dsl.loads(text)
     # Repeating takes the constructions from the general procedure to their shortcuts.
-    for _ in range(USES_BEFORE_SHORTCUT + 1):
+    for _ in range(USES_BEFORE_SHORTCUT + 1 if backend is PYTHON else 1):
         if check["direction"] == "comprehend":
-            found = [result.meaning for result in grammar.comprehend_all(check["input"])]
+            found = [r.meaning for r in grammar.comprehend_all(check["input"], backend=backend)]
             expected = [dsl.read_meaning(meaning) for meaning in check["solutions"]]
             assert len(found) == len(expected), found
             assert all(any(equivalent(a, b) for a in found) for b in expected), found
         else:
-            found = [result.utterance for result in grammar.formulate_all(check["input"])]
+            found = [r.utterance for r in grammar.formulate_all(check["input"], backend=backend)]
             assert sorted(found) == sorted(check["solutions"])
