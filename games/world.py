@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from fcg import Grammar, InputError, Result
 from irl import Ontology, Program, ProgramError
 
-SHIPPED = {"clevr": "games.clevr"}
+SHIPPED = {"clevr": "games.clevr", "grounded": "games.grounded"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,11 @@ class World:
     read_scenes: Callable[[Path], Mapping[int, Any]] | None = None
     describe: Callable[[Any], str] = str
     spell: Callable[[Any], str] = str
+    for_grammar: Callable[[Grammar], World] | None = None
+
+    def of(self, grammar: Grammar) -> World:
+        """This world with the entities that a grammar carries, such as grounded concepts."""
+        return self if self.for_grammar is None else self.for_grammar(grammar)
 
     def is_answer(self, kind: str) -> bool:
         return any(self.ontology.is_a(kind, general) for general in self.answer_types)
@@ -53,7 +58,7 @@ class Answer(NamedTuple):
 
 def ask(grammar: Grammar, question: str, scene: Any, world: World | None = None) -> Answer:
     """Comprehends a question and evaluates its best meaning in a scene."""
-    world = world or shipped_world(grammar.settings.world)
+    world = (world or shipped_world(grammar.settings.world)).of(grammar)
     result = grammar.comprehend(question)
     if result.meaning is None:
         return Answer(result.status, None, "the question is not understood", result)

@@ -31,7 +31,7 @@ class Asker:
 
     @cached_property
     def world(self) -> games.World:
-        return load_world(self.module, self.grammar)
+        return load_world(self.module, self.grammar).of(self.grammar)
 
     def __getstate__(self) -> dict[str, Any]:
         """Primitives are functions, so each worker loads the world for itself."""

@@ -1,0 +1,54 @@
+"""What the answer to a question teaches about the concepts in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from fcg.logic import Term
+from irl.repertoire import Lesson, Percept, Repertoire
+
+# An answer that would overrule more evidence than this is blamed on the grammar instead.
+MAX_SURPRISE = 8.0
+
+
+def lessons(
+    repertoire: Repertoire, scene: Percept, meaning: Iterable[Term], answer: str
+) -> list[Lesson]:
+    """The answer says how many objects fit the description. The best fitting are taken as those.
+
+    Each of the other objects is held against the one concept that it fits least.
+    """
+    primitives = [predicate[0] for predicate in meaning]
+    concepts = [p[3] for p in meaning if p[0] == "bind" and p[3] in repertoire.rows]
+    steps = [name for name in primitives if name not in ("bind", "scene", "filter")]
+    if not concepts or not scene.everything:
+        return []
+    margins = repertoire.read(scene).margins
+    fits = repertoire.fits(scene, concepts)
+    ranked = sorted(range(len(fits)), key=fits.__getitem__, reverse=True)
+    named = []
+    if steps == ["count"] and answer.isdecimal():
+        size = int(answer)
+    elif steps == ["exist"]:
+        size = max(1, sum(fit > 0 for fit in fits)) if answer == "yes" else 0
+    elif sorted(steps) == ["query", "unique"] and answer in repertoire.rows:
+        size, named = 1, [answer]
+    else:
+        return []
+
+    members, others = ranked[:size], ranked[size:]
+    against = [-fits[i] for i in members] + [fits[i] for i in others]
+    against += [-margins[concept][members[0]] for concept in named]
+    if len(members) < size or sum(max(0, evidence) for evidence in against) > MAX_SURPRISE:
+        return []
+    taught = [
+        Lesson(scene, concept, members, [i for i in others if margins[concept][i] == fits[i]])
+        for concept in concepts + named
+    ]
+    if members:
+        for group in repertoire.rivals:
+            if held := [concept for concept in concepts + named if concept in group]:
+                taught += [
+                    Lesson(scene, rival, (), members) for rival in group if rival not in held
+                ]
+    return taught
