@@ -132,7 +132,7 @@ class _Choice:
     def _family_moves(self, event: Event) -> list[Move]:
         first, *others = self.problem.rules(event.family)
         apply = partial(_apply, self.problem, self.node, event)
-        if others and self._output_is_inert(event):
+        if others and not self.problem.heuristics and self._output_is_inert(event):
             moves = apply([first])
             return [move._replace(relatives=partial(apply, others)) for move in moves]
         return apply([first, *others])

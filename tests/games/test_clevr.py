@@ -1,0 +1,82 @@
+import gzip
+import json
+from random import Random
+
+import pytest
+
+import dsl
+from fcg import InputError
+from fcg.logic import Var
+from games.clevr import ONTOLOGY, make_scene, network, read_questions, read_scenes
+from games.clevr.scene import relationships_from
+from irl import Program, evaluate
+
+CUBE = {"shape": "cube", "color": "red", "size": "large", "material": "metal"}
+BALL = {**CUBE, "shape": "sphere", "color": "blue"}
+
+
+def saved(tmp_path, content, name="file.json"):
+    data = json.dumps(content).encode()
+    (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+    return tmp_path / name
+
+
+def test_made_scenes_follow_their_seed_and_have_clear_relations():
+    assert make_scene(Random(1)).objects == make_scene(Random(1)).objects
+    for seed in range(20):
+        scene = make_scene(Random(seed))
+        for i in range(len(scene.objects)):
+            assert scene.related["left"][i] ^ scene.related["right"][i] == scene.everything ^ 1 << i
+
+
+def test_primitives_run_backwards(tmp_path):
+    (scene,) = read_scenes(saved(tmp_path, {"scenes": [{"objects": [CUBE, BALL]}]})).values()
+    meaning = dsl.read_meaning("(scene ?s) (filter ?t ?s ?c) (unique ?o ?t) (query red ?o ?a)")
+    found = {(s[Var("c")], s[Var("a")]) for s in evaluate(meaning, ONTOLOGY, scene)}
+    assert found == {("red", "color"), ("cube", "color")}
+
+
+def test_the_generators_layout_reads_like_the_release(tmp_path):
+    steps = [{"type": "scene", "inputs": []}, {"type": "exist", "inputs": [0]}]
+    entries = [
+        {"question": "q", "image_index": 3, "answer": a, "program": steps} for a in (True, 2)
+    ]
+    questions = list(read_questions(saved(tmp_path, {"questions": entries}, "q.json.gz")))
+    assert [(q.scene, q.answer) for q in questions] == [(3, "yes"), (3, "2")]
+    assert Program(network(questions[0].program), ONTOLOGY).answers(make_scene(Random(0))) == [
+        "yes"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("scenes", "message"),
+    [
+        ([{"objects": [{**CUBE, "color": "pink"}]}], "scene 0: object 0 has the color 'pink'"),
+        ([{"objects": [{"shape": "cube"}]}], 'object 0 has no "size"'),
+        ([{"objects": [CUBE], "relationships": {"left": [[4]]}}], "indexes of objects"),
+        ([{"objects": [], "image_index": 1}] * 2, "scene 1: an earlier scene"),
+        ([3], 'list of "objects"'),
+        (None, 'list of "scenes"'),
+    ],
+)
+def test_bad_scenes_are_located(tmp_path, scenes, message):
+    with pytest.raises(InputError, match=message):
+        read_scenes(saved(tmp_path, {"scenes": scenes}))
+
+
+def test_a_circular_program_is_refused():
+    with pytest.raises(InputError, match="circular"):
+        network([{"function": "count", "inputs": [0]}])
+
+
+def test_real_programs_give_their_answers(data):
+    scenes = read_scenes(data / "clevr/val_scenes.json.gz")
+    for question in read_questions(data / "clevr/val_questions.json.gz"):
+        answers = Program(network(question.program), ONTOLOGY).answers(scenes[question.scene])
+        assert list(map(str, answers)) == [question.answer]
+
+
+def test_relations_from_coordinates_agree_with_real_scenes(data):
+    for scene in read_scenes(data / "clevr/val_scenes.json.gz").values():
+        rows = relationships_from(scene.objects, scene.source["directions"])["behind"]
+        assert [sum(1 << j for j in row) for row in rows] == scene.related["behind"]
