@@ -40,16 +40,20 @@ class Program:
             if predicate[0] == "bind":
                 self._bind(predicate)
             else:
-                pending.append((self._primitive(predicate), predicate[1:]))
-        self.complete = self._schedule(pending, {*self._values, *given})
+                pending.append(predicate)
+        self._constants: list[Term] = []
+        self.complete = self._schedule([*map(self._primitive, pending)], given)
 
     def _bind(self, predicate: Term) -> None:
         if len(predicate) != 4 or type(predicate[2]) is not Var:
             raise ProgramError(f"expected (bind TYPE ?VARIABLE ENTITY), found {show(predicate)}")
         _, kind, variable, name = predicate
         value = self._constant(name, kind, predicate)
-        self._consistent &= self._values.setdefault(variable, value) == value
-        self._declare(variable, kind, predicate)
+        if variable in self._values:
+            self._consistent &= self._values[variable] == value
+            self._declare(variable, kind, predicate)
+        else:
+            self._values[variable], self.types[variable] = value, kind
 
     def _constant(self, name: Term, kind: str, predicate: Term) -> Any:
         entity = self.ontology.entities.get(name)
@@ -63,20 +67,22 @@ class Program:
             )
         return entity.value
 
-    def _primitive(self, predicate: Term) -> Primitive:
+    def _primitive(self, predicate: Term) -> tuple[Primitive, Sequence[Term]]:
         primitive = self.ontology.primitives.get(predicate[0])
         if primitive is None:
             raise ProgramError(f"there is no primitive {show(predicate[0])}, in {show(predicate)}")
         if len(predicate) - 1 != len(primitive.types):
             expected = show((primitive.name, *primitive.arguments))
             raise ProgramError(f"expected {expected}, found {show(predicate)}")
-        types = self.types
-        for argument, kind in zip(predicate[1:], primitive.types, strict=True):
-            if type(argument) is not Var:
+        types, arguments = self.types, predicate[1:]
+        for i, kind in enumerate(primitive.types):
+            if type(argument := arguments[i]) is not Var:
+                if argument not in self._values:
+                    self._constants.append(argument)
                 self._values[argument] = self._constant(argument, kind, predicate)
             elif types.setdefault(argument, kind) != kind:
                 self._declare(argument, kind, predicate)
-        return primitive
+        return primitive, arguments
 
     def _declare(self, variable: Var, kind: str, predicate: Term) -> None:
         known = self.types.setdefault(variable, kind)
@@ -90,10 +96,13 @@ class Program:
             return
         self._narrowed[variable] = None
 
-    def _schedule(self, pending: list[tuple[Primitive, Sequence[Term]]], bound: set[Term]) -> bool:
+    def _schedule(
+        self, pending: list[tuple[Primitive, Sequence[Term]]], given: Iterable[Var]
+    ) -> bool:
         """Orders the primitives, branching as late as possible. False if some can never run."""
+        bound, narrowed = {*self._values, *given}, self._narrowed
         while pending:
-            if self._narrowed:
+            if narrowed:
                 self._check_types(bound)
             waiting, branching = [], None
             for item in pending:
@@ -104,9 +113,11 @@ class Program:
                         mask |= bit
                     bit += bit
                 procedure = primitive.by_bound[mask]
-                if procedure is None or procedure.branches or self._unchecked(arguments, bound):
+                if procedure is None:
                     waiting.append(item)
-                    branching = branching or (procedure and (procedure, item))
+                elif procedure.branches or (narrowed and self._unchecked(arguments, bound)):
+                    waiting.append(item)
+                    branching = branching or (procedure, item)
                 else:
                     self._steps.append((procedure, arguments))
                     bound.update(arguments)
@@ -117,11 +128,12 @@ class Program:
                 bound.update(branching[1][1])
                 waiting.remove(branching[1])
             pending = waiting[::-1]  # a network listed from its target backwards takes two passes
-        self._check_types(bound)
+        if narrowed:
+            self._check_types(bound)
         return True
 
     def _unchecked(self, arguments: Sequence[Term], bound: set[Term]) -> bool:
-        return bool(self._narrowed) and any(a in self._narrowed and a in bound for a in arguments)
+        return any(a in self._narrowed and a in bound for a in arguments)
 
     def _check_types(self, bound: set[Term]) -> None:
         """A value made as a general type is tested before a narrower argument receives it."""
@@ -145,26 +157,35 @@ class Program:
         """Every distinct way to bind all variables in a scene, lazily."""
         if not (self.complete and self._consistent):
             return
-        values = dict(self._values)
+        values = self._values.copy()
         if given and any(values.setdefault(v, value) != value for v, value in given.items()):
             return
-        constants = [term for term in values if type(term) is not Var]
         stack = [(0, values)]
         while stack:
             done, values = stack.pop()
-            for procedure, arguments in self._steps[done:]:
+            for (function, inputs, outputs, branches), arguments in self._steps[done:]:
                 done += 1
-                function, inputs, outputs, branches = procedure
-                result = function(scene, *[values[arguments[i]] for i in inputs])
+                # The usual numbers of inputs are spelled out, since unpacking a list is slow.
+                if len(inputs) == 2:
+                    result = function(
+                        scene, values[arguments[inputs[0]]], values[arguments[inputs[1]]]
+                    )
+                elif len(inputs) == 1:
+                    result = function(scene, values[arguments[inputs[0]]])
+                else:
+                    result = function(scene, *[values[arguments[i]] for i in inputs])
                 if branches:
-                    stack += [(done, b) for b in _branches(result, values, arguments, outputs)][
-                        ::-1
-                    ]
+                    found = [(done, b) for b in _branches(result, values, arguments, outputs)]
+                    stack += reversed(found)
                     break
-                if result is None or not _accept(result, values, arguments, outputs):
+                if result is None:
+                    break
+                if len(outputs) == 1 and (output := arguments[outputs[0]]) not in values:
+                    values[output] = result
+                elif not _accept(result, values, arguments, outputs):
                     break
             else:
-                for constant in constants:
+                for constant in self._constants:
                     del values[constant]
                 yield values
 

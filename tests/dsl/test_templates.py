@@ -7,7 +7,8 @@ WORD = """
 (def-template word (concept &rest forms)
   (for-each form $forms
     (def-fcg-cxn ${form}-cxn
-      (<- (?${concept} (HASH meaning (($concept ?x))) -- (HASH form ((string ?${concept} $form))))))))
+      (<- (?${concept} (HASH meaning (($concept ?x)))
+           -- (HASH form ((string ?${concept} $form))))))))
 """
 
 
@@ -23,7 +24,7 @@ def test_rest_arguments_repeat_and_splice():
 
 
 def test_an_expanded_construction_has_the_place_of_its_call():
-    assert dsl.loads(WORD + '(word dog "dog")')["dog-cxn"].position.line == 6
+    assert dsl.loads(WORD + '(word dog "dog")')["dog-cxn"].position.line == 7
 
 
 def test_a_phrase_has_a_construction_for_each_wording():
@@ -40,7 +41,7 @@ def test_a_phrase_has_a_construction_for_each_wording():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (WORD + "(word)", r"6:1: expected \(word concept &rest forms\)"),
+        (WORD + "(word)", r"7:1: expected \(word concept &rest forms\)"),
         (WORD + "(wrod a)", "did you mean word"),
         ("(def-template t (a) (link $a $b)) (t x)", r"\$b is not a parameter"),
         ("(def-template t (a) (t $a)) (t x)", "more than 40 deep"),

@@ -115,7 +115,8 @@ def test_a_procedural_attachment_rewrites_a_value():
     grammar = dsl.loads(
         word("two", "two", "(amount 2)")
         + word("nine", "nine", "(amount 9)")
-        + """(def-fcg-cxn many (<- (?u (args (?x)) (HASH meaning ((many ?x))) -- (cat n) (amount 5)))
+        + """(def-fcg-cxn many (<- (?u (args (?x)) (HASH meaning ((many ?x)))
+             -- (cat n) (amount 5)))
              :feature-types ((amount default :at-least)))"""
     )
 

@@ -125,7 +125,8 @@ def test_a_construction_may_add_to_root():
     grammar = dsl.loads(
         WORD
         + """(word dog dog "dog" 0.5) (word young young "young" 0.5)
-        (def-fcg-cxn puppy ((root (meaning ((dog ?x) (young ?x)))) <- (?p (HASH meaning ((puppy ?x))) --)))"""
+        (def-fcg-cxn puppy ((root (meaning ((dog ?x) (young ?x))))
+          <- (?p (HASH meaning ((puppy ?x))) --)))"""
     )
     assert sorted(grammar.formulate("(puppy a)").utterance) == ["dog", "young"]
 
