@@ -7,20 +7,15 @@ from dataclasses import replace
 
 from dsl.configuration import mode
 from dsl.writer import header, show_construction
-from fcg import Construction, Direction, FeatureType, Grammar
+from fcg import Construction, Direction, FeatureType, Grammar, Settings
 from fcg.form import uses_characters
 from fcg.logic import Real, Term, Text, show
 
 
 def dumps_lisp(grammar: Grammar) -> str:
-    index = grammar.index(Direction.COMPREHENSION)
-    characters = uses_characters(grammar.settings, index.vocabulary)
-    types = dict(index.types)
-    if characters:
-        types["form"] = FeatureType("set-of-predicates", "handle-regex-sequences")
     # Babel's suppliers that exhaust each set miss constructions when they are hashed.
-    hashed = not characters and grammar.settings.sets != "exhaustive"
-    opening = header(grammar, types, _configuration(grammar, characters, hashed))
+    hashed = not _characters(grammar) and grammar.settings.sets != "exhaustive"
+    opening = header(grammar, babel_types(grammar), babel_configuration(grammar, hashed))
     parts = [
         "\n".join([*(f";; {loss}" for loss in lisp_losses(grammar)), "(in-package :fcg)"]),
         opening + ("\n  :hashed t)" if hashed else ")"),
@@ -35,37 +30,58 @@ def dumps_lisp(grammar: Grammar) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def _characters(grammar: Grammar) -> bool:
+    return uses_characters(grammar.settings, grammar.index(Direction.COMPREHENSION).vocabulary)
+
+
+def babel_types(grammar: Grammar) -> dict[str, FeatureType]:
+    types = dict(grammar.index(Direction.COMPREHENSION).types)
+    if _characters(grammar):
+        types["form"] = FeatureType("set-of-predicates", "handle-regex-sequences")
+    return types
+
+
 def lisp_losses(grammar: Grammar) -> list[str]:
-    """What Babel cannot do with this grammar."""
+    """What a Lisp file cannot hold of this grammar, or Babel cannot do with it."""
+    return babel_losses(grammar, "Babel")
+
+
+def babel_losses(grammar: Grammar, system: str) -> list[str]:
     settings, losses = grammar.settings, []
     words = grammar.index(Direction.COMPREHENSION).vocabulary
     if settings.fold_case or settings.punctuation or settings.end_mark:
-        losses.append("Babel does not tokenise as this grammar does: give it a list of tokens.")
+        losses.append(f"{system} does not tokenise as this grammar does: give it a list of tokens.")
     if settings.distinct_variables:
-        losses.append("Babel may equate the variables of a meaning: give it constants.")
+        losses.append(f"{system} may equate the variables of a meaning: give it constants.")
     if any(words.wildcards):
-        losses.append("Babel does not read (regex ...) in a character sequence.")
+        losses.append(f"{system} does not read (regex ...) in a character sequence.")
     if "last" in words.predicates:
-        losses.append("Babel makes no (last ...) predicate.")
-    if grammar.networks:
-        losses.append("Named networks are left out.")
-    return losses
+        losses.append(f"{system} makes no (last ...) predicate.")
+    held = {
+        "Named networks": grammar.networks,
+        "Declared tests": grammar.examples,
+        "Entities, such as grounded concepts,": grammar.entities,
+    }
+    return losses + [f"{what} are left out." for what, things in held.items() if things]
 
 
-def _configuration(grammar: Grammar, characters: bool, hashed: bool) -> Iterator[tuple[str, Term]]:
-    settings = grammar.settings
-    used = grammar.index(Direction.COMPREHENSION).vocabulary.predicates
+def babel_configuration(grammar: Grammar, hashed: bool) -> Iterator[tuple[str, Term]]:
+    settings, characters = grammar.settings, _characters(grammar)
+    words = grammar.index(Direction.COMPREHENSION).vocabulary
+    used, scoped = words.predicates, bool(words.scoped)
     facts = used if settings.order_facts is None else settings.order_facts
     suffix = (
         "-precedes-first"
         if "first" in facts
         else "-precedes" * ("precedes" in facts or "sequence" in facts)
     )
-    yield (
-        "de-render-mode",
-        "de-render-sequence-predicates" if characters else "de-render-string-meets" + suffix,
-    )
-    yield "render-mode", "render-sequences" if characters else "generate-and-test"
+    modes = "de-render-string-meets" + suffix, "generate-and-test"
+    if characters:
+        modes = "de-render-sequence-predicates", "render-sequences"
+    elif scoped:
+        modes = "de-render-with-scope", "render-with-scope"
+        yield "form-predicates", tuple(words.scoped)
+    yield from zip(("de-render-mode", "render-mode"), modes, strict=True)
     for key, goals, consumed in (
         ("parse", settings.comprehension_goals, "sequence" if characters else "strings"),
         ("production", settings.formulation_goals, "meaning"),
@@ -91,10 +107,13 @@ def _configuration(grammar: Grammar, characters: bool, hashed: bool) -> Iterator
     yield "search-algorithm", settings.strategy
     yield "heuristics", settings.heuristics
     yield "category-linking-mode", mode("category-linking-mode", settings)
-    yield "node-tests", ("check-duplicate", "restrict-nr-of-nodes", "restrict-search-depth")
+    tests = ("check-duplicate", "restrict-nr-of-nodes", "restrict-search-depth")
+    yield "node-tests", ("update-references",) * scoped + tests
     yield "max-nr-of-nodes", settings.max_nodes
     yield "max-search-depth", settings.max_depth
     # Babel ignores keys that it does not know, so ours travel along.
+    if settings.max_seconds != Settings().max_seconds:
+        yield "max-seconds", Real(settings.max_seconds)
     if settings.world:
         yield "world", settings.world
     yield from [("fold-case", "t")] * settings.fold_case

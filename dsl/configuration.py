@@ -19,6 +19,7 @@ _BY_LABEL = (
     "ordered-by-label-and-score",
     "hashed-ordered-by-label",
     "hashed-scored-labeled",
+    "ordered-by-label-hashed",
 )
 _UNORDERED = (
     "all-cxns",
@@ -37,6 +38,8 @@ MODES: dict[str, dict[str, dict[str, Any]]] = {
     "de-render-mode": {
         "de-render-string-meets": {**_TOKENS, "order_facts": ()},
         "de-render-one-pole-meets-only": {**_TOKENS, "order_facts": ()},
+        "de-render-in-one-pole-mode-meets-only": {**_TOKENS, "order_facts": ()},
+        "de-render-with-scope": {**_TOKENS, "order_facts": ("sequence",)},
         "de-render-string-meets-precedes": {**_TOKENS, "order_facts": ("precedes", "sequence")},
         "de-render-string-meets-precedes-first": {
             **_TOKENS,
@@ -58,6 +61,7 @@ MODES: dict[str, dict[str, dict[str, Any]]] = {
     "queue-mode": {
         **{name: {"strategy": name} for name in ("depth-first", "breadth-first")},
         "greedy-best-first": {"strategy": "best-first"},
+        "by-priority": {"strategy": "best-first"},
         "depth-first-avoid-duplicates": {"strategy": "depth-first"},
         "backtrack-over-grammatical-cxns-only": {"strategy": "depth-first"},
     },
@@ -106,9 +110,13 @@ ACCEPTED = (
     "consolidate-repairs",
     "initial-categorial-link-weight",
     "draw-meaning-as-network",
+    "form-predicates",
+    "hide-features",
 )
 _NODE_TESTS = {
     "check-duplicate": None,
+    "update-references": None,
+    "update-references-dependency-grammar": None,
     "restrict-nr-of-nodes": "max_nodes",
     "restrict-search-depth": "max_depth",
 }
@@ -122,8 +130,8 @@ _HEURISTICS = (
 _KEYS = (*MODES, *VALUES, *ACCEPTED, "node-tests", "holophrase-format")
 
 
-def read_configuration(entries: Term, warn: Warn) -> dict[str, Any]:
-    """The fields of `Settings` that the entries give."""
+def read_configuration(entries: Term, warn: Warn, lisp: bool = False) -> dict[str, Any]:
+    """The fields of `Settings` that the entries give. In `lisp`, unknown goal tests are Lisp's."""
     fields: dict[str, Any] = {}
     node_tests = None
     entries = unquote(entries)
@@ -142,7 +150,7 @@ def read_configuration(entries: Term, warn: Warn) -> dict[str, Any]:
                     value, tuple(_NODE_TESTS), "node test", "it is ignored", entry, warn
                 )
             else:
-                fields.update(_read_entry(key, value, entry, warn))
+                fields.update(_read_entry(key, value, entry, warn, lisp))
         except FormError as error:
             raise FormError(error.message, entry) from None
     for test, field in _NODE_TESTS.items():
@@ -151,7 +159,7 @@ def read_configuration(entries: Term, warn: Warn) -> dict[str, Any]:
     return fields
 
 
-def _read_entry(key: Term, value: Term, entry: Term, warn: Warn) -> Mapping[str, Any]:
+def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> Mapping[str, Any]:
     single = value[0] if type(value) is tuple and len(value) == 1 else value
     if key == "holophrase-format" and number(single, ":holophrase-format") > FORMAT:
         raise FormError(f"this file is in format {single}, which needs a newer Holophrase")
@@ -166,7 +174,9 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn) -> Mapping[str,
         return {}
     field, kind = VALUES[key]
     if key.endswith("goal-tests"):
-        return {field: _names(value, GOAL_TESTS, "goal test", "Python must supply it", entry, warn)}
+        consequence = "it is left out" if lisp else "Python must supply it"
+        names = _names(value, GOAL_TESTS, "goal test", consequence, entry, warn)
+        return {field: tuple([name for name in names if name in GOAL_TESTS or not lisp])}
     if key == "heuristics":
         return {field: _names(value, _HEURISTICS, "heuristic", "Python may supply it", entry, warn)}
     if kind == "symbols":

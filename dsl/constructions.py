@@ -119,6 +119,35 @@ def read_construction(form: Term, footprints: bool, position: Position | None) -
     )
 
 
+def mend_arrow(form: Term) -> tuple[Term, str | None]:
+    """A construction as Babel reads it, with a remark if that is not as it is written.
+
+    Babel takes the first symbol among the units as the arrow, and passes over any other.
+    """
+    body = form[2] if len(form) > 2 and type(form[2]) is tuple else ("<-",)
+    strays = [item for item in body if type(item) is str]
+    if strays == ["<-"]:
+        return form, None
+    at = body.index(strays[0]) if strays else len(body)
+    body = (*body[:at], "<-", *(item for item in body[at:] if type(item) is not str))
+    fault = f"has {' '.join(map(show, strays))} among its units" if strays else "has no <-"
+    reading = "the first is taken as <- and the rest ignored" if strays else "it has no conditions"
+    return (*form[:2], body, *form[3:]), f"{show(form[1])} {fault}; as in Babel, {reading}"
+
+
+def mend_features(features: Term, types: Collection[str]) -> Term:
+    """Contributed features without those that have a list for a name, which no lock can test."""
+    return tuple(
+        [
+            (item[0], *mend_features(item[1:], types))
+            if type(item) is tuple and item and item[0] not in types
+            else item
+            for item in features
+            if not (type(item) is tuple and item and type(item[0]) is tuple)
+        ]
+    )
+
+
 def _conditional(unit: Term) -> ConditionalUnit:
     if unit.count("--") > 1 or unit[0] == "--":
         raise FormError(

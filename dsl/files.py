@@ -27,6 +27,17 @@ def locate(grammar: str | os.PathLike[str]) -> Path:
     return path
 
 
+def split_reference(reference: str) -> tuple[list[str], str | None]:
+    """`FILE,FILE#NAME` as its files, and the grammar that it picks from them."""
+    if os.path.exists(reference):
+        return [reference], None
+    files, mark, choice = reference.rpartition("#")
+    if not mark or not files or "/" in choice or Path(choice).suffix:
+        files, choice = reference, ""
+    parts = [files] if os.path.exists(files) else files.split(",")
+    return parts if all(parts) else [files], choice or None
+
+
 def read_text(path: Path, encoding: str = "utf-8") -> str:
     try:
         with path.open(encoding=encoding) as file:

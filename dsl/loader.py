@@ -1,13 +1,14 @@
-"""From the forms of a .cxn file to a grammar."""
+"""From the forms of .cxn, Lisp and OFEF files to a grammar."""
 
 from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
+from dsl import lisp
 from dsl.configuration import read_configuration
 from dsl.constructions import (
     FormError,
@@ -20,22 +21,18 @@ from dsl.constructions import (
     symbols,
     unquote,
 )
+from dsl.draft import Draft, choose
 from dsl.entities import READERS
-from dsl.files import locate, read_text
+from dsl.examples import is_network, read_examples
+from dsl.files import locate, read_text, split_reference
+from dsl.ofef import read_ofef
 from dsl.phrases import expand_phrase
-from dsl.reader import Document, read_meaning
+from dsl.reader import Document
 from dsl.templates import Allowance, Template, fill
-from fcg import (
-    CategorialNetwork,
-    Construction,
-    Direction,
-    Grammar,
-    GrammarError,
-    GrammarWarning,
-    Position,
-    Settings,
-)
-from fcg.logic import Network, Term, Text
+from fcg import Grammar, GrammarError, GrammarWarning, Position
+from fcg.logic import Network, Term, Text, dotted
+
+Files: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 MAX_EXPANSION_DEPTH = 40
 GRAMMAR_OPTIONS = (
@@ -45,53 +42,59 @@ GRAMMAR_OPTIONS = (
     "disable-automatic-footprints",
     "hashed",
     "cxn-inventory",
+    "type-hierarchy",
     "visualization-configurations",
     "diagnostics",
     "repairs",
 )
+_GRAMMARS = ("def-fcg-constructions", "def-fcg-constructions-with-type-hierarchy")
+_CURRENT = "*fcg-constructions*"
+_QUOTED = ((), ("quote",))
 
 
-def load(grammar: str | os.PathLike[str], encoding: str = "utf-8") -> Grammar:
-    """Reads a grammar file or, given a bare name such as "clevr", a shipped grammar."""
-    path = locate(grammar)
-    loader = Loader(path.stem, encoding)
-    loader.read_file(path)
-    return loader.grammar()
+def load(grammar: Files, encoding: str = "utf-8", name: str | int | None = None) -> Grammar:
+    """Reads a file, a list of files or, given a bare name such as "clevr", a shipped grammar.
+
+    Where the files hold several grammars, `name` picks one, by name or by number from 1.
+    A string may say both, as `FILE,FILE#NAME`.
+    """
+    return Loader.of(grammar, encoding, name).grammar()
 
 
-def loads(text: str, file: str = "<text>") -> Grammar:
+def loads(text: str, file: str = "<text>", name: str | int | None = None) -> Grammar:
     """Reads a grammar from text. `file` names it in messages, and is where includes start from."""
-    loader = Loader("grammar", "utf-8")
+    loader = Loader()
     loader.read_text(text, file)
+    loader.choose(name)
     return loader.grammar()
 
 
 class Loader:
-    def __init__(self, name: str, encoding: str) -> None:
-        self._name = name
+    """Reads forms into `draft`, the grammar in hand. Templates last from one text to the next."""
+
+    def __init__(self, name: str = "grammar", encoding: str = "utf-8") -> None:
+        self.draft = Draft(name)
+        self.files: dict[str, bool] = {}  # whether each is finished
+        self._drafts = [self.draft]
+        self._warnings: list[GrammarWarning] = []  # those that concern no one grammar
         self._encoding = encoding
-        self._declared = False
-        self._settings: dict[str, Any] = {}
-        self._footprints = True
-        self._constructions: list[Construction] = []
-        self._categories = CategorialNetwork()
-        self._networks: dict[str, Network] = {}
-        self._entities: dict[str, Any] = {}
         self._templates: dict[str, Template] = {}
+        self._skipper = lisp.Skipper()
         self._allowance = Allowance()
-        self._files: dict[str, bool] = {}  # whether each is finished
         self._depth = 0
+        self._nested = False
         self._document: Document
         self._position: Position
         self._forms: dict[str, Callable[[Term], object]] = {
-            "def-fcg-constructions": self._grammar,
+            **dict.fromkeys(_GRAMMARS, self._grammar),
             "def-fcg-cxn": self._construction,
             "def-phrase": lambda form: self._read_all(expand_phrase(form, self._allowance)),
             "def-template": self._template,
             "for-each": lambda form: self._read_all(fill([form], {}, self._allowance)),
             "def-network": self._network,
+            "def-tests": self._tests,
             "include": self._include,
-            "categories": lambda form: self._categories.add(*symbols(form[1:], "categories")),
+            "categories": lambda form: self.draft.categories.add(*symbols(form[1:], "categories")),
             "link": self._link,
             "add-categories": self._add_categories,
             "add-category": self._add_categories,
@@ -99,29 +102,65 @@ class Loader:
             **dict.fromkeys(READERS, self._entity),
         }
 
+    @classmethod
+    def of(cls, files: Files, encoding: str = "utf-8", name: str | int | None = None) -> Loader:
+        if isinstance(files, str):
+            files, named = split_reference(files)
+            name = named if name is None else name
+        paths = [locate(file) for file in ([files] if isinstance(files, os.PathLike) else files)]
+        if not paths:
+            raise GrammarError("no file is given")
+        loader = cls(paths[0].stem, encoding)
+        for path in paths:
+            loader.read_file(path)
+        if len(loader._drafts) == 1 and loader.draft == Draft(loader.draft.name):
+            why = "".join(f"\n{w.position}: {w.message}" for w in loader._warnings[:5])
+            raise GrammarError(f"{paths[-1]}: there is no grammar here{why}")
+        loader.choose(name)
+        return loader
+
+    @property
+    def heads(self) -> list[str]:
+        """The symbols that may open a form."""
+        return [*self._forms, *self._templates]
+
+    @property
+    def warnings(self) -> list[GrammarWarning]:
+        return self._warnings + self.draft.warnings
+
+    def choose(self, name: str | int | None) -> None:
+        self.draft = choose(self._drafts, name)
+        self._drafts = [self.draft]
+
     def grammar(self) -> Grammar:
-        grammar = Grammar(self._name, self._constructions, Settings(**self._settings))
-        grammar.categories, grammar.networks = self._categories, self._networks
-        grammar.entities = self._entities
-        grammar.extensions.read_meaning = read_meaning
-        for direction in Direction:
-            grammar.index(direction).prepare()
-        return grammar
+        for warning in self.warnings:
+            warnings.warn(warning, stacklevel=3)
+        return self.draft.grammar()
 
     def read_file(self, path: Path) -> None:
         key = os.path.realpath(path)
-        if self._files.get(key) is False:
+        if self.files.get(key) is False:
             raise FormError(f"{path.name} ends up including itself")
-        if key not in self._files:
-            self._files[key] = False
+        if key not in self.files:
+            self.files[key] = False
             self.read_text(read_text(path, self._encoding), str(path))
-            self._files[key] = True
+            self.files[key] = True
 
     def read_text(self, text: str, file: str) -> None:
-        document = Document(text, file)
+        ending = Path(file).suffix.lower()
         self._allowance.earn(len(text))
-        if not document.forms and not self._depth:
+        if ending == ".json" or text.lstrip("\ufeff \t\r\n").startswith("{"):
+            document = read_ofef(text, file, self.draft.name)
+        else:
+            document = Document(text, file, lisp=ending in lisp.ENDINGS)
+        if not document.forms and not self._depth and not document.lisp:
             raise document.error("there is no grammar here", 0)
+        remarks = document.remarks + [
+            (f"this form is for another Lisp and is skipped; it would {effect}", offset)
+            for offset, form in document.left_out.items()
+            if (effect := self._skipper.effect(form))
+        ]
+        self._warnings += [GrammarWarning(m, Position(file, document.text, i)) for m, i in remarks]
         for form, offset in zip(document.forms, document.offsets, strict=True):
             self._document, self._position = document, Position(file, document.text, offset)
             self._read(form)
@@ -143,8 +182,10 @@ class Loader:
                 self._forms[head](form)
             elif head in self._templates:
                 self._read_all(self._templates[head].expand(form[1:], self._allowance))
+            elif document.lisp or lisp.is_lisp(form):
+                self._lisp(form)
             else:
-                close = suggestion(head, [*self._forms, *self._templates])
+                close = suggestion(head, self.heads)
                 raise FormError(f"expected a definition or a template, found {brief(form)}{close}")
         except GrammarError as error:
             if error.position:
@@ -161,24 +202,75 @@ class Loader:
         return found or otherwise or self._position
 
     def _warn(self, message: str, form: Term) -> None:
-        warnings.warn(GrammarWarning(message, self._place(form)), stacklevel=1)
+        self.draft.warnings.append(GrammarWarning(message, self._place(form)))
+
+    def _lisp(self, form: Term) -> None:
+        """Takes what is plain data in Lisp's clothing, and skips the rest."""
+        match form:
+            case ("progn", *body) | ("eval-when", _, *body):
+                self._read_all(body)
+            case ("let" | "let*", ((_, ("categorial-network", _)),) | (), *body):
+                self._read_all(body)
+            case ("defparameter" | "defvar" | "setf" | "setq", variable, (head, *_) as value) if (
+                head in _GRAMMARS
+            ):
+                self._read(value)
+                self.draft.variables.append(variable)
+            case ("defsystem", *_):
+                self._read_all(("include", Text(file)) for file in lisp.components(form))
+            case ("load", Text() as file) if os.path.isfile(self._beside(file)):
+                self._include(form)
+            case ("set-configuration", str() as variable, str() as key, value) if (
+                self._called(variable) and (type(value) is not tuple or value[:1] in _QUOTED)
+            ):
+                self._configure((dotted((key,), unquote(value)),), variable)
+            case ("set-configurations", variable, ("quote", entries)) if self._called(variable):
+                self._configure(entries, variable)
+            case _:
+                self._skip(form)
+
+    def _skip(self, form: Term) -> None:
+        if message := self._skipper.skip(form):
+            self._warnings.append(GrammarWarning(message, self._position))
+
+    def _called(self, variable: Term) -> Draft | None:
+        """The grammar that a Lisp variable holds."""
+        if variable == _CURRENT:  # a grammar with a variable of its own does not become current
+            unnamed = [draft for draft in self._drafts if {*draft.variables} <= {_CURRENT}]
+            return unnamed[-1] if unnamed and not self._nested else self.draft
+        return next((draft for draft in self._drafts[::-1] if variable in draft.variables), None)
+
+    def _target(self, inventory: Term) -> Draft:
+        match inventory:
+            case ("categorial-network", variable):
+                inventory = variable
+        return self._called(inventory) or self.draft
+
+    def _configure(self, entries: Term, inventory: Term = _CURRENT) -> None:
+        settings = read_configuration(entries, self._warn, self._document.lisp)
+        self._target(inventory).settings.update(settings)
 
     def _grammar(self, form: Term) -> None:
         if len(form) < 2 or type(form[1]) is not str:
             raise FormError("expected (def-fcg-constructions NAME OPTION... CONSTRUCTION...)")
-        if self._declared:
-            raise FormError(f"this is a second grammar, after {self._name}")
-        self._name, self._declared, at = form[1], True, 2
+        if self._nested:
+            raise FormError(f"this is a second grammar, inside {self.draft.name}")
+        if self.draft.position:
+            self.draft = Draft(form[1])
+            self._drafts.append(self.draft)
+        draft, at, self._nested = self.draft, 2, True
+        draft.name, draft.position = form[1], self._position
         while at < len(form) and type(form[at]) is str:
             at += 2
         options = read_options(form[2:at], GRAMMAR_OPTIONS)
-        self._settings = read_configuration(options.get("fcg-configurations", ()), self._warn)
+        draft.variables += [options["cxn-inventory"]] if "cxn-inventory" in options else []
+        self._configure(options.get("fcg-configurations", ()))
         if "feature-types" in options:
-            self._settings["feature_types"] = read_feature_types(options["feature-types"])
+            draft.settings["feature_types"] = read_feature_types(options["feature-types"])
         if "hierarchy-features" in options:
             features = symbols(options["hierarchy-features"], "hierarchy features")
-            self._settings["hierarchy_features"] = features
-        self._footprints = options.get("disable-automatic-footprints", ()) == ()
+            draft.settings["hierarchy_features"] = features
+        draft.footprints = options.get("disable-automatic-footprints", ()) == ()
         for key in ("diagnostics", "repairs"):
             if unquote(options.get(key, ())):
                 self._warn(f":{key} name Lisp code, which is not run", options[key])
@@ -186,10 +278,17 @@ class Loader:
             if item in GRAMMAR_OPTIONS:
                 raise FormError(f"the option :{item} belongs before the constructions")
             self._read(item)
+        self._nested = False
 
     def _construction(self, form: Term) -> None:
         self._allowance.spend(50)
-        self._constructions.append(read_construction(form, self._footprints, self._position))
+        draft = self._target(_CURRENT) if self._document.lisp else self.draft
+        if "cxn-inventory" in form[3:-1] and not self._nested:
+            draft = self._target(form[form.index("cxn-inventory", 3) + 1])
+        if self._document.lisp:
+            draft.add_leniently(form, self._position)
+        else:
+            draft.constructions.append(read_construction(form, draft.footprints, self._position))
 
     def _template(self, form: Term) -> None:
         template = Template.read(form)
@@ -200,20 +299,25 @@ class Loader:
         self._templates[template.name] = template
 
     def _network(self, form: Term) -> None:
-        predicates = form[2] if len(form) == 3 and type(form[1]) is str else None
-        if type(predicates) is not tuple or not all(type(p) is tuple and p for p in predicates):
+        if len(form) != 3 or type(form[1]) is not str or not is_network(form[2]):
             raise FormError("expected (def-network NAME (PREDICATE...))")
-        self._networks[form[1]] = Network(predicates)
+        self.draft.networks[form[1]] = Network(form[2])
+
+    def _tests(self, form: Term) -> None:
+        for clause in form[1:]:
+            self.draft.examples += read_examples(clause, self._place(clause))
 
     def _entity(self, form: Term) -> None:
         name, entity = READERS[form[0]](form)
-        self._entities[name] = entity
+        self.draft.entities[name] = entity
+
+    def _beside(self, file: Text) -> Path:
+        return Path(self._document.file).parent / file.value.replace("\\", "/")
 
     def _include(self, form: Term) -> None:
         if len(form) != 2 or type(form[1]) is not Text or "\0" in form[1]:
             raise FormError('expected (include "FILE")')
-        path = Path(self._document.file).parent / form[1].value.replace("\\", "/")
-        if not os.path.isfile(path):
+        if not os.path.isfile(path := self._beside(form[1])):
             raise FormError(f"cannot include {path}: no such file")
         self.read_file(path)
 
@@ -221,17 +325,28 @@ class Loader:
         if len(form) not in (3, 4):
             raise FormError("expected (link CATEGORY CATEGORY [WEIGHT])")
         one, other = symbols(form[1:3], "categories")
-        self._categories.add(one, other)
-        self._categories.link(one, other, *(number(weight, "a weight") for weight in form[3:]))
+        self.draft.categories.add(one, other)
+        self.draft.categories.link(one, other, *(number(w, "a weight") for w in form[3:]))
+
+    def _computed(self, arguments: Term) -> bool:
+        return self._document.lisp and any(unquote(item) is item for item in arguments)
 
     def _add_categories(self, form: Term) -> None:
         if len(form) < 2:
             raise FormError("expected (add-categories '(CATEGORY...) GRAMMAR)")
-        self._categories.add(*symbols(form[1], "categories"))
+        if self._computed(form[1:2]):
+            return self._skip(form)
+        target = self._target(form[2] if len(form) > 2 else _CURRENT)
+        return target.categories.add(*symbols(form[1], "categories"))
 
     def _add_link(self, form: Term) -> None:
         if len(form) < 3:
             raise FormError("expected (add-link 'CATEGORY 'CATEGORY GRAMMAR [:weight WEIGHT])")
+        if self._computed(form[1:3]):
+            return self._skip(form)
         one, other = symbols(tuple(map(unquote, form[1:3])), "categories")
         weight = read_options(form[4 - len(form) % 2 :]).get("weight", 0.5)
-        self._categories.link(one, other, number(weight, "a weight"))
+        network = self._target(form[3] if len(form) > 3 else _CURRENT).categories
+        if self._document.lisp:  # Lisp that was skipped may have declared them
+            network.add(one, other)
+        return network.link(one, other, number(weight, "a weight"))

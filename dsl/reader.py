@@ -26,12 +26,20 @@ _COMMENT_EDGE = re.compile(r"#\||\|#")
 
 
 class Document:
-    """The forms of one text. It knows where each list and top-level form began."""
+    """The forms of one text. It knows where each list and top-level form began.
 
-    def __init__(self, text: str, file: str, error: type[FcgError] = GrammarError) -> None:
+    In `lisp` text, what Lisp's own reader gets past is no error, and is listed in `remarks`.
+    """
+
+    def __init__(
+        self, text: str, file: str, error: type[FcgError] = GrammarError, lisp: bool = False
+    ) -> None:
         self.text = text.removeprefix("\ufeff")
         self.file = file
+        self.lisp = lisp
         self.offsets: list[int] = []
+        self.remarks: list[tuple[str, int]] = []
+        self.left_out: dict[int, Term] = {}  # by offset, the forms under a #+ or #- that fails
         self._error = error
         self._starts: dict[int, int] = {}
         self._depth = 0
@@ -53,6 +61,11 @@ class Document:
 
     def error(self, message: str, offset: int | None) -> FcgError:
         return self._error(message, Position(self.file, self.text, offset or 0))
+
+    def remark(self, fault: str, consequence: str, offset: int) -> None:
+        if not self.lisp:
+            raise self.error(fault, offset)
+        self.remarks.append((f"{fault}, {consequence}", offset))
 
     def _without_block_comments(self) -> str:
         """The text with `#| |#` blanked out. They nest, which is beyond a lexer's patterns."""
@@ -78,12 +91,10 @@ class Document:
 
     def _unbalanced(self, found: UnexpectedToken) -> FcgError:
         stack = [item for item in found.state.value_stack if isinstance(item, Token)]
-        if stack and stack[-1].type == "PREFIX" and stack[-1] is found.state.value_stack[-1]:
-            return self.error(f"nothing follows this {stack[-1]}", stack[-1].start_pos)
-        if found.token.type == "CLOSE":
-            return self.error("this ) closes nothing", found.token.start_pos)
-        opened = [item for item in stack if item.type == "OPEN"][-1]
-        return self.error("this ( is never closed" + self._suspect(opened), opened.start_pos)
+        last = [item for item in stack if item.type in ("OPEN", "PREFIX", "CONDITION")][-1]
+        if last.type != "OPEN":
+            return self.error(f"nothing follows this {last}", last.start_pos)
+        return self.error("this ( is never closed" + self._suspect(last), last.start_pos)
 
     def _suspect(self, opened: Any) -> str:
         """Indentation shows where the missing parenthesis probably belongs."""
@@ -99,7 +110,7 @@ class Document:
             line = token.line
             if token.type == "OPEN":
                 open_lists.append(token)
-            elif token.type == "CLOSE":
+            elif token.type == "CLOSE" and open_lists:
                 open_lists.pop()
         return ""
 
@@ -112,6 +123,8 @@ class Document:
             raise self.error(str(error), item.start_pos) from None
 
     def listed(self, items: list[Term], start: Any) -> tuple[Term, int]:
+        if self.left_out:
+            items = [item for item in items if item is not _LEFT_OUT]
         if _DOT not in items:
             term = tuple(items)
         elif len(items) > 2 and items.index(_DOT) == len(items) - 2 and items[-1] is not _DOT:
@@ -122,7 +135,7 @@ class Document:
         return term, start
 
     def nest(self, token: Token) -> Token:
-        self._depth += 1 if token.type == "OPEN" else -1
+        self._depth = self._depth + 1 if token.type == "OPEN" else max(self._depth - 1, 0)
         if self._depth > MAX_NESTING:
             raise self.error(f"lists are nested more than {MAX_NESTING} deep", token.start_pos)
         return token
@@ -130,6 +143,17 @@ class Document:
 
 _reading: ContextVar[Document] = ContextVar("reading")
 _DOT = object()
+_LEFT_OUT = object()
+
+
+def _holds(condition: Term) -> bool:
+    """A reader conditional, as a Lisp with no features would decide it."""
+    match condition:
+        case ("not", inner):
+            return not _holds(inner)
+        case ("and" | "or" as operator, *inner):
+            return (all if operator == "and" else any)(map(_holds, inner))
+    return False
 
 
 class _Builder(Transformer[Token, Any]):
@@ -137,8 +161,14 @@ class _Builder(Transformer[Token, Any]):
 
     def start(self, items: Any) -> Any:
         document = _reading.get()
-        document.offsets = [(i.start_pos or 0) if type(i) is Token else i[1] for i in items]
-        forms = [document.term(item) for item in items]
+        forms = []
+        for item in items:
+            offset = (item.start_pos or 0) if type(item) is Token else item[1]
+            if type(item) is Token and item.type == "CLOSE":
+                document.remark("this ) closes nothing", "so a form may have ended early", offset)
+            elif (form := document.term(item)) is not _LEFT_OUT:
+                forms.append(form)
+                document.offsets.append(offset)
         if _DOT in forms:
             raise document.error("a dot belongs inside a list", document.offsets[forms.index(_DOT)])
         return forms
@@ -154,9 +184,21 @@ class _Builder(Transformer[Token, Any]):
         except ValueError as error:
             raise document.error(str(error), token.start_pos) from None
 
+    def conditional(self, items: Any) -> Any:
+        document, (sign, condition, item) = _reading.get(), items
+        condition, term = document.term(condition), document.term(item)
+        if _holds(condition) == (sign == "#+"):
+            return term, sign.start_pos
+        # #+nil and #+(or) are how Lisp programmers comment a form out.
+        document.left_out[sign.start_pos] = () if condition in ((), ("or",), "ignore") else term
+        return _LEFT_OUT, sign.start_pos
+
     def prefixed(self, items: Any) -> Any:
         document, (prefix, item) = _reading.get(), items
         term = inner = document.term(item)
+        if prefix == "#.":
+            document.remark("#. asks for Lisp to be run", "and it is not", prefix.start_pos)
+            return term, prefix.start_pos
         for _ in range(MAX_NESTING):
             if type(inner) is not tuple or len(inner) != 2:
                 return document.listed([_PREFIXES[prefix.value], term], prefix.start_pos)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from dsl.configuration import configuration
 from dsl.entities import show_entity
+from dsl.examples import show_example
 from dsl.files import save
 from fcg import Construction, FeatureType, Grammar, Settings
 from fcg.logic import Real, Term, Text, show
@@ -32,6 +33,8 @@ def dumps(grammar: Grammar) -> str:
     for name, network in grammar.networks.items():
         parts.append(f"(def-network {show(name)}\n{wrap('  (', map(show, network), 3)}))")
     parts += [show_entity(name, entity) for name, entity in grammar.entities.items()]
+    if grammar.examples:
+        parts.append("\n  ".join(["(def-tests", *map(show_example, grammar.examples)]) + ")")
     return "\n\n".join(parts) + "\n"
 
 
@@ -104,10 +107,14 @@ def _feature_types(types: Mapping[str, FeatureType]) -> Iterator[str]:
         yield f"({show(name)} {show(kind)}{f' :{show(attachment)}' if attachment else ''})"
 
 
+def is_keyword(key: str, value: Term) -> bool:
+    """Babel tells keywords from symbols in a setting: sets, predicates and flags are symbols."""
+    return not (key.endswith("-order") or key in ("world", "form-predicates") or value == "t")
+
+
 def _entry(entry: tuple[str, Term]) -> str:
     key, value = entry
-    # Babel tells keywords from symbols here: sets and flags are symbols, and all else keywords.
-    colon = "" if key.endswith("-order") or key == "world" or value == "t" else ":"
+    colon = ":" * is_keyword(key, value)
     if type(value) is tuple:
         return "(" + " ".join([f":{key}", *(colon + show(item) for item in value)]) + ")"
     return f"(:{key} . {colon if type(value) is str else ''}{show(value)})"

@@ -3,6 +3,7 @@
 from fcg.categories import CategorialNetwork
 from fcg.construction import ConditionalUnit, Construction, ContributingUnit, Direction, FeatureType
 from fcg.errors import FcgError, GrammarError, GrammarWarning, InputError, Position
+from fcg.example import Example
 from fcg.form import tokenise
 from fcg.grammar import Grammar
 from fcg.processing import Options
@@ -19,6 +20,7 @@ __all__ = [
     "Construction",
     "ContributingUnit",
     "Direction",
+    "Example",
     "Extensions",
     "FcgError",
     "FeatureType",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, combinations_with_replacement, pairwise
 
 from fcg.compiler.index import Vocabulary
@@ -29,9 +29,16 @@ def _normalise(text: str, settings: Settings) -> str:
     return text.lower() if settings.fold_case else text
 
 
-def tokenise(utterance: str | Sequence[str], settings: Settings) -> list[str]:
-    """Splits at white space and around the grammar's punctuation. A list is already split."""
-    if isinstance(utterance, str):
+def tokenise(
+    utterance: str | Sequence[str], settings: Settings, irregular: Collection[str] = ()
+) -> list[str]:
+    """Splits at white space and around the grammar's punctuation. A list is already split.
+
+    The `irregular` words, such as "C++" or "why?", are kept whole and spelled as they are given.
+    """
+    if irregular:
+        tokens = list(_keeping(utterance, settings, irregular))
+    elif isinstance(utterance, str):
         text = _normalise(utterance, settings)
         for mark in settings.punctuation:
             text = text.replace(mark, f" {mark} ")
@@ -43,6 +50,24 @@ def tokenise(utterance: str | Sequence[str], settings: Settings) -> list[str]:
     return tokens
 
 
+def _keeping(
+    utterance: str | Sequence[str], settings: Settings, irregular: Collection[str]
+) -> Iterator[str]:
+    spellings = {_normalise(word, settings): word for word in irregular}
+    longest, whole = max(map(len, spellings)), isinstance(utterance, str)
+    marks = re.escape(settings.punctuation) if whole else ""
+    for chunk in utterance.split() if isinstance(utterance, str) else utterance:
+        chunk = unicodedata.normalize("NFC", chunk)
+        pieces = re.findall(f"[{marks}]|[^{marks}]+", chunk) if marks else [chunk]
+        start = 0
+        while start < len(pieces):
+            for end in range(min(len(pieces), start + longest), start, -1):
+                if (word := _normalise(typed := "".join(pieces[start:end]), settings)) in spellings:
+                    break
+            yield typed if typed in irregular else spellings.get(word, word)
+            start = end
+
+
 def de_render(
     utterance: str | Sequence[str], settings: Settings, words: Vocabulary
 ) -> tuple[Root, list[str]]:
@@ -50,7 +75,7 @@ def de_render(
     if uses_characters(settings, words):
         text = _normalise("".join(utterance), settings)
         return _characters(text, words), [text]
-    tokens = tokenise(utterance, settings)
+    tokens = tokenise(utterance, settings, words.irregular)
     return _tokens(tokens, settings, words), tokens
 
 

@@ -11,6 +11,7 @@ from fcg.compiler.index import Index
 from fcg.compiler.plan import validate
 from fcg.construction import Construction, Direction
 from fcg.errors import InputError
+from fcg.example import Example
 from fcg.logic import Network, Term
 from fcg.processing import Options, Processing
 from fcg.result import Result, Solutions
@@ -34,6 +35,7 @@ class Grammar:
         self.categories = CategorialNetwork()
         self.networks: dict[str, Network] = {}
         self.entities: dict[str, Any] = {}  # such as grounded concepts; the engine ignores them
+        self.examples: list[Example] = []
         self.extensions = Extensions()
         self._constructions: dict[str, Construction] = {}
         self.settings = settings or Settings()
@@ -83,6 +85,7 @@ class Grammar:
                 grammar.categories,
                 grammar.networks,
                 grammar.entities,
+                grammar.examples,
             )
 
         return isinstance(other, Grammar) and contents(self) == contents(other)

@@ -26,6 +26,7 @@ from fcg.logic import (
 from fcg.render import render, write
 from fcg.result import Result, Status
 from fcg.root import Root
+from fcg.scope import render_scoped
 from fcg.search.coverage import unusable
 from fcg.search.dive import dive
 from fcg.search.goals import Goal
@@ -230,6 +231,8 @@ class Processing:
         if custom := self._grammar.extensions.render:
             pieces = custom(node)
             return None if pieces is None else (list(pieces), True)
+        if self._grammar.index(Direction.COMPREHENSION).vocabulary.scoped:
+            return render_scoped(node.form, node.structure, self._budget.settings.hierarchy_features)
         return render(node.form)
 
     def _re_enters(self, node: Node) -> bool:

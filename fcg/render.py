@@ -17,6 +17,16 @@ def render(form: Sequence[Term]) -> tuple[list[str], bool] | None:
     are dropped. Where the order is free it is alphabetical, so that it is always the same.
     """
     texts: dict[Term, list[str]] = {}
+    order, tokens = _arrange(form, texts)
+    return None if order is None else ([t for name in order for t in texts[name]], tokens)
+
+
+def arrange(form: Sequence[Term]) -> list[Term] | None:
+    """The identifiers of the tokens, in the order that `render` gives them."""
+    return _arrange(form, {})[0]
+
+
+def _arrange(form: Sequence[Term], texts: dict[Term, list[str]]) -> tuple[list[Term] | None, bool]:
     spans, meets, precedes, first, last = [], [], [], [], []
     for predicate in form:
         match predicate:
@@ -38,15 +48,14 @@ def render(form: Sequence[Term]) -> tuple[list[str], bool] | None:
         starts = {left: i for i, (_, left, _) in enumerate(spans)}
         ends = {right: i for i, (_, _, right) in enumerate(spans)}
         if min(len(starts), len(ends)) < len(spans):
-            return None
+            return None, False
         texts.update({i: [text] for i, (text, _, _) in enumerate(spans)})
         meets += [(i, starts[edge]) for edge, i in ends.items() if edge in starts]
         precedes += [(ends.get(a, starts.get(a)), starts.get(b, ends.get(b))) for a, b in precedes]
         precedes = [(a, b) for a, b in precedes if a != b]
     precedes += [(name, other) for name in first for other in texts if other != name]
     precedes += [(other, name) for name in last for other in texts if other != name]
-    order = _order(texts, meets, precedes)
-    return None if order is None else ([t for name in order for t in texts[name]], not spans)
+    return _order(texts, meets, precedes), not spans
 
 
 def _order(
@@ -101,7 +110,7 @@ def write(pieces: Sequence[str], tokens: bool, settings: Settings) -> str:
         opens = mark and (piece in "¿¡" or unicodedata.category(piece) in ("Ps", "Pi"))
         text += piece if not tokens or opened or (mark and not opens) else " " + piece
         opened = opens
-    start = next((i for i, c in enumerate(text) if c.isalnum()), None)
+    start = next((i for i, c in enumerate(text) if c not in settings.punctuation + " "), None)
     if not settings.fold_case or start is None or text[start].upper().lower() != text[start]:
         return text
     return text[:start] + text[start].upper() + text[start + 1 :]

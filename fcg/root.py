@@ -104,6 +104,12 @@ class Root:
         return dict.fromkeys(chain(*[term for facts in self.facts.values() for _, term in facts]))
 
     @cached_property
+    def places(self) -> dict[Term, int]:
+        """Each token's identifier, with its place in the utterance."""
+        strings = [term for _, term in self.facts.get("form", ()) if term[0] == "string"]
+        return {term[1]: i for i, term in enumerate(strings) if len(term) == 3}
+
+    @cached_property
     def ground(self) -> bool:
         kinds = set(map(type, self.atoms))
         return kinds.isdisjoint(LOOSE) or Var not in map(type, leaves(tuple(self.atoms)))

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from fcg.compiler.patterns import Context, Whole
+from fcg.compiler.patterns import Context, Pattern, Whole
 from fcg.compiler.plan import Plan
 from fcg.errors import GrammarError
 from fcg.logic import Bindings, Term, Var, fresh, rename, show, substitute, variables, walk
 from fcg.root import Fact
+from fcg.scope import order_facts
 from fcg.structure import Features, Structure
 
 # The next structure, and the name of the unit in each of the plan's roles.
@@ -54,6 +55,13 @@ def match(
             left = substitute(structure.features("root").get(feature, ()), known)
             found = [b for b in found if not any(pattern.match(x, b, context) for x in left)]
             continue
+        if kind in ("order", "no-order"):
+            ways = [(b, match_order(pattern, structure, b, context)) for b in found]
+            if kind == "order":
+                found = [result for _, results in ways for result in results]
+            else:
+                found = [b for b, results in ways if not results]
+            continue
         if kind == "name":
             stored = names[at]
         elif kind == "fact":
@@ -65,6 +73,13 @@ def match(
         if not found:
             break
     return found
+
+
+def match_order(
+    pattern: Pattern, structure: Structure, bindings: Bindings, context: Context
+) -> list[Bindings]:
+    facts = order_facts(structure, context.hierarchy, pattern.term, bindings)
+    return [result for fact in facts for result in pattern.match(fact, bindings, context)]
 
 
 def _merge(

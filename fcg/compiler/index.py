@@ -20,6 +20,7 @@ from fcg.compiler.plan import Plan, Role
 from fcg.construction import Construction, Direction
 from fcg.logic import Term, Text, Var
 from fcg.root import LOOSE, Root
+from fcg.scope import is_scoped
 from fcg.settings import ESSENTIAL_FEATURE_TYPES, Settings
 
 Triggers: TypeAlias = dict[tuple[str, ...], dict[Term, dict[Trigger, None]]]
@@ -37,6 +38,8 @@ class Vocabulary:
         self.retyped: Counter[Term] = Counter()
         self.hashed: Counter[Term] = Counter()  # features looked for in root
         self.predicates: Counter[Term] = Counter()  # and the predicates in them
+        self.scoped: Counter[Term] = Counter()  # those of word order that have a scope
+        self.irregular: Counter[Term] = Counter()  # words that tokenising would fold or split
         self.sequences: Counter[Term] = Counter()  # literal character sequences
         self.lengths: Counter[Term] = Counter()
         self.wildcards: Counter[Term] = Counter()  # regular expressions, and None for a variable
@@ -154,7 +157,7 @@ class Index:
                     mentions.append((words.hashed, feature[-2]))
                     for predicate, needed in _predicates(feature[-1]):
                         mentions += self._root_mentions(predicate)
-                        if needed:
+                        if needed and not is_scoped(predicate):
                             anchors.update(self._anchors(predicate))
         for counter, key in mentions:
             counter[key] += sign
@@ -172,7 +175,13 @@ class Index:
 
     def _root_mentions(self, predicate: Term) -> list[tuple[Counter[Term], Term]]:
         words = self.vocabulary
-        mentions = [(words.predicates, predicate[0])]
+        mentions = [(words.scoped if is_scoped(predicate) else words.predicates, predicate[0])]
+        if predicate[0] == "string" and type(predicate[-1]) is Text:
+            word, settings = predicate[-1].value, self.settings
+            if (settings.fold_case and word != word.lower()) or (
+                len(word) > 1 and any(mark in word for mark in settings.punctuation)
+            ):
+                mentions.append((words.irregular, word))
         if predicate[0] == "sequence" and len(predicate) == 4:
             text = predicate[1]
             if type(text) is Text:

@@ -25,6 +25,7 @@ class Context(NamedTuple):
     backend: Backend
     linked: Linked
     attachments: Mapping[str, Attachment]
+    hierarchy: Sequence[str] = ("subunits",)
 
 
 class Pattern:
@@ -282,6 +283,8 @@ def _read_value(
         return Ordered(rest[0])
     if not all(type(item) is tuple and item for item in rest):
         return Whole(rest)
+    if kind == "default" and all(len(item) == 1 for item in rest):
+        return Unordered(tuple(map(Whole, rest)))  # names without values, as in (referent (?x))
     if kind == "set-of-feature-value-pairs":
         return Unordered(
             tuple(_read_bundle(item, types) for item in rest if not is_negation(item)),

@@ -21,6 +21,7 @@ from fcg.construction import Construction, Direction, Feature, FeatureType
 from fcg.errors import GrammarError
 from fcg.logic import Term, Var, show, variables
 from fcg.root import LOOSE
+from fcg.scope import SPAN, is_scoped
 from fcg.structure import Mark
 
 
@@ -53,7 +54,7 @@ class FactPattern(NamedTuple):
 class Step(NamedTuple):
     """One test of the matched lock. Steps run as written, because negation binds nothing."""
 
-    kind: Literal["name", "feature", "fact", "no-fact"]
+    kind: Literal["name", "feature", "fact", "no-fact", "order", "no-order"]
     at: int  # of the role, or of the fact pattern
     feature: str
     pattern: Pattern
@@ -78,12 +79,14 @@ class Plan:
         self.steps: list[Step] = []
         self.facts: list[FactPattern] = []
         self.merges: list[Merge] = []
+        self.orders: list[Step] = []  # scoped form, which is tested once the units are known
         self._read_matched_locks()
+        self.steps += self.orders
         self._read_merges()
 
         self.roles = list(self._roles.values())
         self.searched = [role for role in self.roles if role.kind == "searched"]
-        bound = variables(tuple(s.pattern.term for s in self.steps if s.kind != "no-fact"))
+        bound = variables(tuple(s.pattern.term for s in self.steps if s.kind[:3] != "no-"))
         for i, role in enumerate(self.roles):
             role.index = i
             if role.kind == "new" and (type(role.name) is not Var or role.name in bound):
@@ -96,7 +99,7 @@ class Plan:
         self.claims = list(self._claims())
         self.negates_root = any(step.kind == "no-fact" for step in self.steps)
         # Babel gives root a role of its own as soon as a lock mentions it, so no variable can.
-        self.root_is_taken = bool(self.facts) or self.negates_root or "root" in self._roles
+        self.root_is_taken = bool(self.facts or self.orders) or self.negates_root or "root" in self._roles
 
     def _role(self, name: Term) -> Role:
         if name not in self._roles:
@@ -131,6 +134,10 @@ class Plan:
                 self._mark(role, 0)
 
     def _in_root(self, unit: Term, entry: Entry, hashed: bool) -> bool:
+        if unit == "root" and entry.name == "boundaries" and self.direction.input == "form":
+            return type(entry.value) is Unordered and all(
+                type(t) is tuple and len(t) == 3 for t in entry.value.term
+            )
         if hashed or unit != "root" or entry.name != self.direction.input:
             return hashed
         return type(entry.value) is Unordered and all(type(t) is tuple for t in entry.value.term)
@@ -139,11 +146,30 @@ class Plan:
         if type(entry.value) is not Unordered:
             return
         for element in entry.value.elements:
+            if self._read_order("order", entry.name, element.term, role):
+                continue
             self.steps.append(Step("fact", len(self.facts), entry.name, element))
             self.facts.append(FactPattern(entry.name, element.term, role))
             if role and entry.name not in role.written:
                 role.written.append(entry.name)
-        self.steps += [Step("no-fact", 0, entry.name, e) for e in entry.value.excluded]
+        for element in entry.value.excluded:
+            if not self._read_order("no-order", entry.name, element.term, None):
+                self.steps.append(Step("no-fact", 0, entry.name, element))
+
+    def _read_order(
+        self, kind: Literal["order", "no-order"], feature: str, term: Term, role: Role | None
+    ) -> bool:
+        """Takes a predicate if it is one of scoped form. A scope itself constrains nothing."""
+        if self.direction is not Direction.COMPREHENSION:
+            return False
+        if feature == "boundaries" and not role and type(term) is tuple and len(term) == 3:
+            self.orders.append(Step(kind, 0, feature, Whole((SPAN, *term))))
+        elif feature == "form" and is_scoped(term):
+            self.orders.append(Step(kind, 0, feature, Whole(term[:3])))
+            self.merges += [Merge(role, feature, Unordered((Whole(term),)), True)] if role else []
+        else:
+            return False
+        return True
 
     def _read_merges(self) -> None:
         contributions = [
@@ -158,6 +184,9 @@ class Plan:
         locks = []
         for unit in self.cxn.conditional:
             lock = unit.locks(self.direction)[1]
+            if unit.name == "root":  # as in Babel, beside a HASH this is only ever a test
+                others = [f for u in self.cxn.conditional for f in u.locks(self.direction)[1]]
+                lock = tuple([f for f in lock if all(o[:2] != ("hash", f[0]) for o in others)])
             if unit.name == "root" and not lock:
                 continue
             role = self._role(unit.name)
@@ -171,7 +200,7 @@ class Plan:
                     if own.role is role and own.feature == entry.name:
                         pattern = _without_negations_of(pattern, own.pattern)
                 locks.append(Merge(role, entry.name, pattern, True))
-        self.merges = contributions + locks if formulating else locks + contributions
+        self.merges += contributions + locks if formulating else locks + contributions
         for merge in self.merges:
             if merge.feature not in merge.role.written:
                 merge.role.written.append(merge.feature)

@@ -108,7 +108,7 @@ class _Writer(Source):
 
     def write(self) -> Shortcut:
         plan, roles = self.plan, self.plan.roles
-        if plan.negates_root or any(role.name == "root" for role in roles):
+        if plan.negates_root or plan.orders or any(role.name == "root" for role in roles):
             raise _Unsupported
         self.emit("units = structure.units", "b = structure.bindings")
         for role in plan.searched:

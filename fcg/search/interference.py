@@ -8,7 +8,7 @@ hold a common variable.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from fcg.logic import Bindings, Term, Var, substitute, variables
 from fcg.search.chart import Event
@@ -16,7 +16,9 @@ from fcg.structure import Features, Structure
 
 
 class Interference:
-    def __init__(self, events: list[Event], start: Structure) -> None:
+    def __init__(self, events: list[Event], start: Structure, hierarchy: Sequence[str]) -> None:
+        scoped = any(event.family.plan.orders for event in events)
+        self._hierarchy = frozenset(hierarchy if scoped else ())
         self._events = events
         self._root = start.root
         self._touchers: dict[Hashable, int] = defaultdict(int)
@@ -49,6 +51,9 @@ class Interference:
         roles = list(zip(event.family.plan.roles, event.names, strict=True))
         yield from (((name, entry.name), False) for role, name in roles for entry in role.matched)
         yield from (((name, feature), True) for role, name in roles for feature in role.written)
+        # Scoped order depends on the whole hierarchy, and on what order others have consumed.
+        if event.family.plan.orders or any(self._hierarchy & {*role.written} for role, _ in roles):
+            yield ("", "order"), True
         if not self._root.ground:
             everything = [fact for facts in self._root.facts.values() for fact in facts]
             seen = everything if self._looks_at(event) else event.facts

@@ -66,7 +66,7 @@ class Problem:
         self.settings = settings = budget.settings
         self.categories = categories
         linked = partial(categories.linked, settings.linking) if categories else None
-        self.context = Context(backend, linked, extensions.attachments)
+        self.context = Context(backend, linked, extensions.attachments, settings.hierarchy_features)
         supplied = extensions.heuristics
         self.heuristics = [supplied[name] for name in settings.heuristics if name in supplied]
         self.goal = goal

@@ -34,7 +34,7 @@ class ReducingExpander:
 
     @cached_property
     def interference(self) -> Interference:
-        return Interference(self.events, self.problem.start.structure)
+        return Interference(self.events, self.problem.start.structure, self.problem.goal.hierarchy)
 
     @cached_property
     def ranked(self) -> list[Event]:

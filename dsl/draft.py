@@ -1,0 +1,85 @@
+"""One grammar, as far as its forms have been read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from dsl.constructions import mend_arrow, mend_features, read_construction
+from dsl.reader import read_meaning
+from fcg import (
+    CategorialNetwork,
+    Construction,
+    Direction,
+    Example,
+    FeatureType,
+    Grammar,
+    GrammarError,
+    GrammarWarning,
+    Position,
+    Settings,
+)
+from fcg.compiler.plan import validate
+from fcg.logic import Network, Term, show
+from fcg.settings import DEFAULT_FEATURE_TYPES, ESSENTIAL_FEATURE_TYPES
+
+
+@dataclass
+class Draft:
+    name: str
+    position: Position | None = None  # of its def-fcg-constructions, once that is read
+    variables: list[Term] = field(default_factory=list)  # what Lisp calls it
+    settings: dict[str, Any] = field(default_factory=dict)
+    footprints: bool = True
+    constructions: list[Construction] = field(default_factory=list)  # with any that are replaced
+    categories: CategorialNetwork = field(default_factory=CategorialNetwork)
+    networks: dict[str, Network] = field(default_factory=dict)
+    entities: dict[str, Any] = field(default_factory=dict)
+    examples: list[Example] = field(default_factory=list)
+    warnings: list[GrammarWarning] = field(default_factory=list)
+
+    def add_leniently(self, form: Term, position: Position) -> None:
+        """Babel loads constructions that it could never use, so one of those stops nothing here."""
+        form, remark = mend_arrow(form)
+        cxn = read_construction(form, self.footprints, position)
+        declared = self.settings.get("feature_types", DEFAULT_FEATURE_TYPES)
+        types = {**ESSENTIAL_FEATURE_TYPES, **declared, **cxn.feature_types}
+        if fault := _fault(cxn, types):
+            units = [u._replace(features=mend_features(u.features, types)) for u in cxn.contributing]
+            cxn = replace(cxn, contributing=tuple(units))
+            remark = f"{fault}; {'the construction' if _fault(cxn, types) else 'that'} is left out"
+        if not fault or not _fault(cxn, types):
+            self.constructions.append(cxn)
+        self.warnings += [GrammarWarning(remark, position)] if remark else []
+
+    def grammar(self) -> Grammar:
+        grammar = Grammar(self.name, self.constructions, Settings(**self.settings))
+        grammar.categories, grammar.networks = self.categories, self.networks
+        grammar.entities, grammar.examples = self.entities, self.examples
+        grammar.extensions.read_meaning = read_meaning
+        for direction in Direction:
+            grammar.index(direction).prepare()
+        return grammar
+
+
+def _fault(cxn: Construction, types: Mapping[str, FeatureType]) -> str | None:
+    try:
+        validate(cxn, types)
+    except GrammarError as error:
+        return error.message
+    return None
+
+
+def choose(drafts: Sequence[Draft], choice: str | int | None) -> Draft:
+    """A grammar by its name or its number from 1. Unless told, the last, as Lisp would leave it."""
+    listed = ", ".join(f"{i} {show(draft.name)}" for i, draft in enumerate(drafts, 1))
+    if choice is None:
+        if len(drafts) > 1:
+            message = f"the last of these grammars is used: {listed}; FILE#1 picks the first"
+            drafts[-1].warnings.append(GrammarWarning(message, drafts[-1].position))
+        return drafts[-1]
+    for i, draft in reversed(list(enumerate(drafts, 1))):
+        if str(choice).lower() in (str(i), draft.name):
+            return draft
+    raise GrammarError(f"there is no grammar {choice} here; there are: {listed}")

@@ -1,0 +1,138 @@
+"""Scoped form: word order stated between units, as in `(meets ?det ?noun ?np)`.
+
+A unit spans its own token and those of the units below it. These facts are not stored in root,
+because spans grow as phrases are built: they are worked out when a lock asks for them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise, product
+
+from fcg.logic import Bindings, Term, Var, leaves, substitute, walk
+from fcg.render import arrange, render
+from fcg.structure import Structure
+
+_BINARY = ("meets", "precedes", "before", "adjacent")
+_EDGES = ("first", "last")
+SPAN = "span of"  # stands for an element of root's `boundaries`; no symbol is written so
+
+
+def is_scoped(term: Term) -> bool:
+    return type(term) is tuple and (
+        (len(term) == 4 and term[0] in _BINARY) or (len(term) == 3 and term[0] in _EDGES)
+    )
+
+
+class Extents:
+    """The tokens under each unit."""
+
+    def __init__(self, structure: Structure, hierarchy: Sequence[str], tokens: Mapping[Term, int]):
+        self._structure = structure
+        self._hierarchy = hierarchy[:1]
+        self._tokens = tokens
+
+    def children(self, name: Term) -> list[Term]:
+        features, bindings = self._structure.units.get(name, {}), self._structure.bindings
+        return [
+            child
+            for feature in self._hierarchy
+            for child in leaves(substitute(features.get(feature, ()), bindings))
+        ]
+
+    def below(self, name: Term, apart: Term = None) -> list[Term]:
+        """The tokens at or under a unit, but for those under `apart`."""
+        found, stack = {name: None}, [name]
+        while stack:
+            for child in self.children(stack.pop()):
+                if child not in found and child != apart:
+                    found[child] = None
+                    stack.append(child)
+        return [name for name in found if name in self._tokens]
+
+    def span(self, name: Term) -> tuple[int, int] | None:
+        places = [self._tokens[token] for token in self.below(name)]
+        return (min(places), max(places) + 1) if places else None
+
+    def holds(self, kind: str, one: Term, other: Term) -> bool:
+        if not (a := self.span(one)) or not (b := self.span(other)):
+            return False
+        if kind in _EDGES:
+            children = self.children(other)
+            spans = [span for span in map(self.span, children) if span]
+            outer = a == min(spans, default=0) if kind == "first" else a[1] == b[1]
+            return one in children and outer
+        if kind == "before" and not (self.children(one) and self.children(other)):
+            return False
+        if kind in ("precedes", "before"):
+            return a[1] <= b[0]
+        return a[1] == b[0] or (kind == "adjacent" and b[1] == a[0])
+
+
+def order_facts(
+    structure: Structure, hierarchy: Sequence[str], wanted: Term, bindings: Bindings
+) -> Iterator[Term]:
+    """The facts that hold and that no unit has consumed, as far as they may match `wanted`."""
+    tokens = structure.root.places
+    extents, kind = Extents(structure, hierarchy, tokens), wanted[0]
+
+    def candidates(term: Term) -> Sequence[Term]:
+        name = walk(walk(term, bindings), structure.bindings)
+        return list({**tokens, **structure.units}) if type(name) is Var else (name,)
+
+    if kind == SPAN:
+        spans = ((name, extents.span(name)) for name in candidates(wanted[1]))
+        yield from ((kind, name, *span) for name, span in spans if span)
+        return
+    for pair in product(candidates(wanted[1]), candidates(wanted[2])):
+        if extents.holds(kind, *pair) and not any(
+            is_scoped(held) and held[0] == kind and substitute(held[1:3], structure.bindings) == pair
+            for held in structure.gather("form")
+        ):
+            yield kind, *pair
+
+
+def unscoped(form: Sequence[Term], structure: Structure, hierarchy: Sequence[str]) -> list[Term]:
+    """The form with its scoped constraints restated between tokens."""
+    plain = [term for term in form if not is_scoped(term)]
+    strings = {term[1]: term for term in plain if type(term) is tuple and term[:1] == ("string",)}
+    extents = Extents(structure, hierarchy, dict.fromkeys(strings, 0))
+
+    def ordered(tokens: Sequence[Term]) -> list[Term]:
+        others = [term for term in plain if type(term) is tuple and term[:1] != ("string",)]
+        return arrange([*(strings[token] for token in tokens), *others]) or list(tokens)
+
+    # A phrase's edges are known once the order within it is, so the small ones go first.
+    pairs = [
+        (term[0], extents.below(term[1], term[2]), extents.below(term[2], term[1]))
+        for term in form
+        if is_scoped(term)
+    ]
+    for kind, left, right in sorted(pairs, key=lambda pair: len(pair[1]) + len(pair[2])):
+        if kind == "last":
+            left, right = right, left
+        if kind == "adjacent" and not render([*plain, *_before(left, right)]):
+            left, right = right, left
+        plain += _before(left, right)
+        if kind in ("meets", "adjacent") and left and right:
+            plain.append(("meets", ordered(left)[-1], ordered(right)[0]))
+    return plain
+
+
+def _before(left: Sequence[Term], right: Sequence[Term]) -> list[Term]:
+    return [("precedes", a, b) for a, b in product(left, right) if a != b]
+
+
+def render_scoped(
+    form: Sequence[Term], structure: Structure, hierarchy: Sequence[str]
+) -> tuple[list[str], bool] | None:
+    """As `render`, and where the order is free each phrase is kept in one piece."""
+    plain = unscoped(form, structure, hierarchy)
+    tokens = dict.fromkeys(arrange(plain) or (), 0)
+    extents = Extents(structure, hierarchy, tokens)
+    for phrase in sorted(map(extents.below, structure.units), key=len):
+        if len(phrase) > 1:
+            order = [token for token in arrange(plain) or () if token in phrase]
+            joined = [*plain, *(("meets", *pair) for pair in pairwise(order))]
+            plain = joined if arrange(joined) else plain
+    return render(plain)
