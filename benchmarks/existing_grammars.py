@@ -113,7 +113,7 @@ def babel_ms(
     """Babel's times on the same constructions, under the file's own settings and the overrides."""
     entries: Term = dsl.read(recording["config_overrides"] or "()")[0]
     text = (checkout / recording["files"][-1]).read_text("latin-1")
-    opening = text[[m.start() for m in re.finditer(r"^\(def-fcg-constructions", text, re.M)][0] :]
+    opening = text[text.index("\n(def-fcg-constructions") :]
     opening = re.sub(r";.*", "", opening).partition("(def-fcg-cxn")[0]
     opening = re.sub(r":cxn-inventory \S+", "", opening)
     opening += ")" * (opening.count("(") - opening.count(")"))
@@ -143,7 +143,16 @@ def rows(options: Any, differences: list[str]) -> Iterator[list[Any]]:
             source = "side by side"
         ratio = median(b / max(h, 1e-3) for b, h in zip(theirs, ours, strict=True))
         agreed = f"{sum(not d for _, d in found)} of {len(checks)}"
-        yield [path.stem, len(grammar), agreed, chartless, median(theirs), median(ours), ratio, source]
+        yield [
+            path.stem,
+            len(grammar),
+            agreed,
+            chartless,
+            median(theirs),
+            median(ours),
+            ratio,
+            source,
+        ]
 
 
 def main() -> None:

@@ -66,7 +66,10 @@ def to_penman(meaning: Sequence[Term], indent: bool = True) -> str:
         triples = [
             triple
             for node in ordered
-            for triple in [(node, ":instance", instances[node]), *(e for e in edges if e[0] == node)]
+            for triple in [
+                (node, ":instance", instances[node]),
+                *(e for e in edges if e[0] == node),
+            ]
         ]
         top = min(ordered, key=targets.__contains__)
         graphs.append(penman.encode(penman.Graph(triples, top), indent=-1 if indent else None))

@@ -46,7 +46,9 @@ class Draft:
         declared = self.settings.get("feature_types", DEFAULT_FEATURE_TYPES)
         types = {**ESSENTIAL_FEATURE_TYPES, **declared, **cxn.feature_types}
         if fault := _fault(cxn, types):
-            units = [u._replace(features=mend_features(u.features, types)) for u in cxn.contributing]
+            units = [
+                u._replace(features=mend_features(u.features, types)) for u in cxn.contributing
+            ]
             cxn = replace(cxn, contributing=tuple(units))
             remark = f"{fault}; {'the construction' if _fault(cxn, types) else 'that'} is left out"
         if not fault or not _fault(cxn, types):

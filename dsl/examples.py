@@ -19,7 +19,7 @@ def read_examples(clause: Term, position: Position) -> Iterator[Example]:
             raise FormError(f'expected ({kind} "UTTERANCE"...)', clause)
         yield from (Example(kind, text.value, None, position) for text in clause[1:])
     elif kind in _PAIRS:
-        text, meaning = clause[1:] if len(clause) == 3 else (None, None)
+        text, meaning = clause[1:] if len(clause) == 3 else (None, ())
         if type(text) is not Text or not is_network(meaning):
             raise FormError(f'expected ({kind} "UTTERANCE" (PREDICATE...))', clause)
         yield Example(kind, text.value, Network(meaning), position)

@@ -220,9 +220,9 @@ class Loader:
                 self._read_all(("include", Text(file)) for file in lisp.components(form))
             case ("load", Text() as file) if os.path.isfile(self._beside(file)):
                 self._include(form)
-            case ("set-configuration", str() as variable, str() as key, value) if (
-                self._called(variable) and (type(value) is not tuple or value[:1] in _QUOTED)
-            ):
+            case ("set-configuration", str() as variable, str() as key, value) if self._called(
+                variable
+            ) and (type(value) is not tuple or value[:1] in _QUOTED):
                 self._configure((dotted((key,), unquote(value)),), variable)
             case ("set-configurations", variable, ("quote", entries)) if self._called(variable):
                 self._configure(entries, variable)

@@ -182,10 +182,10 @@ def _term(value: Any, depth: int = 0) -> Term:
         return pairs[0] if len(pairs) == 1 else tuple(pairs)
     if type(value) is float and not math.isfinite(value):
         raise _expected("a finite number", value)
+    if value is None or type(value) is bool:
+        return "t" if value else ()
     if type(value) is not str:
-        return {bool: lambda v: "t" if v else (), float: Real, int: int}.get(
-            type(value), lambda _: ()
-        )(value)
+        return Real(value) if type(value) is float else value
     if len(value) > 1 and value[0] == value[-1] == '"':
         return read(show(Text(value[1:-1])))[0]
     # Babel's exporter leaves out the bars of a symbol that needs them.

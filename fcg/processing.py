@@ -232,7 +232,9 @@ class Processing:
             pieces = custom(node)
             return None if pieces is None else (list(pieces), True)
         if self._grammar.index(Direction.COMPREHENSION).vocabulary.scoped:
-            return render_scoped(node.form, node.structure, self._budget.settings.hierarchy_features)
+            return render_scoped(
+                node.form, node.structure, self._budget.settings.hierarchy_features
+            )
         return render(node.form)
 
     def _re_enters(self, node: Node) -> bool:

@@ -86,7 +86,9 @@ def order_facts(
         return
     for pair in product(candidates(wanted[1]), candidates(wanted[2])):
         if extents.holds(kind, *pair) and not any(
-            is_scoped(held) and held[0] == kind and substitute(held[1:3], structure.bindings) == pair
+            is_scoped(held)
+            and held[0] == kind
+            and substitute(held[1:3], structure.bindings) == pair
             for held in structure.gather("form")
         ):
             yield kind, *pair

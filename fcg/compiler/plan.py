@@ -99,7 +99,9 @@ class Plan:
         self.claims = list(self._claims())
         self.negates_root = any(step.kind == "no-fact" for step in self.steps)
         # Babel gives root a role of its own as soon as a lock mentions it, so no variable can.
-        self.root_is_taken = bool(self.facts or self.orders) or self.negates_root or "root" in self._roles
+        self.root_is_taken = (
+            bool(self.facts or self.orders) or self.negates_root or "root" in self._roles
+        )
 
     def _role(self, name: Term) -> Role:
         if name not in self._roles:
