@@ -104,7 +104,8 @@ class Program:
         while pending:
             if narrowed:
                 self._check_types(bound)
-            waiting, branching = [], None
+            waiting = []
+            branching: tuple[Procedure, Any] | None = None
             for item in pending:
                 primitive, arguments = item
                 mask, bit = 0, 1
@@ -117,7 +118,8 @@ class Program:
                     waiting.append(item)
                 elif procedure.branches or (narrowed and self._unchecked(arguments, bound)):
                     waiting.append(item)
-                    branching = branching or (procedure, item)
+                    if not branching or len(procedure.outputs) < len(branching[0].outputs):
+                        branching = procedure, item
                 else:
                     self._steps.append((procedure, arguments))
                     bound.update(arguments)

@@ -12,7 +12,7 @@ from games.clevr import make_scene
 
 def main() -> None:
     grammar, scene = dsl.load("clevr"), make_scene(Random(0))
-    question = "How many big things are to the left of the tiny gray ball?"
+    question = "How many big things are to the left of the tiny yellow ball?"
     answer = games.ask(grammar, question, scene)
     meaning = answer.comprehension.meaning or ()
     print(f"The scene:\n{scene}\n\nThe question:\n  {question}\n\nComprehended:")
