@@ -15,6 +15,7 @@ from fcg.logic import (
     Backend,
     Network,
     Term,
+    check_depth,
     equivalent,
     fingerprint,
     fresh,
@@ -250,6 +251,7 @@ class Processing:
 def _predicates(given: Any) -> tuple[Term, ...]:
     predicates = tuple(given)
     check_size(len(predicates), "predicates")
+    check_depth(predicates)
     try:
         hash(predicates)
     except TypeError:

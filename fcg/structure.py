@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from fcg.logic import Bindings, Real, Term, substitute
+from fcg.logic.terms import MAX_DEPTH, too_deep
 from fcg.root import Root
 
 # Feature names map to values. A unit's automatic footprints are kept among them, as `Mark` keys.
@@ -65,10 +66,12 @@ class Structure:
         return gathered
 
 
-def stored_value(value: Any) -> Term:
+def stored_value(value: Any, room: int = MAX_DEPTH) -> Term:
     """A Python value as a unit stores it: a dict is nested features, a list is a tuple."""
+    if room < 0:
+        raise too_deep()
     if isinstance(value, Mapping):
-        return tuple([(name, stored_value(value[name])) for name in sorted(value)])
+        return tuple([(name, stored_value(value[name], room - 2)) for name in sorted(value)])
     if type(value) in (list, tuple):
-        return tuple([stored_value(item) for item in value])
+        return tuple([stored_value(item, room - 1) for item in value])
     return Real(value) if type(value) is float else value

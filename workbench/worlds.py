@@ -18,6 +18,10 @@ def load_world(module: str | None, grammar: Grammar | None = None) -> World:
     """The world of `--world`, which runs the user's code, or else the grammar's."""
     if module is None or module in SHIPPED:
         return shipped_world(module or (grammar.settings.world if grammar else None))
+    if module.endswith(".pl"):
+        from games.prolog import prolog_world
+
+        return prolog_world(module)
     folder = str(Path(module).resolve().parent) if module.endswith(".py") else os.getcwd()
     if folder not in sys.path:
         sys.path.append(folder)
