@@ -17,7 +17,9 @@ def main() -> None:
     meaning = answer.comprehension.meaning or ()
     print(f"The scene:\n{scene}\n\nThe question:\n  {question}\n\nComprehended:")
     print("\n".join(f"  {show(predicate)}" for predicate in meaning))
-    print(f"\nAnswered:\n  {answer.answer}\n\nFormulated back:\n  {grammar.formulate(meaning).text}")
+    print(
+        f"\nAnswered:\n  {answer.answer}\n\nFormulated back:\n  {grammar.formulate(meaning).text}"
+    )
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gzip
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,13 +26,13 @@ class Question(NamedTuple):
     family: int | None = None
 
 
-def _entries(path: Path, key: str) -> list[Any]:
+def _entries(path: Path, key: str, hook: Callable[[Any], Any] | None = None) -> list[Any]:
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise InputError(f"{path}: a file of {key} may hold at most {MAX_BYTES >> 30} GB")
-        data = json.loads(content)
+        data = json.loads(content, object_hook=hook)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}:{error.lineno}:{error.colno}: this is not JSON: {error.msg}"
@@ -101,18 +101,20 @@ def _object(given: dict[str, Any], index: int) -> dict[str, Any]:
 
 
 def _relationships(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict[str, Any]:
-    given, places = entry.get("relationships"), range(len(objects))
+    given = entry.get("relationships")
+    places = {float(i): i for i in range(len(objects))}  # a spreadsheet writes 1 as 1.0 or "1"
     try:
         if not given:
             located = "directions" in entry and all("3d_coords" in thing for thing in objects)
             return relationships_from(objects, entry["directions"]) if located else {}
-        found = {relation: given[relation] for relation in RELATIONS if relation in given}
-        rows = [row for relation in found.values() for row in relation]
-        if all(len(relation) == len(places) for relation in found.values()) and all(
-            type(other) is int and other in places for row in rows for other in row
-        ):
+        found = {
+            relation: [[places[float(other)] for other in row] for row in given[relation]]
+            for relation in RELATIONS
+            if relation in given
+        }
+        if all(len(rows) == len(places) for rows in found.values()):
             return found
-    except (TypeError, KeyError, ValueError):
+    except (TypeError, KeyError, ValueError, OverflowError):
         pass
     raise ValueError(
         '"relationships" must list, for each object, indexes of objects'
@@ -123,7 +125,9 @@ def _relationships(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict
 
 def read_questions(path: str | Path, labels: bool = True) -> Iterator[Question]:
     """Without `labels`, nothing is read but each question's text and scene."""
-    for place, entry in enumerate(_entries(Path(path), "questions")):
+    for place, entry in enumerate(
+        _entries(Path(path), "questions", None if labels else _unlabelled)
+    ):
         try:
             if not isinstance(entry, dict) or not isinstance(entry.get("question"), str):
                 raise ValueError('expected an object with a "question"')
@@ -137,6 +141,15 @@ def read_questions(path: str | Path, labels: bool = True) -> Iterator[Question]:
         except ValueError as error:
             raise InputError(f"{path}: question {place}: {error}") from None
         yield question
+
+
+def _unlabelled(entry: dict[str, Any]) -> dict[str, Any]:
+    """Programs are most of a file of questions, so they are dropped as they are read."""
+    return (
+        {key: entry.get(key) for key in ("question", "image_index")}
+        if "question" in entry
+        else entry
+    )
 
 
 def _spelled(answer: Any) -> str | None:
