@@ -50,15 +50,29 @@ def unify(
 
     `linked` is asked only about symbols written in `pattern`, not those behind a variable.
     """
+    known = bindings or {}
     if type(pattern) is tuple and type(term) is tuple and pattern is not term:
         if len(pattern) != len(term):
             return None
-        return _unify(pattern, term, bindings.copy() if bindings else {}, linked, MAX_DEPTH - 1)
-    if type(pattern) is str and type(term) is str:
-        return (bindings or {}) if pattern == term or (linked and linked(pattern, term)) else None
-    if pattern is term:
+        return _unify(pattern, term, known.copy(), linked, MAX_DEPTH - 1)
+    # Most of the engine's calls are about symbols and variables, and are spared a second call.
+    while type(pattern) is Var and pattern in known:
+        pattern, linked = known[pattern], None
+    while type(term) is Var and term in known:
+        term = known[term]
+    if type(term) is str or type(term) is Var:
+        if pattern is term:
+            return known
+        if type(pattern) is Var:
+            return {**known, pattern: term}
+        if type(pattern) is str:
+            if type(term) is Var:
+                return {**known, term: pattern}
+            same = pattern == term or (linked and type(term) is str and linked(pattern, term))
+            return known if same else None
+    elif pattern is term:
         check_depth(term)
-    return _unify((pattern,), (term,), bindings.copy() if bindings else {}, linked, MAX_DEPTH)
+    return _unify((pattern,), (term,), known.copy(), linked, MAX_DEPTH)
 
 
 def _unify(
