@@ -17,16 +17,23 @@ from games.world import SHIPPED
 def load_world(module: str | None, grammar: Grammar | None = None) -> World:
     """The world of `--world`, which runs the user's code, or else the grammar's."""
     if module is None or module in SHIPPED:
-        return shipped_world(module or (grammar.settings.world if grammar else None))
-    if module.endswith(".pl"):
+        world = shipped_world(module or (grammar.settings.world if grammar else None))
+    else:
+        world = _users_world(module)
+    return world.of(grammar) if grammar else world
+
+
+def _users_world(module: str) -> World:
+    ending = Path(module).suffix.lower()
+    if ending == ".pl":
         from games.prolog import prolog_world
 
         return prolog_world(module)
-    folder = str(Path(module).resolve().parent) if module.endswith(".py") else os.getcwd()
+    folder = str(Path(module).resolve().parent) if ending == ".py" else os.getcwd()
     if folder not in sys.path:
         sys.path.append(folder)
     try:
-        names = run_path(module) if module.endswith(".py") else vars(import_module(module))
+        names = run_path(module) if ending == ".py" else vars(import_module(module))
     except Exception as error:
         raise InputError(f"the world {module} does not load: {describe(error)}") from None
     if not isinstance(world := names.get("WORLD"), World):
