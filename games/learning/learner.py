@@ -1,0 +1,232 @@
+"""The learner: it listens and speaks with the engine, and repairs its grammar after a failure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice, product
+from random import Random
+from typing import Any, NamedTuple
+
+from fcg import Grammar, Settings, tokenise
+from fcg.logic import Network, rename
+from games.framework import Repair, mend
+from games.learning.constructions import Analysis, Pattern, Shape, Word, slots_of
+from games.learning.inventory import LINK_WEIGHT, Inventory
+from games.learning.memory import Answers, Episode, Memory
+from games.world import World
+from irl import ANY, Composer, Goal, Input, Program
+from irl.trees import to_network
+
+INCOMPLETE, WRONG = "incomplete analysis", "wrong answer"
+# How text is split into words, unless a tutor's grammar says otherwise.
+TEXT = Settings(fold_case=True, punctuation="?¿;,", end_mark="?")
+MAX_PROGRAMS = 30_000
+MAX_FILLINGS = 2_000
+MAX_ITEMS = 20_000
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A repair returns the constructions that the failure is not to be blamed on."""
+
+    repairs: tuple[Repair, ...]
+    reflect: Callable[[Learner, Episode, Reply], None] | None = None  # is called after each game
+    reward: float = 0.1
+    inhibition: float = 0.1
+    penalty: float = 0.4
+    open_slots: bool = False  # whether a word is understood in a slot to which it has no link
+    recall: int = 50  # scenes remembered for each question, if there is no `reflect`
+
+
+class Reply(NamedTuple):
+    """What the learner has made of a question. `word` is its answer, if it has one."""
+
+    tokens: tuple[str, ...]
+    scene: Any
+    analysis: Analysis | None = None
+    meaning: Sequence[Any] | None = None
+    word: str | None = None
+
+
+class Failure(NamedTuple):
+    episode: Episode
+    reply: Reply
+
+
+class Speech(NamedTuple):
+    """A question of the learner's, with the links that it has tried out for it."""
+
+    text: str
+    used: list[Word | Pattern]
+    tried: list[tuple[str, str]]
+
+
+def diagnose(learner: Learner, failure: Failure) -> str:
+    return WRONG if failure.reply.analysis else INCOMPLETE
+
+
+class Learner:
+    """`like` says how text is split into words. `start` is the grammar of an earlier learner."""
+
+    def __init__(
+        self,
+        world: World,
+        random: Random,
+        strategy: Strategy,
+        primitives: Iterable[str] | None = None,
+        shared_answers: Collection[str] | None = None,
+        start: Grammar | None = None,
+        like: Settings = TEXT,
+        max_size: int = 7,
+    ) -> None:
+        self.world = world
+        self.random = random
+        self.strategy = strategy
+        self.composer = Composer(world.ontology, primitives, max_size=max_size, max_items=MAX_ITEMS)
+        self.inventory = Inventory(world, self.composer, like, strategy.open_slots)
+        if start:
+            self.inventory.inherit(start)
+        self.answers = Answers(world, self.inventory, shared_answers)
+        self.memory = Memory()
+        self.notes: dict[str, Any] = {}  # for the parts of a strategy to keep their state in
+
+    @property
+    def grammar(self) -> Grammar:
+        return self.inventory.grammar
+
+    def listen(self, question: str, scene: Any) -> Reply:
+        """Commits to an answer, and changes nothing."""
+        inventory = self.inventory
+        tokens = tuple(tokenise(question, self.grammar.settings))
+        found = list(inventory.analyses(tokens))
+        if not inventory.open_slots:
+            found = [analysis for analysis in found if not inventory.unlinked(analysis)]
+        if not found:
+            return Reply(tokens, scene)
+        analysis, program = found[0], inventory.programs.get(found[0])
+        if program is None or len(found) > 1:
+            result = self.grammar.comprehend(tokens)
+            if result.meaning is None:
+                return Reply(tokens, scene)
+            if len(found) > 1:
+                applied = set(result.applied)
+                analysis = max(found, key=lambda a: applied == {part.name for part in a.parts})
+            if (program := inventory.programs.get(analysis)) is None:
+                if len(inventory.programs) > MAX_PROGRAMS:
+                    inventory.programs.clear()
+                program = Program(result.meaning, self.world.ontology)
+                inventory.programs[analysis] = program
+        values = program.answers(scene)
+        word = self.answers.word(self.world.spell(values[0])) if len(values) == 1 else None
+        return Reply(tokens, scene, analysis, program.network, word)
+
+    def learn(self, reply: Reply, answer: str) -> None:
+        """Takes the tutor's answer to the question that `reply` was given to."""
+        inventory, strategy = self.inventory, self.strategy
+        inventory.game += 1
+        episode = Episode(reply.tokens, reply.scene, answer)
+        self.answers.hear(answer)
+        if strategy.reflect:
+            self.memory.add(episode)
+        else:
+            self.memory.add_by_question(episode, max(1, strategy.recall))
+        used = reply.analysis.parts if reply.analysis else []
+        if reply.analysis and reply.word == answer:
+            inventory.link(reply.analysis)
+            for rival in self._competitors(reply.analysis, reply.tokens):
+                inventory.adjust(rival, -strategy.inhibition)
+            for part in used:
+                inventory.adjust(part, strategy.reward)
+        else:
+            spared = mend(self, Failure(episode, reply), [diagnose], strategy.repairs) or ()
+            for part in used:
+                if part not in spared:
+                    inventory.adjust(part, -strategy.penalty)
+        if strategy.reflect:
+            strategy.reflect(self, episode, reply)
+
+    def _competitors(self, analysis: Analysis, tokens: Sequence[str]) -> list[Word | Pattern]:
+        if not self.strategy.inhibition:
+            return []
+        fitting = self.inventory.fitting(tokens)
+        rivals: list[Word | Pattern] = [p for p in fitting if analysis.words or not p.places]
+        rivals += [other for word in analysis.words for other in self.inventory.words[word.form]]
+        used = analysis.parts
+        return [rival for rival in rivals if rival not in used]
+
+    def is_right(self, value: Any, episode: Episode) -> bool:
+        return value is not None and self.world.spell(value) == self.answers.topic(episode.answer)
+
+    def goal(
+        self, episodes: Sequence[Episode], shape: Shape = (), rows: Sequence[Sequence[Word]] = ()
+    ) -> Goal:
+        """For intention reading. `rows` has, for each game, the words in the slots of `shape`."""
+        entities, roles = self.world.ontology.entities, [x[0] for x in shape if type(x) is tuple]
+        inputs = [
+            Input(variable, role, [entities[row[i].entity].value for row in rows])
+            for i, (variable, role) in enumerate(zip(slots_of(shape), roles, strict=True))
+        ]
+        scenes = [episode.scene for episode in episodes]
+        targets = [self.answers.topic(episode.answer) or ANY for episode in episodes]
+        return Goal(self.world.answer_types, scenes, targets, inputs=inputs, key=self.world.spell)
+
+    def speak(self, topic: str, scene: Any) -> Speech | None:
+        """A question whose answer is the topic. Failing known links, it tries out new ones."""
+        inventory, ontology = self.inventory, self.world.ontology
+        kinds = {e.type for e in ontology.entities.values() if self.world.spell(e.value) == topic}
+        suitable = {
+            kind: any(ontology.is_a(k, kind) for k in kinds) or not ontology.entities_of(kind)
+            for kind in {pattern.type for pattern in inventory.patterns.values()}
+        }
+        patterns = [p for p in inventory.patterns.values() if suitable[p.type]]
+        patterns.sort(
+            key=lambda p: (
+                bool(kinds) and not ontology.entities_of(p.type),
+                -inventory.score(p),
+                self.random.random(),
+            )
+        )
+        for near in (False, True):
+            for pattern in patterns[: 10 if near else None]:
+                analysis = self._conceptualise(pattern, topic, scene, near)
+                if analysis and (speech := self._formulate(analysis)):
+                    return speech
+        return None
+
+    def _conceptualise(self, pattern: Pattern, topic: str, scene: Any, near: bool) -> Analysis | None:
+        choices = []
+        for place, category in zip(pattern.places, pattern.categories, strict=True):
+            words = [w for w in self.inventory.fillers(category, near) if w.role == pattern.shape[place][0]]
+            self.random.shuffle(words)
+            choices.append({word.entity: word for word in sorted(words, key=self.inventory.score)})
+        for entities in islice(product(*choices), MAX_FILLINGS):
+            if len(set(entities)) == len(entities):
+                value = pattern.value(scene, entities)
+                if value is not None and self.world.spell(value) == topic:
+                    return Analysis(pattern, tuple(map(dict.get, choices, entities)))
+        return None
+
+    def _formulate(self, analysis: Analysis) -> Speech | None:
+        pattern, categories = analysis.pattern, self.grammar.categories
+        entities = dict(zip(pattern.slots, [word.entity for word in analysis.words], strict=True))
+        meaning: Network = to_network(rename(pattern.program, entities), self.world.ontology)
+        tried = self.inventory.unlinked(analysis)
+        for pair in tried:
+            categories.link(*pair, LINK_WEIGHT)
+        result = self.grammar.formulate(meaning)
+        for pair in tried:
+            categories.unlink(*pair)
+        if result.text is None:
+            return None
+        used = [self.inventory.parts[name] for name in dict.fromkeys(result.applied)]
+        return Speech(result.text, used, tried if set(used) == set(analysis.parts) else [])
+
+    def align(self, speech: Speech | None, success: bool) -> None:
+        """After speaking. The links that were tried out are kept only if they worked."""
+        self.inventory.game += 1
+        if speech:
+            for pair in speech.tried if success else ():
+                self.grammar.categories.link(*pair, LINK_WEIGHT)
+            for part in speech.used:
+                self.inventory.adjust(part, self.strategy.reward if success else -self.strategy.penalty)

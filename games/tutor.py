@@ -1,0 +1,245 @@
+"""Tutors: one that speaks with a grammar, and one that draws on a list of questions."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from itertools import count, islice, product
+from math import prod
+from random import Random
+from typing import Any, NamedTuple
+
+from fcg import Grammar, InputError
+from fcg.logic import Network, Term, Text, Var, leaves, rename, show
+from games.world import World, ask
+from irl import Composer, Goal, Ontology, Program
+from irl.trees import Evaluator, Tree, constants, narrows, replaced, steps, to_network
+
+ANSWER_WORDS = "answer-words"
+MAX_OUTLINES = 20_000
+MAX_MEANINGS = 8_000
+MAX_WORDINGS = 100
+# A meaning with n remembered wordings is formulated afresh with the chance VARIETY / (VARIETY + n).
+VARIETY = 6
+
+
+class Ask(NamedTuple):
+    """A question with what the tutor keeps to itself. `topic` is the answer as the world spells it."""
+
+    text: str
+    answer: str
+    meaning: Network | None
+    topic: str
+    scene: Any
+
+
+def answer_words(grammar: Grammar) -> dict[str, str]:
+    """A grammar's own word for each answer, from `(def-network answer-words ((says red "rojo")))`."""
+    words = {}
+    for entry in grammar.networks.get(ANSWER_WORDS, ()):
+        if len(entry) != 3 or entry[0] != "says" or type(entry[2]) is not Text:
+            raise InputError(f'{ANSWER_WORDS}: expected (says ANSWER "word"), found {show(entry)}')
+        words[entry[1].value if type(entry[1]) is Text else str(entry[1])] = entry[2].value
+    return words
+
+
+class GrammarTutor:
+    """Asks whatever its primitives can compose and its grammar can formulate."""
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        world: World,
+        primitives: Iterable[str] | None,
+        random: Random,
+        max_size: int = 7,
+    ) -> None:
+        self.world = world
+        self.random = random
+        self._styles: dict[Hashable, list[dict[str, float]]] = {}
+        self._tables: dict[Any, tuple[Any, dict[str, array[int]]]] = {}
+        self._primitives = primitives
+        self._max_size = max_size
+        self.speak(grammar)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_tables": {}}
+
+    def speak(self, grammar: Grammar) -> None:
+        """Takes up a grammar, and finds out what can be asked in it."""
+        self.grammar = Grammar(grammar.name, grammar, grammar.settings)  # its scores will change
+        self.grammar.categories, self.grammar.extensions = grammar.categories, grammar.extensions
+        self.words = answer_words(grammar)
+        self.meanings = self._repertoire()
+        if not self.meanings:
+            raise InputError(
+                f"the tutor {grammar.name} can formulate no question of the world {self.world.name}"
+            )
+        self._evaluate = Evaluator(self.meanings, self.world.ontology)
+        self._named = [set(map(self._spelled, constants(tree))) for tree in self.meanings]
+        self._said: dict[int, tuple[Network, list[str]]] = {}
+        self._unsayable: set[int] = set()
+        self._styles, self._tables = {}, {}
+
+    def _spelled(self, entity: Hashable) -> str:
+        return self.world.spell(self.world.ontology.entities[entity].value)
+
+    def _repertoire(self) -> list[Tree]:
+        """Programs are tried by outline, in which a type stands for any of its entities."""
+        ontology, random = self.world.ontology, Random(0)
+        mentioned = {x for cxn in self.grammar for x in leaves((cxn.conditional, cxn.contributing))}
+        kinds: dict[str, list[Hashable]] = {}
+        for entity in ontology.entities.values():
+            if entity.id in mentioned:
+                kinds.setdefault(entity.type, []).append(entity.id)
+        outlined = Ontology(ontology.primitives.values(), {k: [k] for k in kinds}, ontology.supertypes)
+        composer = Composer(outlined, self._primitives, max_size=self._max_size)
+        outlines = composer.compose(Goal(self.world.answer_types, (), ()), every=True)
+        sayable: dict[Tree, None] = {}
+        for outline, _, _ in islice(outlines, MAX_OUTLINES):
+            # A long outline is worth trying only if it adds one step to another that can be said.
+            shorter = [replaced(outline, s, s[1]) for s in steps(outline) if narrows(s, ontology)]
+            if len(shorter) <= 2 or any(other in sayable for other in shorter):
+                trials = _instances(outline, kinds, 2 if len(shorter) > 1 else 8, random)
+                if any(self.grammar.formulate(to_network(tree, ontology)) for tree in trials):
+                    sayable[outline] = None
+        share = max(500, MAX_MEANINGS // max(1, len(sayable)))
+        found = (tree for outline in sayable for tree in _instances(outline, kinds, share, random))
+        return list(islice(found, 4 * MAX_MEANINGS))
+
+    def _table(self, scene: Any, only: Collection[str] | None) -> dict[str, array[int]]:
+        """For each topic, the meanings that have it as their answer without giving it away."""
+        key = id(scene), only and tuple(sorted(only))
+        if key not in self._tables:
+            if len(self._tables) > 20_000:
+                self._tables.clear()
+            table: dict[str, array[int]] = {}
+            spell, named, meanings = self.world.spell, self._named, self.meanings
+            for i, value in enumerate(self._evaluate(scene)):
+                if value is None or (only is not None and meanings[i][0] not in only):
+                    continue
+                if (topic := spell(value)) not in named[i]:
+                    if topic not in table:
+                        table[topic] = array("H")
+                    table[topic].append(i)
+            self._tables[key] = scene, table  # holding the scene keeps its id from being reused
+        return self._tables[key][1]
+
+    def topic(self, scene: Any) -> str | None:
+        """A random answer among those that a question can have in a scene."""
+        topics = list(self._table(scene, None))
+        return self.random.choice(topics) if topics else None
+
+    def ask(
+        self, scene: Any, only: Collection[str] | None = None, fresh: bool = False
+    ) -> Ask | None:
+        """A question on a random topic. `only` names the primitives that it may end in."""
+        table = self._table(scene, only)
+        topics = list(table)
+        for _ in range(50 if topics else 0):
+            topic = self.random.choice(topics)
+            if said := self._say(self.random.choice(table[topic]), fresh):
+                return Ask(said[1], self.words.get(topic, topic), said[0], topic, scene)
+        return None
+
+    def _say(self, index: int, fresh: bool) -> tuple[Network, str] | None:
+        if index in self._unsayable:
+            return None
+        if index not in self._said:
+            self._said[index] = to_network(self.meanings[index], self.world.ontology), []
+        meaning, wordings = self._said[index]
+        if not fresh and self.random.random() * (VARIETY + len(wordings)) >= VARIETY:
+            return meaning, self.random.choice(wordings)
+        style = self.random.choice(self._styles_of(index))
+        scores = {name: self.grammar[name].score for name in style}
+        for name, score in style.items():
+            self.grammar.rescore(name, score)
+        text = self.grammar.formulate(meaning, seed=self.random.getrandbits(30)).text
+        for name, score in scores.items():
+            self.grammar.rescore(name, score)
+        if text is None:
+            self._unsayable.add(index)
+            return None
+        wordings.append(text)
+        return meaning, text
+
+    def _styles_of(self, index: int) -> list[dict[str, float]]:
+        """For each wording of a simple meaning that ends alike, scores that lead to that wording.
+
+        A seed only breaks ties, and to list all wordings of every meaning would be slow.
+        """
+
+        def ending(tree: Tree) -> Hashable:
+            return tuple([x for x in tree if type(x) is not tuple])
+
+        ontology, key = self.world.ontology, ending(self.meanings[index])
+        if key not in self._styles:
+            alike = (to_network(tree, ontology) for tree in self.meanings if ending(tree) == key)
+            simple = next(filter(self.grammar.formulate, alike), None)
+            results = self.grammar.formulate_all(simple) if simple else ()
+            used = [set(result.applied) for result in islice(results, MAX_WORDINGS)] or [set()]
+            common = set.intersection(*used)
+            self._styles[key] = [
+                {name: float(name in names) for name in sorted((names | used[0]) - common)}
+                for names in used
+            ]
+        return self._styles[key]
+
+    def answer(self, question: str, scene: Any) -> str | None:
+        """The topic that a question elicits."""
+        return ask(self.grammar, question, scene, self.world).answer
+
+
+def _instances(
+    outline: Tree, kinds: dict[str, list[Hashable]], most: int, random: Random
+) -> Iterator[Tree]:
+    """The outline with entities for its types: in every way, or in `most` random ones."""
+    numbers, choices = count(), {}
+
+    def opened(tree: Tree) -> Tree:
+        if type(tree) is tuple:
+            return (tree[0], *map(opened, tree[1:]))
+        choices[variable := Var(str(next(numbers)))] = kinds[tree]
+        return variable
+
+    pattern = opened(outline)
+    rows: Iterable[Sequence[Term]] = product(*choices.values())
+    if prod(map(len, choices.values())) > most:
+        rows = dict.fromkeys(tuple(map(random.choice, choices.values())) for _ in range(most))
+    return (rename(pattern, dict(zip(choices, row, strict=True))) for row in rows)
+
+
+class Listed(NamedTuple):
+    """A question with a meaning, or else with its own scene and its answer there."""
+
+    text: str
+    meaning: Network | None
+    scene: Any = None
+    answer: str | None = None
+
+
+class ListTutor:
+    """Asks the questions of a list. With a grammar it can also answer the learner's."""
+
+    def __init__(self, questions: Sequence[Listed], world: World, random: Random) -> None:
+        self.questions = questions
+        self.world = world
+        self.random = random
+        self._programs: dict[Network, Program] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_programs": {}}
+
+    def ask(self, scenes: Sequence[Any], words: dict[str, str]) -> Ask | None:
+        """A random question, in its own scene or in a random one where it is defined."""
+        text, meaning, scene, answer = self.random.choice(self.questions)
+        if meaning is None:
+            topic = next((topic for topic, word in words.items() if word == answer), answer)
+            return Ask(text, str(answer), None, str(topic), scene)
+        if meaning not in self._programs:
+            self._programs[meaning] = Program(meaning, self.world.ontology)
+        for _ in range(200):
+            if len(found := self._programs[meaning].answers(scene := self.random.choice(scenes))) == 1:
+                topic = self.world.spell(found[0])
+                return Ask(text, words.get(topic, topic), meaning, topic, scene)
+        return None
