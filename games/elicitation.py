@@ -45,7 +45,9 @@ class Elicitation(Game):
         self.setup, world = setup, setup.world
         if setup.tutor is None and (setup.both_roles or not setup.questions):
             raise InputError("the tutor needs a grammar, unless it only asks listed questions")
-        scenes = list(setup.scenes or (world.make_scene(self.random) for _ in range(MADE_UP_SCENES)))
+        scenes = list(
+            setup.scenes or (world.make_scene(self.random) for _ in range(MADE_UP_SCENES))
+        )
         held = len(scenes) // HELD_OUT
         self.scenes, self.unseen_scenes = scenes[: len(scenes) - held], scenes[len(scenes) - held :]
 
@@ -116,7 +118,9 @@ class Elicitation(Game):
         if questions := self._unseen_questions():
             world, listen = self.setup.world, self.learner.listen
             measures["unseen questions"] = len(questions)
-            measures["answered"] = _share(listen(q.text, q.scene).word == q.answer for q in questions)
+            measures["answered"] = _share(
+                listen(q.text, q.scene).word == q.answer for q in questions
+            )
             measures["answered by the saved grammar"] = _share(
                 ask(saved, q.text, q.scene, world).answer == q.topic for q in questions
             )

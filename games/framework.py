@@ -34,6 +34,10 @@ class Game(ABC):
         """Measures that are taken once, after the last game."""
         return {}
 
+    def files(self) -> dict[str, str]:
+        """Further texts to save with the run, by file name."""
+        return {}
+
     def play(self) -> Row:
         self.played += 1
         return {"game": self.played, **self.interact()}

@@ -24,7 +24,7 @@ VARIETY = 6
 
 
 class Ask(NamedTuple):
-    """A question with what the tutor keeps to itself. `topic` is the answer as the world spells it."""
+    """The learner may hear only `text`. `topic` is the answer as the world spells it."""
 
     text: str
     answer: str
@@ -34,7 +34,7 @@ class Ask(NamedTuple):
 
 
 def answer_words(grammar: Grammar) -> dict[str, str]:
-    """A grammar's own word for each answer, from `(def-network answer-words ((says red "rojo")))`."""
+    """A grammar's words for answers: `(def-network answer-words ((says red "rojo")))`."""
     words = {}
     for entry in grammar.networks.get(ANSWER_WORDS, ()):
         if len(entry) != 3 or entry[0] != "says" or type(entry[2]) is not Text:
@@ -92,7 +92,9 @@ class GrammarTutor:
         for entity in ontology.entities.values():
             if entity.id in mentioned:
                 kinds.setdefault(entity.type, []).append(entity.id)
-        outlined = Ontology(ontology.primitives.values(), {k: [k] for k in kinds}, ontology.supertypes)
+        outlined = Ontology(
+            ontology.primitives.values(), {k: [k] for k in kinds}, ontology.supertypes
+        )
         composer = Composer(outlined, self._primitives, max_size=self._max_size)
         outlines = composer.compose(Goal(self.world.answer_types, (), ()), every=True)
         sayable: dict[Tree, None] = {}
@@ -239,7 +241,10 @@ class ListTutor:
         if meaning not in self._programs:
             self._programs[meaning] = Program(meaning, self.world.ontology)
         for _ in range(200):
-            if len(found := self._programs[meaning].answers(scene := self.random.choice(scenes))) == 1:
+            if (
+                len(found := self._programs[meaning].answers(scene := self.random.choice(scenes)))
+                == 1
+            ):
                 topic = self.world.spell(found[0])
                 return Ask(text, words.get(topic, topic), meaning, topic, scene)
         return None

@@ -271,7 +271,8 @@ class _Search:
     def solutions(self) -> Iterator[_Item]:
         complete = (1 << len(self.sizes)) - 1
         for size in range(1, self.composer.max_size + 1):
-            self.levels.append(level := {})
+            level: dict[str, list[_Item]] = {}
+            self.levels.append(level)
             # What can be an answer goes first: a caller who wants one need not wait for the rest.
             for answering in (True, False):
                 for chunk in self.chunks:

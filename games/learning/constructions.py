@@ -113,7 +113,10 @@ def settings_like(other: Settings, world: str) -> Settings:
 
 
 def _construction(
-    item: Word | Pattern, features: Term, units: Sequence[ConditionalUnit], origin: Mapping[str, Any]
+    item: Word | Pattern,
+    features: Term,
+    units: Sequence[ConditionalUnit],
+    origin: Mapping[str, Any],
 ) -> Construction:
     return Construction(
         item.name,
@@ -167,6 +170,10 @@ def item_based(
     return _construction(pattern, (subunits,) if units else (), [*units, own], origin)
 
 
+def _role(features: Sequence[Term]) -> Term:
+    return dict(features)["role"]
+
+
 def read_back(cxn: Construction, ontology: Ontology) -> Word | Pattern:
     """The word or pattern that a construction was made from."""
     *units, own = cxn.conditional
@@ -174,9 +181,11 @@ def read_back(cxn: Construction, ontology: Ontology) -> Word | Pattern:
     items: dict[Term, Any] = {p[1]: p[2].value for p in form if p[0] == "string"}
     (program,) = to_trees(meaning, ontology)
     if cxn.attributes["kind"] == LEXICAL:
-        role = dict(cxn.contributing[0].features)["role"]
+        role = _role(cxn.contributing[0].features)
         fixed = "fixed" in cxn.attributes
         return Word(cxn.name, items[own.name], program, role, fixed, inherited=True)
-    items |= {unit.name: (dict(unit.comprehension_lock)["role"],) for unit in units}
+    items |= {unit.name: (_role(unit.comprehension_lock),) for unit in units}
     order = [p[1] for p in form if p[0] == "first"] + [p[2] for p in form if p[0] == "meets"]
-    return Pattern(cxn.name, tuple(map(items.__getitem__, order)), program, ontology, inherited=True)
+    return Pattern(
+        cxn.name, tuple(map(items.__getitem__, order)), program, ontology, inherited=True
+    )

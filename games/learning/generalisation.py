@@ -60,7 +60,9 @@ def extension(longer: Pair, shorter: Pair, ontology: Ontology) -> Difference | N
     for step in steps(longer.program):
         if len(step) == 3 and narrows(step, ontology) and step[2] in ontology.entities:
             rest = replaced(longer.program, step, step[1])
-            if not anti_unify(*(aligned(x, shared, ontology) for x in (rest, shorter.program))).left:
+            if not anti_unify(
+                *(aligned(x, shared, ontology) for x in (rest, shorter.program))
+            ).left:
                 program = replaced(longer.program, step, (*step[:2], HOLE))
                 return Difference(shape, places[0], program, {word: step[2]})
     return None

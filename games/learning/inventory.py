@@ -175,7 +175,12 @@ class Inventory:
     def adjust(self, part: Word | Pattern, change: float) -> None:
         """Changes a score. At 0 the construction goes."""
         protected = change < 0 and isinstance(part, Word) and part.fixed
-        if change and not protected and part in self and not entrench(self.grammar, part.name, change):
+        if (
+            change
+            and not protected
+            and part in self
+            and not entrench(self.grammar, part.name, change)
+        ):
             self.remove(part)
 
     def unlinked(self, analysis: Analysis) -> list[tuple[str, str]]:

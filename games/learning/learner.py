@@ -194,10 +194,16 @@ class Learner:
                     return speech
         return None
 
-    def _conceptualise(self, pattern: Pattern, topic: str, scene: Any, near: bool) -> Analysis | None:
+    def _conceptualise(
+        self, pattern: Pattern, topic: str, scene: Any, near: bool
+    ) -> Analysis | None:
         choices = []
         for place, category in zip(pattern.places, pattern.categories, strict=True):
-            words = [w for w in self.inventory.fillers(category, near) if w.role == pattern.shape[place][0]]
+            words = [
+                w
+                for w in self.inventory.fillers(category, near)
+                if w.role == pattern.shape[place][0]
+            ]
             self.random.shuffle(words)
             choices.append({word.entity: word for word in sorted(words, key=self.inventory.score)})
         for entities in islice(product(*choices), MAX_FILLINGS):
@@ -229,4 +235,6 @@ class Learner:
             for pair in speech.tried if success else ():
                 self.grammar.categories.link(*pair, LINK_WEIGHT)
             for part in speech.used:
-                self.inventory.adjust(part, self.strategy.reward if success else -self.strategy.penalty)
+                self.inventory.adjust(
+                    part, self.strategy.reward if success else -self.strategy.penalty
+                )

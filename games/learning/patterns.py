@@ -53,18 +53,22 @@ def holds(learner: Learner, pattern: Pattern) -> bool:
         for episode, words in games
         if learner.answers.topic(episode.answer)
     ]
-    return right.count(False) <= (max(2, len(right) // 2) if is_trusted(pattern) else len(right) // 6)
+    return right.count(False) <= (
+        max(2, len(right) // 2) if is_trusted(pattern) else len(right) // 6
+    )
 
 
 def link_all(learner: Learner, pattern: Pattern) -> None:
     for episode, words in games_of(learner, pattern.shape):
         analysis = Analysis(pattern, words)
-        if learner.inventory.unlinked(analysis) and learner.is_right(analysis.value(episode.scene), episode):
+        if learner.inventory.unlinked(analysis) and learner.is_right(
+            analysis.value(episode.scene), episode
+        ):
             learner.inventory.link(analysis)
 
 
 def read(learner: Learner, shape: Shape, eager: bool) -> Pattern | None:
-    """Intention reading for a shape. Unless `eager`, one game gets only a program with no entity."""
+    """Intention reading. Unless `eager`, a single game gets only a program that names nothing."""
     games = list(islice(games_of(learner, shape), EVIDENCE))
     if not games:
         return None
@@ -79,14 +83,18 @@ def read(learner: Learner, shape: Shape, eager: bool) -> Pattern | None:
     # Naming an entity more is dearer than to put up with a wrong answer in six.
     for binds in range(most + 1):
         for tolerance in dict.fromkeys([0, len(games) // 6]):
-            for found in learner.composer.compose(replace(goal, max_binds=binds, tolerance=tolerance)):
+            for found in learner.composer.compose(
+                replace(goal, max_binds=binds, tolerance=tolerance)
+            ):
                 if (guessed := _answer_words(learner, episodes, found)) is not None:
                     return _adopt(learner, shape, episodes, found, guessed)
     failed[shape] = attempt
     return None
 
 
-def _answer_words(learner: Learner, episodes: list[Episode], found: Composition) -> dict[str, str] | None:
+def _answer_words(
+    learner: Learner, episodes: list[Episode], found: Composition
+) -> dict[str, str] | None:
     """What the unknown answer words must mean if the program is right, unless that is absurd."""
     answers, guessed = learner.answers, dict[str, str]()
     for episode, value in zip(episodes, found.values, strict=True):
@@ -102,11 +110,16 @@ def _answer_words(learner: Learner, episodes: list[Episode], found: Composition)
 
 
 def _adopt(
-    learner: Learner, shape: Shape, episodes: list[Episode], found: Composition, guessed: dict[str, str]
+    learner: Learner,
+    shape: Shape,
+    episodes: list[Episode],
+    found: Composition,
+    guessed: dict[str, str],
 ) -> Pattern | None:
     answers = learner.answers
     evidence = sum(
-        answers.surprise(episode.answer) * (1 if episode.answer in guessed or learner.is_right(value, episode) else -1)
+        answers.surprise(episode.answer)
+        * (1 if episode.answer in guessed or learner.is_right(value, episode) else -1)
         for episode, value in zip(episodes, found.values, strict=True)
     ) - sum(map(answers.surprise, guessed))
     if guessed and evidence < price(found.tree):
@@ -125,7 +138,9 @@ def is_redundant(learner: Learner, pattern: Pattern) -> bool:
 
     def is_better(other: Pattern) -> bool:
         more_general = len(other.places) > len(pattern.places)
-        return other is not pattern and is_trusted(other) and (more_general or not is_trusted(pattern))
+        return (
+            other is not pattern and is_trusted(other) and (more_general or not is_trusted(pattern))
+        )
 
     covered = [
         any(is_better(analysis.pattern) for analysis in explanations(learner, episode))

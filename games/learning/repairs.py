@@ -24,7 +24,9 @@ def _evidence(learner: Learner, episode: Episode) -> list[Episode]:
     return learner.memory.of_question(episode.tokens) or [episode]
 
 
-def _read(learner: Learner, episode: Episode, shape: Shape = (), words: Sequence[Word] = ()) -> Tree:
+def _read(
+    learner: Learner, episode: Episode, shape: Shape = (), words: Sequence[Word] = ()
+) -> Tree:
     """The simplest program that takes the words' entities, and gives the answers."""
     if (key := tuple(words)) not in episode.notes:
         episodes = _evidence(learner, episode)
@@ -81,7 +83,9 @@ def item_based_to_lexical(learner: Learner, failure: Failure) -> Spared:
 def lexical_to_item_based(learner: Learner, failure: Failure) -> Spared:
     """Words are known, and the rest of the question becomes a pattern with a slot for each."""
     inventory, episode = learner.inventory, failure.episode
-    known = [max(inventory.words.get(t, ()), key=inventory.score, default=None) for t in episode.tokens]
+    known = [
+        max(inventory.words.get(t, ()), key=inventory.score, default=None) for t in episode.tokens
+    ]
     words = tuple(filter(None, known))
     shape = tuple([(w.role,) if w else t for w, t in zip(known, episode.tokens, strict=True)])
     if not words or (program := _read(learner, episode, shape, words)) is None:
@@ -91,7 +95,10 @@ def lexical_to_item_based(learner: Learner, failure: Failure) -> Spared:
 
 
 def _generalise(
-    learner: Learner, failure: Failure, name: str, compare: Callable[[Pair, Pair], Difference | None]
+    learner: Learner,
+    failure: Failure,
+    name: str,
+    compare: Callable[[Pair, Pair], Difference | None],
 ) -> Spared:
     """Compares the question and its reading with each holophrase, until they differ minimally."""
     inventory, episode = learner.inventory, failure.episode
@@ -103,7 +110,9 @@ def _generalise(
     if found is None or len(roles := {inventory.role(e) for e in found.words.values()}) > 1:
         return None
     shape = (*found.shape[: found.place], (roles.pop(),), *found.shape[found.place + 1 :])
-    pattern = inventory.add_pattern(shape, replaced(found.program, HOLE, slot(0)), name, episode.scene)
+    pattern = inventory.add_pattern(
+        shape, replaced(found.program, HOLE, slot(0)), name, episode.scene
+    )
     words = [inventory.add_word(form, entity, name) for form, entity in found.words.items()]
     for word in words:
         inventory.link(Analysis(pattern, (word,)))

@@ -89,7 +89,9 @@ class Revision:
 
     def _judge_answer(self, word: str) -> None:
         answers = self.learner.answers
-        if not answers.is_given(word) and not any(w.fixed for w in self.inventory.words.get(word, ())):
+        if not answers.is_given(word) and not any(
+            w.fixed for w in self.inventory.words.get(word, ())
+        ):
             topic = words.judge_answer(self.learner, word)
             if topic not in (None, answers.topic(word)) and topic:
                 answers.learn(word, topic)
@@ -125,7 +127,7 @@ class Revision:
                 self.backlog.append(episode)
 
     def _reread(self, episode: Episode, eager: bool) -> None:
-        """Finds a pattern for a game. A known word that fits no slot there is taken as mere text."""
+        """Finds a pattern for a game. A known word that fits no slot is taken as mere text."""
         learner, inventory = self.learner, self.inventory
         fitting = [analysis.pattern for analysis in inventory.analyses(episode.tokens)]
         right = [analysis.pattern for analysis in patterns.explanations(learner, episode)]
@@ -207,7 +209,9 @@ class Revision:
     def _associate(self, waiting: list[Episode], forms: Iterable[str]) -> None:
         learner = self.learner
         for word in dict.fromkeys(episode.answer for episode in waiting):
-            if learner.answers.topic(word) is None and (topic := self.association.topic(learner, word)):
+            if learner.answers.topic(word) is None and (
+                topic := self.association.topic(learner, word)
+            ):
                 learner.answers.learn(word, topic)
                 self.changes += 1
         # A word that trusted patterns have as text, next to slots, needs no meaning of its own.
@@ -228,7 +232,11 @@ class Revision:
             if doubtful and patterns.is_redundant(learner, pattern):
                 inventory.remove(pattern)
         for word in list(inventory.by_category.values()):
-            if not (word.fixed or word.inherited or inventory.grammar.categories.neighbours(word.category)):
+            if not (
+                word.fixed
+                or word.inherited
+                or inventory.grammar.categories.neighbours(word.category)
+            ):
                 episodes = list(islice(learner.memory.with_word(word.form), 10))
                 if len(episodes) == 10 and all(map(self._is_explained, episodes)):
                     self._assign(word.form, None, "revision")

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 from math import log2
-from os.path import commonprefix
 from typing import Any, NamedTuple
 
 from games.learning import chains
@@ -76,7 +75,11 @@ def judge(learner: Learner, form: str) -> tuple[Hashable | None, list[Episode]]:
         return present, []
     trials, others = _trials(learner, form)
     if known:
-        missed = [i for i, t in enumerate(trials) if t.role != known.role or not t.passes(learner, present)]
+        missed = [
+            i
+            for i, t in enumerate(trials)
+            if t.role != known.role or not t.passes(learner, present)
+        ]
         if sum(DECAY**age for age in missed) < 0.1:
             return present, []
     if not trials:
@@ -99,7 +102,9 @@ def judge(learner: Learner, form: str) -> tuple[Hashable | None, list[Episode]]:
         scores[present] += INHERITED * weight
 
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    best = next((e for e in ranked if e == present or not _is_padding(learner, form, e, trials)), None)
+    best = next(
+        (e for e in ranked if e == present or not _is_padding(learner, form, e, trials)), None
+    )
     needed = 1.5 + min(4, others)
     if known and present in scores:
         if best == present or scores[best] < max(scores[present] + MARGIN, 0):
@@ -113,11 +118,14 @@ def _likeness(learner: Learner, form: str, entity: Hashable) -> float:
     """A hint: words that differ only at one end are often forms of one word."""
     for word in learner.inventory.by_category.values():
         if word.entity == entity and word.form != form:
-            pairs = [form, word.form], [form[::-1], word.form[::-1]]
-            shared = max(len(commonprefix(pair)) for pair in pairs)
+            shared = max(_shared(form, word.form), _shared(form[::-1], word.form[::-1]))
             if shared >= max(3, 0.66 * max(len(form), len(word.form))):
                 return 3.0
     return 0.0
+
+
+def _shared(one: str, other: str) -> int:
+    return len(list(takewhile(bool, map(str.__eq__, one, other))))
 
 
 def _is_padding(learner: Learner, form: str, entity: Hashable, trials: list[Trial]) -> bool:
@@ -167,7 +175,7 @@ class Association:
         self._possible: Counter[tuple[str | None, Hashable]] = Counter()
         self._surveyed: Counter[str | None] = Counter()
 
-    def entity(self, learner: Learner, form: str, episodes: Iterable[Episode]) -> Hashable | None:
+    def entity(self, learner: Learner, form: str, episodes: Iterable[Episode]) -> Any:
         known = (e for e in episodes if learner.answers.topic(e.answer))
         rows = ((e.answer, self._survey(learner, e, e.answer)) for e in islice(known, LOOK_BACK))
         return self._best(rows, lambda entity: _likeness(learner, form, entity))
@@ -203,6 +211,7 @@ class Association:
         if (known := episode.notes.get(answer is None)) and known[0] == key:
             return list(known[1])
         goal = learner.goal([episode], tuple([(word.role,) for word in words]), [words])
+        possible: list[Any]
         if answer is None:
             survey = learner.composer.survey(replace(goal, targets=[ANY]))
             possible = list(dict.fromkeys(learner.world.spell(v) for (v,) in survey.values()))

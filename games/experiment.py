@@ -1,0 +1,138 @@
+"""Playing a run in stints. Between two it is bytes, which can be saved or sent to a worker."""
+
+from __future__ import annotations
+
+import csv
+import io
+import pickle
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from dataclasses import dataclass, field
+from functools import partial
+from time import monotonic, process_time
+from typing import Any
+
+import cloudpickle
+
+import dsl
+from games.framework import Game, Row
+
+WINDOW = 1_000  # the last games, over which a run's success is reported
+FIRST_STINT, LONGEST_STINT = 2.0, 15.0  # seconds
+
+
+@dataclass
+class Log:
+    """The rows of a run, and the processor time that they took."""
+
+    columns: dict[str, list[Any]] = field(default_factory=dict)
+    games: int = 0
+    seconds: float = 0.0
+
+    def add(self, row: Row) -> None:
+        for name in [name for name in row if name not in self.columns]:
+            self.columns[name] = [""] * self.games
+        for name, column in self.columns.items():
+            column.append(row.get(name, ""))
+        self.games += 1
+
+    def csv(self) -> str:
+        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+        writer.writerow(self.columns)
+        writer.writerows(
+            zip(*[map(_cell, column) for column in self.columns.values()], strict=True)
+        )
+        return text.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    """A spreadsheet would take text that starts with one of these for a formula."""
+    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+        return "'" + value
+    return int(value) if isinstance(value, bool) else value
+
+
+@dataclass
+class Run:
+    """A run that is under way. `make` is dropped once it has made the game."""
+
+    seed: int
+    games: int
+    make: Callable[[int], Game] | None
+    game: Game | None = None
+    log: Log = field(default_factory=Log)
+    stints: int = 0
+
+
+@dataclass(frozen=True)
+class Progress:
+    """After a stint: either the `state` to go on from, or the finished run's summary and files."""
+
+    played: int
+    state: bytes | None = None
+    summary: dict[str, Any] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+
+
+def pack(run: Run) -> bytes:
+    packed: bytes = cloudpickle.dumps(run)  # worlds are made of functions, which pickle cannot hold
+    return packed
+
+
+def play_stint(run: Run, tick: Callable[[int], None] | None = None) -> Progress:
+    deadline = monotonic() + min(LONGEST_STINT, FIRST_STINT * 2 ** min(run.stints, 9))
+    log, start = run.log, process_time()
+    run.stints += 1
+    if run.make:
+        run.game, run.make = run.make(run.seed), None
+    game = run.game
+    assert game is not None
+    while log.games < run.games:
+        log.add(game.play())
+        if tick and log.games % 20 == 0:
+            tick(log.games)
+        if monotonic() > deadline:
+            break
+    log.seconds += process_time() - start
+    if log.games < run.games:
+        return Progress(log.games, pack(run))
+    latest = log.columns["success"][-WINDOW:]
+    summary = {
+        "seed": run.seed,
+        "games": log.games,
+        "seconds": round(log.seconds, 3),
+        "success": sum(latest) / len(latest),
+        "constructions": len(game.grammar),
+        **game.evaluate(),
+    }
+    files = {"grammar.cxn": dsl.dumps(game.grammar), "games.csv": log.csv(), **game.files()}
+    return Progress(log.games, None, summary, files)
+
+
+def _work(state: bytes) -> Progress:
+    return play_stint(pickle.loads(state))
+
+
+def play_runs(
+    runs: Mapping[int, Callable[[], bytes]],
+    executor: Executor | None = None,
+    width: int = 1,
+    tick: Callable[[int, int], None] | None = None,
+) -> Iterator[tuple[int, Progress]]:
+    """Plays packed runs to their end, `width` at a time, and reports after each stint."""
+    if executor is None:
+        for key, packed in runs.items():
+            run, progress = pickle.loads(packed()), None
+            while progress is None or progress.state:
+                yield key, (progress := play_stint(run, tick and partial(tick, key)))
+        return
+    waiting, futures = list(runs)[::-1], dict[Future[Progress], int]()
+    while waiting or futures:
+        while waiting and len(futures) < width:
+            futures[executor.submit(_work, runs[waiting[-1]]())] = waiting[-1]
+            waiting.pop()
+        for future in wait(futures, return_when=FIRST_COMPLETED).done:
+            key, progress = futures.pop(future), future.result()
+            if progress.state:
+                futures[executor.submit(_work, progress.state)] = key
+            yield key, progress

@@ -1,0 +1,223 @@
+"""An experiment, from the options of `fcg play` to its report."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import pickle
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import nullcontext
+from dataclasses import fields
+from functools import partial
+from importlib import import_module, metadata
+from math import isfinite
+from pathlib import Path
+from statistics import fmean
+from typing import Any, get_args, get_type_hints
+
+import click
+from rich import progress as bars
+from rich.console import Console
+
+import dsl
+from fcg import FcgError, Grammar, InputError
+from games.experiment import Run, pack, play_runs
+from workbench import report
+from workbench.executors import open_executor
+from workbench.games import GAMES, Call, Playable
+from workbench.outputs import PLAN, SUMMARY, Output
+from workbench.worlds import describe
+
+FILES = ("scenes", "questions", "data")
+SPECIFIC = (*FILES, "tutor", "roles", "learner", "world", "start")
+_TRUTH = {"true": True, "yes": True, "on": True, "1": True}
+_TRUTH |= {"false": False, "no": False, "off": False, "0": False}
+
+
+def conduct(
+    asked: dict[str, Any],
+    given: Collection[str],
+    out: Path,
+    resume: bool,
+    jobs: int,
+    cluster: str | None,
+) -> None:
+    """`given` names the options that the user typed. On resuming, the rest are as they were."""
+    output = Output(out)
+    asked = {key: _located(key, value) for key, value in sorted(asked.items())}
+    asked["settings"] = list(asked["settings"])
+    if earlier := output.plan() if resume else None:
+        asked = _as_before(asked, given, earlier, out)
+    else:
+        output.check_unused()
+    playable: Playable = import_module(GAMES[asked["game"]]).GAME
+    asked["games"] = asked["games"] or playable.games
+    makers = _prepare(playable, asked)
+    plan = {"version": metadata.version("holophrase"), "options": asked, "inputs": _digests(asked)}
+    if earlier and earlier != plan:
+        what = "Holophrase" if earlier.get("version") != plan["version"] else "an input file"
+        raise InputError(f"{out} cannot be resumed: {what} has changed since it was started")
+
+    with output.claimed():
+        if not earlier:
+            output.check_unused()
+            output.write(PLAN, plan)
+
+        def packed(k: int) -> bytes:
+            new = Run(asked["seed"] + k, asked["games"], makers[k % len(makers)])
+            return output.checkpoint(k) or pack(new)
+
+        left = {k: partial(packed, k) for k in range(asked["runs"]) if not output.summary(k)}
+        _play(left, asked, output, jobs, cluster)
+        runs = [report.Run(output.run(k), output.summary(k) or {}) for k in range(asked["runs"])]
+        summary = _summarise(asked, [run.summary for run in runs])
+        page = report.page(summary, playable.sections(runs))
+        dsl.save(out / "report.html", page)
+        output.write(SUMMARY, summary)
+    for name, mean in summary["mean"].items():
+        low, high = (report.number(summary[end][name]) for end in ("lowest", "highest"))
+        click.echo(f"{name}: {report.number(mean)}" + f"  ({low} to {high})" * (len(runs) > 1))
+    click.echo(f"The report is {out / 'report.html'}")
+
+
+def _flag(key: str) -> str:
+    return {"start": "--from", "settings": "--set", "game": "the game"}.get(key, f"--{key}")
+
+
+def _located(key: str, value: Any) -> Any:
+    """A path is made absolute, so that the experiment can be resumed from anywhere."""
+    is_path = key in (*FILES, "start") or (
+        key == "tutor" and str(value).lower() not in dsl.shipped()
+    )
+    is_path |= key == "world" and str(value).endswith(".py")
+    return os.path.abspath(value) if is_path and value and os.path.exists(value) else value
+
+
+def _as_before(
+    asked: dict[str, Any], given: Collection[str], earlier: dict[str, Any], out: Path
+) -> dict[str, Any]:
+    before = earlier.get("options")
+    if not isinstance(before, dict) or before.keys() != asked.keys():
+        raise InputError(f"{out / PLAN} does not hold the options of an experiment")
+    for key in sorted(given):
+        if asked[key] != before[key]:
+            was = f"was {before[key]}" if before[key] else "was not given"
+            raise InputError(f"{out} cannot be resumed with other options: {_flag(key)} {was}")
+    return before
+
+
+def _digests(asked: Mapping[str, Any]) -> dict[str, str]:
+    paths = {key: asked[key] for key in SPECIFIC if asked[key] and os.path.isabs(asked[key])}
+    digests = {}
+    for key, path in paths.items():
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                digests[key] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digests
+
+
+def _prepare(playable: Playable, asked: Mapping[str, Any]) -> list[Callable[[int], Any]]:
+    for key in SPECIFIC:
+        if asked[key] is not None and key not in playable.options:
+            raise click.UsageError(f"the {asked['game']} game takes no {_flag(key)}")
+    files: dict[str, Any] = {key: Path(asked[key]) for key in FILES if asked[key] is not None}
+    call = partial(
+        Call,
+        asked["games"],
+        _parameters(playable.parameters, asked["settings"]),
+        **{key: asked[key] for key in ("tutor", "roles", "learner", "world", "encoding")},
+        **files,
+    )
+    starts = [None] if asked["start"] is None else _earlier(asked["start"], asked["runs"])
+    return [playable.prepare(call(start=start)) for start in starts]
+
+
+def _earlier(start: str, runs: int) -> Sequence[Grammar]:
+    """A grammar, a run's, or those of an experiment's runs, of which run K goes on with the Kth."""
+    if not (folder := Path(start)).is_dir():
+        return [dsl.load(start)]
+    paths = [folder / "grammar.cxn", *(folder / f"run-{k}" / "grammar.cxn" for k in range(runs))]
+    if not (found := [path for path in paths if path.is_file()]):
+        raise InputError(f"{folder} holds no grammar.cxn, and no finished run")
+    return [dsl.load(path) for path in found]
+
+
+def _parameters(kind: type[Any], settings: Iterable[str]) -> Any:
+    hints, values = get_type_hints(kind), {}
+    names = {field.name.replace("_", "-"): field.name for field in fields(kind)}
+    for setting in settings:
+        key, equals, text = (part.strip() for part in setting.partition("="))
+        if not equals or (name := names.get(key.lower().replace("_", "-"))) is None:
+            known = ", ".join(names) or "none in this game"
+            raise click.UsageError(f"--set {setting}: expected KEY=VALUE, and the keys are {known}")
+        wanted = (get_args(hints[name]) or (hints[name],))[0]
+        try:
+            values[name] = _TRUTH[text.lower()] if wanted is bool else wanted(text)
+            if wanted is float and not isfinite(values[name]):
+                raise ValueError
+        except (KeyError, ValueError):
+            expected = {bool: "yes or no", int: "a whole number"}.get(wanted, "a number")
+            raise click.UsageError(f"--set {setting}: {key} must be {expected}") from None
+    return kind(**values)
+
+
+def _play(
+    left: Mapping[int, Callable[[], bytes]],
+    asked: Mapping[str, Any],
+    output: Output,
+    jobs: int,
+    cluster: str | None,
+) -> None:
+    console = Console(stderr=True)
+    columns = bars.BarColumn(), bars.MofNCompleteColumn(), "games", bars.TimeRemainingColumn()
+    played = {k: 0 if k in left else asked["games"] for k in range(asked["runs"])}
+    parallel = open_executor(jobs, cluster) if left and (cluster or jobs > 1) else nullcontext()
+    bar = bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    task = bar.add_task("", total=asked["games"] * asked["runs"], completed=sum(played.values()))
+
+    def tick(index: int, games: int) -> None:
+        bar.advance(task, games - played[index])
+        played[index] = games
+
+    try:
+        with parallel as executor, bar:
+            for index, progress in play_runs(left, executor, len(left) if cluster else jobs, tick):
+                output.record(index, progress)
+                tick(index, progress.played)
+    except (FcgError, OSError):
+        raise
+    except (pickle.UnpicklingError, EOFError):
+        raise InputError(
+            f"a checkpoint in {output.folder} is damaged: delete it, and --resume"
+        ) from None
+    except Exception as error:
+        if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
+            raise FcgError(
+                "a worker has died; --resume goes on from the last checkpoints"
+            ) from None
+        if asked["world"] is None:
+            raise
+        raise InputError(f"the world {asked['world']} failed: {describe(error)}") from None
+
+
+def _summarise(asked: Mapping[str, Any], runs: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    measures: dict[str, list[float]] = {}
+    for run in runs:
+        for name, value in run.items():
+            if isinstance(value, int | float) and name not in ("seed", "games"):
+                measures.setdefault(name, []).append(value)
+    return {
+        "game": asked["game"],
+        "options": {_flag(k): v for k, v in asked.items() if v not in (None, []) and k != "game"},
+        "games": sum(run["games"] for run in runs),
+        "seconds": round(sum(run["seconds"] for run in runs), 3),
+        "mean": {name: _mean(values) for name, values in measures.items()},
+        "lowest": {name: min(values) for name, values in measures.items()},
+        "highest": {name: max(values) for name, values in measures.items()},
+        "runs": runs,
+    }
+
+
+def _mean(values: Sequence[float]) -> float:
+    return values[0] if len(set(values)) == 1 else fmean(values)

@@ -1,0 +1,119 @@
+"""`fcg play elicitation`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+import dsl
+from fcg import InputError
+from games import World
+from games.clevr import network, read_questions
+from games.elicitation import PRIMITIVES, Elicitation, Setup
+from games.learning import DEFAULT, PAPER
+from games.learning.constructions import KINDS
+from games.tutor import Listed
+from irl import Program, ProgramError
+from workbench import report
+from workbench.games import Call, Playable
+from workbench.worlds import load_world
+
+MAX_WORDS = 100
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """None leaves a number as the learner has it."""
+
+    reward: float | None = None
+    inhibition: float | None = None
+    penalty: float | None = None
+    recall: int | None = None
+    primitives: str = ""  # separated by commas
+    max_size: int = 7
+    tests: int = 1_000
+
+
+def prepare(call: Call) -> Callable[[int], Elicitation]:
+    given: Parameters = call.parameters
+    both_roles = call.roles != "listener"
+    needs_grammar = call.tutor or both_roles or not call.questions
+    tutor = dsl.load(call.tutor or "clevr", call.encoding) if needs_grammar else None
+    world = load_world(call.world, tutor)
+    primitives = given.primitives.lower().replace(",", " ").split() or list(
+        PRIMITIVES.get(world.name, world.ontology.primitives)
+    )
+    if unknown := [name for name in primitives if name not in world.ontology.primitives]:
+        raise InputError(f"the world {world.name} has no primitive {unknown[0]}")
+    numbers = {key: getattr(given, key) for key in ("reward", "inhibition", "penalty", "recall")}
+    numbers = {key: value for key, value in numbers.items() if value is not None}
+    if any(value < 0 for value in numbers.values()) or given.tests < 0:
+        raise InputError("reward, inhibition, penalty, recall and tests cannot be negative")
+    if not 1 <= given.max_size <= 20:
+        raise InputError("max-size must be from 1 to 20")
+    if call.scenes and world.read_scenes is None:
+        raise InputError(f"the world {world.name} has no reader for scenes")
+    scenes = world.read_scenes(call.scenes) if call.scenes and world.read_scenes else {}
+    setup = Setup(
+        world,
+        tutor,
+        _listed(call.questions, scenes, world, primitives) if call.questions else (),
+        list(scenes.values()),
+        both_roles,
+        replace(PAPER if call.learner == "paper" else DEFAULT, **numbers),
+        call.start,
+        primitives,
+        given.max_size,
+        given.tests,
+    )
+    return partial(Elicitation, setup)
+
+
+def _listed(
+    path: Path, scenes: Mapping[int, Any], world: World, primitives: Collection[str]
+) -> list[Listed]:
+    listed, left_out = [], dict[str, int]()
+    for place, question in enumerate(read_questions(path)):
+        try:
+            meaning = network(question.program) if question.program else None
+            Program(meaning or (), world.ontology)
+        except (InputError, ProgramError) as error:
+            raise InputError(f"{path}: question {place}: {error}") from None
+        if not 0 < len(question.text.split()) <= MAX_WORDS:
+            reason = f"are empty, or have more than {MAX_WORDS} words"
+        elif meaning and any(p[0] != "bind" and p[0] not in primitives for p in meaning):
+            reason = f"need other primitives than {', '.join(primitives)}"
+        elif not meaning and not question.answer:
+            reason = "have neither a program nor an answer"
+        elif not meaning and question.scene not in scenes:
+            reason = "have no program, and their scene is not among the --scenes"
+        else:
+            scene = None if meaning or question.scene is None else scenes[question.scene]
+            listed.append(Listed(question.text, meaning, scene, question.answer))
+            continue
+        left_out[reason] = left_out.get(reason, 0) + 1
+    reasons = "; ".join(f"{count:,} {reason}" for reason, count in left_out.items())
+    if not listed:
+        raise InputError(f"{path}: there is no question to ask{reasons and ': '}{reasons}")
+    if reasons:
+        click.echo(f"{path}: {len(listed):,} questions are used. Left out: {reasons}.", err=True)
+    return listed
+
+
+def sections(runs: Sequence[report.Run]) -> list[report.Section]:
+    by_type = report.curves(runs, KINDS, "constructions")
+    return [
+        report.dynamics(runs),
+        report.Section("Constructions by type", report.BANDS, by_type),
+        report.network(runs[0]),
+        report.constructions(runs[0]),
+    ]
+
+
+OPTIONS = ("tutor", "scenes", "questions", "roles", "learner", "world", "start")
+GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections)
