@@ -15,7 +15,6 @@ from games.learning import DEFAULT, Learner, Strategy
 from games.learning.learner import TEXT
 from games.tutor import Ask, GrammarTutor, Listed, ListTutor
 from games.world import World, ask
-from irl.trees import to_network
 
 # The paper's six primitives. In any other world the agents have them all.
 PRIMITIVES = {"clevr": ("scene", "filter", "unique", "query", "count", "exist")}
@@ -140,7 +139,7 @@ class Elicitation(Game):
 
     def _evaluate_speech(self, tutor: GrammarTutor, saved: Grammar) -> dict[str, Any]:
         """The learner formulates the tutor's meanings, first those that it has never heard."""
-        meanings = [to_network(tree, self.setup.world.ontology) for tree in tutor.meanings]
+        meanings = tutor.askable(self.scenes[:MADE_UP_SCENES])
         self.random.shuffle(meanings)
         meanings.sort(key=self.expressed.__contains__)
         del meanings[self.setup.tests :]

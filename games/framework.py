@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
@@ -77,3 +78,16 @@ def entrench(grammar: Grammar, name: str, change: float) -> float:
     if new != old:
         grammar.rescore(name, new)
     return new
+
+
+@contextmanager
+def rescored(grammar: Grammar, scores: Mapping[str, float]) -> Iterator[None]:
+    """Gives constructions other scores for a moment, to steer what is said."""
+    before = {name: grammar[name].score for name in scores}
+    for name, score in scores.items():
+        grammar.rescore(name, score)
+    try:
+        yield
+    finally:
+        for name, score in before.items():
+            grammar.rescore(name, score)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from fcg import Grammar, InputError
 from fcg.logic import Network, Term, Text, Var, leaves, rename, show
+from games.framework import rescored
 from games.world import World, ask
 from irl import Composer, Goal, Ontology, Program
 from irl.trees import Evaluator, Tree, constants, narrows, replaced, steps, to_network
@@ -75,7 +76,7 @@ class GrammarTutor:
             raise InputError(
                 f"the tutor {grammar.name} can formulate no question of the world {self.world.name}"
             )
-        self._evaluate = Evaluator(self.meanings, self.world.ontology)
+        self._evaluators: dict[Hashable, tuple[list[int], Evaluator]] = {}
         self._named = [set(map(self._spelled, constants(tree))) for tree in self.meanings]
         self._said: dict[int, tuple[Network, list[str]]] = {}
         self._unsayable: set[int] = set()
@@ -98,34 +99,51 @@ class GrammarTutor:
         composer = Composer(outlined, self._primitives, max_size=self._max_size)
         outlines = composer.compose(Goal(self.world.answer_types, (), ()), every=True)
         sayable: dict[Tree, None] = {}
+        obligatory: dict[str, int] = {}  # how many steps the simplest question of each kind has
         for outline, _, _ in islice(outlines, MAX_OUTLINES):
-            # A long outline is worth trying only if it adds one step to another that can be said.
+            # A long outline is tried only if it can be said without any one of its optional steps.
             shorter = [replaced(outline, s, s[1]) for s in steps(outline) if narrows(s, ontology)]
-            if len(shorter) <= 2 or any(other in sayable for other in shorter):
+            if len(shorter) <= 2 or sum(
+                other not in sayable for other in shorter
+            ) <= obligatory.get(outline[0], 0):
                 trials = _instances(outline, kinds, 2 if len(shorter) > 1 else 8, random)
                 if any(self.grammar.formulate(to_network(tree, ontology)) for tree in trials):
                     sayable[outline] = None
+                    obligatory.setdefault(outline[0], max(1, len(shorter)))
         share = max(500, MAX_MEANINGS // max(1, len(sayable)))
         found = (tree for outline in sayable for tree in _instances(outline, kinds, share, random))
         return list(islice(found, 4 * MAX_MEANINGS))
 
+    def _answers(self, scene: Any, only: frozenset[str] | None) -> Iterator[tuple[int, Any]]:
+        if only not in self._evaluators:
+            chosen = [i for i, tree in enumerate(self.meanings) if only is None or tree[0] in only]
+            trees = [self.meanings[i] for i in chosen]
+            self._evaluators[only] = chosen, Evaluator(trees, self.world.ontology)
+        chosen, evaluate = self._evaluators[only]
+        return zip(chosen, evaluate(scene), strict=True)
+
     def _table(self, scene: Any, only: Collection[str] | None) -> dict[str, array[int]]:
         """For each topic, the meanings that have it as their answer without giving it away."""
-        key = id(scene), only and tuple(sorted(only))
+        key = id(scene), None if only is None else frozenset(only)
         if key not in self._tables:
             if len(self._tables) > 20_000:
                 self._tables.clear()
             table: dict[str, array[int]] = {}
-            spell, named, meanings = self.world.spell, self._named, self.meanings
-            for i, value in enumerate(self._evaluate(scene)):
-                if value is None or (only is not None and meanings[i][0] not in only):
-                    continue
-                if (topic := spell(value)) not in named[i]:
+            spell, named = self.world.spell, self._named
+            for i, value in self._answers(scene, key[1]):
+                if value is not None and (topic := spell(value)) not in named[i]:
                     if topic not in table:
                         table[topic] = array("H")
                     table[topic].append(i)
             self._tables[key] = scene, table  # holding the scene keeps its id from being reused
         return self._tables[key][1]
+
+    def askable(self, scenes: Iterable[Any]) -> list[Network]:
+        """The meanings that have an answer in at least one of the scenes."""
+        found: set[int] = set()
+        for scene in scenes:
+            found.update(i for i, value in self._answers(scene, None) if value is not None)
+        return [to_network(self.meanings[i], self.world.ontology) for i in sorted(found)]
 
     def topic(self, scene: Any) -> str | None:
         """A random answer among those that a question can have in a scene."""
@@ -152,13 +170,8 @@ class GrammarTutor:
         meaning, wordings = self._said[index]
         if not fresh and self.random.random() * (VARIETY + len(wordings)) >= VARIETY:
             return meaning, self.random.choice(wordings)
-        style = self.random.choice(self._styles_of(index))
-        scores = {name: self.grammar[name].score for name in style}
-        for name, score in style.items():
-            self.grammar.rescore(name, score)
-        text = self.grammar.formulate(meaning, seed=self.random.getrandbits(30)).text
-        for name, score in scores.items():
-            self.grammar.rescore(name, score)
+        with rescored(self.grammar, self.random.choice(self._styles_of(index))):
+            text = self.grammar.formulate(meaning, seed=self.random.getrandbits(30)).text
         if text is None:
             self._unsayable.add(index)
             return None

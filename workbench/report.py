@@ -144,7 +144,7 @@ def network(run: Run) -> Section:
     if not slots:
         return Section("Categorial network", f"{run.folder.name} has no links yet.")
     links = np.array(
-        [[s in categories.neighbours(f"{w}-word") for s in slots] for w in words], float
+        [[_shade(categories.neighbours(f"{w}-word").get(s)) for s in slots] for w in words]
     )
     rows = _seriate(links)
     links = links[rows]
@@ -161,8 +161,12 @@ def network(run: Run) -> Section:
         for i in rows
         for linked in [categories.neighbours(f"{words[i]}-word")]
     ]
-    text = f"A mark is a link in {run.folder.name}. Words that fill the same slots are neighbours."
+    text = f"A mark is a link in {run.folder.name}: dark if it was heard, and light if guessed."
     return Section("Categorial network", text, figure, [["word"], *table])
+
+
+def _shade(weight: float | None) -> float:
+    return 0.0 if weight is None else 1.0 if weight else 0.3
 
 
 def _seriate(rows: NDArray[Any]) -> list[int]:

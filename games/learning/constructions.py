@@ -10,8 +10,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from fcg import ConditionalUnit, Construction, ContributingUnit, FeatureType, Settings
 from fcg.logic import Term, Text, Var
+from games.learning.chains import Chain, only_chain
 from irl import Ontology
-from irl.trees import Evaluator, Tree, to_network, to_trees
+from irl.trees import Evaluator, Tree, constants, to_network, to_trees
 
 LEXICAL, ITEM_BASED, HOLOPHRASE = KINDS = "lexical", "item-based", "holophrase"
 FORMAT = 1
@@ -22,6 +23,11 @@ Shape: TypeAlias = tuple[str | tuple[str], ...]
 
 def slot(index: int) -> Var:
     return Var("xyzuvw"[index] if index < 6 else f"x{index + 1}")
+
+
+def price(program: Tree) -> float:
+    """In bits, roughly, how unlikely it is that a given program fits by chance."""
+    return 4.0 + 4.0 * len(constants(program))
 
 
 def slots_of(shape: Shape) -> list[Var]:
@@ -71,6 +77,19 @@ class Pattern:
     @cached_property
     def evaluate(self) -> Evaluator:
         return Evaluator([self.program], self.ontology, self.slots)
+
+    @cached_property
+    def chain(self) -> Chain | None:
+        return only_chain(self.program, self.ontology)
+
+    @cached_property
+    def price(self) -> float:
+        return price(self.program)
+
+    @property
+    def trusted(self) -> bool:
+        """Whether it has more evidence than it takes to name its program."""
+        return self.inherited or self.evidence >= self.price
 
     @property
     def kind(self) -> str:

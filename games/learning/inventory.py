@@ -45,6 +45,7 @@ class Inventory:
         self.ontology = world.ontology
         self.open_slots = open_slots
         self.game = 0  # for the record of new constructions
+        self.links_heard = 0
         self.words: dict[str, list[Word]] = {}  # by form
         self.patterns: dict[str, Pattern] = {}  # by name
         self.parts: dict[str, Word | Pattern] = {}  # by name
@@ -184,14 +185,15 @@ class Inventory:
             self.remove(part)
 
     def unlinked(self, analysis: Analysis) -> list[tuple[str, str]]:
-        """The links that an analysis lacks."""
+        """The links that an analysis lacks, or that are only guessed."""
         neighbours = self.grammar.categories.neighbours
         pairs = zip(analysis.pattern.categories, analysis.words, strict=True)
-        return [(c, w.category) for c, w in pairs if w and w.category not in neighbours(c)]
+        return [(c, w.category) for c, w in pairs if w and not neighbours(c).get(w.category)]
 
     def link(self, analysis: Analysis) -> None:
         for pair in self.unlinked(analysis):
             self.grammar.categories.link(*pair, LINK_WEIGHT)
+            self.links_heard += 1
 
     def fillers(self, category: str, near: bool = False) -> list[Word]:
         """The words that are linked to a slot or, if `near`, that a path of links leads to."""
@@ -206,7 +208,20 @@ class Inventory:
         return node
 
     def of_shape(self, shape: Shape) -> list[Pattern]:
-        return list(self._node(shape).patterns)
+        node: _Node | None = self._root
+        for item in shape:
+            node = node and (
+                node.words.get(item) if isinstance(item, str) else node.slots.get(item[0])
+            )
+        return list(node.patterns) if node else []
+
+    def trusted(self) -> list[Pattern]:
+        return [pattern for pattern in self.patterns.values() if pattern.trusted]
+
+    def is_attested(self, part: Word | Pattern) -> bool:
+        """Whether a construction has a link that was heard, and not guessed."""
+        own = [part.category] if isinstance(part, Word) else part.categories
+        return any(any(self.grammar.categories.neighbours(c).values()) for c in own)
 
     def fitting(self, tokens: Sequence[str]) -> list[Pattern]:
         """The patterns whose own words fit the tokens, whatever would have to fill their slots."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from fcg import Grammar, Settings, tokenise
 from fcg.logic import Network, rename
-from games.framework import Repair, mend
+from games.framework import Repair, mend, rescored
 from games.learning.constructions import Analysis, Pattern, Shape, Word, slots_of
 from games.learning.inventory import LINK_WEIGHT, Inventory
 from games.learning.memory import Answers, Episode, Memory
@@ -36,6 +36,7 @@ class Strategy:
     inhibition: float = 0.1
     penalty: float = 0.4
     open_slots: bool = False  # whether a word is understood in a slot to which it has no link
+    guess_links: bool = False  # whether revision adds links, of weight 0, by analogy
     recall: int = 50  # scenes remembered for each question, if there is no `reflect`
 
 
@@ -217,10 +218,16 @@ class Learner:
         pattern, categories = analysis.pattern, self.grammar.categories
         entities = dict(zip(pattern.slots, [word.entity for word in analysis.words], strict=True))
         meaning: Network = to_network(rename(pattern.program, entities), self.world.ontology)
-        tried = self.inventory.unlinked(analysis)
+        tried = [
+            (c, w)
+            for c, w in self.inventory.unlinked(analysis)
+            if w not in categories.neighbours(c)
+        ]
         for pair in tried:
             categories.link(*pair, LINK_WEIGHT)
-        result = self.grammar.formulate(meaning)
+        preferred = {part.name: 2.0 for part in analysis.parts}  # which spares the engine a search
+        with rescored(self.grammar, preferred):
+            result = self.grammar.formulate(meaning)
         for pair in tried:
             categories.unlink(*pair)
         if result.text is None:

@@ -6,14 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from fcg.logic import rename
-from games.learning import chains
-from games.learning.constructions import Analysis, Pattern, Shape, Word, slot, slots_of
+from games.learning.constructions import Analysis, Pattern, Shape, Word, price, slots_of
 from games.learning.learner import Learner
 from games.learning.memory import Episode
-from games.learning.words import is_trusted, price
 from irl import ANY, Composition
-from irl.trees import Tree, replaced
 
 EVIDENCE = 12  # games
 
@@ -53,9 +49,7 @@ def holds(learner: Learner, pattern: Pattern) -> bool:
         for episode, words in games
         if learner.answers.topic(episode.answer)
     ]
-    return right.count(False) <= (
-        max(2, len(right) // 2) if is_trusted(pattern) else len(right) // 6
-    )
+    return right.count(False) <= (max(2, len(right) // 2) if pattern.trusted else len(right) // 6)
 
 
 def link_all(learner: Learner, pattern: Pattern) -> None:
@@ -138,35 +132,10 @@ def is_redundant(learner: Learner, pattern: Pattern) -> bool:
 
     def is_better(other: Pattern) -> bool:
         more_general = len(other.places) > len(pattern.places)
-        return (
-            other is not pattern and is_trusted(other) and (more_general or not is_trusted(pattern))
-        )
+        return other is not pattern and other.trusted and (more_general or not pattern.trusted)
 
     covered = [
         any(is_better(analysis.pattern) for analysis in explanations(learner, episode))
         for episode, _ in islice(games_of(learner, pattern.shape), EVIDENCE)
     ]
     return bool(covered) and covered.count(False) <= len(covered) // 6
-
-
-def analogies(learner: Learner) -> Iterator[tuple[Shape, Tree]]:
-    """Where adjacent slots feed a chain, there may be as many of them as in any other pattern."""
-    ontology, frames, lengths = learner.world.ontology, {}, dict[str, set[int]]()
-    for pattern in filter(is_trusted, learner.inventory.patterns.values()):
-        chain = chains.only_chain(pattern.program, ontology)
-        if not chain or not learner.inventory.commutes(chain.primitive):
-            continue
-        run = [i for i, variable in enumerate(pattern.slots) if variable in chain.arguments]
-        if len(run) == len(chain.arguments):
-            start, end = pattern.places[run[0]], pattern.places[run[-1]] + 1
-            if end - start == len(run) and len(set(pattern.shape[start:end])) == 1:
-                lengths.setdefault(chain.primitive, set()).add(len(run))
-                key = pattern.shape[:start], pattern.shape[start], pattern.shape[end:]
-                frames[key] = pattern, chain, run
-    for (before, filler, after), (pattern, chain, run) in frames.items():
-        for length in sorted(lengths[chain.primitive]):
-            later = range(run[-1] + 1, len(pattern.slots))
-            moved = {slot(i): slot(i + length - len(run)) for i in later}
-            outer = rename(replaced(pattern.program, chain.tree(), ()), moved)
-            program = replaced(outer, (), chain.tree(map(slot, range(run[0], run[0] + length))))
-            yield (*before, *[filler] * length, *after), program

@@ -56,6 +56,8 @@ def add_links(learner: Learner, failure: Failure) -> Spared:
     """Known constructions cover the question, but have not been seen together."""
     episode = failure.episode
     for analysis in _best_first(learner, learner.inventory.analyses(episode.tokens)):
+        if analysis.pattern not in learner.inventory:
+            continue
         if learner.is_right(analysis.value(episode.scene), episode):
             return _adopt(learner, analysis)
         learner.inventory.adjust(analysis.pattern, -learner.strategy.penalty)

@@ -8,20 +8,20 @@ those that it no longer needs.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from itertools import islice
 
 from games.framework import repairs
-from games.learning import generalisation, patterns, words
+from games.learning import analogy, generalisation, patterns, words
 from games.learning.constructions import Pattern, Shape, Word
 from games.learning.generalisation import Pair
 from games.learning.learner import INCOMPLETE, WRONG, Failure, Learner, Reply
 from games.learning.memory import Episode
-from games.learning.words import is_trusted
-from irl.trees import constants
+from irl.trees import Tree, constants
 
 BACKLOG = 400  # unexplained games
 REVIEW_EVERY = 25  # games, at first
+GUESS_EVERY = 100
 MAX_ROUNDS = 4
 
 
@@ -52,7 +52,7 @@ class Revision:
         self.backlog: deque[Episode] = deque(maxlen=BACKLOG)
         self.compared: dict[Pattern, None] = {}
         self.refuted: set[Shape] = set()  # no analogy is to bring these back
-        self.games = self.reviewed = self.changes = 0
+        self.games = self.reviewed = self.changes = self.links_heard = 0
         self.unsettled = False
 
     def reflect(self, episode: Episode, reply: Reply) -> None:
@@ -61,7 +61,7 @@ class Revision:
         if pattern is None or reply.word != episode.answer:
             self.backlog.append(episode)
             self.unsettled = True
-        elif not is_trusted(pattern):
+        elif not pattern.trusted:
             pattern.evidence += self.learner.answers.surprise(episode.answer)
             self.backlog.append(episode)
             self.unsettled = True
@@ -72,20 +72,29 @@ class Revision:
                 if self.changes == before:
                     break
             self.reviewed, self.unsettled = self.games, self.changes != before
+        due = self.games % GUESS_EVERY == 0 and self.links_heard != self.inventory.links_heard
+        if due and self.learner.strategy.guess_links:
+            analogy.guess_links(self.inventory)
+            self.links_heard = self.inventory.links_heard
 
     def mend(self, episode: Episode) -> None:
         self._judge_answer(episode.answer)
-        for form in dict.fromkeys(episode.tokens):
-            if self._may_fill_a_slot(episode, form):
-                self._judge(form)
+        for form in self._in_slots(episode):
+            self._judge(form)
         self._reread(episode, eager=True)
 
-    def _may_fill_a_slot(self, episode: Episode, form: str) -> bool:
-        found = self.inventory.analyses(episode.tokens, episode.tokens.index(form))
-        return any(is_trusted(analysis.pattern) for analysis in found)
+    def _in_slots(self, episode: Episode) -> list[str]:
+        """The words that stand in a slot of a trusted pattern whose other words are known."""
+        forms: dict[str, None] = {}
+        for pattern in self.inventory.fitting(episode.tokens):
+            if pattern.trusted:
+                fillers = [episode.tokens[place] for place in pattern.places]
+                unknown = [form for form in fillers if form not in self.inventory.words]
+                forms |= dict.fromkeys(unknown or fillers if len(unknown) < 2 else ())
+        return list(forms)
 
     def _is_explained(self, episode: Episode) -> bool:
-        return any(is_trusted(a.pattern) for a in patterns.explanations(self.learner, episode))
+        return any(a.pattern.trusted for a in patterns.explanations(self.learner, episode))
 
     def _judge_answer(self, word: str) -> None:
         answers = self.learner.answers
@@ -117,7 +126,7 @@ class Revision:
             inventory.add_word(form, entity, repair)
         for pattern in touched:
             unused = next(patterns.games_of(learner, pattern.shape), None) is None
-            if not is_trusted(pattern) or (entity is None and unused and not pattern.inherited):
+            if not pattern.trusted or (entity is None and unused and not pattern.inherited):
                 inventory.remove(pattern)
         waiting = set(self.backlog)
         for episode in episodes[::-1]:
@@ -133,7 +142,7 @@ class Revision:
         right = [analysis.pattern for analysis in patterns.explanations(learner, episode)]
         for pattern in dict.fromkeys(fitting):
             if pattern not in right and not patterns.holds(learner, pattern):
-                if is_trusted(pattern):
+                if pattern.trusted:
                     self.refuted.add(pattern.shape)
                 inventory.remove(pattern)
         general = patterns.shape_of(learner, episode.tokens)
@@ -148,7 +157,7 @@ class Revision:
 
     def _read(self, shape: Shape, eager: bool) -> bool:
         pattern = patterns.read(self.learner, shape, eager)
-        self.changes += pattern is not None and is_trusted(pattern)
+        self.changes += pattern is not None and pattern.trusted
         return pattern is not None
 
     def _review(self, latest: Episode) -> None:
@@ -157,30 +166,35 @@ class Revision:
         for episode in {patterns.shape_of(learner, e.tokens): e for e in waiting[::-1]}.values():
             self._reread(episode, eager=False)
         self._generalise()
-        for shape, program in list(patterns.analogies(learner)):
-            if shape not in self.refuted and not any(map(is_trusted, inventory.of_shape(shape))):
+        self._prune()
+        analogies = analogy.patterns(inventory)
+        for pattern in inventory.trusted():
+            if pattern.places and not (
+                pattern.shape in analogies or pattern.inherited or inventory.is_attested(pattern)
+            ):
+                inventory.remove(pattern)
+        for shape, program in analogies.items():
+            if shape not in self.refuted and not any(p.trusted for p in inventory.of_shape(shape)):
                 self._adopt_analogy(shape, program, latest)
 
         waiting = [episode for episode in waiting if not self._is_explained(episode)]
         self.backlog = deque(waiting[::-1], BACKLOG)
-        doubtful = dict.fromkeys(form for episode in waiting for form in episode.tokens)
-        fixed = dict.fromkeys(
-            form
-            for pattern in inventory.patterns.values()
-            for form in pattern.shape
-            if isinstance(form, str)
-        )
-        for form in {**doubtful, **fixed}:
+        doubtful = [form for episode in waiting for form in self._in_slots(episode)]
+        for pattern in inventory.trusted():  # its text may fit a slot of another
+            for episode in islice(learner.memory.fitting(pattern.shape), 1):
+                doubtful += [
+                    form for form in self._in_slots(episode) if form not in inventory.words
+                ]
+        for form in dict.fromkeys(doubtful):
             self._judge(form)
         for word in dict.fromkeys(episode.answer for episode in waiting):
             self._judge_answer(word)
-        self._associate(waiting, doubtful)
-        self._prune()
+        self._associate(waiting)
 
-    def _adopt_analogy(self, shape: Shape, program: object, latest: Episode) -> None:
+    def _adopt_analogy(self, shape: Shape, program: Tree, latest: Episode) -> None:
         guesses = self.inventory.of_shape(shape)
         pattern = self.inventory.add_pattern(shape, program, "analogy", latest.scene)
-        pattern.evidence = words.price(program)
+        pattern.evidence = pattern.price
         for guess in guesses:
             if guess is not pattern:
                 self.inventory.remove(guess)
@@ -191,7 +205,7 @@ class Revision:
         """Substitution, addition and deletion, between any two patterns that are trusted."""
         ontology = self.learner.world.ontology
         self.compared = {pattern: None for pattern in self.compared if pattern in self.inventory}
-        for new in list(filter(is_trusted, self.inventory.patterns.values())):
+        for new in self.inventory.trusted():
             if new in self.compared:
                 continue
             one = Pair(new.shape, new.program)
@@ -206,7 +220,7 @@ class Revision:
                             self._assign(form, entity, repair)
             self.compared[new] = None
 
-    def _associate(self, waiting: list[Episode], forms: Iterable[str]) -> None:
+    def _associate(self, waiting: list[Episode]) -> None:
         learner = self.learner
         for word in dict.fromkeys(episode.answer for episode in waiting):
             if learner.answers.topic(word) is None and (
@@ -215,9 +229,9 @@ class Revision:
                 learner.answers.learn(word, topic)
                 self.changes += 1
         # A word that trusted patterns have as text, next to slots, needs no meaning of its own.
-        trusted = filter(is_trusted, self.inventory.patterns.values())
+        trusted = self.inventory.trusted()
         text = {form for p in trusted if p.places and not constants(p.program) for form in p.shape}
-        for form in forms:
+        for form in dict.fromkeys(form for episode in waiting for form in episode.tokens):
             if form not in self.inventory.words and form not in text:
                 episodes = [episode for episode in waiting if form in episode.tokens]
                 if len(episodes) > 3:
@@ -228,15 +242,13 @@ class Revision:
     def _prune(self) -> None:
         learner, inventory = self.learner, self.inventory
         for pattern in list(inventory.patterns.values()):
-            doubtful = not is_trusted(pattern) or any(x in inventory.words for x in pattern.shape)
+            doubtful = not pattern.trusted or any(x in inventory.words for x in pattern.shape)
             if doubtful and patterns.is_redundant(learner, pattern):
+                if pattern.trusted:
+                    self.refuted.add(pattern.shape)
                 inventory.remove(pattern)
         for word in list(inventory.by_category.values()):
-            if not (
-                word.fixed
-                or word.inherited
-                or inventory.grammar.categories.neighbours(word.category)
-            ):
+            if not (word.fixed or word.inherited or inventory.is_attested(word)):
                 episodes = list(islice(learner.memory.with_word(word.form), 10))
                 if len(episodes) == 10 and all(map(self._is_explained, episodes)):
                     self._assign(word.form, None, "revision")

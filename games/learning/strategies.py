@@ -22,4 +22,5 @@ DEFAULT = Strategy(
     inhibition=0.0,
     penalty=0.1,
     open_slots=True,
+    guess_links=True,
 )

@@ -14,7 +14,6 @@ from games.learning.constructions import Pattern, Word
 from games.learning.learner import Learner
 from games.learning.memory import Episode
 from irl import ANY
-from irl.trees import constants
 
 # Evidence is in bits. Older games count for less, so that a word can change its meaning.
 DECAY = 0.8
@@ -24,15 +23,6 @@ MARGIN = 3.0  # by how much a rival must beat the present meaning
 INHERITED = 20.0  # the head start of a meaning from an earlier run
 CONVINCING = 11.0  # for a meaning that no pattern vouches for
 LOOK_BACK = 40
-
-
-def is_trusted(pattern: Pattern) -> bool:
-    """Whether a pattern has more evidence than it takes to name its program."""
-    return pattern.inherited or pattern.evidence >= price(pattern.program)
-
-
-def price(program: Any) -> float:
-    return 4.0 + 4.0 * len(constants(program))
 
 
 class Trial(NamedTuple):
@@ -57,7 +47,7 @@ def _trials(learner: Learner, form: str) -> tuple[list[Trial], int]:
     others = 0
     for episode in islice(learner.memory.with_word(form), 4 * TRIALS):
         found = learner.inventory.analyses(episode.tokens, episode.tokens.index(form))
-        trusted = [analysis for analysis in found if is_trusted(analysis.pattern)]
+        trusted = [analysis for analysis in found if analysis.pattern.trusted]
         if trusted and learner.answers.topic(episode.answer):
             trials.append(Trial(episode, *max(trusted, key=lambda a: len(a.words))))
             if len(trials) == TRIALS:
@@ -135,7 +125,7 @@ def _is_padding(learner: Learner, form: str, entity: Hashable, trials: list[Tria
     other fillers of some slot, and never stands beside them.
     """
     ontology = learner.world.ontology
-    chain = chains.only_chain(trials[0].pattern.program, ontology)
+    chain = trials[0].pattern.chain
     episodes = list(islice(learner.memory.with_word(form), LOOK_BACK))
     if chain is None or trials[0].role != ontology.primitives[chain.primitive].types[2]:
         return False
@@ -154,7 +144,7 @@ def judge_answer(learner: Learner, word: str) -> str | None:
     votes: Counter[str | None] = Counter()
     for episode in islice(learner.memory.with_answer(word), TRIALS):
         for analysis in learner.inventory.analyses(episode.tokens):
-            if is_trusted(analysis.pattern):
+            if analysis.pattern.trusted:
                 value = analysis.value(episode.scene)
                 votes[None if value is None else learner.world.spell(value)] += 1
     for topic, count in votes.most_common(1):
