@@ -15,7 +15,6 @@ from itertools import pairwise, permutations, product
 from pathlib import Path
 from statistics import median
 from typing import Any
-from unittest.mock import patch
 
 import dsl
 from benchmarks import babel
@@ -26,7 +25,8 @@ from fcg.logic import Term, Text, equivalent, show
 from fcg.processing import Processing
 from fcg.render import render
 from fcg.scope import unscoped
-from fcg.search import best_first
+from fcg.search.chart import Chart, NoChart
+from fcg.search.problem import LimitReached
 
 STRATEGY = ("strategy", "sets")  # all that a recording's overrides may change
 Check = dict[str, Any]
@@ -94,17 +94,22 @@ def difference(grammar: Grammar, check: Check) -> str | None:
     return f"{count} other solutions" + f", then the limit on {limit}" * bool(limit)
 
 
-def our_ms(grammar: Grammar, checks: Sequence[Check]) -> tuple[list[float], int]:
-    """The time to each first result once constructions are compiled, and how many lack a chart."""
-    times, chartless = [], 0
-    for check in checks:
-        direction, item = given(check)
-        process = grammar.comprehend if direction is Direction.COMPREHENSION else grammar.formulate
-        with patch.object(best_first, "PlainExpander", wraps=best_first.PlainExpander) as plain:
-            first, _ = timed(process, item)
-        chartless += plain.called
-        times.append(median([timed(process, item)[0] for _ in range(9)]) if first < 100 else first)
-    return times, chartless
+def has_chart(grammar: Grammar, check: Check) -> bool:
+    """Without a chart, a complete search is the plain, exponential one."""
+    processing = Processing(grammar, *given(check), {})
+    try:
+        Chart(processing._problem(processing._structures[0]))
+    except (NoChart, LimitReached):
+        return False
+    return True
+
+
+def our_ms(grammar: Grammar, check: Check) -> float:
+    """The time to the first result, once the constructions are compiled."""
+    direction, item = given(check)
+    process = grammar.comprehend if direction is Direction.COMPREHENSION else grammar.formulate
+    first, _ = timed(process, item)
+    return median([timed(process, item)[0] for _ in range(9)]) if first < 100 else first
 
 
 def babel_ms(
@@ -136,7 +141,8 @@ def rows(options: Any, differences: list[str]) -> Iterator[list[Any]]:
         checks = [check for check in recording["checks"] if check["succeeded"]]
         found = [(check, difference(grammar, check)) for check in checks]
         differences += [f"{path.stem}: {c['input']} -> {c['result']}: {d}" for c, d in found if d]
-        ours, chartless = our_ms(grammar, checks)
+        ours = [our_ms(grammar, check) for check in checks]
+        chartless = sum(not has_chart(grammar, check) for check in recording["checks"])
         theirs, source = [check["cpu_ms"] for check in checks], "recorded"
         if options.babel and len(grammar) > 20:
             theirs = babel_ms(options.babel, options.checkout, recording, grammar, checks)

@@ -60,11 +60,12 @@ class Rule:
 class Trigger:
     """Starts a family's finder from one role. The finder is written on first use."""
 
-    __slots__ = ("family", "find", "key", "partner", "role")
+    __slots__ = ("family", "find", "key", "last", "partner", "role", "stage")
 
     def __init__(self, family: Family, role: int | None, key: Key) -> None:
         self.family = family
         self.role = role
+        self.stage, self.last = family.stages[0], family.stages[-1]
         self.key = key
         self.partner = key  # of another role: while no unit has it, there is nothing to find
         self.find: Finder = self._first

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from fcg.compiler.application import is_leaf
 from fcg.compiler.patterns import Bundle, Entry, Ordered, Pattern, Unordered, Whole
@@ -35,19 +35,47 @@ def nested(bundle: Term, name: str, linked: Linked) -> Sequence[Term]:
     """The values that a nested feature may have."""
     if type(bundle) is not tuple:
         return (ANY,) if type(bundle) in LOOSE else ()
-    return [
-        item[1]
-        for item in bundle
-        if type(item) is tuple
-        and len(item) == 2
-        and (item[0] == name or type(item[0]) is Var or (linked and linked(name, item[0])))
-    ]
+    values = []
+    for item in bundle:
+        if (
+            type(item) is tuple
+            and len(item) == 2
+            and (item[0] == name or type(item[0]) is Var or (linked and linked(name, item[0])))
+        ):
+            values.append(item[1])
+    return values
+
+
+class _Irregular(NamedTuple):
+    bundle: Term
+    linked: Linked
+
+    def get(self, name: str, _: Term) -> Sequence[Term]:
+        return nested(self.bundle, name, self.linked)
+
+
+def by_name(bundle: Term, memory: Any) -> Any:
+    """`nested` for every name at once, to `get` from. Many finders ask for the same bundle."""
+    known = memory.bundles.get(id(bundle))
+    if known is None:
+        known = {None: bundle}  # keeping it keeps its id from being used again
+        for item in bundle if type(bundle) is tuple and not memory.linked else (None,):
+            if type(item) is not tuple or len(item) != 2 or item[0] in known or type(item[0]) is Var:
+                known = _Irregular(bundle, memory.linked)
+                break
+            known[item[0]] = item[1:]
+        memory.bundles[id(bundle)] = known
+    return known
 
 
 def _certain(bundle: Term, name: str) -> Term:
-    found = [item for item in bundle if type(item) is tuple] if type(bundle) is tuple else []
-    values = [item[1] for item in found if len(item) == 2 and item[0] == name]
-    return values[0] if len(values) == 1 else ANY
+    found = None
+    for item in bundle if type(bundle) is tuple else ():
+        if type(item) is tuple and len(item) == 2 and item[0] == name:
+            if found is not None:
+                return ANY
+            found = item[1]
+    return ANY if found is None else found
 
 
 def _elements(items: Term) -> Sequence[Term]:
@@ -65,7 +93,7 @@ def _uncertain(unit: Any, feature: str, needed: Sequence[str]) -> Sequence[Term]
 
 
 _HELPERS = {
-    **{f.__name__: f for f in (nested, _certain, _elements, _uncertain, Var)},
+    **{f.__name__: f for f in (by_name, _certain, _elements, _uncertain, Var)},
     "ANY": ANY,
     "LOOSE": LOOSE,
 }
@@ -257,9 +285,10 @@ class _Writer(Join):
         if type(pattern) in (Whole, Ordered):
             self.compatible(pattern.term, value)
         elif type(pattern) is Bundle:
+            entries = self.let(f"by_name({value}, memory)")
             for entry in pattern.elements:
                 if type(entry) is Entry and type(entry.name) is str:
-                    item = self.each(f"nested({value}, {self.constant(entry.name)}, linked)")
+                    item = self.each(f"{entries}.get({self.constant(entry.name)}, ())")
                     self.matchable(entry.value, item)
         elif type(pattern) is Unordered:
             for element in pattern.elements:

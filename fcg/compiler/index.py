@@ -38,6 +38,7 @@ class Vocabulary:
         self.retyped: Counter[Term] = Counter()
         self.hashed: Counter[Term] = Counter()  # features looked for in root
         self.predicates: Counter[Term] = Counter()  # and the predicates in them
+        self.atoms: Counter[Term] = Counter()  # and the words and constants in those
         self.scoped: Counter[Term] = Counter()  # those of word order that have a scope
         self.irregular: Counter[Term] = Counter()  # words that tokenising would fold or split
         self.sequences: Counter[Term] = Counter()  # literal character sequences
@@ -159,6 +160,7 @@ class Index:
                         mentions += self._root_mentions(predicate)
                         if needed and not is_scoped(predicate):
                             anchors.update(self._anchors(predicate))
+        mentions += [(words.atoms, atom) for atom in anchors]
         for counter, key in mentions:
             counter[key] += sign
             if not counter[key]:

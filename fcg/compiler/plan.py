@@ -80,6 +80,7 @@ class Plan:
         self.facts: list[FactPattern] = []
         self.merges: list[Merge] = []
         self.orders: list[Step] = []  # scoped form, which is tested once the units are known
+        self.consumed_orders: list[Term] = []
         self._read_matched_locks()
         self.steps += self.orders
         self._read_merges()
@@ -168,7 +169,9 @@ class Plan:
             self.orders.append(Step(kind, 0, feature, Whole((SPAN, *term))))
         elif feature == "form" and is_scoped(term):
             self.orders.append(Step(kind, 0, feature, Whole(term[:3])))
-            self.merges += [Merge(role, feature, Unordered((Whole(term),)), True)] if role else []
+            if role:
+                self.merges.append(Merge(role, feature, Unordered((Whole(term),)), True))
+                self.consumed_orders.append(term[:3])
         else:
             return False
         return True

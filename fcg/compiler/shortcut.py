@@ -13,7 +13,7 @@ from fcg.compiler.application import Outcome, is_leaf
 from fcg.compiler.patterns import Bundle, Entry, Ordered, Pattern, Unordered, Whole, entry_name
 from fcg.compiler.plan import Plan, Role, ground_exclusions
 from fcg.compiler.source import Source, display
-from fcg.logic import Bindings, Linked, Term, Var, unify, variables, walk
+from fcg.logic import Bindings, Linked, Term, Var, fresh, unify, variables, walk
 from fcg.structure import Structure
 
 Shortcut = Callable[..., list[Outcome] | None]
@@ -74,12 +74,19 @@ def union(items: Term, added: Term, linked: Linked) -> Term:
     return items + added
 
 
+def opened(variable: Var, names: list[tuple[str, str]], bindings: Bindings) -> Any:
+    """Binds a variable to a bundle of the given features, each with a fresh variable."""
+    bundle = tuple([(name, fresh(value)) for name, value in names])
+    return bundle, {**bindings, variable: bundle}
+
+
 def is_nil(term: Term, bindings: Bindings) -> bool:
     return bool(walk(term, bindings) == ())
 
 
 _HELPERS = {
-    **{f.__name__: f for f in (member, entry, with_entry, union, is_nil, unify, Structure, Var)},
+    **{f.__name__: f for f in (member, entry, with_entry, union, is_nil, unify, walk, Structure, Var)},
+    "opened": opened,
     "UNUSUAL": UNUSUAL,
     "new": object.__new__,
 }
@@ -138,7 +145,8 @@ class _Writer(Source):
         return made
 
     def match_lock(self) -> None:
-        for kind, at, feature, pattern in self.plan.steps:
+        # No negation here has a variable, so the units' names may as well be known from the start.
+        for kind, at, feature, pattern in sorted(self.plan.steps, key=lambda s: s.kind != "name"):
             if kind == "name":
                 self.unify(pattern.term, f"n{at}")
             elif kind == "fact":
@@ -225,10 +233,20 @@ class _Writer(Source):
             self.emit(f" found = member({self.constant(term)}, {value}, linked)")
             self.emit(" if found is None: return", " if found: return []")
 
+    def resolve(self, pattern: Unordered, value: str) -> None:
+        """Looks behind a variable. One that is still open takes the shape of a bundle."""
+        self.emit(f"if type({value}) is Var:", f" {value} = walk({value}, b)")
+        if type(pattern) is Bundle and pattern.elements and not pattern.excluded:
+            names = [(n, v.name if type(v) is Var else n) for n, v in pattern.term]
+            self.emit(
+                f" if type({value}) is Var: {value}, b = opened({value}, {self.constant(names)}, b)"
+            )
+
     def match(self, pattern: Pattern, value: str) -> None:
         if type(pattern) in (Whole, Ordered):
             self.unify(pattern.term, value)
         elif type(pattern) is Bundle:
+            self.resolve(pattern, value := self.assign(value))
             for name, inner in _entries(pattern):
                 item = self.assign(f"entry({value}, {self.constant(name)}, linked)")
                 self.emit(f"if {item} is None: return []", f"if {item} is UNUSUAL: return")
@@ -249,6 +267,7 @@ class _Writer(Source):
     def merge(self, pattern: Pattern, value: str) -> None:
         """Leaves the merged value in `value`, which holds None for an absent feature."""
         if isinstance(pattern, Unordered):
+            self.resolve(pattern, value)
             self.exclude(pattern, value)
         if type(pattern) is Bundle:
             for name, inner in _entries(pattern):

@@ -163,6 +163,10 @@ class Chart:
         for role, feature, element in plan.claims:
             footprints.append((event.names[role.index], feature, element))
             self._claimed.add(feature)
+        for kind, *pair in plan.consumed_orders:
+            names = {role.name: event.names[role.index] for role in plan.roles}
+            if names.keys() >= {*pair}:
+                footprints.append((kind, *map(names.get, pair)))
         for footprint in footprints:
             own |= 1 << self._root.size + self._footprints.setdefault(
                 footprint, len(self._footprints)

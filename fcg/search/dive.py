@@ -22,7 +22,7 @@ def dive(problem: Problem) -> Node | None:
     read = problem.index.vocabulary.read.keys()
     node = problem.start
     structure, root = node.structure, node.structure.root
-    memory = Memory(problem, structure)
+    memory = Memory(problem, structure, 0)
     named = memory.named
     found = memory.start(structure)
     agenda: list[Any] = []
@@ -47,6 +47,9 @@ def dive(problem: Problem) -> Node | None:
             if stalled and stalled_at is not node and (not agenda or agenda[0][0] > stage):
                 found, stalled, stalled_at = stalled, [], node
                 break
+            if memory.deferred and (not agenda or agenda[0][0] >= min(memory.deferred)):
+                found = memory.release(structure.bindings)
+                break
             if not agenda:
                 return node if _passes(problem, node) else None
             due, _, _, _, _, proposal = heappop(agenda)
@@ -70,7 +73,7 @@ def dive(problem: Problem) -> Node | None:
         structure, stage, plan = node.structure, due, rule.plan
         if structure.root is not root:
             return None  # root has gained facts, which only the complete search follows
-        memory.gone = root.everything ^ structure.present
+        memory.gone, memory.stage = root.everything ^ structure.present, stage
         changed = []
         for role, name in zip(plan.roles, node.touched, strict=True):
             features = structure.units[name]

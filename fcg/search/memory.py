@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from sys import maxsize
+from typing import TYPE_CHECKING, Any
 
-from fcg.compiler.finder import ANY, Key, Proposal, nested
+from fcg.compiler.family import Trigger
+from fcg.compiler.finder import ANY, Key, Proposal, by_name, nested
 from fcg.compiler.index import Triggers, watch
-from fcg.logic import Term, Var, substitute
+from fcg.logic import Bindings, Term, Var, substitute
 from fcg.root import LOOSE, Tables
 from fcg.structure import Features, Structure
 
 if TYPE_CHECKING:
     from fcg.search.problem import Problem
+
+# Resolving a unit's variables costs about as much as trying this many constructions on it.
+WORTH_RESOLVING = 4
 
 
 class Unit:
@@ -37,9 +43,18 @@ class Unit:
 
 
 class Memory:
-    __slots__ = ("_first", "_problem", "_watched", "gone", "linked", "named", "pools", "tables")
+    """Families of construction sets beyond the `horizon` are `deferred`, until `release`."""
 
-    def __init__(self, problem: Problem, structure: Structure) -> None:
+    __slots__ = (
+        "_first", "_problem", "_watched", "bundles", "deferred", "gone", "horizon", "linked",
+        "named", "pools", "stage", "tables",
+    )  # fmt: skip
+
+    def __init__(self, problem: Problem, structure: Structure, horizon: int = maxsize) -> None:
+        self.bundles: dict[int, Any] = {}
+        self.stage = 0  # the sets before it are past
+        self.horizon = horizon
+        self.deferred: dict[int, dict[tuple[Trigger, Unit], None]] = {}
         index, root = problem.index, structure.root
         self._problem = problem
         self.linked = problem.context.linked
@@ -88,10 +103,12 @@ class Memory:
                 atoms = (None,)
             elif (value := features.get(path[0])) is None:
                 continue
-            elif len(path) > 1 or self.linked or type(value) is Var:
+            elif self.linked or type(value) is Var or len(path) > 2:
                 atoms = self._atoms(value, path, table)
-            else:
+            elif len(path) == 1:
                 atoms = (value,)
+            elif Var in map(type, atoms := by_name(value, self).get(path[1], ())):
+                atoms = table
             for atom in atoms:
                 if atom in table:
                     key = path, atom
@@ -100,8 +117,26 @@ class Memory:
                     else:
                         pools[key] = {unit: None}
                     for trigger in table[atom]:
-                        if trigger.partner in pools:
-                            found += trigger.find(self, unit)
+                        if trigger.stage <= self.horizon:
+                            if trigger.partner in pools and trigger.last >= self.stage:
+                                found += trigger.find(self, unit)
+                        elif not trigger.role:  # by then, one role leads to all that there is
+                            self.deferred.setdefault(trigger.stage, {})[trigger, unit] = None
+        return found
+
+    def release(self, bindings: Bindings) -> list[Proposal]:
+        """Opens the next set. What has been bound while it waited rules out much of it."""
+        self.horizon = min(self.deferred)
+        waiting, found = self.deferred.pop(self.horizon), []
+        read = self._problem.index.vocabulary.read
+        crowds = Counter([unit for _, unit in waiting] if bindings else ())
+        for unit in [unit for unit, count in crowds.items() if count > WORTH_RESOLVING]:
+            known = {f: substitute(v, bindings) for f, v in unit.born.items() if f in read}
+            unit.features = {**unit.features, **known}
+            unit.born = {**unit.born, **known}
+        for trigger, unit in waiting:
+            if trigger.partner in self.pools:
+                found += trigger.find(self, unit)
         return found
 
     def _atoms(self, value: Term, path: tuple[str, ...], table: Iterable[Term]) -> Iterable[Term]:

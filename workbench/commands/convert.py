@@ -8,6 +8,7 @@ import click
 
 import dsl
 from workbench.commands import options
+from workbench.export import export
 
 
 @click.command()
@@ -16,14 +17,6 @@ from workbench.commands import options
 @click.option("--force", is_flag=True, help="Replace OUT if it exists.")
 @options.encoding
 def convert(grammar: str, out: Path, force: bool, encoding: str) -> None:
-    """Write a grammar in the format of OUT's ending: .cxn, or .lisp for Babel."""
-    ending = out.suffix.lower()
-    if ending not in (".cxn", ".lisp"):
-        raise click.UsageError("OUT must end in .cxn or .lisp")
-    # A converted grammar has lost its templates and comments, so it must not replace a source.
-    if out.exists() and not force:
-        raise click.UsageError(f"{out} exists; --force replaces it")
-    loaded = dsl.load(grammar, encoding)
-    dsl.save(out, dsl.dumps(loaded) if ending == ".cxn" else dsl.dumps_lisp(loaded))
-    for loss in dsl.lisp_losses(loaded) if ending == ".lisp" else ():
+    """Write a grammar in the format of OUT's ending: .cxn, .lisp for Babel, or .json for OFEF."""
+    for loss in export(dsl.load(grammar, encoding), out, None if force else "--force"):
         click.echo(f"note: {loss}", err=True)

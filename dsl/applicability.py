@@ -1,0 +1,176 @@
+"""Constructions that can never apply, and those that apply for ever, as far as their locks show."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from dsl.constructions import suggestion
+from dsl.places import place
+from fcg import Direction, Grammar, Position
+from fcg.compiler.patterns import Attached, Bundle, Context, Entry, Not, Overwrite, Pattern, Unordered, Whole
+from fcg.compiler.plan import Plan, Role, ground_exclusions
+from fcg.form import uses_characters
+from fcg.logic import PYTHON, Term, Text, Var, fresh, rename, show, variables
+
+Path = tuple[str, ...]
+Fault = tuple[Position | None, str, str]  # where, what and why
+ANYTHING = Var("anything")
+
+
+def facts_of(path: Path, pattern: Pattern) -> Iterator[tuple[Path, Term]]:
+    """Each nested feature of a pattern, with its atoms, a variable, or None for other values."""
+    if type(pattern) is Overwrite:
+        yield from facts_of(path, pattern.new)
+    elif type(pattern) is Bundle:
+        for entry in pattern.elements:
+            if isinstance(entry, Entry) and type(entry.name) is str:
+                yield from facts_of((*path, entry.name), entry.value)
+            else:
+                yield path, ANYTHING
+    elif type(pattern) is Unordered:
+        yield from ((path, None if isinstance(x, tuple) else x) for x in pattern.term)
+    elif type(pattern) in (Whole, Not, Attached):
+        value = ANYTHING if type(pattern) is Attached else pattern.term
+        if value != ():
+            yield path, None if isinstance(value, tuple) else value
+    else:
+        yield path, None
+
+
+class _Supply:
+    """What the constructions that may apply can put into units."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.atoms: dict[Path, set[Term]] = defaultdict(set)
+        self._open: set[Path] = set()
+        self._grammar = grammar
+
+    def add(self, plan: Plan) -> None:
+        self._open.update((fact.feature,) for fact in plan.facts if fact.role)
+        for merge in plan.merges:
+            for path, atom in facts_of((merge.feature,), merge.pattern):
+                self._open.update([path] * (type(atom) is Var))
+                for end in range(1, len(path) + 1):
+                    self.atoms[path[:end]].add(atom if end == len(path) else None)
+
+    def has(self, path: Path, atom: Term) -> bool:
+        grammar = self._grammar
+        if any(path[:end] in self._open or path[end - 1] in grammar.categories for end in range(1, len(path) + 1)):
+            return True
+        if atom is None or type(atom) is Var:  # a feature that a unit lacks counts as nil
+            return path in self.atoms or (atom is not None and len(path) == 1)
+        linked = grammar.categories.matches(grammar.settings.linking, atom)
+        return not self.atoms.get(path, set()).isdisjoint([atom, *linked])
+
+    def lacks(self, plan: Plan) -> Iterator[tuple[Role, Path, Term]]:
+        for role in plan.searched:
+            for entry in role.matched if role.name != "root" else ():
+                for path, atom in facts_of((entry.name,), entry.value):
+                    if not self.has(path, atom):
+                        yield role, path, atom
+
+
+def hopeless(grammar: Grammar, direction: Direction, plans: Sequence[Plan]) -> Iterator[Fault]:
+    reachable, everything, waiting = _Supply(grammar), _Supply(grammar), []
+    for plan in plans:
+        everything.add(plan)
+        if cause := _barred(grammar, plan):
+            yield plan.cxn.position, f"{show(plan.cxn.name)} can never apply", cause
+        else:
+            waiting.append(plan)
+    while ready := {plan for plan in waiting if not any(reachable.lacks(plan))}:
+        waiting = [plan for plan in waiting if plan not in ready]
+        for plan in ready:
+            reachable.add(plan)
+    # Where one construction is at fault, those that merely wait for it are not worth a line.
+    causes = [(plan, lack) for plan in waiting if (lack := next(everything.lacks(plan), None))]
+    only = "no construction that can apply"
+    for plan, (role, path, atom) in causes or [(p, next(reachable.lacks(p))) for p in waiting]:
+        wanted = [*path, *([show(atom)] if atom is not None and type(atom) is not Var else [])]
+        known = [x for x in everything.atoms.get(path, ()) if type(x) is str]
+        close = suggestion(atom, sorted(known)) if causes and type(atom) is str else ""
+        cause = f"{'no construction' if causes else only} gives a unit {' '.join(wanted)}{close}"
+        yield place(plan.cxn, role.name, path, atom), f"{show(plan.cxn.name)} can never apply", cause
+
+
+def _barred(grammar: Grammar, plan: Plan) -> str | None:
+    settings, forward = grammar.settings, plan.direction is Direction.COMPREHENSION
+    order = settings.comprehension_order if forward else settings.formulation_order
+    if settings.sets != "ignored" and not {*plan.cxn.sets} & {*order}:
+        close = suggestion(plan.cxn.sets[0], order) if plan.cxn.sets else ""
+        return f"its set, {' '.join(plan.cxn.sets)}, is not in the order of sets{close}"
+    characters = uses_characters(settings, grammar.index(plan.direction).vocabulary)
+    for _, term, _ in plan.facts if forward else ():
+        if term[0] == "string" and len(term) == 3:
+            if characters:
+                return "it wants a token, and the grammar reads characters"
+            if type(term[2]) is str:
+                return f"the word {show(term[2])} needs quotation marks"
+            if type(term[2]) is Text and len(term[2].value.split()) != 1:
+                return f"{show(term[2])} is not one token"
+        elif term[0] == "sequence" and len(term) == 4 and type(term[1]) is Text:
+            if not characters:
+                return "it wants characters, and the grammar reads tokens"
+            if settings.fold_case and term[1] != term[1].lower():
+                return f"{show(term[1])} has a capital, and :fold-case leaves none in the input"
+    for role in plan.roles:
+        entries = [(entry.name, entry.value) for entry in role.matched]
+        for name, pattern in entries:
+            if clash := [term for term in ground_exclusions(pattern) if term in pattern.term]:
+                return f"{show(role.name)} must both have and lack {show(clash[0])} in {name}"
+        entries += [(m.feature, m.pattern) for m in plan.merges if m.role is role]
+        atoms: dict[str, Term] = {}
+        for name, pattern in entries:
+            atom = pattern.term
+            if type(pattern) is Whole and type(atom) is str and atom not in grammar.categories:
+                if atoms.setdefault(name, atom) != atom and name not in plan.overwritten:
+                    return f"{name} of {show(role.name)} must be both {atoms[name]} and {atom}"
+    return None
+
+
+def endless(grammar: Grammar, direction: Direction, plans: Sequence[Plan]) -> Iterator[Fault]:
+    idle = [p for p in plans if not (p.consumes or p.consumed_orders or _barred(grammar, p))]
+    for plan in idle:
+        guarded = any(role.marks for role in plan.roles if role.kind != "new")
+        patterns = [step.pattern for step in plan.steps] + [m.pattern for m in plan.merges if m.lock]
+        if not (guarded or plan.overwritten or plan.negates_root or any(map(_negates, patterns))):
+            cause = "it consumes no input and leaves no footprint on a unit that it matches"
+            yield plan.cxn.position, f"{show(plan.cxn.name)} applies for ever", cause
+
+    unary = [p for p in idle if len(p.searched) == 1 and not p.facts and not p.orders]
+    feeds = {one: [other for other in unary if _feeds(one, other)] for one in unary}
+    for plan in unary:
+        seen, stack = set(), list(feeds[plan])
+        while stack:
+            if (other := stack.pop()) not in seen:
+                seen.add(other)
+                stack += feeds[other]
+        if plan in seen:
+            how = "its own lock" if plan in feeds[plan] else "a lock that leads back to it"
+            cause = f"it consumes no input, and the unit that it makes meets {how}"
+            yield plan.cxn.position, f"{show(plan.cxn.name)} applies for ever", cause
+
+
+def _negates(pattern: Pattern) -> bool:
+    if isinstance(pattern, Unordered):
+        return bool(pattern.excluded) or any(map(_negates, pattern.elements))
+    if type(pattern) is Entry:
+        return _negates(pattern.value)
+    return type(pattern) is Not or pattern == Whole(())
+
+
+def _feeds(maker: Plan, user: Plan) -> bool:
+    """Whether a unit that one construction makes has all that the other asks of its only unit."""
+    context = Context(PYTHON, None, {})
+    for role in maker.roles:
+        if role.kind == "new":
+            made = {m.feature: m.pattern.term for m in maker.merges if m.role is role}
+            names = {variable: fresh("v") for variable in variables(tuple(made.values()))}
+            if all(
+                type(entry.value) is not Attached
+                and entry.value.match(rename(made.get(entry.name, ()), names), {}, context)
+                for entry in user.searched[0].matched
+            ):
+                return True
+    return False

@@ -1,0 +1,95 @@
+"""What went wrong with an input: unknown words, what is left over, and the goal tests that fail."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from itertools import islice
+from typing import NamedTuple
+
+from fcg.compiler.index import Vocabulary
+from fcg.construction import Direction
+from fcg.grammar import Grammar
+from fcg.logic import Network, Term, Text, leaves, substitute
+from fcg.search.goals import Goal, top_units
+from fcg.search.node import Node
+
+MAX_SUGGESTED = 5  # each costs a pass over the lexicon
+
+
+class Diagnosis(NamedTuple):
+    unknown: dict[Term, list[Term]]  # each word, predicate or constant, with the nearest known
+    leftover: Network
+    failed_goals: list[str]
+    pieces: list[Term]  # the units at the top of the structure
+
+
+def diagnose(grammar: Grammar, node: Node) -> Diagnosis:
+    """Examines a node to which nothing more applies, such as a failed result's."""
+    settings, words = grammar.settings, grammar.index(node.direction).vocabulary
+    forward = node.direction is Direction.COMPREHENSION
+    leftover = node.leftover
+    unknown = (_unknown_words if forward else _unknown_meanings)(leftover, words)
+
+    def passes(name: str) -> bool:
+        goal = Goal([name], settings.hierarchy_features, grammar.extensions.goal_tests)
+        return goal.structural(node) and all(test(node) for test in goal.others)
+
+    goals = settings.comprehension_goals if forward else settings.formulation_goals
+    re_entry = [name for name in goals if name == "re-enter-produced-utterance"]
+    failed = [name for name in goals if name not in re_entry and not passes(name)]
+    pieces = top_units(node.structure, settings.hierarchy_features)
+    return Diagnosis(unknown, leftover, failed or re_entry, pieces)
+
+
+def _nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> list[str]:
+    alike = [k for k in known if abs(len(k) - len(word)) < 4] if len(word) < 100 else []
+    recased = [other for other in alike if other.lower() == word.lower()]
+    return recased or get_close_matches(word, alike, 3, cutoff)
+
+
+def _unknown_words(leftover: Network, words: Vocabulary) -> dict[Term, list[Term]]:
+    found = [
+        text
+        for p in leftover
+        for text in (p[2:3] if p[0] == "string" else map(Text, p[1].value.split()))
+        if type(text) is Text and text not in words.atoms
+    ]
+    unknown: dict[Term, list[Term]] = {text: [] for text in found}
+    for text in islice(unknown, MAX_SUGGESTED):
+        known = (atom.value for atom in words.atoms if type(atom) is Text)
+        unknown[text] += map(Text, _nearest(text.value, known))
+    return unknown
+
+
+def _unknown_meanings(leftover: Network, words: Vocabulary) -> dict[Term, list[Term]]:
+    names = [name for name in words.predicates if type(name) is str]
+    unknown: dict[Term, list[Term]] = {p[0]: [] for p in leftover if p[0] not in words.predicates}
+    for name in islice(unknown, MAX_SUGGESTED):
+        unknown[name] += _nearest(name, names)
+    # A constant that no lock names is most often a referent, so only a near miss is reported.
+    constants = {x: None for p in leftover for x in p[1:] if type(x) is str and len(x) > 3}
+    strange = (x for x in constants if x not in words.atoms and "#" not in x)
+    for constant in islice(strange, MAX_SUGGESTED):
+        if close := _nearest(constant, (a for a in words.atoms if type(a) is str), 0.8):
+            unknown[constant] = [*close]
+    return unknown
+
+
+def covered(node: Node, name: Term, hierarchy: Sequence[str]) -> list[Term]:
+    """The words or meaning predicates that a unit, with those below it, took from the input."""
+    structure, feature = node.structure, node.direction.input
+    names, stack, found = {name}, [name], []
+    while stack:
+        features = structure.units.get(stack.pop(), {})
+        held = substitute(features.get(feature, ()), structure.bindings)
+        found += [p for p in held if type(p) is tuple and p] if type(held) is tuple else []
+        below = substitute(tuple([features.get(f, ()) for f in hierarchy]), structure.bindings)
+        stack += (children := [child for child in leaves(below) if child not in names])
+        names.update(children)
+    if feature == "meaning":
+        return found
+    places = structure.root.places
+    words = [(places.get(p[1], 0), p[2]) for p in found if p[0] == "string" and len(p) == 3]
+    words += [(p[2], p[1]) for p in found if p[0] == "sequence" and type(p[-1]) is int]
+    return [word for _, word in sorted(words, key=lambda pair: pair[0])]

@@ -1,0 +1,237 @@
+"""The closest miss: the units on which a construction comes nearest to applying.
+
+It is a uniform-cost search over the construction's tests, in which a test may fail at a price.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from heapq import heappop, heappush
+from itertools import count
+from typing import Literal, NamedTuple
+
+from fcg.compiler.application import match_order
+from fcg.compiler.patterns import Bundle, Context, Entry, Not, Overwrite, Pattern, Unordered, Whole
+from fcg.compiler.plan import Merge, Plan, Role, Step
+from fcg.construction import Construction
+from fcg.grammar import Grammar
+from fcg.logic import PYTHON, Bindings, Term, Var, substitute, variables, walk
+from fcg.search.node import Node
+
+# After this many steps the search settles for the nearest miss on the way that it is going.
+MAX_STEPS = 3_000
+# A wrong category is further off than a failure to agree, and a used-up unit further still.
+_PRICES = {"value": 1.3, "conflict": 1.0, "excluded": 1.4, "input": 1.1, "footprint": 1.5}
+
+
+class Miss(NamedTuple):
+    """One test that fails. `role` is the construction's name for the `unit` of the structure."""
+
+    kind: Literal["value", "conflict", "excluded", "input", "consumed", "footprint", "no-unit"]
+    role: Term
+    unit: Term
+    path: tuple[Term, ...]  # the feature, with those that it is nested in
+    expected: Term
+    found: Term  # None for an absent feature
+    merging: bool = False
+    origin: tuple[Var, Term, tuple[Term, ...]] | None = None  # a variable, and where it was bound
+
+
+class Attempt(NamedTuple):
+    """A construction tried on a node. Without `misses`, its locks are met."""
+
+    node: Node
+    units: dict[Term, Term]
+    misses: tuple[Miss, ...]
+    cost: float
+
+
+class _Partial(NamedTuple):
+    node: Node
+    units: dict[Term, Term]
+    bindings: Bindings
+    origins: dict[Var, tuple[Term, tuple[Term, ...]]]
+    used: int = 0  # the input that this attempt has taken
+    misses: tuple[Miss, ...] = ()
+    cost: float = 0
+
+    def missing(self, miss: Miss, price: float | None = None) -> _Partial:
+        price = _PRICES[miss.kind] if price is None else price
+        return self._replace(misses=(*self.misses, miss), cost=self.cost + price)
+
+    def value(self, term: Term) -> Term:
+        return substitute(substitute(term, self.node.structure.bindings), self.bindings)
+
+
+def closest_miss(grammar: Grammar, cxn: Construction, nodes: Sequence[Node]) -> Attempt:
+    """Among nodes of one direction. Where two come as close, the later one is taken."""
+    direction, settings = nodes[0].direction, grammar.settings
+    linked = partial(grammar.categories.linked, settings.linking) if grammar.categories else None
+    context = Context(PYTHON, linked, grammar.extensions.attachments, settings.hierarchy_features)
+    tests = _Tests(Plan(cxn, direction, grammar.index(direction).types), context).in_order()
+    serial = count()
+    queue = [
+        (0.0, -i, 0, next(serial), _Partial(nodes[i], {}, {}, {}))
+        for i in reversed(range(len(nodes)))
+    ]
+    for step in count():
+        _, place, undone, _, state = heappop(queue)
+        if -undone == len(tests):
+            break
+        if step > MAX_STEPS:
+            queue.clear()
+        for after in tests[-undone](state):
+            heappush(queue, (round(after.cost, 3), place, undone - 1, next(serial), after))
+    return Attempt(state.node, state.units, state.misses, state.cost)
+
+
+class _Tests:
+    def __init__(self, plan: Plan, context: Context) -> None:
+        self._plan = plan
+        self._context = context
+
+    def in_order(self) -> list[Callable[[_Partial], Iterator[_Partial]]]:
+        """A fact is looked for as soon as the units that it mentions are chosen."""
+        plan, roles = self._plan, self._plan.searched
+        tests: list[Callable[[_Partial], Iterator[_Partial]]] = []
+        waiting = [step for step in plan.steps if step.kind == "fact"]
+        for i in range(len(roles) + 1):
+            later = {*variables(tuple([(r.name, *(e.term for e in r.matched)) for r in roles[i:]]))}
+            ready = [step for step in waiting if later.isdisjoint(variables(step.pattern.term))]
+            waiting = [step for step in waiting if step not in ready]
+            tests += [partial(self._fact, step) for step in ready]
+            tests += [partial(self._unit, role) for role in roles[i : i + 1]]
+        others = [step for step in plan.steps if step.kind in ("no-fact", "order", "no-order")]
+        tests += [partial(self._condition, step) for step in others]
+        tests += [partial(self._named, role) for role in plan.roles if role.kind == "named"]
+        return tests + [partial(self._merge, merge) for merge in plan.merges]
+
+    def _unit(self, role: Role, state: _Partial) -> Iterator[_Partial]:
+        structure = state.node.structure
+        for name in structure.units:
+            named = Whole(role.name).match(name, state.bindings, self._context)
+            if not named or name in state.units.values() or (name == "root") != (role.name == name):
+                continue
+            features = structure.features(name)
+            states = [self._chosen(state._replace(bindings=named[0]), role, name)]
+            for entry in role.matched:
+                stored = features.get(entry.name)
+                states = [
+                    after
+                    for before in states
+                    for after in self._compare(before, role, (entry.name,), entry.value, stored)
+                ]
+            yield from states
+        wanted = tuple([state.value(entry.term) for entry in role.matched if entry.value.term != ()])
+        yield state.missing(Miss("no-unit", role.name, None, (), wanted, None), 1 + 1.3 * len(wanted))
+
+    def _named(self, role: Role, state: _Partial) -> Iterator[_Partial]:
+        name = state.value(role.name)
+        yield self._chosen(state, role, name) if name in state.node.structure.units else state
+
+    def _chosen(self, state: _Partial, role: Role, name: Term) -> _Partial:
+        state = state._replace(units={**state.units, role.name: name})
+        marks = {repr(mark) for mark in role.marks}
+        if any(type(f) is not str and repr(f) in marks for f in state.node.structure.units[name]):
+            return state.missing(Miss("footprint", role.name, name, (), None, None))
+        return state
+
+    def _compare(
+        self,
+        state: _Partial,
+        role: Role,
+        path: tuple[Term, ...],
+        pattern: Pattern,
+        stored: Term,
+        merging: bool = False,
+    ) -> list[_Partial]:
+        """The ways in which a value fits or, if there is none, the one way in which it does not."""
+        context, unit = self._context, state.units[role.name]
+        stored = substitute(stored, state.node.structure.bindings)
+        if merging:
+            ways = [b for _, b in pattern.merge(stored, state.bindings, context)]
+        else:
+            ways = pattern.match(() if stored is None else stored, state.bindings, context)
+        if ways:
+            return [
+                state._replace(
+                    bindings=b, origins=_origins(pattern, unit, path) | state.origins
+                )
+                for b in ways[:10]
+            ]
+        miss = Miss("value", role.name, unit, path, None, state.value(stored), merging)
+        items = walk(stored, state.bindings)
+        if isinstance(pattern, Unordered) and type(items) is tuple:
+            for excluded in pattern.excluded:
+                if any(excluded.match(item, state.bindings, context) for item in items):
+                    expected = state.value(excluded.term)
+                    return [state.missing(miss._replace(kind="excluded", expected=expected))]
+            if type(pattern) is Bundle:
+                held = {item[0]: item[1] for item in items if type(item) is tuple and len(item) == 2}
+                after = state
+                for entry in pattern.elements:
+                    assert isinstance(entry, Entry)
+                    inner = (*path, entry.name)
+                    if entry.name in held or merging:
+                        value = held.get(entry.name)
+                        after = self._compare(after, role, inner, entry.value, value, merging)[0]
+                    else:
+                        expected = after.value(entry.value.term)
+                        after = after.missing(miss._replace(path=inner, expected=expected, found=None))
+                if after.cost > state.cost:
+                    return [after]
+        if type(pattern) is Not:
+            return [state.missing(miss._replace(kind="excluded", expected=miss.found))]
+        term = pattern.old.term if type(pattern) is Overwrite else pattern.term
+        miss = miss._replace(expected=state.value(term))
+        bound = [v for v in variables(term) if v in state.origins and state.value(v) is not v]
+        if bound and stored is not None:
+            miss = miss._replace(kind="conflict", origin=(bound[0], *state.origins[bound[0]]))
+        return [state.missing(miss)]
+
+    def _fact(self, step: Step, state: _Partial) -> Iterator[_Partial]:
+        structure, role = state.node.structure, self._plan.facts[step.at].role
+        miss = Miss("input", role.name if role else "root", "root", (step.feature,), None, None)
+        miss, fits = miss._replace(expected=state.value(step.pattern.term)), False
+        for mask, term in structure.root.facts.get(step.feature, ()):
+            for b in step.pattern.match(state.value(term), state.bindings, self._context):
+                if not mask & state.used:
+                    fits = True
+                    origins = _origins(step.pattern, "root", (step.feature,)) | state.origins
+                    after = state._replace(bindings=b, used=state.used | mask, origins=origins)
+                    gone = mask & ~structure.present
+                    yield after.missing(miss._replace(kind="consumed", found=term), 1) if gone else after
+        if not fits or variables(miss.expected):
+            yield state.missing(miss)
+
+    def _condition(self, step: Step, state: _Partial) -> Iterator[_Partial]:
+        structure, context = state.node.structure, self._context
+        if step.kind == "no-fact":
+            left = state.value(structure.features("root").get(step.feature, ()))
+            ways = [b for x in left for b in step.pattern.match(x, state.bindings, context)]
+        else:
+            ways = match_order(step.pattern, structure, state.bindings, context)
+        miss = Miss("input", "root", "root", (step.feature,), state.value(step.pattern.term), None)
+        if step.kind == "order":
+            yield from [state._replace(bindings=b) for b in ways] or [state.missing(miss)]
+        else:
+            yield state.missing(miss._replace(kind="excluded")) if ways else state
+
+    def _merge(self, merge: Merge, state: _Partial) -> Iterator[_Partial]:
+        name, path = state.units.get(merge.role.name), (merge.feature,)
+        # What has failed to match would only fail again.
+        if name is None or any(m.unit == name and m.path[:1] == path for m in state.misses):
+            yield state
+        else:
+            stored = state.node.structure.features(name).get(merge.feature)
+            yield from self._compare(state, merge.role, path, merge.pattern, stored, True)
+
+
+def _origins(
+    pattern: Pattern, unit: Term, path: tuple[Term, ...]
+) -> dict[Var, tuple[Term, tuple[Term, ...]]]:
+    if type(pattern) is not Bundle:
+        return dict.fromkeys(variables(pattern.term), (unit, path))
+    entries = [entry for entry in pattern.elements if isinstance(entry, Entry)]
+    return {k: v for e in entries for k, v in _origins(e.value, unit, (*path, e.name)).items()}
