@@ -8,7 +8,17 @@ from collections.abc import Iterator, Sequence
 from dsl.constructions import suggestion
 from dsl.places import place
 from fcg import Direction, Grammar, Position
-from fcg.compiler.patterns import Attached, Bundle, Context, Entry, Not, Overwrite, Pattern, Unordered, Whole
+from fcg.compiler.patterns import (
+    Attached,
+    Bundle,
+    Context,
+    Entry,
+    Not,
+    Overwrite,
+    Pattern,
+    Unordered,
+    Whole,
+)
 from fcg.compiler.plan import Plan, Role, ground_exclusions
 from fcg.form import uses_characters
 from fcg.logic import PYTHON, Term, Text, Var, fresh, rename, show, variables
@@ -56,7 +66,10 @@ class _Supply:
 
     def has(self, path: Path, atom: Term) -> bool:
         grammar = self._grammar
-        if any(path[:end] in self._open or path[end - 1] in grammar.categories for end in range(1, len(path) + 1)):
+        if any(
+            path[:end] in self._open or path[end - 1] in grammar.categories
+            for end in range(1, len(path) + 1)
+        ):
             return True
         if atom is None or type(atom) is Var:  # a feature that a unit lacks counts as nil
             return path in self.atoms or (atom is not None and len(path) == 1)
@@ -91,7 +104,11 @@ def hopeless(grammar: Grammar, direction: Direction, plans: Sequence[Plan]) -> I
         known = [x for x in everything.atoms.get(path, ()) if type(x) is str]
         close = suggestion(atom, sorted(known)) if causes and type(atom) is str else ""
         cause = f"{'no construction' if causes else only} gives a unit {' '.join(wanted)}{close}"
-        yield place(plan.cxn, role.name, path, atom), f"{show(plan.cxn.name)} can never apply", cause
+        yield (
+            place(plan.cxn, role.name, path, atom),
+            f"{show(plan.cxn.name)} can never apply",
+            cause,
+        )
 
 
 def _barred(grammar: Grammar, plan: Plan) -> str | None:
@@ -123,9 +140,9 @@ def _barred(grammar: Grammar, plan: Plan) -> str | None:
         atoms: dict[str, Term] = {}
         for name, pattern in entries:
             atom = pattern.term
-            if type(pattern) is Whole and type(atom) is str and atom not in grammar.categories:
-                if atoms.setdefault(name, atom) != atom and name not in plan.overwritten:
-                    return f"{name} of {show(role.name)} must be both {atoms[name]} and {atom}"
+            fixed = type(pattern) is Whole and type(atom) is str and atom not in grammar.categories
+            if fixed and atoms.setdefault(name, atom) != atom and name not in plan.overwritten:
+                return f"{name} of {show(role.name)} must be both {atoms[name]} and {atom}"
     return None
 
 
@@ -133,7 +150,9 @@ def endless(grammar: Grammar, direction: Direction, plans: Sequence[Plan]) -> It
     idle = [p for p in plans if not (p.consumes or p.consumed_orders or _barred(grammar, p))]
     for plan in idle:
         guarded = any(role.marks for role in plan.roles if role.kind != "new")
-        patterns = [step.pattern for step in plan.steps] + [m.pattern for m in plan.merges if m.lock]
+        patterns = [step.pattern for step in plan.steps] + [
+            m.pattern for m in plan.merges if m.lock
+        ]
         if not (guarded or plan.overwritten or plan.negates_root or any(map(_negates, patterns))):
             cause = "it consumes no input and leaves no footprint on a unit that it matches"
             yield plan.cxn.position, f"{show(plan.cxn.name)} applies for ever", cause

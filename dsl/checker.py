@@ -64,7 +64,9 @@ def check_loaded(loader: Loader) -> list[Finding]:
 def _alike(name: str, others: Iterable[str]) -> str | None:
     """One that differs by a slip of the finger, and not as arg0 does from arg1."""
     letters = name.strip("0123456789-")
-    rivals = [o for o in others if abs(len(o) - len(name)) < 3 and o.strip("0123456789-") != letters]
+    rivals = [
+        o for o in others if abs(len(o) - len(name)) < 3 and o.strip("0123456789-") != letters
+    ]
     swapped = [other for other in rivals if len(name) > 2 and sorted(other) == sorted(name)]
     close = get_close_matches(name, swapped, 1, 0.6) or get_close_matches(name, rivals, 1, 0.8)
     return close[0] if close else None
@@ -90,11 +92,15 @@ def _misspellings(
                     users.setdefault((owner, name), (cxn, role.name, inner))
                     tested.update([(owner, name)] * lock)
     for owner, known in places.items():
-        common = [n for n, at in known.items() if len(at) > 1 and (not owner or (owner, n) in tested)]
+        common = [
+            n for n, at in known.items() if len(at) > 1 and (not owner or (owner, n) in tested)
+        ]
         for name, at in known.items() if len(known) < MAX_RIVALS else ():
             if len(at) == 1 and (meant := _alike(name, common)):
                 cxn, unit, path = users[owner, name]
-                what = f"the value {show(name)} of {owner}" if owner else f"the feature {show(name)}"
+                what = (
+                    f"the value {show(name)} of {owner}" if owner else f"the feature {show(name)}"
+                )
                 message = f"{what} is used only here; did you mean {show(meant)}?"
                 yield Finding(place(cxn, unit, path, name), message)
 
@@ -102,7 +108,11 @@ def _misspellings(
     for name in (*settings.feature_types, *settings.hierarchy_features):
         undeclared = [other for other in used if other not in settings.feature_types]
         rivals = undeclared if name in settings.feature_types else used
-        if name not in used and name not in DEFAULT_FEATURE_TYPES and (meant := _alike(name, rivals)):
+        if (
+            name not in used
+            and name not in DEFAULT_FEATURE_TYPES
+            and (meant := _alike(name, rivals))
+        ):
             message = f"the feature {show(name)} is declared but not used; did you mean {meant}?"
             yield Finding(opening, message)
     declarations = [(opening, settings.feature_types)]
@@ -143,7 +153,9 @@ def _canonical(cxn: Construction) -> Term:
 
 
 def _singletons(cxn: Construction) -> Iterator[Finding]:
-    body = _body(cxn)
+    # A feature that is in both locks is matched once.
+    locks = [(name, *dict.fromkeys(one + other)) for name, one, other in cxn.conditional]
+    body = (*map(tuple, cxn.contributing), *locks)
     counts = Counter(leaf for leaf in leaves(body) if type(leaf) is Var)
     single = [v for v, n in counts.items() if n == 1 and not v.name.startswith(("_", "any"))]
     if not single:
@@ -155,7 +167,9 @@ def _singletons(cxn: Construction) -> Iterator[Finding]:
         # A new unit's name is needed only once, and so are the names of two units that are alike.
         if variable in intended or (variable in made and not meant):
             continue
-        advice = f"did you mean ?{meant}?" if meant else f"if that is meant, call it ?_{variable.name}"
+        advice = (
+            f"did you mean ?{meant}?" if meant else f"if that is meant, call it ?_{variable.name}"
+        )
         message = f"{show(variable)} is used only once in {show(cxn.name)}; {advice}"
         yield Finding(place(cxn, holding=variable), message)
 

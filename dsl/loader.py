@@ -88,7 +88,7 @@ class Loader:
         self._forms: dict[str, Callable[[Term], object]] = {
             **dict.fromkeys(_GRAMMARS, self._grammar),
             "def-fcg-cxn": self._construction,
-            "def-phrase": lambda form: self._read_all(expand_phrase(form, self._allowance)),
+            "def-phrase": self._phrase,
             "def-template": self._template,
             "for-each": lambda form: self._read_all(fill([form], {}, self._allowance)),
             "def-network": self._network,
@@ -289,6 +289,10 @@ class Loader:
             draft.add_leniently(form, self._position)
         else:
             draft.constructions.append(read_construction(form, draft.footprints, self._position))
+
+    def _phrase(self, form: Term) -> None:
+        characters = self.draft.settings.get("form") == "characters"
+        self._read_all(expand_phrase(form, self._allowance, characters))
 
     def _template(self, form: Term) -> None:
         template = Template.read(form)

@@ -2,6 +2,7 @@
 
 It stands for one `def-fcg-cxn` for each choice of wording. The phrase is a new unit that knows its
 `left` and `right` words; each constituent becomes one of its subunits, and of no other phrase.
+On character form the parts share their edges, and nothing comes between them, not even a space.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ _FREE = ("footprints", ("not", "constituent"))
 _TAKEN = ("footprints", ("constituent",))
 
 
-def expand_phrase(form: Term, allowance: Allowance) -> Iterator[Term]:
+def expand_phrase(form: Term, allowance: Allowance, characters: bool = False) -> Iterator[Term]:
     if len(form) < 2 or type(form[1]) is not str:
         raise FormError("expected (def-phrase NAME :features (...) :meaning (...) :form (...))")
     name, options = form[1], read_options(form[2:], (*_OWN, *OPTIONS))
@@ -33,7 +34,7 @@ def expand_phrase(form: Term, allowance: Allowance) -> Iterator[Term]:
         item for pair in {"disable-automatic-footprints": "t", **options}.items() for item in pair
     ]
     for i, wording in enumerate(product(*choices), 1):
-        body = _body(Var(f"{name}-unit"), features, meaning, wording, context)
+        body = _body(Var(f"{name}-unit"), features, meaning, wording, context, characters)
         yield ("def-fcg-cxn", name if i == 1 else f"{name}-{i}", body, *rest)
 
 
@@ -53,11 +54,19 @@ def _locks(unit: Term) -> tuple[Term, Term]:
     return unit[1:], unit[1:]
 
 
-def _body(phrase: Var, features: Term, meaning: Term, wording: Term, context: Term) -> Term:
+def _body(
+    phrase: Var, features: Term, meaning: Term, wording: Term, context: Term, characters: bool
+) -> Term:
     edges: list[tuple[Var, Var]] = []
     strings: list[Term] = []
     constituents: list[Term] = []
     for part in wording:
+        start = edges[-1][1] if edges and characters else None
+        if type(part) is Text and characters:
+            if part.value:
+                edges.append((start or Var("start"), Var(f"edge-{len(edges) + 1}")))
+                strings.append(("sequence", part, *edges[-1]))
+            continue
         if type(part) is Text:
             for word in part.value.split():
                 token = Var(f"word-{len(strings) + 1}")
@@ -65,7 +74,7 @@ def _body(phrase: Var, features: Term, meaning: Term, wording: Term, context: Te
                 edges.append((token, token))
             continue
         name, (formulation, comprehension) = part[0], _locks(part)
-        left, right = Var(f"{name.name}-left"), Var(f"{name.name}-right")
+        left, right = start or Var(f"{name.name}-left"), Var(f"{name.name}-right")
         edges.append((left, right))
         constituents.append(
             (
@@ -87,7 +96,8 @@ def _body(phrase: Var, features: Term, meaning: Term, wording: Term, context: Te
                 f"expected a unit such as (?name FEATURE...), found {brief(unit)}", context
             )
 
-    form = (*strings, *(("meets", a[1], b[0]) for a, b in pairwise(edges)))
+    meets = [] if characters else [("meets", a[1], b[0]) for a, b in pairwise(edges)]
+    form = (*strings, *meets)
     names = tuple([unit[0] for unit in constituents])
     subunits = [("subunits", names)] if names else []
     return (

@@ -48,9 +48,7 @@ def place(
             for item in _lists(outer)
             if item[0] == name or item[:2] == ("hash", name)
         ]
-        if not inner:
-            break
-        found = inner
+        found = inner or found  # def-phrase does not name its own unit
     holders = [item for outer in found for item in _lists(outer) if holding in item]
     if unit is not None and holders:
         holders = [outer for outer in found if any(holding in item for item in _lists(outer))]

@@ -12,6 +12,7 @@ from fcg.logic import Term, Text, leaves, show
 from fcg.settings import DEFAULT_GOAL_TESTS
 
 _LIMITS = {"nodes": "--max-nodes", "depth": "--max-depth", "time": "--max-seconds"}
+_ORDERS = {"meets": "right before", "precedes": "before"}
 MAX_LISTED = 20
 MAX_NODES_TRIED = 60
 MAX_CANDIDATES = 60
@@ -19,6 +20,11 @@ MAX_CANDIDATES = 60
 
 def _listed(items: Sequence[str], separator: str = " ") -> str:
     return separator.join([*items[:MAX_LISTED], *["..."] * (len(items) > MAX_LISTED)])
+
+
+def outcome(result: Result) -> str:
+    """A solution: its meaning, or its text."""
+    return show(result.meaning) if result.text is None else result.text
 
 
 def reason(result: Result, grammar: Grammar | None = None) -> str:
@@ -44,6 +50,8 @@ def reason(result: Result, grammar: Grammar | None = None) -> str:
     if ":connected-structure" in goals and found.pieces:
         pieces = _listed([describe(grammar, node, name, False) for name in found.pieces])
         goals[goals.index(":connected-structure")] += f" ({len(found.pieces)} pieces: {pieces})"
+    elif ":connected-structure" in goals and len(goals) > 1:  # nothing applied at all
+        goals.remove(":connected-structure")
     if ":no-input-in-root" in goals and grammar.settings.comprehension_goals is DEFAULT_GOAL_TESTS:
         goals[goals.index(":no-input-in-root")] += " (the default where a grammar states none)"
     parts = [f"unknown: {_listed(unknown, ', ')}"] * bool(unknown) + parts
@@ -58,10 +66,15 @@ def describe(grammar: Grammar, node: Node, name: Term, named: bool = True) -> st
     """A unit, by the words or the meaning that it covers."""
     items = covered(node, name, grammar.settings.hierarchy_features) if name != "root" else []
     gap = "" if node.structure.root.characters() else " "
-    words = [x.value if type(x) is Text else str(x[-1 if x[0] == "bind" else 0]) for x in items]
+    words = [x.value if type(x) is Text else _gist(x) for x in items]
     if not words:
         return str(name)
     return f"{name} " * named + f"[{_listed(words, gap)}]"
+
+
+def _gist(predicate: Term) -> str:
+    listed = type(predicate) is tuple
+    return show(predicate[-1 if predicate[0] in ("bind", "regex") else 0] if listed else predicate)
 
 
 def construction(grammar: Grammar, name: str) -> Construction:
@@ -80,7 +93,9 @@ def why_not(grammar: Grammar, cxn: Construction, end: Node) -> list[str]:
     if settings.sets != "ignored" and not {*cxn.sets} & {*order}:
         key = "parse-order" if forward else "production-order"
         return [f"{cxn.name} is never tried: its set, {' '.join(cxn.sets)}, is not in :{key}"]
-    steps = [node.depth for node in path if node.construction and node.construction.name == cxn.name]
+    steps = [
+        node.depth for node in path if node.construction and node.construction.name == cxn.name
+    ]
     attempt = closest_miss(grammar, cxn, path[steps[-1] if steps else 0 :][-MAX_NODES_TRIED:])
     lines = [f"{cxn.name} was applied at step {', '.join(map(str, steps))}."] if steps else []
     if steps and not _is_news(attempt):
@@ -90,14 +105,17 @@ def why_not(grammar: Grammar, cxn: Construction, end: Node) -> list[str]:
 
 def _is_news(attempt: Attempt) -> bool:
     """Whether an attempt found anything new to try, as a word that is used up does not."""
-    return not any(miss.kind in ("consumed", "footprint") for miss in attempt.misses)
+    used_up = any(miss.kind in ("consumed", "footprint") for miss in attempt.misses)
+    return not attempt.misses or (bool(attempt.units) and not used_up)
 
 
 def nearest(grammar: Grammar, end: Node, count: int = 3) -> list[str]:
     """The constructions that come closest to applying where a path ends."""
     index, root = grammar.index(end.direction), end.structure.root
     selected = {r.plan.cxn.name for f in index.select(root, grammar.categories) for r in f.rules}
-    phrasal = {t.family.plan.cxn.name for d in index.triggers.values() for ts in d.values() for t in ts}
+    phrasal = {
+        t.family.plan.cxn.name for d in index.triggers.values() for ts in d.values() for t in ts
+    }
     candidates = [cxn for cxn in grammar if cxn.name in selected or cxn.name in phrasal]
     attempts = [(closest_miss(grammar, c, [end]), c) for c in candidates[:MAX_CANDIDATES]]
     attempts = [pair for pair in attempts if pair[0].misses and _is_news(pair[0])]
@@ -135,6 +153,9 @@ def _miss(grammar: Grammar, cxn: Construction, node: Node, miss: Miss) -> str:
         text = f"{show(miss.role)}: this construction has used the unit, and left its footprint"
     elif miss.kind == "input":
         text = f"{subject}: expected {expected} in the input, and it is not there"
+        if miss.expected[0] in _ORDERS and len(miss.expected) == 3:
+            one, other = (_word(grammar, node, name) for name in miss.expected[1:])
+            text += f" ({one} does not come {_ORDERS[miss.expected[0]]} {other})"
     elif miss.kind == "consumed":
         text = f"{subject}: {show(miss.found)} has been consumed{_consumer(node, miss)}"
     elif miss.kind == "excluded":
@@ -144,11 +165,17 @@ def _miss(grammar: Grammar, cxn: Construction, node: Node, miss: Miss) -> str:
         text = f"{subject}: expected {expected}, found {found}" + " when merging" * miss.merging
         if miss.origin:
             variable, unit, path = miss.origin
-            source = f"{' '.join(map(show, path))} of {describe(grammar, node, unit)}"
+            source = f"{' '.join(map(show, path))} of {describe(grammar, node, unit, False)}"
             text += f" ({show(variable)} is from the {source})"
     holding = miss.origin[0] if miss.origin else next(leaves(miss.expected), None)
     position = place(cxn, miss.role, miss.path, holding)
     return f"  {position.file}:{position.line}: {text}" if position else f"  {text}"
+
+
+def _word(grammar: Grammar, node: Node, name: Term) -> str:
+    facts = node.structure.root.facts["form"]
+    words = [show(term[2]) for _, term in facts if term[:2] == ("string", name)]
+    return words[0] if words else describe(grammar, node, name, False)
 
 
 def _consumer(node: Node, miss: Miss) -> str:

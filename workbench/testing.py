@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from fcg import Direction, Example, FcgError, Grammar, Result, Solutions
 from fcg.form import de_render
-from fcg.logic import Network, Text, Var, equivalent, show, variables
+from fcg.logic import Network, Term, Text, Var, equivalent, show, variables
 from workbench import failures
 
 MAX_SOLUTIONS = 2_000
@@ -43,7 +43,9 @@ class TestRun:
             return self._says(meaning, example.utterance)
         readings = grammar.comprehend_all(example.utterance)
         if kind == "means":
-            return self._among(readings, lambda r: _same(r.meaning or (), meaning), "it means")
+            return self._among(
+                readings, lambda r: same_meaning(r.meaning or (), meaning), "it means"
+            )
         result = next(readings, None) or readings.summary
         if kind == "rejects":
             if result.limit:  # a search that was cut off has shown nothing
@@ -62,7 +64,9 @@ class TestRun:
             return de_render(text or "", grammar.settings, words)[1]
 
         wanted = tokens(utterance)
-        return self._among(grammar.formulate_all(meaning), lambda r: tokens(r.text) == wanted, "it says")
+        return self._among(
+            grammar.formulate_all(meaning), lambda r: tokens(r.text) == wanted, "it says"
+        )
 
     def _among(self, solutions: Solutions, fits: Callable[[Result], bool], verb: str) -> str | None:
         others = []
@@ -76,11 +80,9 @@ class TestRun:
         return f"{verb} {others[0]}" + f", or {len(others) - 1} other things" * (len(others) > 1)
 
 
-def _same(found: Iterable[Network], declared: Network) -> bool:
-    """A declared meaning may name its referents as formulation does, with constants."""
-    found = tuple(found)
-    constants = {item for predicate in found for item in predicate}
-    referents = {x: Var(f"{x} ") for p in declared for x in p[1:] if type(x) is str and x not in constants}
-    if variables(declared):
-        referents = {}
+def same_meaning(found: Sequence[Term], declared: Sequence[Term]) -> bool:
+    """A declared meaning without variables names its referents by constants."""
+    known = {item for predicate in found for item in predicate}
+    constants = [] if variables(tuple(declared)) else [x for p in declared for x in p[1:]]
+    referents = {x: Var(x) for x in constants if type(x) is str and x not in known}
     return equivalent(found, [(p[0], *(referents.get(x, x) for x in p[1:])) for p in declared])

@@ -60,7 +60,12 @@ def by_name(bundle: Term, memory: Any) -> Any:
     if known is None:
         known = {None: bundle}  # keeping it keeps its id from being used again
         for item in bundle if type(bundle) is tuple and not memory.linked else (None,):
-            if type(item) is not tuple or len(item) != 2 or item[0] in known or type(item[0]) is Var:
+            if (
+                type(item) is not tuple
+                or len(item) != 2
+                or item[0] in known
+                or type(item[0]) is Var
+            ):
                 known = _Irregular(bundle, memory.linked)
                 break
             known[item[0]] = item[1:]

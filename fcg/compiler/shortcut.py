@@ -85,7 +85,10 @@ def is_nil(term: Term, bindings: Bindings) -> bool:
 
 
 _HELPERS = {
-    **{f.__name__: f for f in (member, entry, with_entry, union, is_nil, unify, walk, Structure, Var)},
+    **{
+        f.__name__: f
+        for f in (member, entry, with_entry, union, is_nil, unify, walk, Structure, Var)
+    },
     "opened": opened,
     "UNUSUAL": UNUSUAL,
     "new": object.__new__,

@@ -39,6 +39,9 @@ def diagnose(grammar: Grammar, node: Node) -> Diagnosis:
     re_entry = [name for name in goals if name == "re-enter-produced-utterance"]
     failed = [name for name in goals if name not in re_entry and not passes(name)]
     pieces = top_units(node.structure, settings.hierarchy_features)
+    if forward:
+        hierarchy = settings.hierarchy_features
+        pieces.sort(key=lambda name: min((i for i, _ in _words(node, name, hierarchy)), default=0))
     return Diagnosis(unknown, leftover, failed or re_entry, pieces)
 
 
@@ -78,6 +81,12 @@ def _unknown_meanings(leftover: Network, words: Vocabulary) -> dict[Term, list[T
 
 def covered(node: Node, name: Term, hierarchy: Sequence[str]) -> list[Term]:
     """The words or meaning predicates that a unit, with those below it, took from the input."""
+    if node.direction is Direction.FORMULATION:
+        return _taken(node, name, hierarchy)
+    return [word for _, word in sorted(_words(node, name, hierarchy), key=lambda pair: pair[0])]
+
+
+def _taken(node: Node, name: Term, hierarchy: Sequence[str]) -> list[Term]:
     structure, feature = node.structure, node.direction.input
     names, stack, found = {name}, [name], []
     while stack:
@@ -87,9 +96,10 @@ def covered(node: Node, name: Term, hierarchy: Sequence[str]) -> list[Term]:
         below = substitute(tuple([features.get(f, ()) for f in hierarchy]), structure.bindings)
         stack += (children := [child for child in leaves(below) if child not in names])
         names.update(children)
-    if feature == "meaning":
-        return found
-    places = structure.root.places
+    return found
+
+
+def _words(node: Node, name: Term, hierarchy: Sequence[str]) -> list[tuple[int, Term]]:
+    found, places = _taken(node, name, hierarchy), node.structure.root.places
     words = [(places.get(p[1], 0), p[2]) for p in found if p[0] == "string" and len(p) == 3]
-    words += [(p[2], p[1]) for p in found if p[0] == "sequence" and type(p[-1]) is int]
-    return [word for _, word in sorted(words, key=lambda pair: pair[0])]
+    return words + [(p[2], p[1]) for p in found if p[0] == "sequence" and type(p[-1]) is int]

@@ -111,7 +111,8 @@ class _Tests:
         structure = state.node.structure
         for name in structure.units:
             named = Whole(role.name).match(name, state.bindings, self._context)
-            if not named or name in state.units.values() or (name == "root") != (role.name == name):
+            barred = name == "root" != role.name and self._plan.root_is_taken
+            if not named or barred or name in state.units.values():
                 continue
             features = structure.features(name)
             states = [self._chosen(state._replace(bindings=named[0]), role, name)]
@@ -122,9 +123,16 @@ class _Tests:
                     for before in states
                     for after in self._compare(before, role, (entry.name,), entry.value, stored)
                 ]
-            yield from states
-        wanted = tuple([state.value(entry.term) for entry in role.matched if entry.value.term != ()])
-        yield state.missing(Miss("no-unit", role.name, None, (), wanted, None), 1 + 1.3 * len(wanted))
+            # Root may fill any role, but it is never what was meant.
+            yield from (
+                s for s in states if name != "root" or role.name == name or s.cost == state.cost
+            )
+        wanted = tuple(
+            [state.value(entry.term) for entry in role.matched if entry.value.term != ()]
+        )
+        yield state.missing(
+            Miss("no-unit", role.name, None, (), wanted, None), 1 + 1.3 * len(wanted)
+        )
 
     def _named(self, role: Role, state: _Partial) -> Iterator[_Partial]:
         name = state.value(role.name)
@@ -155,9 +163,7 @@ class _Tests:
             ways = pattern.match(() if stored is None else stored, state.bindings, context)
         if ways:
             return [
-                state._replace(
-                    bindings=b, origins=_origins(pattern, unit, path) | state.origins
-                )
+                state._replace(bindings=b, origins=_origins(pattern, unit, path) | state.origins)
                 for b in ways[:10]
             ]
         miss = Miss("value", role.name, unit, path, None, state.value(stored), merging)
@@ -168,7 +174,9 @@ class _Tests:
                     expected = state.value(excluded.term)
                     return [state.missing(miss._replace(kind="excluded", expected=expected))]
             if type(pattern) is Bundle:
-                held = {item[0]: item[1] for item in items if type(item) is tuple and len(item) == 2}
+                held = {
+                    item[0]: item[1] for item in items if type(item) is tuple and len(item) == 2
+                }
                 after = state
                 for entry in pattern.elements:
                     assert isinstance(entry, Entry)
@@ -178,7 +186,9 @@ class _Tests:
                         after = self._compare(after, role, inner, entry.value, value, merging)[0]
                     else:
                         expected = after.value(entry.value.term)
-                        after = after.missing(miss._replace(path=inner, expected=expected, found=None))
+                        after = after.missing(
+                            miss._replace(path=inner, expected=expected, found=None)
+                        )
                 if after.cost > state.cost:
                     return [after]
         if type(pattern) is Not:
@@ -201,7 +211,11 @@ class _Tests:
                     origins = _origins(step.pattern, "root", (step.feature,)) | state.origins
                     after = state._replace(bindings=b, used=state.used | mask, origins=origins)
                     gone = mask & ~structure.present
-                    yield after.missing(miss._replace(kind="consumed", found=term), 1) if gone else after
+                    yield (
+                        after.missing(miss._replace(kind="consumed", found=term), 1)
+                        if gone
+                        else after
+                    )
         if not fits or variables(miss.expected):
             yield state.missing(miss)
 

@@ -127,7 +127,8 @@ class Memory:
     def release(self, bindings: Bindings) -> list[Proposal]:
         """Opens the next set. What has been bound while it waited rules out much of it."""
         self.horizon = min(self.deferred)
-        waiting, found = self.deferred.pop(self.horizon), []
+        waiting = self.deferred.pop(self.horizon)
+        found: list[Proposal] = []
         read = self._problem.index.vocabulary.read
         crowds = Counter([unit for _, unit in waiting] if bindings else ())
         for unit in [unit for unit, count in crowds.items() if count > WORTH_RESOLVING]:

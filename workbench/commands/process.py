@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 import click
 
 import dsl
-from fcg import Direction, FcgError, Grammar, Options
+from fcg import Direction, FcgError, Grammar, Options, Result
 from fcg.logic import show
 from workbench import batch, failures
 from workbench.batch import Record
 from workbench.commands import options
+from workbench.meanings import read_meaning
 
 
 @dataclass
@@ -23,24 +26,33 @@ class Processor:
     direction: Direction
     every: bool
     options: Options
+    backend: str = "python"
+    penman: bool = False
+    why_not: Sequence[str] = ()
+    trace: Path | None = None
+
+    def search_options(self) -> Options:
+        """A back end does not pickle, so each worker gets its own."""
+        if self.backend == "python":
+            return self.options
+        from fcg.logic import prolog
+
+        return {**self.options, "backend": prolog.backend()}
 
     def __call__(self, item: str) -> Record:
         grammar, forward = self.grammar, self.direction is Direction.COMPREHENSION
         try:
-            given = item if forward else grammar.meaning(item)
+            given = item if forward else read_meaning(grammar, item)
+            chosen = self.search_options()
             start = perf_counter()
-            search = (grammar.comprehend_all if forward else grammar.formulate_all)(
-                given, **self.options
-            )
-            found = [
-                (r.meaning, r.utterance, r.text) for r in islice(search, None if self.every else 1)
-            ]
+            search = (grammar.comprehend_all if forward else grammar.formulate_all)(given, **chosen)
+            results = list(islice(search, None if self.every else 1))
             elapsed = perf_counter() - start
+            solutions = [self._written(result) for result in results]
         except FcgError as error:
             return self.failed(item, str(error))
         summary = search.summary
-        status = "ok" if found and not self.every else summary.status
-        solutions = [show(meaning) if forward else utterance for meaning, utterance, _ in found]
+        status = "ok" if results and not self.every else summary.status
         record = {
             "input": item,
             "status": status,
@@ -50,10 +62,22 @@ class Processor:
         if forward:
             record["tokens"] = list(summary.tokens)
         else:
-            record["texts"] = [text for _, _, text in found]
+            record["texts"] = [result.text for result in results]
         if status != "ok":
-            record["reason"] = failures.reason(summary)
+            record["reason"] = failures.reason(summary, grammar)
+        if self.why_not and (end := (results[0] if results else summary).node):
+            accounts = (failures.why_not(grammar, grammar[name], end) for name in self.why_not)
+            record["why_not"] = [line for account in accounts for line in account]
+        if self.trace:
+            from workbench.trace import trace_page
+
+            dsl.save(self.trace, trace_page(grammar, given, self.direction, self.every, chosen))
         return record
+
+    def _written(self, result: Result) -> str | list[str] | None:
+        if result.meaning is None:
+            return result.utterance
+        return dsl.to_penman(result.meaning, False) if self.penman else show(result.meaning)
 
     def failed(self, item: str, reason: str) -> Record:
         extra = "tokens" if self.direction is Direction.COMPREHENSION else "texts"
@@ -67,7 +91,7 @@ class Processor:
         }
 
     def show(self, record: Record) -> list[str]:
-        return list(record["texts" if "texts" in record else "solutions"])
+        return [*record["texts" if "texts" in record else "solutions"], *record.get("why_not", ())]
 
 
 def _command(direction: Direction, name: str, argument: str, help: str) -> click.Command:
@@ -76,6 +100,15 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
     @click.argument("words", nargs=-1, metavar=f"[{argument}]")
     @click.option("--all", "every", is_flag=True, help="Give every solution, not just the best.")
     @options.as_json
+    @click.option("--penman", is_flag=True, help="Write meanings in PENMAN. It is always read.")
+    @click.option("--why-not", multiple=True, metavar="CONSTRUCTION", help="Give its closest miss.")
+    @click.option("--trace", type=Path, metavar="FILE.html", help="Write the search as a page.")
+    @click.option(
+        "--backend",
+        type=click.Choice(["python", "prolog"], case_sensitive=False),
+        default="python",
+        help="What does the unification.",
+    )
     @click.option("--seed", type=int, metavar="N", help="Break ties at random, for variety.")
     @click.option(
         "--max-nodes", type=click.IntRange(1), metavar="N", help="The limit on search nodes."
@@ -99,18 +132,26 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         jobs: int,
         cluster: str | None,
         encoding: str,
+        penman: bool,
+        why_not: tuple[str, ...],
+        trace: Path | None,
+        backend: str,
         **given: Any,
     ) -> None:
         chosen: Any = {key: value for key, value in given.items() if value is not None}
-        job = Processor(dsl.load(grammar, encoding), direction, every, chosen)
-        batch.run(
-            job,
-            [" ".join(words)] if words else batch.stdin_lines(),
-            as_json,
-            jobs,
-            cluster,
-            not words,
-        )
+        loaded = dsl.load(grammar, encoding)
+        names = [failures.construction(loaded, name).name for name in why_not]
+        job = Processor(loaded, direction, every, chosen, backend, penman, names, trace)
+        if not cluster:
+            job.search_options()  # a missing back end fails the call, not each input
+        items: Iterable[str] = [" ".join(words)] if words else batch.stdin_lines()
+        if trace:
+            from workbench.trace import check_name
+
+            check_name(trace)
+            if len(items := list(islice(items, 2))) != 1:
+                raise click.UsageError(f"--trace takes one {argument}")
+        batch.run(job, items, as_json, jobs, cluster, not words and not trace)
 
     return command
 

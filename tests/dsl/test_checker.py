@@ -1,0 +1,119 @@
+import pytest
+
+from dsl.checker import check
+
+BASE = """(def-fcg-constructions g {})
+(for-each w ("dog" "cat") (def-phrase ${{w}}-cxn :features ((cat noun) (number sg) (args (?x)))
+    :meaning ((p ?x)) :form ($w)))
+(def-phrase the-cxn :features ((cat np)) :form ("the" (?n (cat noun) (number sg))))
+{}
+"""
+
+
+@pytest.fixture
+def findings(tmp_path):
+    def run(text, options=""):
+        (tmp_path / "g.cxn").write_text(BASE.format(options, text))
+        return [(f.position.line, f.message) for f in check(tmp_path / "g.cxn")]
+
+    return run
+
+
+def test_a_sound_grammar(findings):
+    assert (
+        findings("(def-fcg-cxn c ((?u (a ?_x) (b ?b) (c ?any)) <- (?u (cat np) -- (cat np))))")
+        == []
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "message"),
+    [
+        (
+            '(def-phrase c :meaning ((q a)) :form ("c") :features\n((nubmer sg)))',
+            6,
+            "did you mean number?",
+        ),
+        (
+            '(def-phrase c :meaning ((q a)) :form ("c") :features\n((cat nuon)))',
+            6,
+            "did you mean noun?",
+        ),
+        ('(def-phrase c :form ("c"\n(?n (cat noun) (args (?y)))))', 6, "?y is used only once"),
+        (
+            '(def-phrase c :meaning ((q ?thing))\n:features ((args (?thign))) :form ("c"))',
+            6,
+            "did you mean ?thing?",
+        ),
+        (
+            '(def-phrase c :form ("c"\n(?v (cat verb))))',
+            6,
+            "can never apply: no construction gives a unit cat verb",
+        ),
+        (
+            '(def-phrase c :features ((cat a)) :form ("c" (?v (cat a))))',
+            5,
+            "no construction that can apply",
+        ),
+        (
+            '(def-fcg-cxn c (<- (?u (cat np) -- (HASH form ((string ?u "a b"))))))',
+            5,
+            'in comprehension: "a b" is not one token',
+        ),
+        (
+            "(def-fcg-cxn c ((?u (cat vp)) <- (?u (cat np) -- (cat np))))",
+            5,
+            "must be both np and vp",
+        ),
+        (
+            '(def-fcg-cxn c (<- (?u -- (HASH form ((string ?u "c"))))))',
+            5,
+            "applies for ever in formulation",
+        ),
+        (
+            "(def-fcg-cxn c (<- (?u (cat np) -- (cat np))) :disable-automatic-footprints t)",
+            5,
+            "applies for ever: it",
+        ),
+        ("(def-phrase c :features ((cat np)) :form ((?n (cat np))))", 5, "meets its own lock"),
+        (
+            "(def-phrase c :features ((cat np)) :form ((?n (cat noun))))\n"
+            "(def-phrase d :features ((cat noun)) :form ((?n (cat np))))",
+            6,
+            "leads back",
+        ),
+        (
+            '(def-phrase the-cxn :form ("a" (?n (cat noun))))',
+            5,
+            "replaces the one of the same name",
+        ),
+        (
+            '(def-phrase c :features ((cat np)) :form ("the" (?m (number sg) (cat noun))))',
+            5,
+            "c is a duplicate of the-cxn",
+        ),
+    ],
+)
+def test_a_fault_is_found_at_its_line(findings, text, line, message):
+    found = findings(text)
+    assert any(at == line and message in said for at, said in found), found
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (":fcg-configurations ((:max-serch-depth . 9))", "did you mean :max-search-depth?"),
+        (":feature-types ((args sequnce))", "did you mean sequence?"),
+        (":feature-types ((argss sequence))", "did you mean args?"),
+        (
+            ":fcg-configurations ((:cxn-supplier-mode . :cxn-sets) (:parse-order lex))",
+            "its set, cxn,",
+        ),
+    ],
+)
+def test_settings(findings, options, message):
+    assert any(message in said for _, said in findings("", options))
+
+
+def test_a_linked_category_can_fill_a_slot(findings):
+    assert findings('(link slot-1 noun) (def-phrase c :form ("c" (?v (cat slot-1))))') == []

@@ -1,0 +1,28 @@
+"""The REPL. Importing the modules of commands files them in the table."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from workbench import batch
+from workbench.repl import editing, inventory, processing, semantics  # noqa: F401
+from workbench.repl.commands import execute, statements
+from workbench.repl.session import Session
+
+
+def run(grammar: str, world: str | None, encoding: str) -> int:
+    """The exit status, which for piped input says whether every line succeeded."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        session = Session(grammar, world, encoding, click.echo)
+        for text in statements(batch.stdin_lines()):
+            execute(session, text)
+            if session.finished:
+                break
+        return int(session.failed)
+
+    from workbench.repl.terminal import Terminal, echo
+
+    Terminal(Session(grammar, world, encoding, echo)).run()
+    return 0

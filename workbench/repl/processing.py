@@ -1,0 +1,179 @@
+"""Commands that comprehend and formulate, and look into the latest search."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import dsl
+from fcg import Direction, InputError, Node, Result, Solutions
+from fcg.logic import show
+from workbench import failures
+from workbench.meanings import read_meaning
+from workbench.repl.commands import command, paged
+from workbench.repl.session import Session
+from workbench.structures import Describer
+from workbench.testing import same_meaning
+
+
+def _input(session: Session, text: str) -> tuple[Direction, Any]:
+    if not text:
+        return session.latest()
+    if text.startswith("(") or text.lower() in session.grammar.networks:
+        return Direction.FORMULATION, read_meaning(session.grammar, text)
+    return Direction.COMPREHENSION, text
+
+
+def _search(session: Session, direction: Direction, given: Any) -> Solutions:
+    grammar, forward = session.grammar, direction is Direction.COMPREHENSION
+    return (grammar.comprehend_all if forward else grammar.formulate_all)(given)
+
+
+def process(session: Session, direction: Direction, given: Any) -> Result:
+    """The best result, which becomes the one to look into."""
+    search = _search(session, direction, given)
+    result = next(search, None) or search.summary
+    session.last, session.end, session.step = (direction, given), result.node, -1
+    session.describer = Describer(session.grammar)
+    return result
+
+
+def _report(session: Session, result: Result) -> Result:
+    if result:
+        session.say(failures.outcome(result))
+    else:
+        session.fail(failures.reason(result, session.grammar))
+    return result
+
+
+def _end(session: Session) -> Node:
+    """After a change to the grammar, the latest input is processed again."""
+    end = session.end or process(session, *session.latest()).node
+    if end is None:
+        raise InputError("the search did not start")
+    return end
+
+
+@command("parse comprehend", "UTTERANCE")
+def _parse(session: Session, text: str) -> None:
+    """Find its meaning"""
+    _report(session, process(session, Direction.COMPREHENSION, text))
+
+
+@command("produce formulate", "MEANING")
+def _produce(session: Session, text: str) -> None:
+    """Find the words for an s-expression, PENMAN or a named network"""
+    _report(session, process(session, Direction.FORMULATION, read_meaning(session.grammar, text)))
+
+
+@command("round-trip roundtrip", "[INPUT]")
+def _round_trip(session: Session, text: str) -> None:
+    """Go there and back"""
+    direction, given = _input(session, text)
+    if not (there := _report(session, process(session, direction, given))):
+        return
+    if there.meaning is None:
+        back = _report(session, process(session, Direction.COMPREHENSION, there.text))
+        if back.meaning is not None and not same_meaning(back.meaning, given):
+            session.say("; this is not the meaning that was given")
+    else:
+        _report(session, process(session, Direction.FORMULATION, there.meaning))
+
+
+@command("all", "[INPUT]")
+def _all(session: Session, text: str) -> None:
+    """List every solution"""
+    direction, given = _input(session, text)
+    process(session, direction, given)
+    search = _search(session, direction, given)
+
+    def lines() -> Iterator[str]:
+        yield from (f"{i}. {failures.outcome(result)}" for i, result in enumerate(search, 1))
+        if not search.summary:
+            session.fail(failures.reason(search.summary, session.grammar))
+
+    paged(session, lines())
+
+
+@command("penman", "[INPUT]")
+def _penman(session: Session, text: str) -> None:
+    """Write a meaning in PENMAN, or PENMAN as predicates"""
+    direction, given = _input(session, text)
+    if dsl.is_penman(text):
+        session.say(show(given))
+    elif direction is Direction.FORMULATION:
+        session.say(dsl.to_penman(given))
+    elif (result := process(session, direction, given)).meaning is None:
+        _report(session, result)
+    else:
+        session.say(dsl.to_penman(result.meaning))
+
+
+@command("why-not whynot", "[CONSTRUCTION [INPUT]]")
+def _why_not(session: Session, text: str) -> None:
+    """Give its closest miss, or those of the nearest constructions"""
+    name, _, given = text.partition(" ")
+    cxn = failures.construction(session.grammar, name) if name else None
+    if given.strip():
+        process(session, *_input(session, given.strip()))
+    end, grammar = _end(session), session.grammar
+    lines = failures.why_not(grammar, cxn, end) if cxn else failures.nearest(grammar, end)
+    session.say("\n".join(lines) or "No other construction comes close to applying.")
+
+
+@command("steps derivation", "[INPUT]")
+def _steps(session: Session, text: str) -> None:
+    """List the constructions that were applied"""
+    if text:
+        process(session, *_input(session, text))
+    grammar, lines = session.grammar, []
+    for node in _end(session).path:
+        if node.construction:
+            units = [failures.describe(grammar, node, name, False) for name in node.touched]
+            lines.append(
+                f"{node.depth:3} {node.construction.name}  {max(units, key=len, default='')}"
+            )
+    paged(session, lines or ["No construction was applied."])
+
+
+@command("step next", "[N | INPUT]")
+def _step(session: Session, text: str) -> None:
+    """Show what the next step changes, or step N; 0 is the start"""
+    if text and not text.isdecimal():
+        process(session, *_input(session, text))
+    path = _end(session).path
+    _show_step(session, path, int(text) if text.isdecimal() else session.step + 1)
+
+
+@command("back")
+def _back(session: Session, _: str) -> None:
+    """Show the step before"""
+    _show_step(session, _end(session).path, max(session.step - 1, 0))
+
+
+@command("structure")
+def _structure(session: Session, _: str) -> None:
+    """Show the whole transient structure at this step, or at the end"""
+    path = _end(session).path
+    _show_step(session, path, session.step % len(path), everything=True)
+
+
+def _show_step(session: Session, path: list[Node], step: int, everything: bool = False) -> None:
+    if step >= len(path):
+        session.say(f"The derivation ends at step {len(path) - 1}.")
+        return
+    session.step, cxn = step, path[step].construction
+    title = f"Step {step} of {len(path) - 1}: {cxn.name if cxn else 'the initial structure'}"
+    session.say("\n".join([title, *session.describer.lines(path[step], everything)]))
+
+
+@command("trace", "FILE.html")
+def _trace(session: Session, text: str) -> None:
+    """Write the page for all solutions of the latest input"""
+    from workbench.trace import check_name, trace_page
+
+    direction, given = session.latest()
+    path = check_name(Path(text).expanduser())
+    dsl.save(path, trace_page(session.grammar, given, direction, every=True))
+    session.say(f"wrote {path}")

@@ -1,0 +1,120 @@
+"""What the REPL holds between lines: the grammar with its sources, the scene, the last search."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from dsl.files import read_text
+from dsl.loader import Loader
+from fcg import Direction, FcgError, Grammar, InputError, Node
+from games import World
+from workbench.structures import Describer
+from workbench.worlds import load_world
+
+
+def _stamps(files: Iterable[str]) -> dict[str, tuple[int, int] | None]:
+    found = {file: os.stat(file) if os.path.exists(file) else None for file in files}
+    return {file: stat and (stat.st_mtime_ns, stat.st_size) for file, stat in found.items()}
+
+
+class Session:
+    grammar: Grammar
+    loader: Loader
+
+    def __init__(
+        self, source: str, module: str | None, encoding: str, say: Callable[[str], object]
+    ) -> None:
+        self.say = say
+        self.encoding = encoding
+        self.source: str | None = source
+        self.definitions: list[str] = []  # typed, and kept on top of the source
+        self.unsaved = False
+        self.failed = False
+        self.finished = False
+        self.last: tuple[Direction, Any] | None = None  # the latest input
+        self.end: Node | None = None  # where its search ended
+        self.step = -1
+        self.describer: Describer
+        self.more: Iterator[str] = iter(())
+        self.scenes: Mapping[int, Any] | None = None
+        self.scene_number = 0
+        self._module = module
+        self._world: World | None = None
+        self._stamps: dict[str, tuple[int, int] | None] = {}
+        self._warned: set[str] = set()
+        self.load(source, [])
+        if module:  # a bad --world is a bad call
+            self._world = load_world(module, self.grammar)
+
+    def load(self, source: str | None, definitions: Sequence[str]) -> None:
+        """Changes nothing unless the files and all the definitions load."""
+        if source is None or self._is_blank(source):
+            loader = Loader(Path(source or "grammar").stem, self.encoding)
+            loader.files.update({os.path.realpath(source): True} if source else {})
+        else:
+            loader = Loader.of(source, self.encoding)
+        for i, text in enumerate(definitions, 1):
+            loader.read_text(text, f"<definition {i}>")
+        grammar = loader.draft.grammar()
+        if (
+            not self._module
+            and self._world
+            and self.grammar.settings.world != grammar.settings.world
+        ):
+            self._world, self.scenes, self.scene_number = None, None, 0
+        self.loader, self.grammar, self.source = loader, grammar, source
+        self.definitions, self._stamps = list(definitions), _stamps(loader.files)
+        self.end, self.more = None, iter(())
+        for warning in loader.warnings:
+            if warning.message not in self._warned:
+                self.say(f"warning: {warning.position}: {warning.message}")
+        self._warned = {warning.message for warning in loader.warnings}
+
+    def _is_blank(self, source: str) -> bool:
+        small = os.path.isfile(source) and os.path.getsize(source) < 100
+        return small and not read_text(Path(source), self.encoding).strip("\ufeff \t\n")
+
+    def refresh(self) -> None:
+        """Reloads if a file has changed. A fault in it leaves the earlier grammar in use."""
+        if (stamps := _stamps(self._stamps)) != self._stamps:
+            try:
+                self.load(self.source, self.definitions)
+            except FcgError as error:
+                self._stamps = stamps
+                self.say(f"error: {error}\nThe grammar is still as it was before that change.")
+            else:
+                self.say(f"reloaded: {self.summary()}")
+
+    def recover(self) -> None:
+        """An interrupt may have come while a construction was half compiled."""
+        self.more = iter(())
+        self.grammar.settings = self.grammar.settings
+
+    def summary(self) -> str:
+        count, typed = len(self.grammar), len(self.definitions)
+        text = f"{self.grammar.name}, {count} construction{'s' * (count != 1)}"
+        return text + f", with {typed} typed definition{'s' * (typed > 1)}" * bool(typed)
+
+    def fail(self, message: str) -> None:
+        self.failed = True
+        self.say(message)
+
+    @property
+    def world(self) -> World:
+        self._world = self._world or load_world(self._module, self.grammar)
+        return self._world.of(self.grammar)
+
+    @property
+    def scene(self) -> Any:
+        if self.scenes is None:
+            return self.world.make_scene(Random(self.scene_number))
+        return self.scenes[self.scene_number]
+
+    def latest(self) -> tuple[Direction, Any]:
+        if self.last is None:
+            raise InputError("nothing has been comprehended or formulated yet")
+        return self.last

@@ -1,0 +1,150 @@
+"""The prompt: history, completion, highlighting, and input that runs over several lines."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from prompt_toolkit import PromptSession, print_formatted_text
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
+from prompt_toolkit.document import Document
+from prompt_toolkit.filters import is_searching
+from prompt_toolkit.formatted_text import FormattedText, StyleAndTextTuples
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.layout.processors import HighlightMatchingBracketProcessor
+from prompt_toolkit.lexers import Lexer
+
+from fcg import Direction
+from fcg.logic import Text
+from workbench.repl.commands import COMMANDS, execute, is_incomplete, statements
+from workbench.repl.session import Session
+
+MAX_COMPLETIONS = 200
+_STYLES = {
+    r"^(?:error:|no solution|no answer|stopped|-     .*)": "ansired",
+    r"^warning:": "ansiyellow",
+    r"^\+ .*": "ansigreen",
+    r'"(?:[^"\\]|\\.)*"': "ansigreen",
+    r"^\s*;.*": "ansibrightblack",
+    r"(?<![^\s(])\?[^\s(),:]+": "ansicyan",
+    r"(?<![^\s(]):[a-z][a-z!-]*": "ansimagenta",
+    r"(?<![^\s(])(?:<-|--|>>|HASH|NOT|def-[a-z-]+)(?![^\s)])": "bold",
+}
+_TOKEN = re.compile("|".join(f"({pattern})" for pattern in _STYLES), re.M)
+
+
+def highlight(text: str) -> StyleAndTextTuples:
+    fragments: StyleAndTextTuples = []
+    styles, done = list(_STYLES.values()), 0
+    for token in _TOKEN.finditer(text):
+        style = styles[(token.lastindex or 1) - 1]
+        fragments += ("", text[done : token.start()]), (style, token[0])
+        done = token.end()
+    return [*fragments, ("", text[done:])]
+
+
+def echo(text: str) -> None:
+    print_formatted_text(FormattedText(highlight(text)))
+
+
+class _Highlighter(Lexer):
+    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        return lambda number: highlight(document.lines[number])
+
+
+class _Completer(Completer):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
+        text = document.text_before_cursor
+        word = re.split(r"[\s()\"]", text)[-1]
+        before = text[: len(text) - len(word)]
+        named = COMMANDS.get(before.split()[0].lstrip(":")) if before.strip() else None
+        if named and re.search("FILE|GRAMMAR", named.argument):
+            yield from PathCompleter(expanduser=True).get_completions(Document(word), event)
+            return
+        argument = named.argument if named and len(before.split()) == 1 else ""
+        fitting = {name for name in self._names(before, word, argument) if name.startswith(word)}
+        for name in islice(sorted(fitting), MAX_COMPLETIONS):
+            meta = (
+                COMMANDS[name[1:]].help
+                if not before and name[1:] in COMMANDS and name[0] == ":"
+                else ""
+            )
+            yield Completion(name, -len(word), display_meta=meta)
+
+    def _names(self, before: str, word: str, argument: str) -> Iterable[str]:
+        grammar = self._session.grammar
+        if not before and word.startswith(":"):
+            return [f":{name}" for name in COMMANDS]
+        if "CONSTRUCTION" in argument:
+            return [cxn.name for cxn in grammar]
+        if "NAME" in argument or "CATEGORY" in argument:
+            others = grammar.categories if "CATEGORY" in argument else (c.name for c in grammar)
+            return [*grammar.entities, *grammar.networks, *others]
+        words = grammar.index(Direction.COMPREHENSION).vocabulary
+        if "(" in before:
+            meant = grammar.index(Direction.FORMULATION).vocabulary.atoms
+            names = [*self._session.loader.heads, *meant, *words.features]
+            return [name for name in names if type(name) is str]
+        return [atom.value for atom in words.atoms if type(atom) is Text]
+
+
+def _history() -> History:
+    folder = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
+    file = folder / "holophrase" / "history"
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch(0o600)
+    except OSError:
+        return InMemoryHistory()
+    return FileHistory(file)
+
+
+def _enter(event: KeyPressEvent) -> None:
+    buffer = event.current_buffer
+    if is_incomplete(buffer.text):
+        before = buffer.document.text_before_cursor
+        buffer.insert_text("\n" + "  " * max(before.count("(") - before.count(")"), 0))
+    else:
+        buffer.validate_and_handle()
+
+
+class Terminal:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        keys = KeyBindings()
+        keys.add("enter", filter=~is_searching)(_enter)
+        self._prompt: PromptSession[str] = PromptSession(
+            [("bold", "fcg> ")],
+            multiline=True,
+            prompt_continuation="...  ",
+            history=_history(),
+            lexer=_Highlighter(),
+            completer=_Completer(session),
+            complete_while_typing=False,
+            key_bindings=keys,
+            input_processors=[HighlightMatchingBracketProcessor("()")],
+        )
+
+    def run(self) -> None:
+        session, warned = self._session, -1
+        session.say(f"{session.summary()}. Type an utterance, a meaning, a definition, or :help")
+        while True:
+            try:
+                for text in statements(self._prompt.prompt().splitlines()):
+                    execute(session, text)
+            except KeyboardInterrupt:
+                continue
+            except EOFError:
+                session.finished = True
+            if session.finished and session.unsaved and warned != len(session.definitions):
+                session.say("warning: what was defined here is not saved; :save it, or leave again")
+                session.finished, warned = False, len(session.definitions)
+            elif session.finished:
+                return

@@ -1,0 +1,112 @@
+"""The trace page: one file with the search tree and the transient structure at each node."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import dsl
+from fcg import Direction, Grammar, InputError, Node, Options, Result
+from fcg.logic import show
+from workbench import failures, pages
+from workbench.layout import draw
+from workbench.structures import Describer
+
+MAX_NODES = 10_000
+MAX_SOLUTIONS = 200
+
+
+class Trace:
+    """An observer of a search. It keeps the first nodes, and the paths to what was found."""
+
+    def __init__(self) -> None:
+        self._nodes: dict[Node, None] = {}
+        self._count = 0
+
+    def __call__(self, node: Node) -> None:
+        self._count += 1
+        if self._count <= MAX_NODES:
+            self._nodes[node] = None
+
+    def page(self, grammar: Grammar, given: str, found: Sequence[Result], summary: Result) -> str:
+        ends = [result.node for result in found[:MAX_SOLUTIONS] or [summary] if result.node]
+        nodes = {**self._nodes, **{node: None for end in ends for node in end.path}}
+        places = {node: i for i, node in enumerate(nodes)}
+        constructions, units, meanings = _Table(), _Table(), _Table()
+        describer, held, rows = Describer(grammar), {}, []
+        for node in nodes:
+            held[node] = {name: units.place(unit) for name, unit in describer.units(node).items()}
+            before = held[node.parent] if node.parent else {}
+            rows.append(
+                [
+                    places[node.parent] if node.parent else -1,
+                    constructions.place(node.construction.name) if node.construction else -1,
+                    [[name, i] for name, i in held[node].items() if before.get(name) != i],
+                    [str(name) for name in node.touched],
+                    meanings.place(describer.meaning(node)),
+                ]
+            )
+        verdict = f"{len(found)} solution{'s' * (len(found) > 1)}"
+        if summary.limit or not found:
+            verdict = f"{verdict}, and then " * bool(found) + failures.reason(summary, grammar)
+        data = {
+            "nodes": rows,
+            "units": list(units),
+            "meanings": [draw(meaning) for meaning in meanings],
+            "constructions": [_construction(grammar, name) for name in constructions],
+            "solutions": [
+                [places[r.node], failures.outcome(r)] for r in found[:MAX_SOLUTIONS] if r.node
+            ],
+            "end": places[ends[0]] if ends else 0,
+        }
+        return pages.render(
+            "trace.html",
+            grammar=grammar.name,
+            direction=next(iter(nodes)).direction.name.lower(),
+            given=given,
+            verdict=verdict,
+            solved=bool(found),
+            advice=failures.nearest(grammar, ends[0]) if ends and not found else [],
+            shown=len(nodes),
+            count=max(self._count, len(nodes)),
+            data=data,
+        )
+
+
+class _Table(dict[Any, int]):
+    """Numbers distinct values, so that the page holds each once."""
+
+    def place(self, value: Hashable) -> int:
+        return self.setdefault(value, len(self))
+
+
+def _construction(grammar: Grammar, name: str) -> list[str]:
+    cxn = grammar[name]
+    # The page is made to be passed on, so it names the file but not the folder.
+    where = cxn.position and f"{cxn.position.file.rpartition('/')[2]}:{cxn.position.line}"
+    return [name, where or "", dsl.show_construction(cxn)]
+
+
+def check_name(path: Path) -> Path:
+    """A page replaces an earlier one, so a slip must not aim it at a grammar."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"a trace is a web page, so {path} must end in .html")
+    return path
+
+
+def trace_page(
+    grammar: Grammar,
+    given: Any,
+    direction: Direction = Direction.COMPREHENSION,
+    every: bool = False,
+    options: Options | None = None,
+) -> str:
+    """The page for the search to the first solution, or with `every` to all of them."""
+    trace, forward = Trace(), direction is Direction.COMPREHENSION
+    watched: Options = {**(options or {}), "observer": trace}
+    search = (grammar.comprehend_all if forward else grammar.formulate_all)(given, **watched)
+    found = list(islice(search, MAX_SOLUTIONS if every else 1))
+    title = given if isinstance(given, str) else " ".join(given) if forward else show(tuple(given))
+    return trace.page(grammar, title, found, search.summary)
