@@ -247,7 +247,9 @@ def _read_features(features: Any, kinds: Mapping[Term, Term], depth: int = 0) ->
         kind = kinds.get(name, "default")
         if type(value) is dict and kind in ("default", *_SPREAD):
             rest = _read_features(value, kinds, depth + 1)
-        elif type(value) is list and kind in _SPREAD:
+        elif type(value) is list and (
+            kind in _SPREAD or (kind == "default" and value and type(value[0]) is list)
+        ):
             rest = _term(value)
         else:
             rest = [_term(value)]

@@ -68,6 +68,11 @@ def test_a_construction_survives_unless_the_export_says_otherwise():
     assert changed < 10
 
 
+def test_a_nested_feature_without_a_value_survives():
+    grammar = dsl.loads("(def-fcg-cxn c (<- (?u -- (syn (question) (passive -)))))")
+    assert dsl.loads(dsl.dumps_ofef(grammar))["c"] == grammar["c"]
+
+
 def test_weights_are_reported_lost():
     assert "weights" in dsl.ofef_losses(dsl.loads("(link a b 0.9)"))[0]
 

@@ -67,11 +67,9 @@ def test_there_is_no_miss_exactly_where_the_engine_applies_a_construction():
         result = process(check["input"])
         for node in result.node.path[1:]:
             assert not closest_miss(grammar, node.construction, [node.parent]).misses, case["name"]
-        if (
-            result
-            and grammar.settings.sets == "ignored"
-            and "no-applicable-cxns" in case["grammar"]
-        ):
+        settings = grammar.settings
+        goals = set(settings.comprehension_goals) & set(settings.formulation_goals)
+        if result and settings.sets == "ignored" and "no-applicable-cxns" in goals:
             for cxn in grammar:
                 assert closest_miss(grammar, cxn, [result.node]).misses, (case["name"], cxn.name)
                 compared += 1

@@ -107,6 +107,29 @@ def test_a_long_list_comes_in_pages():
     assert not {*first.splitlines()[:-1]} & {*second.splitlines()}
 
 
+def test_a_composed_network_gives_its_answer():
+    enter = start("clevr")
+    network = enter(":compose red ((bind shape ?c cylinder))").splitlines()[0].removeprefix("1. ")
+    assert "cylinder" in network
+    assert enter(f":evaluate {network}").endswith("= red")
+    assert enter(":compose banana").startswith("no network")
+
+
+def test_a_learned_grammar(tmp_path):
+    CliRunner().invoke(fcg, ["play", "elicitation", "--games", "400", "--out", str(tmp_path)])
+    grammar, enter = dsl.load(path := tmp_path / "run-0" / "grammar.cxn"), start(path)
+    words = [cxn for cxn in grammar if cxn.attributes["kind"] == "lexical" and cxn.score >= 0.5]
+    assert enter(":list lexical >=0.5").startswith(f"{len(words)} lexical\n")
+    word = words[0].name.removesuffix("-cxn")
+    slot = next(iter(grammar.categories.neighbours(f"{word}-word")))
+    (line,) = [
+        x for x in enter(f":slots {slot.rpartition('/')[0]}").splitlines() if f"{slot})" in x
+    ]
+    assert word in line.partition(": ")[2].split(", ")
+    assert line.count(",") + 1 == len(grammar.categories.neighbours(slot))
+    assert slot in enter(f":categories {word}-word")
+
+
 def test_grounded_concepts_and_induced_categories():
     path = ROOT / "tests" / "games" / "grounded" / "version-1.cxn"
     entities, enter = dsl.load(path).entities, start(path)

@@ -112,8 +112,11 @@ def _slots(session: Session, text: str) -> None:
 
     session.say(_wording(plan) if plan.searched else f"{plan.cxn.name} has no slots")
     for role in plan.searched:
-        needs = [f for e in role.matched for f in facts_of((e.name,), e.value) if type(f[1]) is str]
-        # The first atom is the slot's category. Later ones are often left open by the filler.
+        tests = [(entry.name, entry.value) for entry in role.matched]
+        tests += [(m.feature, m.pattern) for m in plan.merges if m.lock and m.role is role]
+        needs = [f for name, test in tests for f in facts_of((name,), test) if type(f[1]) is str]
+        # The slot's category is an atom with links, or else its first. Fillers leave others open.
+        needs.sort(key=lambda need: need[1] not in grammar.categories)
         found = dict.fromkeys(fillers(*needs[0])) if needs else {}
         names = [other.cxn.name if other.searched else _wording(other) for other in found]
         wanted = f" ({' '.join([*needs[0][0], needs[0][1]])})" if needs else ""

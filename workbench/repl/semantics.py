@@ -12,7 +12,7 @@ import dsl
 import games
 import irl
 from fcg import Direction, InputError
-from fcg.logic import Term, Var, show, substitute, unify, variables
+from fcg.logic import Term, Var, leaves, show, substitute, unify, variables
 from workbench import failures
 from workbench.meanings import read_meaning
 from workbench.repl.commands import command, paged
@@ -92,21 +92,24 @@ def _evaluate(session: Session, text: str) -> None:
 @command("compose", "ANSWER [PARTIAL-NETWORK]")
 def _compose(session: Session, text: str) -> None:
     """Find the simplest networks that give an answer in the current scene"""
-    from irl.composer import Composer, Goal
-
     answer, rest = re.split(r"\s*(?=\(|$)", text, maxsplit=1)
     world, partial = session.world, dsl.read_meaning(rest) if rest else ()
-    goal = Goal(
+    goal = irl.Goal(
         world.answer_types,
         [session.scene],
         [answer.lower()],
         partial,
         key=lambda value: world.spell(value).lower(),
     )
-    found = list(islice(Composer(world.ontology).compose(goal, every=True), COMPOSITIONS))
-    for i, composition in enumerate(found, 1):
-        said = session.grammar.formulate(composition.network, max_seconds=0.5).text
-        session.say(f"{i}. {show(composition.network)}" + f"\n   ; {said}" * bool(said))
+    found: dict[str, Term] = {}
+    for composition in islice(irl.Composer(world.ontology).compose(goal, every=True), 200):
+        # The same steps in another order are no news.
+        found.setdefault(str(sorted(map(str, leaves(composition.tree)))), composition.network)
+        if len(found) == COMPOSITIONS:
+            break
+    for i, network in enumerate(found.values(), 1):
+        said = session.grammar.formulate(network, max_seconds=0.5).text
+        session.say(f"{i}. {show(network)}" + f"\n   ; {said}" * bool(said))
     if not found:
         session.fail(f"no network within the composer's limits gives {answer} in this scene")
 
