@@ -20,6 +20,7 @@ from dsl.writer import is_keyword
 from fcg import Construction, FcgError, FeatureType, Grammar, GrammarError
 from fcg.compiler.patterns import is_negation
 from fcg.logic import Dotted, Real, Term, Text, dotted, show
+from fcg.settings import DEFAULT_FEATURE_TYPES, ESSENTIAL_FEATURE_TYPES
 
 # The types under which a feature has several values, each a list, and not one.
 _SPREAD = ("set-of-feature-value-pairs", "set-of-features")
@@ -140,7 +141,8 @@ def read_ofef(text: str, file: str, name: str) -> Document:
     if type(data) is not dict or type(data.get("cxns")) not in (dict, list, bool):
         raise document.error('an OFEF grammar is an object with its constructions in "cxns"', 0)
 
-    reader, offset = _Reader({}), 0
+    types = ESSENTIAL_FEATURE_TYPES if "feature-types" in data else DEFAULT_FEATURE_TYPES
+    reader, offset = _Reader(types), 0
     try:
         document.forms = reader.opening(data, name)
         document.offsets = [0] * len(document.forms)
@@ -203,7 +205,7 @@ class _Reader:
         options = ["fcg-configurations", settings]
         for key in ("feature-types", "hierarchy-features"):
             options += [key, _term(data[key])] if key in data else []
-        self._kinds = _kinds(data)
+        self._kinds = {**self._kinds, **_kinds(data)}
         network = _object(data.get("categorial-network"))
         edges = _list(network.get("edges", network.get("links")))
         return [

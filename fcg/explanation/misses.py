@@ -1,14 +1,14 @@
 """The closest miss: the units on which a construction comes nearest to applying.
 
-It is a uniform-cost search over the construction's tests, in which a test may fail at a price.
+It is an A* search over the construction's tests, in which a test may fail at a price.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from heapq import heappop, heappush
-from itertools import count
+from heapq import heapify, heappop, heappush
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from fcg.compiler.application import match_order
@@ -19,8 +19,8 @@ from fcg.grammar import Grammar
 from fcg.logic import PYTHON, Bindings, Term, Var, substitute, variables, walk
 from fcg.search.node import Node
 
-# After this many steps the search settles for the nearest miss on the way that it is going.
-MAX_STEPS = 3_000
+# After this many states the search settles for the nearest miss on the way that it is going.
+MAX_STATES = 3_000
 # A wrong category is further off than a failure to agree, and a used-up unit further still.
 _PRICES = {"value": 1.3, "conflict": 1.0, "excluded": 1.4, "input": 1.1, "footprint": 1.5}
 
@@ -55,6 +55,7 @@ class _Partial(NamedTuple):
     used: int = 0  # the input that this attempt has taken
     misses: tuple[Miss, ...] = ()
     cost: float = 0
+    roles: int = 0  # how many of the searched roles have been dealt with
 
     def missing(self, miss: Miss, price: float | None = None) -> _Partial:
         price = _PRICES[miss.kind] if price is None else price
@@ -69,20 +70,21 @@ def closest_miss(grammar: Grammar, cxn: Construction, nodes: Sequence[Node]) -> 
     direction, settings = nodes[0].direction, grammar.settings
     linked = partial(grammar.categories.linked, settings.linking) if grammar.categories else None
     context = Context(PYTHON, linked, grammar.extensions.attachments, settings.hierarchy_features)
-    tests = _Tests(Plan(cxn, direction, grammar.index(direction).types), context).in_order()
-    serial = count()
-    queue = [
-        (0.0, -i, 0, next(serial), _Partial(nodes[i], {}, {}, {}))
-        for i in reversed(range(len(nodes)))
-    ]
-    for step in count():
+    tester = _Tests(Plan(cxn, direction, grammar.index(direction).types), context)
+    tests, floors = tester.in_order(), [tester.floors(node) for node in nodes]
+    queue = [(floors[i][0], -i, 0, i, _Partial(node, {}, {}, {})) for i, node in enumerate(nodes)]
+    heapify(queue)
+    made = len(queue)
+    while True:
         _, place, undone, _, state = heappop(queue)
         if -undone == len(tests):
             break
-        if step > MAX_STEPS:
+        if made > MAX_STATES:
             queue.clear()
         for after in tests[-undone](state):
-            heappush(queue, (round(after.cost, 3), place, undone - 1, next(serial), after))
+            made += 1
+            least = round(after.cost + floors[-place][after.roles], 3)
+            heappush(queue, (least, place, undone - 1, made, after))
     return Attempt(state.node, state.units, state.misses, state.cost)
 
 
@@ -90,6 +92,24 @@ class _Tests:
     def __init__(self, plan: Plan, context: Context) -> None:
         self._plan = plan
         self._context = context
+        self._alone: dict[tuple[Role, int], float] = {}
+
+    def floors(self, node: Node) -> list[float]:
+        """The least that the roles from each one on can cost, were they independent.
+
+        Nodes share units, and bindings only add to a cost, so it is worked out for the first.
+        """
+        least = []
+        for role in self._plan.searched:
+            start = _Partial(node, {}, {}, {})
+            costs = [self._no_unit(role, start).cost]
+            for name, features in node.structure.units.items():
+                if (key := (role, id(features))) not in self._alone or name == "root":
+                    ways = self._fill(role, name, start)
+                    self._alone[key] = min((way.cost for way in ways), default=costs[0])
+                costs.append(self._alone[key])
+            least.append(min(costs))
+        return [round(total, 3) for total in accumulate(least[::-1], initial=0.0)][::-1]
 
     def in_order(self) -> list[Callable[[_Partial], Iterator[_Partial]]]:
         """A fact is looked for as soon as the units that it mentions are chosen."""
@@ -108,31 +128,32 @@ class _Tests:
         return tests + [partial(self._merge, merge) for merge in plan.merges]
 
     def _unit(self, role: Role, state: _Partial) -> Iterator[_Partial]:
-        structure = state.node.structure
-        for name in structure.units:
-            named = Whole(role.name).match(name, state.bindings, self._context)
-            barred = name == "root" != role.name and self._plan.root_is_taken
-            if not named or barred or name in state.units.values():
-                continue
-            features = structure.features(name)
-            states = [self._chosen(state._replace(bindings=named[0]), role, name)]
-            for entry in role.matched:
-                stored = features.get(entry.name)
-                states = [
-                    after
-                    for before in states
-                    for after in self._compare(before, role, (entry.name,), entry.value, stored)
-                ]
-            # Root may fill any role, but it is never what was meant.
-            yield from (
-                s for s in states if name != "root" or role.name == name or s.cost == state.cost
-            )
-        wanted = tuple(
-            [state.value(entry.term) for entry in role.matched if entry.value.term != ()]
-        )
-        yield state.missing(
-            Miss("no-unit", role.name, None, (), wanted, None), 1 + 1.3 * len(wanted)
-        )
+        state = state._replace(roles=state.roles + 1)
+        for name in state.node.structure.units:
+            yield from self._fill(role, name, state)
+        yield self._no_unit(role, state)
+
+    def _fill(self, role: Role, name: Term, state: _Partial) -> list[_Partial]:
+        named = Whole(role.name).match(name, state.bindings, self._context)
+        stand_in = name == "root" != role.name
+        if not named or name in state.units.values() or (stand_in and self._plan.root_is_taken):
+            return []
+        features = state.node.structure.features(name)
+        states = [self._chosen(state._replace(bindings=named[0]), role, name)]
+        for entry in role.matched:
+            stored = features.get(entry.name)
+            states = [
+                after
+                for before in states
+                for after in self._compare(before, role, (entry.name,), entry.value, stored)
+            ]
+        # Root may fill any role, but as a near miss it is never what was meant.
+        return [after for after in states if not stand_in or after.cost == state.cost]
+
+    def _no_unit(self, role: Role, state: _Partial) -> _Partial:
+        wanted = tuple([state.value(e.term) for e in role.matched if e.value.term != ()])
+        miss = Miss("no-unit", role.name, None, (), wanted, None)
+        return state.missing(miss, 1 + _PRICES["value"] * len(wanted))
 
     def _named(self, role: Role, state: _Partial) -> Iterator[_Partial]:
         name = state.value(role.name)

@@ -115,19 +115,24 @@ def test_a_composed_network_gives_its_answer():
     assert enter(":compose banana").startswith("no network")
 
 
-def test_a_learned_grammar(tmp_path):
-    CliRunner().invoke(fcg, ["play", "elicitation", "--games", "400", "--out", str(tmp_path)])
-    grammar, enter = dsl.load(path := tmp_path / "run-0" / "grammar.cxn"), start(path)
-    words = [cxn for cxn in grammar if cxn.attributes["kind"] == "lexical" and cxn.score >= 0.5]
-    assert enter(":list lexical >=0.5").startswith(f"{len(words)} lexical\n")
-    word = words[0].name.removesuffix("-cxn")
-    slot = next(iter(grammar.categories.neighbours(f"{word}-word")))
-    (line,) = [
-        x for x in enter(f":slots {slot.rpartition('/')[0]}").splitlines() if f"{slot})" in x
-    ]
-    assert word in line.partition(": ")[2].split(", ")
-    assert line.count(",") + 1 == len(grammar.categories.neighbours(slot))
-    assert slot in enter(f":categories {word}-word")
+def test_a_grammar_as_a_learner_makes_it(tmp_path):
+    (path := tmp_path / "learned.cxn").write_text(
+        """(def-fcg-constructions g :feature-types ((args set) (category set)))
+        (for-each (word score) (("red" 0.9) ("blue" 0.2) ("cube" 0.8))
+          (def-fcg-cxn ${word}-cxn
+            ((?w (role concept) (category (${word}-word)))
+             <- (?w (HASH meaning ((bind concept ?c $word))) -- (HASH form ((string ?w $word)))))
+            :score $score :attributes (:kind lexical)))
+        (def-fcg-cxn any-?x-cxn
+          (<- (?x (category (any/x)) -- (role concept))
+              (?q (HASH meaning ((exist ?a))) -- (HASH form ((string ?t "any") (meets ?t ?x))))))
+        (link any/x red-word 0.1) (link any/x blue-word 0.4)"""
+    )
+    enter = start(path)
+    assert enter(":list lexical >0.5").split()[2::4] == ["0.90", "0.80"]
+    assert enter(":list any").endswith("item-based  any-?x-cxn  any ?x")
+    assert enter(":slots any-?x").endswith("?x (category any/x): red, blue")
+    assert enter(":categories any/x") == "any/x: blue-word 0.40, red-word 0.10"
 
 
 def test_grounded_concepts_and_induced_categories():

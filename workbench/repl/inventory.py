@@ -101,7 +101,8 @@ def _slots(session: Session, text: str) -> None:
     offers = []
     for other in (_plan(grammar, cxn) for cxn in grammar):
         for role in other.roles:
-            merges = [m for m in other.merges if m.role is role]
+            made = role.kind != "searched"  # what a lock merges into a slot only passes through it
+            merges = [m for m in other.merges if m.role is role and (made or not m.lock)]
             offers.append((other, {f for m in merges for f in facts_of((m.feature,), m.pattern)}))
 
     def fillers(path: Term, atom: str) -> Iterator[Plan]:
