@@ -53,6 +53,7 @@ class Reply(NamedTuple):
 class Failure(NamedTuple):
     episode: Episode
     reply: Reply
+    suspects: list[Word | Pattern]  # a repair adds those on which it has tried in vain to build
 
 
 class Speech(NamedTuple):
@@ -134,18 +135,22 @@ class Learner:
             self.memory.add_by_question(episode, max(1, strategy.recall))
         used = reply.analysis.parts if reply.analysis else []
         if reply.analysis and reply.word == answer:
-            inventory.link(reply.analysis)
-            for rival in self._competitors(reply.analysis, reply.tokens):
-                inventory.adjust(rival, -strategy.inhibition)
-            for part in used:
-                inventory.adjust(part, strategy.reward)
+            self.confirm(reply.analysis, reply.tokens)
         else:
-            spared = mend(self, Failure(episode, reply), [diagnose], strategy.repairs) or ()
-            for part in used:
+            spared = mend(self, Failure(episode, reply, used), [diagnose], strategy.repairs) or ()
+            for part in dict.fromkeys(used):
                 if part not in spared:
                     inventory.adjust(part, -strategy.penalty)
         if strategy.reflect:
             strategy.reflect(self, episode, reply)
+
+    def confirm(self, analysis: Analysis, tokens: Sequence[str]) -> None:
+        """Lateral inhibition, for an analysis that gives the right answer."""
+        self.inventory.link(analysis)
+        for rival in self._competitors(analysis, tokens):
+            self.inventory.adjust(rival, -self.strategy.inhibition)
+        for part in analysis.parts:
+            self.inventory.adjust(part, self.strategy.reward)
 
     def _competitors(self, analysis: Analysis, tokens: Sequence[str]) -> list[Word | Pattern]:
         if not self.strategy.inhibition:

@@ -51,16 +51,15 @@ def _adopt(learner: Learner, analysis: Analysis) -> Spared:
     return analysis.parts
 
 
-@repairs(INCOMPLETE)
+@repairs(INCOMPLETE, WRONG)
 def add_links(learner: Learner, failure: Failure) -> Spared:
-    """Known constructions cover the question, but have not been seen together."""
+    """Known constructions give the answer, though the game was lost for want of their links."""
     episode = failure.episode
     for analysis in _best_first(learner, learner.inventory.analyses(episode.tokens)):
-        if analysis.pattern not in learner.inventory:
-            continue
         if learner.is_right(analysis.value(episode.scene), episode):
-            return _adopt(learner, analysis)
-        learner.inventory.adjust(analysis.pattern, -learner.strategy.penalty)
+            learner.confirm(analysis, episode.tokens)
+            return analysis.parts
+        failure.suspects.extend(analysis.parts)
     return None
 
 
@@ -78,6 +77,7 @@ def item_based_to_lexical(learner: Learner, failure: Failure) -> Spared:
             if all(learner.is_right(pattern.value(e.scene, entities), e) for e in episodes):
                 new = inventory.add_word(episode.tokens[place], entity.id, "item-based->lexical")
                 return _adopt(learner, Analysis(pattern, tuple([word or new for word in words])))
+        failure.suspects.extend(Analysis(pattern, words).parts)
     return None
 
 
@@ -91,6 +91,7 @@ def lexical_to_item_based(learner: Learner, failure: Failure) -> Spared:
     words = tuple(filter(None, known))
     shape = tuple([(w.role,) if w else t for w, t in zip(known, episode.tokens, strict=True)])
     if not words or (program := _read(learner, episode, shape, words)) is None:
+        failure.suspects.extend(words)
         return None
     pattern = inventory.add_pattern(shape, program, "lexical->item-based", episode.scene)
     return _adopt(learner, Analysis(pattern, words))
