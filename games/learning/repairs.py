@@ -72,7 +72,9 @@ def item_based_to_lexical(learner: Learner, failure: Failure) -> Spared:
     episodes = _evidence(learner, episode)
     for pattern, words in _best_first(learner, partial):
         place = pattern.places[words.index(None)]
-        for entity in learner.world.ontology.entities_of(pattern.shape[place][0]):
+        candidates = learner.world.ontology.entities_of(pattern.shape[place][0])
+        learner.random.shuffle(candidates)  # several may fit, and none is to be favoured
+        for entity in candidates:
             entities = [word.entity if word else entity.id for word in words]
             if all(learner.is_right(pattern.value(e.scene, entities), e) for e in episodes):
                 new = inventory.add_word(episode.tokens[place], entity.id, "item-based->lexical")
