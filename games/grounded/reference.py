@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from fcg import InputError
+from fcg import Grammar, InputError
 from games.clevr.scene import ATTRIBUTES, Scene
 from games.grounded.tables import Table
-from irl.repertoire import Lesson, Percept, Repertoire
+from games.elicitation import HELD_OUT
+from games.framework import Game, Row
+from games.grounded.agent import Design, GroundedLearner
+from irl.repertoire import Percept
+
+REGROUP_EVERY = 250  # games
 
 
 class Reference(NamedTuple):
@@ -20,14 +25,8 @@ class Reference(NamedTuple):
     topic: int
 
 
-def play_reference(repertoire: Repertoire, reference: Reference, learn: bool = True) -> int | None:
-    """What the learner points to. Only then is it shown the topic."""
-    scene, word, topic = reference
-    pointed = repertoire.point(scene, word)
-    if learn:
-        others = [i for i in range(len(scene.values)) if i != topic]
-        repertoire.learn([Lesson(scene, word, [topic], others)])
-    return pointed
+class Tutor(Protocol):
+    def refer(self, random: Random) -> Reference: ...
 
 
 class SceneTutor:
@@ -72,3 +71,58 @@ class TableTutor:
         rows = random.sample(others, min(len(others), random.randint(2, 9)))
         rows.insert(topic := random.randint(0, len(rows)), random.choice(members))
         return Reference(Percept(self._values[rows]), word, topic)
+
+
+class ReferenceGame(Game):
+    """`examiner` refers to objects that are kept from the learner until it is frozen."""
+
+    def __init__(
+        self, seed: int, agent: GroundedLearner, tutor: Tutor, examiner: Tutor, tests: int
+    ) -> None:
+        super().__init__(seed)
+        self.agent = agent
+        self.tutor = tutor
+        self.examiner = examiner
+        self.tests = tests
+
+    @property
+    def grammar(self) -> Grammar:
+        return self.agent.grammar
+
+    def interact(self) -> Row:
+        scene, word, topic = self.tutor.refer(self.random)
+        pointed = self.agent.point(word, scene)
+        self.agent.see_topic(word, scene, topic)
+        if not self.played % REGROUP_EVERY:
+            self.agent.regroup(induce=False)
+        return self._row(word, topic, pointed)
+
+    def _row(self, utterance: str, topic: object, answer: object) -> Row:
+        return {
+            "utterance": utterance,
+            "topic": str(topic),
+            "answer": "" if answer is None else str(answer),
+            "success": int(answer == topic),
+            "constructions": len(self.agent.learner.grammar),
+            **self.agent.learner.inventory.counts,
+        }
+
+    def evaluate(self) -> dict[str, Any]:
+        tests = [self.examiner.refer(self.random) for _ in range(self.tests)]
+        right = sum(self.agent.point(word, scene) == topic for scene, word, topic in tests)
+        return {"frozen games": len(tests), "pointed rightly": right / len(tests)}
+
+
+def table_game(table: Table, design: Design, tests: int, seed: int) -> ReferenceGame:
+    """A fifth of the rows, drawn evenly from each combination of labels, is kept for the test."""
+    random = Random(f"{seed} rows")
+    rows = random.sample(range(len(table.values)), len(table.values))
+    rows.sort(key=lambda row: [column[row] or "" for column in table.labels.values()])
+    unseen = rows[HELD_OUT - 1 :: HELD_OUT]
+    agent = GroundedLearner(table.channels, design, random)
+    if missing := [name for name in agent.repertoire.channels if name not in table.channels]:
+        raise InputError(f'the table lacks the channel "{missing[0]}" of the earlier concepts')
+    columns = [table.channels.index(name) for name in agent.repertoire.channels]
+    table = table._replace(values=table.values[:, columns])
+    tutor = TableTutor(table, sorted(set(rows) - set(unseen)))
+    return ReferenceGame(seed, agent, tutor, TableTutor(table, unseen), tests)

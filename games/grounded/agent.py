@@ -1,0 +1,114 @@
+"""The grounded learner: the learner of the elicitation game, with concepts of its own making."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass, replace
+from random import Random
+
+from fcg import Grammar, InputError, Settings
+from games.grounded import grounded_world, repertoire_of
+from games.grounded.induction import Exclusivity, categorise, clusters
+from games.grounded.primitives import update
+from games.grounded.refinement import lessons
+from games.learning import DEFAULT, PAPER, Learner, Reply, repairs
+from games.learning.learner import TEXT
+from irl.repertoire import Lesson, Percept, new_repertoire
+
+GAMMA, TAU = 0.15, 0.7
+RECENT_SCENES = 150
+# The default learner takes in its lessons this many games at a time, so that readings last.
+BATCH = 100
+
+# No wording takes both a singular and a plural, so the first plural needs substitution.
+PAPER_2025 = replace(
+    PAPER,
+    repairs=(
+        repairs.add_links,
+        repairs.item_based_to_lexical,
+        repairs.lexical_to_item_based,
+        repairs.substitution,
+        repairs.holophrase,
+    ),
+    penalty=0.1,
+)
+
+
+@dataclass(frozen=True)
+class Design:
+    """`gamma` is the paper learner's threshold on similarity, and `tau` that on vertex cosine."""
+
+    paper: bool = False
+    gamma: float = GAMMA
+    tau: float = TAU
+    refine: bool = True
+    start: Grammar | None = None
+
+
+class GroundedLearner:
+    def __init__(
+        self, channels: tuple[str, ...], design: Design, random: Random, like: Settings = TEXT
+    ) -> None:
+        self.design = design
+        self.repertoire = new_repertoire(channels, design.gamma if design.paper else None)
+        if design.start:
+            self.repertoire = repertoire_of(design.start)
+            if (self.repertoire.threshold is not None) != design.paper:
+                other = "default" if design.paper else "paper"
+                raise InputError(f"these concepts were learned with --learner {other}")
+        self.world = grounded_world(self.repertoire)
+        strategy = PAPER_2025 if design.paper else DEFAULT
+        self.learner = Learner(self.world, random, strategy, None, ("yes", "no"), design.start, like)
+        self.clusters: list[list[str]] = []
+        self._recent: deque[Percept] = deque(maxlen=RECENT_SCENES)
+        self._lessons: list[Lesson] = []
+
+    @property
+    def grammar(self) -> Grammar:
+        self.learner.grammar.entities = self.repertoire.entities()
+        return self.learner.grammar
+
+    def grounded_words(self) -> dict[str, str]:
+        """The concept of each lexical construction that has one, by the construction's category."""
+        words = self.learner.inventory.by_category
+        return {name: str(w.entity) for name, w in words.items() if w.entity in self.repertoire.rows}
+
+    def point(self, word: str, scene: Percept) -> int | None:
+        return self.repertoire.point(scene, word)
+
+    def see_topic(self, word: str, scene: Percept, topic: int) -> None:
+        """The word singled out the topic, so it holds of no other object."""
+        new, inventory = word not in self.repertoire.rows, self.learner.inventory
+        others = [i for i in range(len(scene.values)) if i != topic]
+        self.repertoire.learn([Lesson(scene, word, [topic], others)])
+        self._recent.append(scene)
+        inventory.game += 1
+        if new:
+            update(self.world.ontology, self.repertoire)
+            inventory.add_word(word, word, "reference", fixed=True)
+
+    def hear_answer(self, reply: Reply, answer: str) -> None:
+        self.learner.learn(reply, answer)
+        self._recent.append(reply.scene)
+        paper, topic = self.design.paper, self.learner.answers.topic(answer)
+        # Similarity cannot tell a slip of the senses from one of the grammar; likelihood can.
+        if self.design.refine and reply.meaning and topic and (reply.word == answer or not paper):
+            self._lessons += lessons(self.repertoire, reply.scene, reply.meaning, topic)
+        if paper or not self.learner.inventory.game % BATCH:
+            self.repertoire.learn(self._lessons)
+            self._lessons = []
+
+    def regroup(self, induce: bool) -> None:
+        """Finds which concepts are rivals and, with `induce`, the categories that `query` takes."""
+        if not self._recent:
+            return
+        repertoire, concepts = self.repertoire, self.grounded_words()
+        exclusive = None if self.design.paper else Exclusivity(repertoire, self._recent)
+        if induce:
+            found = clusters(self.learner.grammar.categories, concepts, self.design.tau, exclusive)
+            words = self.learner.inventory.by_category
+            self.clusters = [[words[category].form for category in group] for group in found]
+            categorise(repertoire, ([concepts[category] for category in group] for group in found))
+            update(self.world.ontology, repertoire)
+        if exclusive:
+            repertoire.compete(exclusive.rivals(repertoire.categories.values()))

@@ -1,0 +1,174 @@
+"""The experiment of Botoko Ekila et al. (2025): references, then three kinds of question."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+import dsl
+from fcg import Grammar, InputError
+from fcg.logic import Term, Text, leaves, rename, variables
+from games import clevr
+from games.clevr.scene import ANY_SHAPE
+from games.elicitation import HELD_OUT, MADE_UP_SCENES, PRIMITIVES
+from games.framework import Row
+from games.grounded import WORLD, repertoire_of
+from games.grounded.agent import Design, GroundedLearner
+from games.grounded.reference import REGROUP_EVERY, ReferenceGame, SceneTutor
+from games.grounded.sensors import NOISE, features_only, sense
+from games.learning import Reply
+from games.tutor import Ask, GrammarTutor, answer_words
+from games.world import ask
+
+# Each phase of questions, with the primitive that they end in.
+QUESTIONS = {"2A": "count", "2B": "exist", "2C": "query"}
+PHASES = ("1", *QUESTIONS)
+SAVED_TESTS = 500
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Scenes are made up if there are none. `source` names them in messages."""
+
+    tutor: Grammar
+    games: int = 20_000
+    scenes: Mapping[int, clevr.Scene] = field(default_factory=dict)
+    design: Design = field(default_factory=Design)
+    noise: float = NOISE
+    tests: int = 5_000
+    source: str = "the made-up scenes"
+
+
+class SceneReference(ReferenceGame):
+    """The reference game on CLEVR scenes, in the words with which the tutor answers questions."""
+
+    def __init__(self, setup: Setup, seed: int) -> None:
+        self.setup, random, design = setup, Random(f"{seed} scenes"), setup.design
+        scenes = setup.scenes or {i: clevr.make_scene(random) for i in range(MADE_UP_SCENES)}
+        _check_annotated(scenes, setup.source)
+        known = repertoire_of(design.start).channels if design.start else ()
+        channels, self.percepts = sense(scenes, setup.noise, seed, known, setup.source)
+        self.scenes, indexes = scenes, list(scenes)
+        first_unseen = len(indexes) - len(indexes) // HELD_OUT
+        self.seen, self.unseen = indexes[:first_unseen], indexes[first_unseen:]
+        self.words = words = answer_words(setup.tutor)
+        tutor, examiner = (
+            SceneTutor([(scenes[i], self.percepts[i]) for i in part], lambda v: words.get(v, v))
+            for part in (self.seen, self.unseen)
+        )
+        agent = GroundedLearner(channels, design, random, setup.tutor.settings)
+        super().__init__(seed, agent, tutor, examiner, setup.tests)
+
+    def files(self) -> dict[str, str]:
+        unseen = {index: self.percepts[index] for index in self.unseen[:1_000]}
+        return {"unseen-scenes.json": features_only(unseen, self.agent.repertoire.channels)}
+
+
+def _check_annotated(scenes: Mapping[int, clevr.Scene], source: str) -> None:
+    if len(scenes) < HELD_OUT:
+        raise InputError(f"{source}: the game needs at least {HELD_OUT} scenes")
+    for index, scene in scenes.items():
+        for thing in scene.objects:
+            if missing := [name for name in clevr.scene.ATTRIBUTES if name not in thing]:
+                raise InputError(
+                    f'{source}: scene {index}: the tutor needs each object\'s "{missing[0]}"'
+                )
+
+
+class Curriculum(SceneReference):
+    def __init__(self, setup: Setup, seed: int) -> None:
+        super().__init__(setup, seed)
+        self.asker = GrammarTutor(setup.tutor, clevr.WORLD, PRIMITIVES["clevr"], self.random)
+        for topic in ("yes", "no"):
+            if topic in self.words:
+                self.agent.learner.answers.learn(self.words[topic], topic)
+        self.phase = PHASES[0]
+
+    def interact(self) -> Row:
+        phase = PHASES[min(3, (self.played - 1) * 4 // self.setup.games)]
+        begins, self.phase = phase != self.phase, phase
+        if phase not in QUESTIONS:
+            row = super().interact()
+        else:
+            if begins or not self.played % REGROUP_EVERY:
+                self.agent.regroup(phase == "2C" and (begins or not self.setup.design.paper))
+            index, question = self._question(self.seen, phase)
+            reply = self.agent.learner.listen(question.text, self.percepts[index])
+            self.agent.hear_answer(reply, question.answer)
+            row = self._row(question.text, question.answer, reply.word)
+        return {"phase": phase, **row, "grounded": len(self.agent.grounded_words())}
+
+    def _question(self, indexes: Sequence[int], phase: str) -> tuple[int, Ask]:
+        for _ in range(1_000):
+            index = self.random.choice(indexes)
+            if question := self.asker.ask(self.scenes[index], {QUESTIONS[phase]}):
+                return index, question
+        raise InputError(f"the tutor has no {QUESTIONS[phase]} question about these scenes")
+
+    def evaluate(self) -> dict[str, Any]:
+        """The frozen learner on unseen scenes, with the three kinds of question in turn."""
+        agent, saved = self.agent, dsl.loads(dsl.dumps(self.grammar))
+        world, phases = WORLD.of(saved), list(QUESTIONS)
+        right: dict[str, list[bool]] = {phase: [] for phase in phases}
+        errors = {"grounding errors": 0, "grammar errors": 0}
+        alike = zeros = 0
+        for test in range(self.tests):
+            index, question = self._question(self.unseen, phase := phases[test % len(phases)])
+            reply = agent.learner.listen(question.text, self.percepts[index])
+            right[phase].append(reply.word == question.answer)
+            zeros += question.topic == "0"
+            if reply.word != question.answer:
+                understood = self._understood(reply, question)
+                errors["grounding errors" if understood else "grammar errors"] += 1
+            if test < SAVED_TESTS:
+                answer = ask(saved, question.text, self.percepts[index], world).answer
+                alike += answer in (question.answer, question.topic)
+        return {
+            "frozen games": self.tests,
+            "answered": sum(map(sum, right.values())) / self.tests,
+            **{f"answered in {p}": sum(r) / len(r) for p, r in right.items() if r},
+            "answered by the saved grammar": alike / min(self.tests, SAVED_TESTS),
+            "zero counts": zeros,
+            **errors,
+            "grounded words": len(agent.grounded_words()),
+            "word clusters": len(agent.clusters),
+            "clusters": agent.clusters,
+        }
+
+    def _understood(self, reply: Reply, question: Ask) -> bool:
+        """Whether the learner's program is the tutor's, so that only its senses can have erred."""
+        if reply.meaning is None or question.meaning is None:
+            return False
+        repertoire, entities = self.agent.repertoire, clevr.ONTOLOGY.entities
+        ours, theirs = ([p[3] for p in m if p[0] == "bind"] for m in (reply.meaning, question.meaning))
+        meant = {
+            self.words.get(name, name)
+            for name in theirs
+            if name != ANY_SHAPE and entities[name].type != "attribute"
+        }
+        steps = [{p[0] for p in m} - {"bind", "filter"} for m in (reply.meaning, question.meaning)]
+        asked = [repertoire.categories[name] for name in ours if name in repertoire.categories]
+        return (
+            steps[0] == steps[1]
+            and meant == {name for name in ours if name in repertoire.rows}
+            and all(question.answer in category for category in asked)
+        )
+
+
+def without_synonyms(grammar: Grammar) -> Grammar:
+    """Of the one-word constructions that differ in nothing but their word, the first is kept."""
+    kept = {}
+    for cxn in grammar:
+        body = cxn.contributing, cxn.conditional
+        words = [leaf for leaf in leaves(body) if type(leaf) is Text]
+        key: Term = cxn.name
+        if len(words) == len(cxn.conditional) == 1:
+            numbered = rename(body, {v: ("variable", i) for i, v in enumerate(variables(body))})
+            key = tuple(leaf for leaf in leaves(numbered) if leaf != words[0])
+        kept.setdefault(key, cxn)
+    plain = Grammar(grammar.name, kept.values(), grammar.settings)
+    plain.categories, plain.networks = grammar.categories, grammar.networks
+    plain.extensions = grammar.extensions
+    return plain
