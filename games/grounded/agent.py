@@ -73,6 +73,11 @@ class GroundedLearner:
         words = self.learner.inventory.by_category
         return {name: str(w.entity) for name, w in words.items() if w.entity in self.repertoire.rows}
 
+    def links(self) -> dict[str, list[str]]:
+        """The slots that each grounded word has filled."""
+        words, network = self.learner.inventory.by_category, self.learner.grammar.categories
+        return {words[c].form: list(network.neighbours(c)) for c in self.grounded_words()}
+
     def point(self, word: str, scene: Percept) -> int | None:
         return self.repertoire.point(scene, word)
 

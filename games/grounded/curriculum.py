@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
@@ -11,7 +12,7 @@ import dsl
 from fcg import Grammar, InputError
 from fcg.logic import Term, Text, leaves, rename, variables
 from games import clevr
-from games.clevr.scene import ANY_SHAPE
+from games.clevr.scene import ANY_SHAPE, ATTRIBUTES
 from games.elicitation import HELD_OUT, MADE_UP_SCENES, PRIMITIVES
 from games.framework import Row
 from games.grounded import WORLD, repertoire_of
@@ -26,6 +27,7 @@ from games.world import ask
 QUESTIONS = {"2A": "count", "2B": "exist", "2C": "query"}
 PHASES = ("1", *QUESTIONS)
 SAVED_TESTS = 500
+NETWORK_FILE = "networks.json"
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,18 @@ class Setup:
     tests: int = 5_000
     source: str = "the made-up scenes"
 
+    def checked(self) -> Setup:
+        """Raises InputError if the tutor cannot speak of the scenes, or the learner sense them."""
+        if 0 < len(self.scenes) < HELD_OUT:
+            raise InputError(f"{self.source}: the game needs at least {HELD_OUT} scenes")
+        for index, scene in self.scenes.items():
+            if missing := [a for thing in scene.objects for a in ATTRIBUTES if a not in thing]:
+                raise InputError(
+                    f'{self.source}: scene {index}: the tutor needs each object\'s "{missing[0]}"'
+                )
+        SceneReference(self, 0)
+        return self
+
 
 class SceneReference(ReferenceGame):
     """The reference game on CLEVR scenes, in the words with which the tutor answers questions."""
@@ -47,7 +61,6 @@ class SceneReference(ReferenceGame):
     def __init__(self, setup: Setup, seed: int) -> None:
         self.setup, random, design = setup, Random(f"{seed} scenes"), setup.design
         scenes = setup.scenes or {i: clevr.make_scene(random) for i in range(MADE_UP_SCENES)}
-        _check_annotated(scenes, setup.source)
         known = repertoire_of(design.start).channels if design.start else ()
         channels, self.percepts = sense(scenes, setup.noise, seed, known, setup.source)
         self.scenes, indexes = scenes, list(scenes)
@@ -66,17 +79,6 @@ class SceneReference(ReferenceGame):
         return {"unseen-scenes.json": features_only(unseen, self.agent.repertoire.channels)}
 
 
-def _check_annotated(scenes: Mapping[int, clevr.Scene], source: str) -> None:
-    if len(scenes) < HELD_OUT:
-        raise InputError(f"{source}: the game needs at least {HELD_OUT} scenes")
-    for index, scene in scenes.items():
-        for thing in scene.objects:
-            if missing := [name for name in clevr.scene.ATTRIBUTES if name not in thing]:
-                raise InputError(
-                    f'{source}: scene {index}: the tutor needs each object\'s "{missing[0]}"'
-                )
-
-
 class Curriculum(SceneReference):
     def __init__(self, setup: Setup, seed: int) -> None:
         super().__init__(setup, seed)
@@ -85,10 +87,16 @@ class Curriculum(SceneReference):
             if topic in self.words:
                 self.agent.learner.answers.learn(self.words[topic], topic)
         self.phase = PHASES[0]
+        self.networks: dict[str, dict[str, list[str]]] = {}  # each word's slots, after each phase
+
+    def files(self) -> dict[str, str]:
+        networks = json.dumps({"version": 1, "after phase": self.networks})
+        return {**super().files(), NETWORK_FILE: networks}
 
     def interact(self) -> Row:
         phase = PHASES[min(3, (self.played - 1) * 4 // self.setup.games)]
-        begins, self.phase = phase != self.phase, phase
+        if begins := phase != self.phase:
+            self.networks[self.phase], self.phase = self.agent.links(), phase
         if phase not in QUESTIONS:
             row = super().interact()
         else:

@@ -43,7 +43,7 @@ def _rows(path: Path, encoding: str) -> tuple[list[tuple[int, list[str]]], str]:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except (UnicodeError, LookupError):
-        raise InputError(f"{path}: this is not {encoding} text; save it as CSV UTF-8") from None
+        raise InputError(f"{path}: this is not {encoding} text; name its --encoding") from None
     except csv.Error as error:
         raise InputError(f"{path}: this is not CSV: {error}") from None
     return [(line, row) for line, row in rows if any(row)], separator

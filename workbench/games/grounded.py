@@ -1,0 +1,45 @@
+"""`fcg play grounded`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from fcg import InputError
+from games.grounded.agent import TAU
+from games.grounded.curriculum import PHASES, Curriculum, without_synonyms
+from workbench import report
+from workbench.games import Call, Playable, grounded_figures, reference
+
+
+@dataclass(frozen=True)
+class Parameters(reference.Sensing):
+    tau: float = TAU
+    synonyms: bool = False
+    refine: bool = True
+
+
+def prepare(call: Call) -> Callable[[int], Curriculum]:
+    given: Parameters = call.parameters
+    if not 0 < given.tau <= 1:
+        raise InputError("tau must be above 0, and at most 1")
+    if call.games < len(PHASES):
+        raise InputError(f"the {len(PHASES)} phases need at least {len(PHASES)} --games")
+    setup = reference.on_scenes(call)
+    design = replace(setup.design, tau=given.tau, refine=given.refine)
+    tutor = setup.tutor if given.synonyms else without_synonyms(setup.tutor)
+    return partial(Curriculum, replace(setup, tutor=tutor, design=design))
+
+
+def sections(runs: Sequence[report.Run]) -> list[report.Section]:
+    return [
+        grounded_figures.phases(runs),
+        grounded_figures.concepts(runs[0]),
+        grounded_figures.clusters(runs[0]),
+        report.network(runs[0]),
+        report.constructions(runs[0]),
+    ]
+
+
+GAME = Playable(prepare, 20_000, Parameters, ("tutor", "scenes", "learner", "start"), sections)

@@ -1,0 +1,162 @@
+"""The report's figures for the grounded games: phases, concepts and clusters."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Wedge
+from matplotlib.ticker import PercentFormatter
+
+from dsl.entities import show_entity
+from games.grounded.curriculum import NETWORK_FILE
+from games.learning.constructions import KINDS
+from irl.concepts import Category, Concept, Perception
+from workbench.report import BANDS, COLOURS, Run, Section, plot
+
+TITLES = {"1": "reference", "2A": "counting", "2B": "existence", "2C": "querying"}
+MAX_CONCEPTS, MAX_CHANNELS, ACROSS = 40, 4, 4
+SHOWN_WEIGHT = 0.15  # as a share of the concept's heaviest
+
+
+def phases(runs: Sequence[Run]) -> Section:
+    """The paper's figure 4."""
+    phase = runs[0].columns["phase"]
+    starts = np.flatnonzero(np.append(True, phase[1:] != phase[:-1]))
+    ends = [*starts[1:], len(phase)]
+    over = min(500, max(1, len(phase) // 40))
+    sums = np.array([np.append(0, run.columns["success"].cumsum()) for run in runs])
+    figure = Figure(figsize=(9, 4.2), layout="constrained")
+    left = figure.subplots()
+    right = left.twinx()
+    table: list[list[object]] = [["phase", "games", f"success over its last {over:,}", *KINDS]]
+    for start, end in zip(starts, ends, strict=True):
+        at = np.unique(np.linspace(start + 1, end, 150).astype(int))
+        since = np.maximum(at - over, start)
+        success = (sums[:, at] - sums[:, since]) / (at - since)
+        (line,) = left.plot(at, success.mean(0), color=COLOURS[0], label="success")
+        band = np.percentile(success, [5, 95], axis=0)
+        left.fill_between(at, *band, color=COLOURS[0], alpha=0.2, linewidth=0)
+        left.axvline(start, color="gray", linewidth=0.6)
+        title = f"{phase[start]}: {TITLES[phase[start]]}"
+        left.text((start + end) / 2, 1.04, title, ha="center")
+        sizes = [float(np.mean([run.columns[kind][end - 1] for run in runs])) for kind in KINDS]
+        table.append([title, int(end - start), success[:, -1].mean(), *map("{:.1f}".format, sizes)])
+    for kind, colour in zip(KINDS, COLOURS[1:], strict=False):
+        plot(right, runs, kind, colour)
+    left.set(xlabel="games", ylabel="communicative success", ylim=(0, 1.02))
+    left.yaxis.set_major_formatter(PercentFormatter(1))
+    right.set(ylabel="constructions", ylim=(0, right.get_ylim()[1] * 1.15))
+    figure.legend(handles=[line, *right.lines], loc="outside lower center", ncols=4, frameon=False)
+    text = f"Success is over the latest {over:,} games of the same phase. {BANDS}"
+    return Section("Learning by phase", text, figure, table)
+
+
+def concepts(run: Run) -> Section:
+    """The paper's figure 1, for each concept."""
+    entities = run.grammar.entities
+    perception = next(entity for entity in entities.values() if isinstance(entity, Perception))
+    groups = [e.concepts for e in entities.values() if isinstance(e, Category)]
+    ranked = [name for group in (*groups, *perception.rivals, entities) for name in group]
+    names = [name for name in dict.fromkeys(ranked) if isinstance(entities[name], Concept)]
+    rows = max(1, -(-len(names[:MAX_CONCEPTS]) // ACROSS))
+    figure = Figure(figsize=(9, 0.2 + 1.5 * rows), layout="constrained")
+    for place, name in enumerate(names[:MAX_CONCEPTS], 1):
+        _concept(figure.add_subplot(rows, ACROSS, place), name, entities[name], perception)
+    table = [[(name, show_entity(name, entities[name]))] for name in names]
+    text = (
+        f"The heaviest channels of each concept in {run.folder.name}, with their weights. A curve"
+        " is the concept's Gaussian, over the mean of all objects ± 2.5 deviations."
+    )
+    text += f" The first {MAX_CONCEPTS} are drawn." * (len(names) > MAX_CONCEPTS)
+    return Section("Grounded concepts", text, figure, [["concept"], *table])
+
+
+def _concept(axes: Axes, name: str, concept: Concept, perception: Perception) -> None:
+    overall = {channel.name: channel for channel in perception.channels}
+    heaviest = concept.channels[:MAX_CHANNELS]
+    heaviest = tuple(c for c in heaviest if c.weight >= SHOWN_WEIGHT * heaviest[0].weight)
+    for row, channel in enumerate(heaviest):
+        usual = overall[channel.name]
+        centre = (channel.mean - usual.mean) / usual.deviation
+        z = np.linspace(-3.5, 3.5, 29)
+        x = centre + z * channel.deviation / usual.deviation
+        axes.axhline(-row, color="lightgray", linewidth=0.6, zorder=0)
+        axes.fill_between(x, -row, 0.8 * np.exp(-(z**2) / 2) - row, color=COLOURS[0], alpha=0.8)
+        left = centre > 0
+        place = (-2.45 if left else 2.45, 0.15 - row)
+        text = f"{channel.mean:.3g} ± {channel.deviation:.2g}"
+        axes.text(*place, text, fontsize=6, color="dimgray", ha="left" if left else "right")
+    labels = [f"{c.name[:14]}  {c.weight:.2f}" for c in heaviest]
+    places = [0.3 - row for row in range(len(heaviest))]
+    axes.set_yticks(places, labels, fontsize=8, parse_math=False)
+    axes.set(xlim=(-2.5, 2.5), ylim=(0.9 - MAX_CHANNELS, 1), xticks=[], frame_on=False)
+    axes.tick_params(length=0)
+    axes.set_title(name[:28], fontsize=10, fontweight="bold", parse_math=False)
+
+
+def clusters(run: Run) -> Section:
+    """The paper's figure 5."""
+    networks = json.loads((run.folder / NETWORK_FILE).read_text("utf-8"))["after phase"]
+    found: list[list[str]] = run.summary["clusters"]
+    figure = Figure(figsize=(9, 3.3), layout="constrained")
+    for axes, (phase, links) in zip(figure.subplots(1, 3), networks.items(), strict=True):
+        _network(axes, links, found, shaded=phase == "2B")
+        axes.set_title(f"after phase {phase}", fontsize=10)
+    categories = [
+        [name, ", ".join(entity.concepts)]
+        for name, entity in run.grammar.entities.items()
+        if isinstance(entity, Category)
+    ]
+    text = (
+        f"The grounded words of {run.folder.name}, each linked to the slots (dots) that it has"
+        f" filled. The {len(found)} clusters are shaded. Their concepts make the categories that"
+        " query takes."
+    )
+    return Section("Induced categories", text, figure, [["category", "concepts"], *categories])
+
+
+def _network(
+    axes: Axes, links: Mapping[str, Sequence[str]], found: Sequence[Sequence[str]], shaded: bool
+) -> None:
+    """Words lie on a circle, cluster by cluster, and each slot lies amid its fillers."""
+    loose = [word for word in links if not any(word in group for group in found)]
+    ring = [word for group in (*found, loose) for word in (*group, None)]
+    step = 360 / len(ring)
+    angles = {word: i * step for i, word in enumerate(ring) if word}
+    places = {word: np.exp(1j * np.radians(angle)) for word, angle in angles.items()}
+    fillers: dict[str, list[complex]] = {}
+    for word, slots in links.items():
+        for slot in slots:
+            fillers.setdefault(slot, []).append(places[word])
+        flipped, tip = 90 < angles[word] < 270, places[word] * 1.08
+        axes.text(
+            *(tip.real, tip.imag, word[:14]),
+            rotation=angles[word] + 180 * flipped,
+            rotation_mode="anchor",
+            ha="right" if flipped else "left",
+            va="center",
+            fontsize=7,
+            parse_math=False,
+        )
+    jitter = np.random.default_rng(0).normal(0, 0.05, (len(fillers), 2)) @ [1, 1j]
+    dots = np.array([0.7 * np.mean(words) for words in fillers.values()]) + jitter
+    lines = [
+        [(dot.real, dot.imag), (word.real, word.imag)]
+        for dot, words in zip(dots, fillers.values(), strict=True)
+        for word in words
+    ]
+    axes.add_collection(LineCollection(lines, colors="gray", linewidths=0.25, alpha=0.5))
+    axes.scatter(dots.real, dots.imag, s=4, color="#1c2430", zorder=2)
+    known = np.array([places[word] for word in links])
+    axes.scatter(known.real, known.imag, s=16, color=COLOURS[0], zorder=2)
+    for group, colour in zip(found if shaded else (), cycle(COLOURS)):
+        span = angles[group[0]] - step / 2, angles[group[-1]] + step / 2
+        axes.add_patch(Wedge((0, 0), 1.72, *span, width=0.82, color=colour, alpha=0.2, lw=0))
+    axes.set(xlim=(-1.75, 1.75), ylim=(-1.75, 1.75), aspect="equal")
+    axes.axis("off")
