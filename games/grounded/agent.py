@@ -15,10 +15,13 @@ from games.learning import DEFAULT, PAPER, Learner, Reply, repairs
 from games.learning.learner import TEXT
 from irl.repertoire import Lesson, Percept, new_repertoire
 
-GAMMA, TAU = 0.15, 0.7
+# Of all thresholds, this one misjudges the fewest objects after the reference game.
+GAMMA = 0.25
+TAU = 0.7
 RECENT_SCENES = 150
 # The default learner takes in its lessons this many games at a time, so that readings last.
 BATCH = 100
+WELL_TRIED = 0.9  # a score
 
 # No wording takes both a singular and a plural, so the first plural needs substitution.
 PAPER_2025 = replace(
@@ -58,7 +61,9 @@ class GroundedLearner:
                 raise InputError(f"these concepts were learned with --learner {other}")
         self.world = grounded_world(self.repertoire)
         strategy = PAPER_2025 if design.paper else DEFAULT
-        self.learner = Learner(self.world, random, strategy, None, ("yes", "no"), design.start, like)
+        self.learner = Learner(
+            self.world, random, strategy, None, ("yes", "no"), design.start, like
+        )
         self.clusters: list[list[str]] = []
         self._recent: deque[Percept] = deque(maxlen=RECENT_SCENES)
         self._lessons: list[Lesson] = []
@@ -71,7 +76,9 @@ class GroundedLearner:
     def grounded_words(self) -> dict[str, str]:
         """The concept of each lexical construction that has one, by the construction's category."""
         words = self.learner.inventory.by_category
-        return {name: str(w.entity) for name, w in words.items() if w.entity in self.repertoire.rows}
+        return {
+            name: str(w.entity) for name, w in words.items() if w.entity in self.repertoire.rows
+        }
 
     def links(self) -> dict[str, list[str]]:
         """The slots that each grounded word has filled."""
@@ -93,13 +100,17 @@ class GroundedLearner:
             inventory.add_word(word, word, "reference", fixed=True)
 
     def hear_answer(self, reply: Reply, answer: str) -> None:
+        paper, inventory = self.design.paper, self.learner.inventory
+        # Only under a well-tried pattern is a wrong answer put down to the senses. Similarity,
+        # unlike likelihood, cannot say whether that is plausible.
+        tried = reply.analysis and inventory.score(reply.analysis.pattern) >= WELL_TRIED
+        instructive = reply.word == answer or (tried and not paper)
         self.learner.learn(reply, answer)
         self._recent.append(reply.scene)
-        paper, topic = self.design.paper, self.learner.answers.topic(answer)
-        # Similarity cannot tell a slip of the senses from one of the grammar; likelihood can.
-        if self.design.refine and reply.meaning and topic and (reply.word == answer or not paper):
+        topic = self.learner.answers.topic(answer)
+        if self.design.refine and reply.meaning and topic and instructive:
             self._lessons += lessons(self.repertoire, reply.scene, reply.meaning, topic)
-        if paper or not self.learner.inventory.game % BATCH:
+        if paper or not inventory.game % BATCH:
             self.repertoire.learn(self._lessons)
             self._lessons = []
 

@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 import dsl
-from fcg import Grammar, InputError
+from fcg import Construction, Grammar, InputError
 from fcg.logic import Term, Text, leaves, rename, variables
 from games import clevr
 from games.clevr.scene import ANY_SHAPE, ATTRIBUTES
@@ -150,7 +150,9 @@ class Curriculum(SceneReference):
         if reply.meaning is None or question.meaning is None:
             return False
         repertoire, entities = self.agent.repertoire, clevr.ONTOLOGY.entities
-        ours, theirs = ([p[3] for p in m if p[0] == "bind"] for m in (reply.meaning, question.meaning))
+        ours, theirs = (
+            [p[3] for p in m if p[0] == "bind"] for m in (reply.meaning, question.meaning)
+        )
         meant = {
             self.words.get(name, name)
             for name in theirs
@@ -167,7 +169,7 @@ class Curriculum(SceneReference):
 
 def without_synonyms(grammar: Grammar) -> Grammar:
     """Of the one-word constructions that differ in nothing but their word, the first is kept."""
-    kept = {}
+    kept: dict[Term, Construction] = {}
     for cxn in grammar:
         body = cxn.contributing, cxn.conditional
         words = [leaf for leaf in leaves(body) if type(leaf) is Text]

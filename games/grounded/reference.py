@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Protocol
 
 from fcg import Grammar, InputError
 from games.clevr.scene import ATTRIBUTES, Scene
-from games.grounded.tables import Table
 from games.elicitation import HELD_OUT
 from games.framework import Game, Row
 from games.grounded.agent import Design, GroundedLearner
+from games.grounded.tables import Table
 from irl.repertoire import Percept
 
 REGROUP_EVERY = 250  # games

@@ -49,7 +49,7 @@ def simulate(thing: Mapping[str, Any], noise: float, random: Random) -> dict[str
         "g": green / 255,
         "b": blue / 255,
         "area": 0.7 if large else 0.3,
-        "roughness": 0.8 if thing["material"] == "metal" else 0.2,
+        "shine": 0.8 if thing["material"] == "metal" else 0.2,
         "ratio": ratio,
         "sides": sides / 6,
         "corners": corners / 8,

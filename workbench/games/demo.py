@@ -26,7 +26,9 @@ def main() -> None:
 
     grammar = dsl.load(saved := out / "run-0" / "grammar.cxn")
     world = games.shipped_world(grammar.settings.world).of(grammar)
-    print(f"\nA new scene, of which the learner gets only numbers:\n{clevr.make_scene(Random(SCENE))}")
+    print(
+        f"\nA new scene, of which the learner gets only numbers:\n{clevr.make_scene(Random(SCENE))}"
+    )
     for question in QUESTIONS:
         answer = games.ask(grammar, question, world.make_scene(Random(SCENE)), world)
         print(f'\n$ fcg ask {saved} --scene {SCENE} "{question}"\n{answer.answer or answer.reason}')

@@ -42,7 +42,7 @@ def phases(runs: Sequence[Run]) -> Section:
         (line,) = left.plot(at, success.mean(0), color=COLOURS[0], label="success")
         band = np.percentile(success, [5, 95], axis=0)
         left.fill_between(at, *band, color=COLOURS[0], alpha=0.2, linewidth=0)
-        left.axvline(start, color="gray", linewidth=0.6)
+        left.axvline(int(start), color="gray", linewidth=0.6)
         title = f"{phase[start]}: {TITLES[phase[start]]}"
         left.text((start + end) / 2, 1.04, title, ha="center")
         sizes = [float(np.mean([run.columns[kind][end - 1] for run in runs])) for kind in KINDS]

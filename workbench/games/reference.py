@@ -73,7 +73,9 @@ def prepare(call: Call) -> Callable[[int], ReferenceGame]:
             raise InputError("labels names columns of --data")
         return partial(SceneReference, on_scenes(call))
     if call.scenes or call.tutor or given.images or given.noise is not None:
-        raise InputError("--data goes with neither --scenes nor --tutor, and has no images or noise")
+        raise InputError(
+            "--data goes with neither --scenes nor --tutor, and has no images or noise"
+        )
     labels = [label.strip() for label in given.labels.split(",") if label.strip()]
     table = read_table(call.data, labels, call.encoding)
     used = f"{len(table.values):,} rows, {len(table.channels):,} channels"

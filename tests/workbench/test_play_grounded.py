@@ -1,0 +1,91 @@
+import json
+from random import Random
+
+import pytest
+from click.testing import CliRunner
+
+import dsl
+from games.clevr import make_scene
+from games.grounded.sensors import simulate
+from workbench.cli import fcg
+
+
+def run(*arguments):
+    return CliRunner().invoke(fcg, [str(argument) for argument in arguments])
+
+
+def play(out, *arguments):
+    result = run("play", *arguments, "--out", out)
+    assert result.exit_code == 0, result.output
+    return json.loads((out / "summary.json").read_text())["runs"][0]
+
+
+def table(path, kinds, columns=("Mass $kg$", "tint", "luck")):
+    random, lines = Random(0), [",".join([*columns, "Kind", "ripe"])]
+    for i in range(200):
+        kind, ripe = kinds[i % len(kinds)], random.random() < 0.5
+        cells = {
+            "Mass $kg$": random.gauss(1e6 + 500 * len(kind), 40),
+            "tint": random.gauss(ripe * 1e-5, 1e-6),
+            "luck": random.random(),
+        }
+        lines.append(",".join([*(str(cells[c]) for c in columns), kind, "yes" if ripe else "no"]))
+    path.write_text("\n".join(lines))
+    return path
+
+
+def test_reference_learns_a_table_and_goes_on_with_another(tmp_path):
+    first = table(tmp_path / "a.csv", ["fig", "<b>plum", "melon"])
+    options = "--games", 500, "--set", "tests=300"
+    assert play(tmp_path / "a", "reference", "--data", first, *options)["pointed rightly"] == 1
+    assert "<b>" not in (tmp_path / "a/report.html").read_text()
+    second = table(tmp_path / "b.csv", ["fig", "watermelon"], ("luck", "tint", "Mass $kg$"))
+    later = play(tmp_path / "b", "reference", "--data", second, "--from", tmp_path / "a", *options)
+    assert later["pointed rightly"] == 1
+    grammar = dsl.load(tmp_path / "b/run-0/grammar.cxn")
+    heaviest = {word: grammar.entities[word].channels[0].name for word in ("melon", "watermelon")}
+    assert heaviest == {"melon": "Mass $kg$", "watermelon": "Mass $kg$"}
+    assert grammar.entities["yes"].channels[0].name == "tint"
+
+
+def test_a_grammar_learned_from_features_answers_from_features_alone(tmp_path):
+    random = Random(0)
+    scenes = [make_scene(random).objects for _ in range(200)]
+    for thing in (thing for objects in scenes for thing in objects):
+        values = [*simulate(thing, 0.01, random).values(), random.random(), random.random()]
+        thing["features"] = {f"c{i}": v * 10 ** (i - 6) + i for i, v in enumerate(values[::-1])}
+    path = tmp_path / "scenes.json"
+    path.write_text(json.dumps({"scenes": [{"objects": objects} for objects in scenes]}))
+    options = "--scenes", path, "--games", 2000, "--set", "tests=150"
+    assert play(out := tmp_path / "out", "grounded", *options)["answered"] > 0.99
+    page = (out / "report.html").read_text()
+    assert all(t in page for t in ("Learning by phase", "Grounded concepts", "Induced categories"))
+
+    unseen = out / "run-0/unseen-scenes.json"
+    assert "cube" not in unseen.read_text()
+    where = "--scenes", unseen, "--scene", 199
+    answer = run("ask", out / "run-0/grammar.cxn", "How many metal cubes are there?", *where)
+    cubes = sum((o["material"], o["shape"]) == ("metal", "cube") for o in scenes[199])
+    assert answer.output == f"{cubes}\n"
+
+
+def test_the_shortest_experiment_has_a_report(tmp_path):
+    assert play(tmp_path / "out", "grounded", "--games", 4, "--set", "tests=3")["games"] == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["grounded", "--games", 3], "at least 4"),
+        (["grounded", "--set", "gamma=0.8"], "gamma is for --learner paper"),
+        (["grounded", "--set", "tau=2"], "tau must be"),
+        (["grounded", "--set", "images=pictures"], "images need the --scenes"),
+        (["grounded", "--from", "clevr"], "is not grounded"),
+        (["reference", "--data", "missing.csv"], "No such file"),
+        (["reference", "--set", "noise=-1"], "noise must be"),
+    ],
+)
+def test_a_bad_call_writes_nothing(tmp_path, arguments, message):
+    result = run("play", *arguments, "--out", tmp_path / "out")
+    assert (result.exit_code, (tmp_path / "out").exists()) == (2, False)
+    assert message in result.output
