@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from random import Random
 
 from fcg import Grammar, InputError, Settings
 from games.grounded import grounded_world, repertoire_of
 from games.grounded.induction import Exclusivity, categorise, clusters
+from games.grounded.paper import STRATEGY
 from games.grounded.primitives import update
 from games.grounded.refinement import lessons
-from games.learning import DEFAULT, PAPER, Learner, Reply, repairs
+from games.learning import DEFAULT, Learner, Reply
 from games.learning.learner import TEXT
 from irl.repertoire import Lesson, Percept, new_repertoire
 
@@ -23,19 +24,6 @@ RECENT_SCENES = 150
 BATCH = 100
 WELL_TRIED = 0.9  # a score
 
-# No wording takes both a singular and a plural, so the first plural needs substitution.
-PAPER_2025 = replace(
-    PAPER,
-    repairs=(
-        repairs.add_links,
-        repairs.item_based_to_lexical,
-        repairs.lexical_to_item_based,
-        repairs.substitution,
-        repairs.holophrase,
-    ),
-    penalty=0.1,
-)
-
 
 @dataclass(frozen=True)
 class Design:
@@ -44,7 +32,7 @@ class Design:
     paper: bool = False
     gamma: float = GAMMA
     tau: float = TAU
-    refine: bool = True
+    refine: bool | None = None
     start: Grammar | None = None
 
 
@@ -53,6 +41,8 @@ class GroundedLearner:
         self, channels: tuple[str, ...], design: Design, random: Random, like: Settings = TEXT
     ) -> None:
         self.design = design
+        # A threshold learns from its own mistakes and drifts, so its authors do not refine either.
+        self._refines = not design.paper if design.refine is None else design.refine
         self.repertoire = new_repertoire(channels, design.gamma if design.paper else None)
         if design.start:
             self.repertoire = repertoire_of(design.start)
@@ -60,7 +50,7 @@ class GroundedLearner:
                 other = "default" if design.paper else "paper"
                 raise InputError(f"these concepts were learned with --learner {other}")
         self.world = grounded_world(self.repertoire)
-        strategy = PAPER_2025 if design.paper else DEFAULT
+        strategy = STRATEGY if design.paper else DEFAULT
         self.learner = Learner(
             self.world, random, strategy, None, ("yes", "no"), design.start, like
         )
@@ -101,14 +91,13 @@ class GroundedLearner:
 
     def hear_answer(self, reply: Reply, answer: str) -> None:
         paper, inventory = self.design.paper, self.learner.inventory
-        # Only under a well-tried pattern is a wrong answer put down to the senses. Similarity,
-        # unlike likelihood, cannot say whether that is plausible.
-        tried = reply.analysis and inventory.score(reply.analysis.pattern) >= WELL_TRIED
-        instructive = reply.word == answer or (tried and not paper)
+        instructive = reply.word == answer
+        if reply.analysis and not paper:  # under a well-tried pattern, the senses must have erred
+            instructive |= inventory.score(reply.analysis.pattern) >= WELL_TRIED
         self.learner.learn(reply, answer)
         self._recent.append(reply.scene)
         topic = self.learner.answers.topic(answer)
-        if self.design.refine and reply.meaning and topic and instructive:
+        if self._refines and reply.meaning and topic and instructive:
             self._lessons += lessons(self.repertoire, reply.scene, reply.meaning, topic)
         if paper or not inventory.game % BATCH:
             self.repertoire.learn(self._lessons)

@@ -57,7 +57,8 @@ def test_a_grammar_learned_from_features_answers_from_features_alone(tmp_path):
     path = tmp_path / "scenes.json"
     path.write_text(json.dumps({"scenes": [{"objects": objects} for objects in scenes]}))
     options = "--scenes", path, "--games", 2000, "--set", "tests=150"
-    assert play(out := tmp_path / "out", "grounded", *options)["answered"] > 0.99
+    out = tmp_path / "out"
+    assert play(out, "grounded", *options)["answered"] > 0.99
     page = (out / "report.html").read_text()
     assert all(t in page for t in ("Learning by phase", "Grounded concepts", "Induced categories"))
 

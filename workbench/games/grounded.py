@@ -17,7 +17,7 @@ from workbench.games import Call, Playable, grounded_figures, reference
 class Parameters(reference.Sensing):
     tau: float = TAU
     synonyms: bool = False
-    refine: bool = True
+    refine: bool | None = None
 
 
 def prepare(call: Call) -> Callable[[int], Curriculum]:

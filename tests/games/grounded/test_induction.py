@@ -4,8 +4,9 @@ import pytest
 
 from fcg import CategorialNetwork
 from games.clevr.scene import ATTRIBUTES, make_scene
+from games.grounded.agent import Design, GroundedLearner
 from games.grounded.induction import Exclusivity, categorise, clusters, cosine
-from games.grounded.reference import SceneTutor, play_reference
+from games.grounded.reference import SceneTutor
 from games.grounded.refinement import lessons
 from games.grounded.sensors import sense
 from irl.repertoire import new_repertoire
@@ -29,11 +30,12 @@ def learned():
     random = Random(0)
     scenes = {i: make_scene(random) for i in range(300)}
     channels, percepts = sense(scenes)
-    repertoire = new_repertoire(channels)
+    agent = GroundedLearner(channels, Design(), random)
     tutor = SceneTutor(zip(scenes.values(), percepts.values(), strict=True))
     for _ in range(1000):
-        play_reference(repertoire, tutor.refer(random))
-    return repertoire, scenes, percepts
+        scene, word, topic = tutor.refer(random)
+        agent.see_topic(word, scene, topic)
+    return agent.repertoire, scenes, percepts
 
 
 def test_words_cluster_by_their_slots():
