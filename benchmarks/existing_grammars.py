@@ -114,12 +114,12 @@ def our_ms(grammar: Grammar, check: Check) -> float:
 
 def babel_ms(
     command: str, checkout: Path, recording: dict[str, Any], grammar: Grammar, checks: list[Check]
-) -> list[float]:
-    """Babel's times on the same constructions, under the file's own settings and the overrides."""
+) -> dict[int, float]:
+    """Babel's times where it succeeds, under the file's own settings and the overrides."""
     entries: Term = dsl.read(recording["config_overrides"] or "()")[0]
     text = (checkout / recording["files"][-1]).read_text("latin-1")
-    opening = text[text.index("\n(def-fcg-constructions") :]
-    opening = re.sub(r";.*", "", opening).partition("(def-fcg-cxn")[0]
+    text = re.sub(r";.*", "", text)
+    opening = text[text.index("(def-fcg-constructions") :].partition("(def-fcg-cxn")[0]
     opening = re.sub(r":cxn-inventory \S+", "", opening)
     opening += ")" * (opening.count("(") - opening.count(")"))
     lisp = "\n".join(["(in-package :fcg)", opening, *map(dsl.show_construction, grammar)])
@@ -130,8 +130,8 @@ def babel_ms(
         inputs = [given(checks[i])[1] for i in places]
         inputs = [item.split() if isinstance(item, str) else item for item in inputs]
         found = babel.run(command, lisp, direction, inputs, settings) if inputs else []
-        times.update({i: t.ms for i, t in zip(places, found, strict=True)})
-    return [times[i] for i in range(len(checks))]
+        times.update({i: t.ms for i, t in zip(places, found, strict=True) if t.status == "ok"})
+    return times
 
 
 def rows(options: Any, differences: list[str]) -> Iterator[list[Any]]:
@@ -143,19 +143,19 @@ def rows(options: Any, differences: list[str]) -> Iterator[list[Any]]:
         differences += [f"{path.stem}: {c['input']} -> {c['result']}: {d}" for c, d in found if d]
         ours = [our_ms(grammar, check) for check in checks]
         chartless = sum(not has_chart(grammar, check) for check in recording["checks"])
-        theirs, source = [check["cpu_ms"] for check in checks], "recorded"
+        theirs, source = {i: check["cpu_ms"] for i, check in enumerate(checks)}, "recorded"
         if options.babel and len(grammar) > 20:
             theirs = babel_ms(options.babel, options.checkout, recording, grammar, checks)
-            source = "side by side"
-        ratio = median(b / max(h, 1e-3) for b, h in zip(theirs, ours, strict=True))
+            source = f"side by side on {len(theirs)}"
+        ratio = median(ms / max(ours[i], 1e-3) for i, ms in theirs.items())
         agreed = f"{sum(not d for _, d in found)} of {len(checks)}"
         yield [
             path.stem,
             len(grammar),
             agreed,
             chartless,
-            median(theirs),
-            median(ours),
+            median(theirs.values()),
+            median(ours[i] for i in theirs),
             ratio,
             source,
         ]

@@ -96,8 +96,12 @@ def from_penman(text: str, predicates: Container[str] = ()) -> Network:
 
     An inverted role such as `:ARG0-of` is turned round, unless it is among the `predicates`.
     """
+    import logging
+
     import penman
 
+    if not (logger := logging.getLogger("penman")).handlers:  # what it would print is raised below
+        logger.addHandler(logging.NullHandler())
     try:
         trees = list(penman.iterparse(text))
     except penman.DecodeError as error:

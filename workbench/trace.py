@@ -57,7 +57,7 @@ class Trace:
             "meanings": [draw(meaning) for meaning in meanings],
             "constructions": [_construction(grammar, name) for name in constructions],
             "solutions": [
-                [places[r.node], failures.outcome(r)] for r in found[:MAX_SOLUTIONS] if r.node
+                [places[r.node], _outcome(r, describer)] for r in found[:MAX_SOLUTIONS] if r.node
             ],
             "end": places[ends[0]] if ends else 0,
         }
@@ -85,8 +85,17 @@ class _Table(dict[Any, int]):
 def _construction(grammar: Grammar, name: str) -> list[str]:
     cxn = grammar[name]
     # The page is made to be passed on, so it names the file but not the folder.
-    where = cxn.position and f"{cxn.position.file.rpartition('/')[2]}:{cxn.position.line}"
+    where = cxn.position and f"{Path(cxn.position.file).name}:{cxn.position.line}"
     return [name, where or "", dsl.show_construction(cxn)]
+
+
+def _outcome(result: Result, describer: Describer) -> str:
+    """A meaning has the same names for its variables as the structures have."""
+    return (
+        show(describer.meaning(result.node))
+        if result.node and result.text is None
+        else result.text or ""
+    )
 
 
 def check_name(path: Path) -> Path:

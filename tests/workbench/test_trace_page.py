@@ -7,6 +7,7 @@ import pytest
 
 import dsl
 from fcg import Direction
+from workbench import notebook
 from workbench.trace import trace_page
 
 NP_PP = Path(__file__).parents[2] / "benchmarks" / "np-pp.cxn"
@@ -66,6 +67,12 @@ def test_words_stay_text(visit, awkward):
             assert all(word in page.text_content(part) for word in words)
         assert "<b>-cxn" in page.inner_text("#tree")
         assert (page.locator("b").count(), page.locator("script").count()) == (0, 2)
+
+
+def test_the_page_works_in_a_notebook_s_frame(browser):
+    page = browser.new_page()
+    page.set_content(notebook.trace(dsl.load("demo"), "a dog")._repr_html_())
+    assert page.frame_locator("iframe").locator("#step").inner_text() == "Step 3: noun-phrase-cxn"
 
 
 def test_thousands_of_nodes(visit):

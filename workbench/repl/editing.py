@@ -37,7 +37,7 @@ def _undo(session: Session, _: str) -> None:
 
 
 def _save(session: Session, text: str, force: str | None) -> None:
-    path = Path(text or session.source or "").expanduser()
+    path = Path(os.path.expanduser(text or session.source or ""))
     own = bool(session.source) and os.path.realpath(path) == os.path.realpath(session.source or "")
     if text and not own:
         for loss in export(session.grammar, path, force):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -174,6 +175,6 @@ def _trace(session: Session, text: str) -> None:
     from workbench.trace import check_name, trace_page
 
     direction, given = session.latest()
-    path = check_name(Path(text).expanduser())
+    path = check_name(Path(os.path.expanduser(text)))
     dsl.save(path, trace_page(session.grammar, given, direction, every=True))
     session.say(f"wrote {path}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -51,7 +52,7 @@ def _scenes(session: Session, text: str) -> None:
     """Take scenes from a file, in place of made-up ones"""
     if session.world.read_scenes is None:
         raise InputError(f"the world {session.world.name} has no reader for scenes")
-    scenes = session.world.read_scenes(Path(text).expanduser())
+    scenes = session.world.read_scenes(Path(os.path.expanduser(text)))
     session.scenes, session.scene_number = scenes, next(iter(scenes))
     session.say(f"{len(scenes)} scenes; now in scene {session.scene_number}")
 

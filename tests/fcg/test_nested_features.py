@@ -1,0 +1,29 @@
+"""Shortcuts and waiting construction sets, where a variable stands for nested features."""
+
+import dsl
+from fcg.compiler.family import USES_BEFORE_SHORTCUT
+
+TEXT = """
+(def-fcg-constructions g
+  :fcg-configurations ((:cxn-supplier-mode . :ordered-by-label) (:production-order lex cxn morph)))
+(def-fcg-cxn go ((?v (syn (lemma go) (agr ?agr)) (r ?e)) <- (?v (HASH meaning ((go ?e))) --))
+  :cxn-set lex)
+(for-each (feature value) ((number sg) (number pl) (person 1) (person 2) (person 3))
+  (def-fcg-cxn ${feature}-${value}
+    (<- (?v (r ?e) (HASH meaning (($feature ?e $value))) -- (syn (agr ($feature $value)))))))
+(for-each (number person) ((sg 1) (sg 2) (sg 3) (pl 1) (pl 2) (pl 3))
+  (def-fcg-cxn go-${person}${number}
+    (<- (?v (syn (lemma go) (agr (number $number) (person $person))) (form nil)
+            -- (HASH form ((string ?v "${person}${number}")))))
+    :cxn-set morph))
+"""
+
+
+def test_the_result_is_the_same_however_often_it_is_asked_for():
+    grammar = dsl.loads(TEXT)
+    for _ in range(USES_BEFORE_SHORTCUT + 2):
+        for number, person in ("sg", 1), ("pl", 3):
+            meaning = f"(go e) (number e {number}) (person e {person})"
+            assert [r.text for r in grammar.formulate_all(meaning)] == [f"{person}{number}"]
+        assert len(list(grammar.formulate_all("(go e)"))) == 6
+        assert not grammar.formulate("(go e) (number e sg) (number e pl)")
