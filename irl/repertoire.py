@@ -19,6 +19,7 @@ from irl.concepts import Category, Channel, Concept, Perception
 Array: TypeAlias = NDArray[np.float64]
 
 NEGLIGIBLE_WEIGHT = 0.01
+TAILS = 6  # degrees of freedom
 
 
 class Reading(NamedTuple):
@@ -125,7 +126,10 @@ class Repertoire(ABC):
         self._varies = variance > np.square(seen.mean[0] * 1e-12)
         self._variance = np.where(self._varies, variance, 1.0)
         self._deviation = np.sqrt((members.squares + self.PRIOR * self._variance) / members.count)
-        self._weight = self._weights() * self._varies
+        self._adopt(self._deviation, self._weights() * self._varies)
+
+    def _adopt(self, deviation: Array, weight: Array) -> None:
+        self._deviation, self._weight = deviation, weight
         self._stamp = object()
 
     def _add(self, concept: str) -> None:
@@ -224,6 +228,13 @@ def _rounded(name: str, mean: float, deviation: float, weight: float = 1.0) -> C
     return Channel(name, mean, deviation, round(float(weight), 3))
 
 
+def _distance(values: Array, mean: Array, unit: Array) -> Array:
+    z = (values - mean) / unit
+    z *= z
+    z += 1
+    return np.log(z, out=z)
+
+
 class LikelihoodRepertoire(Repertoire):
     """Evidence is the log of the odds that an object belongs to a concept.
 
@@ -258,22 +269,29 @@ class LikelihoodRepertoire(Repertoire):
     def _tuning_for(self, weights: Array) -> Array:
         return np.log(np.where(weights > 0, weights / self._relevance(), 1.0))
 
-    def _by_channel(self, values: Array, rows: slice) -> Array:
-        """The Gaussians get Student's tails, so that no one channel has a veto."""
-        mean, deviation = self._members.mean[rows], self._deviation[rows]
-        usual = 6 + np.square(values - self._seen.mean) / self._variance
-        own = 6 + np.square((values[:, None] - mean) / deviation)
-        narrowing = np.log(np.sqrt(self._variance) / deviation)
-        weighted: Array = (3.5 * np.log(usual[:, None] / own) + narrowing) * self._weight[rows]
-        return weighted
+    def _adopt(self, deviation: Array, weight: Array) -> None:
+        super()._adopt(deviation, weight)
+        # The Gaussians get Student's tails, so that no one channel has a veto. The evidence of a
+        # channel is then linear in two distances: to the concept, and to objects at large.
+        self._spread = np.sqrt(TAILS * self._variance)
+        self._reach = math.sqrt(TAILS) * deviation
+        self._slope = weight * ((TAILS + 1) / 2)
+        self._narrowing = weight * np.log(self._spread / self._reach)
+        self._offset = self._narrowing.sum(1) + self._bias
 
     def evidence(self, values: Array) -> Array:
-        evidence: Array = self._by_channel(values, slice(None)).sum(2) + self._bias
+        usual = _distance(values, self._seen.mean, self._spread)
+        own = _distance(values[:, None], self._members.mean, self._reach)
+        evidence: Array = usual @ self._slope.T - np.einsum("ock,ck->oc", own, self._slope)
+        evidence += self._offset
         return evidence
 
     def _tune(self, row: int, members: Array, others: Array) -> None:
         """One step of logistic regression."""
-        parts = self._by_channel(np.concatenate([members, others]), slice(row, row + 1))[:, 0]
+        values = np.concatenate([members, others])
+        usual = _distance(values, self._seen.mean, self._spread)
+        own = _distance(values, self._members.mean[row], self._reach[row])
+        parts = (usual - own) * self._slope[row] + self._narrowing[row]
         error = -logistic(parts.sum(1) + self._bias[row])
         error[: len(members)] += 1
         gradient = np.append(error @ parts, error.sum())
@@ -364,5 +382,5 @@ def restore(entities: Mapping[str, Any]) -> Repertoire:
     members.squares = np.maximum(deviation**2 * members.count - self.PRIOR * spread**2, 0)
     self._settle()
     self._tuning = self._tuning_for(weight)
-    self._deviation, self._weight = deviation, weight
+    self._adopt(deviation, weight)
     return self

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass
 from random import Random
 
@@ -13,6 +13,7 @@ from games.grounded.paper import STRATEGY
 from games.grounded.primitives import update
 from games.grounded.refinement import lessons
 from games.learning import DEFAULT, Learner, Reply
+from games.learning.constructions import Word
 from games.learning.learner import TEXT
 from irl.repertoire import Lesson, Percept, new_repertoire
 
@@ -23,6 +24,7 @@ RECENT_SCENES = 150
 # The default learner takes in its lessons this many games at a time, so that readings last.
 BATCH = 100
 WELL_TRIED = 0.9  # a score
+SETTLED = 15  # more right counts than wrong ones
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class GroundedLearner:
         )
         self.clusters: list[list[str]] = []
         self._recent: deque[Percept] = deque(maxlen=RECENT_SCENES)
+        self._record: Counter[Word] = Counter()
         self._lessons: list[Lesson] = []
 
     @property
@@ -94,6 +97,7 @@ class GroundedLearner:
         instructive = reply.word == answer
         if reply.analysis and not paper:  # under a well-tried pattern, the senses must have erred
             instructive |= inventory.score(reply.analysis.pattern) >= WELL_TRIED
+        self._entrench(reply, answer)
         self.learner.learn(reply, answer)
         self._recent.append(reply.scene)
         topic = self.learner.answers.topic(answer)
@@ -102,6 +106,17 @@ class GroundedLearner:
         if paper or not inventory.game % BATCH:
             self.repertoire.learn(self._lessons)
             self._lessons = []
+
+    def _entrench(self, reply: Reply, answer: str) -> None:
+        """A word that keeps giving the right counts is settled, like those of the reference game.
+
+        Otherwise a few slips of the senses could upset it later, among questions that say little.
+        """
+        if reply.analysis and answer.isdecimal() and int(answer):
+            for word in reply.analysis.words:
+                if not word.fixed and word.entity in self.repertoire.rows:
+                    self._record[word] += 1 if reply.word == answer else -1
+                    word.fixed = self._record[word] >= SETTLED
 
     def regroup(self, induce: bool) -> None:
         """Finds which concepts are rivals and, with `induce`, the categories that `query` takes."""

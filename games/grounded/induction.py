@@ -39,7 +39,9 @@ class Exclusivity:
 
     def __init__(self, repertoire: Repertoire, seen: Iterable[Percept]) -> None:
         self._rows = repertoire.rows
-        self._evidence = np.concatenate([repertoire.evidence(scene.values) for scene in seen])
+        objects = np.concatenate([scene.values for scene in seen])
+        parts = np.array_split(objects, len(objects) // 50 + 1)  # to bound the memory
+        self._evidence = np.concatenate([repertoire.evidence(part) for part in parts])
         belief = logistic(self._evidence)
         self._rates = belief.mean(0)
         self._lift = belief.T @ belief / len(belief) / (np.outer(self._rates, self._rates) + 1e-12)
