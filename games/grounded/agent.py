@@ -8,7 +8,7 @@ from random import Random
 
 from fcg import Grammar, InputError, Settings
 from games.grounded import grounded_world, repertoire_of
-from games.grounded.induction import Exclusivity, categorise, clusters
+from games.grounded.induction import Exclusivity, categorise, clusters, slots
 from games.grounded.paper import STRATEGY
 from games.grounded.primitives import update
 from games.grounded.refinement import lessons
@@ -76,7 +76,7 @@ class GroundedLearner:
     def links(self) -> dict[str, list[str]]:
         """The slots that each grounded word has filled."""
         words, network = self.learner.inventory.by_category, self.learner.grammar.categories
-        return {words[c].form: list(network.neighbours(c)) for c in self.grounded_words()}
+        return {words[c].form: slots(network, c) for c in self.grounded_words()}
 
     def point(self, word: str, scene: Percept) -> int | None:
         return self.repertoire.point(scene, word)

@@ -20,9 +20,14 @@ EXCLUSIVE_BELOW = 0.6
 SURELY_NOT = -8.0
 
 
+def slots(network: CategorialNetwork, filler: str) -> list[str]:
+    """Those that a word was heard in. A link of weight 0 is only a guess, and so no evidence."""
+    return list(network.matches("positive-neighbours", filler))
+
+
 def cosine(network: CategorialNetwork, one: str, other: str) -> float:
     """Vertex cosine similarity: shared neighbours, over the geometric mean of the degrees."""
-    ours, theirs = network.neighbours(one).keys(), network.neighbours(other).keys()
+    ours, theirs = set(slots(network, one)), set(slots(network, other))
     return len(ours & theirs) / math.sqrt(len(ours) * len(theirs)) if ours and theirs else 0.0
 
 

@@ -40,6 +40,7 @@ def learned():
 
 def test_words_cluster_by_their_slots():
     links, concepts = network(SLOTS), {word: word for word in WORDS}
+    links.link("large", "2/2", 0)
     assert cosine(links, "large", "red") == pytest.approx(2 / 12**0.5)
     assert clusters(links, concepts, 0.7) == [["large", "small"], ["red", "blue"]]
     assert clusters(links, concepts, 0.5) == [list(WORDS)]
