@@ -1,0 +1,52 @@
+"""CA-LoRA: teaching a language model the constructions of a grammar.
+
+Names are imported when they are first used, so that mining does not wait for PyTorch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from neural.data import Data as Data
+    from neural.evaluation.comparison import Comparison as Comparison
+    from neural.evaluation.comparison import Evaluation as Evaluation
+    from neural.evaluation.heads import Tuning as Tuning
+    from neural.evaluation.suite import Suite as Suite
+    from neural.evaluation.suite import evaluate as evaluate
+    from neural.inventory import Frame as Frame
+    from neural.inventory import Inventory as Inventory
+    from neural.mining import mine as mine
+    from neural.model import Model as Model
+    from neural.recipe import Recipe as Recipe
+    from neural.scoring import gates as gates
+    from neural.scoring import generate as generate
+    from neural.scoring import preferences as preferences
+    from neural.scoring import score as score
+    from neural.training import search as search
+    from neural.training import train as train
+    from neural.trees import read_trees as read_trees
+
+_MODULES = {
+    "data": ("Data",),
+    "evaluation.comparison": ("Comparison", "Evaluation"),
+    "evaluation.heads": ("Tuning",),
+    "evaluation.suite": ("Suite", "evaluate"),
+    "inventory": ("Frame", "Inventory"),
+    "mining": ("mine",),
+    "model": ("Model",),
+    "recipe": ("Recipe",),
+    "scoring": ("gates", "generate", "preferences", "score"),
+    "training": ("search", "train"),
+    "trees": ("read_trees",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"neural.{module}"), name)
+    raise AttributeError(f"module 'neural' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(name for names in _MODULES.values() for name in names)

@@ -1,0 +1,82 @@
+"""A sentence cut into the slots of a construction, and the edits that make it a violation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from random import Random
+from typing import TypeAlias
+
+from fcg.logic import Text
+from neural.entries import Edit, Filler, plain
+
+
+@dataclass(frozen=True)
+class Piece:
+    slot: str | None  # None for the words around the construction
+    text: str
+    lemma: str = ""  # of its head
+    tag: str = ""  # a verb's Penn tag
+    space: bool = True
+
+
+Clause: TypeAlias = list[Piece]
+
+
+@cache
+def inflect(lemma: str, tag: str) -> str:
+    from lemminflect import getInflection
+
+    forms = getInflection(lemma, tag)
+    return str(forms[0]) if forms else lemma
+
+
+def filled(piece: Piece, filler: Filler) -> Piece:
+    text = plain(filler)
+    form = inflect(text, piece.tag) if piece.tag and not isinstance(filler, Text) else text
+    return replace(piece, text=form, lemma=text.lower())
+
+
+def spell(clause: Clause) -> str:
+    text = "".join(piece.text + " " * piece.space for piece in clause).strip()
+    return text[:1].upper() + text[1:]
+
+
+def verb_of(clause: Clause) -> str:
+    return next((piece.lemma for piece in clause if piece.slot == "verb"), "")
+
+
+def edited(
+    clause: Clause, edits: Iterable[Edit], random: Random, usable: Callable[[str], bool]
+) -> Clause | None:
+    """None if the edits do not fit this clause. `usable` says which verbs may be put in."""
+    clause = list(clause)
+    for operation, slots, fillers in edits:
+        places = [i for slot in slots for i, piece in enumerate(clause) if piece.slot == slot]
+        if len(places) != len(slots):
+            return None
+        at, piece = places[0], clause[places[0]]
+        if operation == "if":
+            if piece.lemma not in [plain(filler).lower() for filler in fillers]:
+                return None
+        elif operation == "replace":
+            choices = [
+                filler
+                for filler in fillers
+                if slots != ("verb",) or (piece.tag and usable(plain(filler).lower()))
+            ]
+            if not choices:
+                return None
+            clause[at] = filled(piece, random.choice(choices))
+        elif operation == "insert":
+            clause.insert(at, Piece(None, plain(fillers[0])))
+        elif operation == "swap":
+            other = clause[places[1]]
+            clause[at] = replace(other, space=piece.space)
+            clause[places[1]] = replace(piece, space=other.space)
+        else:
+            del clause[at]
+            if at and not piece.space:
+                clause[at - 1] = replace(clause[at - 1], space=False)
+    return clause

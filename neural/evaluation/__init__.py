@@ -1,0 +1,1 @@
+"""Benchmarks, analyses and the comparison of their results."""

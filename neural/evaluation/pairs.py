@@ -1,0 +1,100 @@
+"""Benchmarks that need only a sentence's probability: minimal pairs, DAIS and perplexity."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from fcg import InputError
+from neural.data import Data
+from neural.evaluation.measures import Measure, fingerprint, sample
+from neural.files import expecting, having, lines, records, table
+from neural.model import Model
+from neural.scoring import preferences, token_scores, tokenise
+
+ARGUMENT_STRUCTURE = "argument_structure"
+WINDOW = 64  # words
+
+
+def _correct(model: Model, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    """A tie is an error."""
+    return [int(margin > 0) for margin in preferences(model, pairs)]
+
+
+def read_blimp(path: Path) -> dict[str, list[dict[str, Any]]]:
+    """The pairs of each paradigm."""
+    paradigms: dict[str, list[dict[str, Any]]] = {}
+    for file in having(path / "data" if (path / "data").is_dir() else path, ".jsonl"):
+        with expecting(file, "BLiMP's pairs"):
+            for record in records(file):
+                # The paper on BLiMP counts its two s-selection paradigms as argument structure.
+                term = record["linguistics_term"].replace("s-selection", ARGUMENT_STRUCTURE)
+                pair = record["sentence_good"], record["sentence_bad"]
+                paradigms.setdefault(record["UID"], []).append({"pair": pair, "term": term})
+    if not paradigms:
+        raise InputError(f"{path}: there are no pairs here")
+    return paradigms
+
+
+def blimp(
+    model: Model, path: Path, size: int | None = None, argument_size: int | None = None
+) -> Measure:
+    """`size` pairs of each paradigm, or `argument_size` of those on argument structure.
+
+    Each paradigm is a group named `phenomenon/paradigm`, and all count equally.
+    """
+    pairs, groups = [], []
+    for name, found in sorted(read_blimp(path).items()):
+        term = found[0]["term"]
+        chosen = sample(found, (term == ARGUMENT_STRUCTURE and argument_size) or size, name)
+        pairs += [record["pair"] for record in chosen]
+        groups += [f"{term}/{name}"] * len(chosen)
+    return Measure("macro", fingerprint(pairs), _correct(model, pairs), groups=groups)
+
+
+def constructions(model: Model, data: Data, size: int | None = None) -> Measure:
+    """The test pairs, whose verbs no training sentence has; `size` of each construction."""
+    if model.record.get("data", data.digest) != data.digest:
+        raise InputError("the model was trained on other data, so these verbs may not be unseen")
+    test = data.split("test")
+    chosen = [
+        pair
+        for name in data.priors
+        for pair in sample([p for p in test if p.construction == name], size, name)
+    ]
+    if not chosen:
+        raise InputError("the data has no test pairs; give the constructions more verbs")
+    pairs = [(pair.good, pair.bad) for pair in chosen]
+    return Measure(
+        "macro",
+        fingerprint(pairs),
+        _correct(model, pairs),
+        groups=[pair.construction for pair in chosen],
+        clusters=[pair.verbs[1] for pair in chosen],
+    )
+
+
+def dais(model: Model, path: Path, size: int | None = None) -> Measure:
+    """How well the model's preference for the double object follows people's."""
+    rows = sample(table(path), size, "dais")
+    with expecting(path, "DAIS's generated_pairs_with_results.csv"):
+        pairs = [(row["dosentence"], row["pdsentence"]) for row in rows]
+        people = [float(row["behavdopreference"]) for row in rows]
+        verbs = [row["verb_id"] for row in rows]
+    return Measure("pearson", fingerprint(pairs), preferences(model, pairs), people, clusters=verbs)
+
+
+def perplexity(model: Model, path: Path, size: int | None = None) -> Measure:
+    """For each token, in `size` passages. Paragraphs are cut into passages of WINDOW words."""
+    passages = [
+        " ".join(words[at : at + WINDOW])
+        for words in map(str.split, lines(path))
+        for at in range(0, len(words), WINDOW)
+    ]
+    if not passages:
+        raise InputError(f"{path}: there is no text here")
+    passages = sample(passages, size, "perplexity")
+    tokens = tokenise(model, passages)
+    totals = [sum(values) for values in token_scores(model, tokens)]
+    return Measure("perplexity", fingerprint(passages), totals, [len(t.wanted) for t in tokens])

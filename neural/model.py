@@ -1,0 +1,214 @@
+"""A pretrained network with an adapter for each construction, and the gate that mixes them.
+
+The adapters of a layer lie side by side in one peft LoRA layer: construction k owns rows
+k·r to (k+1)·r of A, and the same columns of B. Scaling those outputs of A by the gate gives
+Σ w_k·B_k·A_k·x in two matrix products, however many constructions there are.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+import dsl
+from fcg import InputError
+from neural.batches import GATED, Batch, Item, as_rows, as_trees
+from neural.entries import NONE
+from neural.files import expecting, read_document, write_document
+from neural.gate import Gate
+from neural.pretrained import choose_device, is_masked, load_pretrained
+from neural.recipe import Recipe
+
+KIND = "holophrase-neural-model"
+CARD, WEIGHTS = "model.json", "weights.safetensors"
+# These take any attention mask and positions as given. Others get a row for each sentence.
+TREE_TYPES = ("gpt2", "llama", "gpt_neox")
+ALPHA = 2  # LoRA's α, as a multiple of one adapter's rank
+
+
+class Model(nn.Module):
+    """Without a recipe, it is the pretrained network as it stands."""
+
+    def __init__(
+        self,
+        network: Any,
+        tokenizer: Any,
+        recipe: Recipe | None = None,
+        priors: Mapping[str, float] | None = None,
+    ) -> None:
+        super().__init__()
+        self.network, self.tokenizer = network, tokenizer
+        self.recipe, self.priors = recipe, dict(priors or {})
+        self.record: dict[str, Any] = {}  # of its training
+        self.masked = is_masked(network.config)
+        self.trees = network.config.model_type in TREE_TYPES
+        self.max_tokens: int = min(
+            tokenizer.model_max_length, getattr(network.config, "max_position_embeddings", 1 << 20)
+        )
+        self.gate: Gate | None = None
+        self._weights: Tensor | None = None
+        self._places: Tensor | None = None
+        if (head := network.get_output_embeddings()) is not None:
+            head.register_forward_pre_hook(self._select)
+        if recipe and recipe.method != "full":
+            self._add_adapters(recipe)
+        # Dropout stays off in training too: it would be noise between the two sides of a pair.
+        self.eval()
+
+    def _add_adapters(self, recipe: Recipe) -> None:
+        from peft import inject_adapter_in_model
+
+        copies = 1 if recipe.method == "lora" else len(self.priors)
+        gated = recipe.method == "ca-lora"
+        inject_adapter_in_model(
+            lora_config(self.network, recipe, copies, copies if gated else 1), self.network
+        )
+        if gated:
+            width = self.network.get_input_embeddings().embedding_dim
+            self.gate = Gate(width, list(self.priors.values()))
+            for name, module in self.network.named_modules():
+                if name.endswith(".lora_A.default"):
+                    module.register_forward_hook(self._scale)
+
+    def _scale(self, _module: nn.Module, _inputs: Any, output: Tensor) -> Tensor:
+        assert self._weights is not None, "the network must be called through its Model"
+        weights = self._weights[:, -output.shape[1] :, :, None].to(output.dtype)
+        return (output.unflatten(-1, (weights.shape[2], -1)) * weights).flatten(-2)
+
+    def _select(self, _module: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor | None:
+        return None if self._places is None else inputs[0].flatten(0, 1)[self._places][None]
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @property
+    def routes(self) -> list[str]:
+        return [*self.priors, NONE] if self.gate else []
+
+    def log_gates(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        assert self.gate is not None
+        visible = attention_mask.bool()
+        if visible.ndim == 2:
+            visible = visible[:, None]
+            if not self.masked:
+                visible = visible.expand(-1, input_ids.shape[1], -1).tril()
+        gates: Tensor = self.gate(self.network.get_input_embeddings()(input_ids), visible)
+        return gates
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        forced: Tensor | None = None,
+        places: Tensor | None = None,
+        cached: int = 0,
+        **inputs: Any,
+    ) -> tuple[Any, Tensor | None]:
+        """The network's output, and the gate's log weights.
+
+        The mask is (row, token), or (row, token, token it sees). `forced` holds a route, or GATED,
+        for each row or token. `places` picks the tokens, counted across rows, that get logits.
+        The first `cached` tokens are in `past_key_values`, and only the gate reads them.
+        """
+        gates = None
+        if self.gate:
+            gates = self.log_gates(input_ids, attention_mask)
+            weights = gates.exp()
+            if forced is not None:
+                one_hot = nn.functional.one_hot(forced.clamp(min=0), weights.shape[-1])
+                weights = torch.where((forced == GATED)[..., None], weights, one_hot)
+            self._weights = weights[..., :-1]
+        if attention_mask.ndim == 3:
+            attention_mask = torch.where(attention_mask, 0.0, -torch.inf)[:, None]
+        if not self.masked:
+            inputs.setdefault("use_cache", False)
+        self._places = places
+        try:
+            output = self.network(input_ids[:, cached:], attention_mask=attention_mask, **inputs)
+        finally:
+            self._weights = self._places = None
+        return output, gates
+
+    def batch(self, items: Sequence[Item]) -> Batch:
+        if self.trees:
+            return as_trees(items, self.device)
+        mask = self.tokenizer.mask_token_id if self.masked else None
+        return as_rows(items, self.device, self.tokenizer.pad_token_id or 0, mask)
+
+    def trainable(self) -> dict[str, nn.Parameter]:
+        return {name: p for name, p in self.named_parameters() if p.requires_grad}
+
+    def adapter(self, construction: str) -> dict[str, Tensor]:
+        """One construction's adapter, for `peft.set_peft_model_state_dict`."""
+        at, count = list(self.priors).index(construction), len(self.priors)
+        return {
+            name.replace(".default", ""): p.detach().chunk(count, int(".lora_B." in name))[at]
+            for name, p in self.network.named_parameters()
+            if ".lora_" in name
+        }
+
+    def save(self, folder: Path) -> None:
+        """Writes what training changed. The pretrained network is named, not copied."""
+        assert self.recipe is not None
+        folder.mkdir(parents=True, exist_ok=True)
+        weights = {name: p.detach().cpu().contiguous() for name, p in self.trainable().items()}
+        (folder / CARD).unlink(missing_ok=True)
+        dsl.save(folder / WEIGHTS, safetensors.torch.save(weights))
+        card = {"recipe": asdict(self.recipe), "priors": self.priors, "training": self.record}
+        write_document(folder / CARD, KIND, card)
+
+    @classmethod
+    def load(
+        cls, name: str | Path, device: str | None = None, head: str | None = None, **settings: Any
+    ) -> Model:
+        """From a hub name, a folder of transformers', or the output of `train`."""
+        folder, where = Path(name), choose_device(device)
+        if not (folder / CARD).is_file():
+            if folder.is_dir() and not (folder / "config.json").is_file():
+                raise InputError(f"{folder}: there is no {CARD} or config.json here")
+            return cls(*load_pretrained(str(name), head, **settings)).to(where)
+        card = read_document(folder / CARD, KIND)
+        with expecting(folder / CARD, "what `fcg neural train` writes"):
+            recipe, priors, record = Recipe(**card["recipe"]), card["priors"], card["training"]
+        model = cls(*load_pretrained(recipe.model, head, **settings), recipe, priors)
+        model.record = record
+        try:
+            weights = safetensors.torch.load_file(folder / WEIGHTS)
+            if not head and weights.keys() != model.trainable().keys():
+                raise RuntimeError(f"they do not fit {recipe.model}")
+            model.load_state_dict(weights, strict=False)
+        except (OSError, SafetensorError, RuntimeError) as error:
+            raise InputError(f"{folder / WEIGHTS}: cannot load the weights: {error}") from None
+        return model.to(where)
+
+
+def lora_config(network: Any, recipe: Recipe, copies: int = 1, alphas: int = 1) -> Any:
+    """For every projection in the network's blocks, at `copies` times the recipe's ranks."""
+    from peft import LoraConfig
+
+    layers = {
+        name: module
+        for name, module in network.named_modules()
+        if isinstance(module, nn.Linear | Conv1D) and re.search(r"\.\d+\.", name)
+    }
+    if not layers:
+        raise InputError(f"{recipe.model} has no layers that LoRA can adapt")
+    attention = [name for name in layers if re.search("attn|attention", name)]
+    return LoraConfig(
+        target_modules=list(layers),
+        r=recipe.feed_forward_rank * copies,
+        lora_alpha=ALPHA * recipe.feed_forward_rank * alphas,
+        rank_pattern=dict.fromkeys(attention, recipe.attention_rank * copies),
+        alpha_pattern=dict.fromkeys(attention, ALPHA * recipe.attention_rank * alphas),
+        fan_in_fan_out=any(isinstance(layer, Conv1D) for layer in layers.values()),
+    )
