@@ -26,6 +26,6 @@ class Gate(nn.Module):
         seen = visible.to(embeddings.dtype)
         pooled = seen @ embeddings / seen.sum(-1, keepdim=True).clamp(min=1)
         hidden = nn.functional.gelu(self.hidden(nn.functional.layer_norm(pooled, pooled.shape[2:])))
-        scores = (hidden.unflatten(-1, self.score.shape) * self.score).sum(-1).float()
+        scores = (torch.unflatten(hidden, -1, self.score.shape) * self.score).sum(-1).float()
         weights = (nn.functional.pad(scores, (0, 1)) + self.prior).log_softmax(-1)
         return weights.expand(-1, embeddings.shape[1], -1)

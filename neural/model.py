@@ -81,8 +81,9 @@ class Model(nn.Module):
 
     def _scale(self, _module: nn.Module, _inputs: Any, output: Tensor) -> Tensor:
         assert self._weights is not None, "the network must be called through its Model"
-        weights = self._weights[:, -output.shape[1] :, :, None].to(output.dtype)
-        return (output.unflatten(-1, (weights.shape[2], -1)) * weights).flatten(-2)
+        # Some networks run their rows together in the feed-forward layers.
+        weights = self._weights.reshape(*output.shape[:-1], -1, 1).to(output.dtype)
+        return (torch.unflatten(output, -1, (weights.shape[-2], -1)) * weights).flatten(-2)
 
     def _select(self, _module: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor | None:
         return None if self._places is None else inputs[0].flatten(0, 1)[self._places][None]
@@ -118,7 +119,7 @@ class Model(nn.Module):
 
         The mask is (row, token), or (row, token, token it sees). `forced` holds a route, or GATED,
         for each row or token. `places` picks the tokens, counted across rows, that get logits.
-        The first `cached` tokens are in `past_key_values`, and only the gate reads them.
+        The first `cached` tokens are in the network's cache, and only the gate reads them.
         """
         gates = None
         if self.gate:
@@ -127,7 +128,7 @@ class Model(nn.Module):
             if forced is not None:
                 one_hot = nn.functional.one_hot(forced.clamp(min=0), weights.shape[-1])
                 weights = torch.where((forced == GATED)[..., None], weights, one_hot)
-            self._weights = weights[..., :-1]
+            self._weights = weights[:, cached:, :-1]
         if attention_mask.ndim == 3:
             attention_mask = torch.where(attention_mask, 0.0, -torch.inf)[:, None]
         if not self.masked:

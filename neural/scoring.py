@@ -4,10 +4,12 @@ token in turn (pseudo-log-likelihood)."""
 from __future__ import annotations
 
 from collections.abc import Sequence
+from inspect import signature
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from transformers import DynamicCache
 
 from fcg import InputError
 from neural.batches import GATED, ROW, Batch, Item, chunks
@@ -127,15 +129,16 @@ def generate(
     if model.masked:
         raise InputError("a masked model cannot generate; use a causal one, such as GPT-2")
     ids = tokenise(model, [prompt])[0].ids
-    start, cached, cache = len(ids), 0, None
+    start, cached = len(ids), 0
+    # transformers has renamed this argument.
+    name = "cache" if "cache" in signature(model.network.forward).parameters else "past_key_values"
+    cache = {name: DynamicCache(config=model.network.config)}
     random = torch.Generator().manual_seed(seed)
     while len(ids) < min(start + tokens, model.max_tokens):
         row = torch.tensor([ids], device=model.device)
         last = torch.tensor([len(ids) - cached - 1], device=model.device)
-        output, _ = model(
-            row, torch.ones_like(row), None, last, cached, past_key_values=cache, use_cache=True
-        )
-        logits, cached, cache = output.logits[0, 0].cpu(), len(ids), output.past_key_values
+        output, _ = model(row, torch.ones_like(row), None, last, cached, use_cache=True, **cache)
+        logits, cached = output.logits[0, 0].cpu(), len(ids)
         if temperature:
             chances = ((logits - logits.max()).double() / temperature).softmax(-1)
             token = int(torch.multinomial(chances, 1, generator=random))

@@ -62,11 +62,7 @@ class Cell(NamedTuple):
 
 class Comparison:
     def __init__(self, evaluations: Sequence[Evaluation]) -> None:
-        if len(models := {e.model for e in evaluations}) > 1:
-            self._label = lambda e: f"{e.label} ({e.model})"
-        else:
-            self._label = lambda e: e.label
-        self.models = sorted(models)
+        self.models = sorted({e.model for e in evaluations})
         self.runs: dict[str, list[Evaluation]] = {}
         self._rows: dict[str, dict[str, list[Measure]]] = {}
         for e in sorted(evaluations, key=lambda e: (e.label != BASE, e.recipe.get("seed", 0))):
@@ -84,7 +80,7 @@ class Comparison:
         def settings(e: Evaluation) -> Any:
             return {**e.recipe, "seed": 0}, e.training.get("data")
 
-        label = first = self._label(evaluation)
+        label = first = evaluation.label + f" ({evaluation.model})" * (len(self.models) > 1)
         number = 1
         while label in self.runs and settings(self.runs[label][0]) != settings(evaluation):
             number += 1

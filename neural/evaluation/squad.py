@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import string
+from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from transformers.data.metrics.squad_metrics import compute_exact, compute_f1
 
 from fcg import InputError
 from neural.evaluation.heads import Features, Tuning, fit, predict, with_head
@@ -103,6 +104,21 @@ def answer(question: Question, found: list[Window], logits: list[Any]) -> str:
     return text.strip()
 
 
+def _words(text: str) -> list[str]:
+    """Answers are compared without case, punctuation and articles."""
+    bare = text.lower().translate(str.maketrans("", "", string.punctuation))
+    return [word for word in bare.split() if word not in ("a", "an", "the")]
+
+
+def exact(gold: str, given: str) -> float:
+    return float(_words(gold) == _words(given))
+
+
+def f1(gold: str, given: str) -> float:
+    one, other = Counter(_words(gold)), Counter(_words(given))
+    return 2 * (one & other).total() / (one + other).total() if one or other else 1.0
+
+
 def squad(name: str, folder: Path, tuning: Tuning) -> dict[str, Measure]:
     train, dev = (sample(read_squad(folder, part), tuning.size, part) for part in ("train", "dev"))
     model = with_head(name, "span", tuning)
@@ -121,6 +137,6 @@ def squad(name: str, folder: Path, tuning: Tuning) -> dict[str, Measure]:
         return Measure("mean", fingerprint(dev), values)
 
     return {
-        "task/SQuAD 2.0 F1": measure(compute_f1),
-        "task/SQuAD 2.0 exact": measure(compute_exact),
+        "task/SQuAD 2.0 F1": measure(f1),
+        "task/SQuAD 2.0 exact": measure(exact),
     }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ _FORMULA = rf"""
 ?atom: /{_REGION.pattern}/ -> region | /\d+(\.\d+)?/ -> number | "[" start "]" | "(" start ")"
 %ignore /\s+/
 """
-_OPERATIONS = {
+_OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "both": lambda a, b: a and b,
     "either": lambda a, b: a or b,
     "less": lambda a, b: a < b,
@@ -67,7 +67,8 @@ def holds(formula: str, surprisals: Surprisals) -> bool:
 
 def _regions(model: Model, condition: Any, needed: set[str]) -> tuple[Tokens, list[str]]:
     """The sentence with only the needed regions wanted, and the region of each token."""
-    text, owners = "", []
+    text = ""
+    owners: list[str] = []
     for region in condition["regions"]:
         if content := region["content"].strip():
             text += " " * bool(text) + content

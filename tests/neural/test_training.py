@@ -1,0 +1,142 @@
+import subprocess
+import sys
+from dataclasses import asdict, replace
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from fcg import InputError
+from neural import Model, Recipe, preferences, search, train
+from neural.loss import Curriculum, loss_terms
+
+
+def weights(folder):
+    return load_file(folder / "weights.safetensors")
+
+
+def terms(model, pairs):
+    return loss_terms(model, model.recipe, Curriculum(pairs, model.recipe).step(0))
+
+
+def moved(model, term):
+    named = model.trainable()
+    found = torch.autograd.grad(term, list(named.values()), allow_unused=True, retain_graph=True)
+    return {name: g for name, g in zip(named, found, strict=True) if g is not None and g.any()}
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "llama", "roberta"])
+def test_the_margin_has_a_gradient_for_every_adapter(adapted, pairs, kind):
+    model = adapted(kind, tau=50)
+    found = terms(model, pairs)
+    gradients = moved(model, found["margin"])
+    assert gradients.keys() == {name for name in model.trainable() if ".lora_" in name}
+    assert all(part.any() for n, g in gradients.items() if "lora_A" in n for part in g.chunk(5))
+    assert "gate.score" in moved(model, found["language"])
+    assert "gate.score" in moved(model, found["gate"])
+
+
+def test_the_margin_as_printed_is_always_zero(adapted, pairs):
+    model = adapted(margin="literal", tau=0.5)
+    margin = terms(model, pairs)["margin"]
+    assert margin == 0
+    assert not moved(model, margin)
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "roberta"])
+def test_the_margin_is_that_of_the_scorer(adapted, pairs, kind):
+    model = adapted(kind, routing="gated", beta=0.5, tau=2, passes=0, **{"lambda": 3})
+    step = [(e.good, e.bad) for e in Curriculum(pairs, model.recipe).step(0) if e.bad]
+    expected = 0.5 * 3 * sum(max(0, 2 - margin) for margin in preferences(model, step))
+    assert terms(model, pairs)["margin"].item() == pytest.approx(expected, abs=1e-3)
+
+
+def test_training_sees_only_the_training_split(pairs, recipe):
+    curriculum = Curriculum(pairs, recipe())
+    seen = {(e.good, e.bad) for n in range(30) for e in curriculum.step(n) if e.bad}
+    assert seen == {(pair.good, pair.bad) for pair in pairs.split("train")}
+
+
+@pytest.mark.parametrize(
+    ("kind", "method"), [("gpt2", "ca-lora"), ("roberta", "ca-lora"), ("llama", "full")]
+)
+def test_resuming_is_exact(pairs, recipe, tmp_path, kind, method):
+    chosen = recipe(kind, method=method)
+    train(pairs, chosen, tmp_path / "whole")
+
+    def interrupt(step):
+        if step.number == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(pairs, chosen, tmp_path / "cut", checkpoint_every=2, observer=interrupt)
+    with pytest.raises(InputError, match="holds a model already"):
+        train(pairs, chosen, tmp_path / "cut")
+    with pytest.raises(InputError, match="begun with tau"):
+        train(pairs, replace(chosen, tau=1), tmp_path / "cut", resume=True)
+    steps = []
+    train(pairs, chosen, tmp_path / "cut", resume=True, observer=steps.append)
+    assert [step.number for step in steps] == [3, 4]
+    torch.testing.assert_close(
+        weights(tmp_path / "cut"), weights(tmp_path / "whole"), atol=0, rtol=0
+    )
+
+
+def test_two_processes_and_accumulation_equal_one_process(pairs, mined, recipe, tmp_path):
+    chosen = recipe(steps=3, batch=6)
+    train(pairs, chosen, tmp_path / "one")
+    train(pairs, replace(chosen, accumulate=3), tmp_path / "parts")
+    launch = "-m torch.distributed.run --standalone --local-addr 127.0.0.1 --nproc-per-node 2"
+    command = [sys.executable, *launch.split(), "-m", "workbench", "neural", "train", mined]
+    command += [f"--set={key}={value}" for key, value in asdict(chosen).items()]
+    subprocess.run([*command, "--device=cpu", "--out", tmp_path / "two"], check=True, timeout=300)
+    assert Model.load(tmp_path / "two").record["processes"] == 2
+    for other in ("two", "parts"):
+        expected = weights(tmp_path / "one")
+        torch.testing.assert_close(weights(tmp_path / other), expected, atol=3e-5, rtol=0)
+
+
+@pytest.mark.parametrize("settings", [{}, {"precision": "bf16"}, {"method": "lora"}])
+def test_training_widens_the_margins(pairs, recipe, tmp_path, settings):
+    few = [next(p for p in pairs.split("train") if p.construction == c) for c in pairs.priors]
+    chosen = recipe(steps=10, learning_rate=0.01, routing="gated", **settings)
+    train(replace(pairs, pairs=few), chosen, tmp_path)
+    texts = [(pair.good, pair.bad) for pair in few]
+    before, after = (preferences(Model.load(name), texts) for name in (chosen.model, tmp_path))
+    assert sum(max(0, 4 - m) for m in after) < sum(max(0, 4 - m) for m in before) - 1
+
+
+def test_the_grid_keeps_the_best_on_validation(pairs, recipe, tmp_path):
+    trials = search(pairs, recipe(), tmp_path, {"learning_rate": [1e-6, 0.05], "tau": [1, 9]})
+    assert len(trials) == 4
+    assert Model.load(tmp_path).record["validation"] == max(t["validation"] for t in trials)
+    assert Model.load(tmp_path).recipe.tau == trials[0]["settings"]["tau"]
+
+
+def test_a_construction_without_pairs_is_refused(pairs, recipe, tmp_path):
+    lacking = replace(pairs, pairs=[pair for pair in pairs.pairs if pair.construction != "way"])
+    with pytest.raises(InputError, match="way has no pairs"):
+        train(lacking, recipe(), tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"betta": 1}, "did you mean beta"),
+        ({"steps": "1.5"}, "whole number"),
+        ({"steps": 0}, "more than 0"),
+        ({"tau": "nan"}, "0 or more"),
+        ({"method": "dora"}, "one of ca-lora"),
+    ],
+)
+def test_bad_settings(settings, message):
+    with pytest.raises(InputError, match=message):
+        Recipe().changed(settings)
+
+
+@pytest.mark.parametrize("name", ["gpt2-medium", "roberta-large"])
+def test_the_papers_recipes(name):
+    found = Recipe.load(name)
+    assert found.model.endswith(name)
+    assert (found.attention_rank, found.feed_forward_rank, found.lambda_) == (16, 32, 1)

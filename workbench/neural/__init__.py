@@ -1,0 +1,1 @@
+"""What `fcg neural` shows: on the terminal, and in its report."""
