@@ -27,7 +27,7 @@ def test_raw_text_is_recast_as_universal_dependencies(inventory, tmp_path):
     pytest.importorskip("en_core_web_sm")
     path = tmp_path / "text.txt"
     path.write_text(
-        "She gave him\nthe book.\nHe threw the ball out of the window.\nThey painted the house red."
+        "She gave him\nthe book.\nHe threw the ball out of the window.\nHe wiped the table clean."
         "\nHe fought his way through the crowd.\nShe shot at the deer.\n"
     )
     frames = [f for tree in read_trees(path, "en_core_web_sm") for f in inventory.frames(tree)]
