@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -19,6 +20,8 @@ MAX_BYTES = 256 << 20
 MAX_WORDS = 500
 MIN_ROWS = 10
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-"}
+# What people write for a number, whether or not it can be read as one.
+NUMERIC = re.compile(r"[(−+-]?[.,]?\d[\d.,'\s]*([eE][+-]?\d+)?[)%-]?")
 
 
 class Table(NamedTuple):
@@ -49,9 +52,10 @@ def _rows(path: Path, encoding: str) -> tuple[list[tuple[int, list[str]]], str]:
     return [(line, row) for line, row in rows if any(row)], separator
 
 
-def _number(cell: str, separator: str) -> float | None:
+def _number(cell: str, comma: bool = False) -> float | None:
+    """Where decimals have a comma, a point may mark thousands, and so is not read."""
     try:
-        return float(cell if separator == "," else cell.replace(",", "."))
+        return float(cell.replace("−", "-").translate(str.maketrans(",.", ".,") if comma else {}))
     except ValueError:
         return None
 
@@ -66,24 +70,27 @@ def read_table(path: Path, labels: Sequence[str] = (), encoding: str = "utf-8") 
     if len(rows) <= MIN_ROWS:
         raise InputError(f"{path}: expected a header and at least {MIN_ROWS} rows")
     (first, header), *rows = rows
-    _check_header(f"{path}:{first}", header, labels, separator)
+    _check_header(f"{path}:{first}", header, labels)
     for line, row in rows:
         if any(row[len(header) :]) or any(header[len(row) :]):
             raise InputError(f"{path}:{line}: {len(row)} cells, but the header has {len(header)}")
 
+    comma = separator != "," and any(
+        "," in cell and NUMERIC.fullmatch(cell) for _, row in rows for cell in row
+    )
     channels, words, left_out = {}, {}, []
     for place, name in enumerate(header):
         cells = {line: row[place] for line, row in rows if place < len(row)}
         cells = {line: cell for line, cell in cells.items() if cell.lower() not in MISSING}
-        numbers = {line: _number(cell, separator) for line, cell in cells.items()}
+        numbers = {line: _number(cell, comma) for line, cell in cells.items()}
         bad = [line for line, n in numbers.items() if n is None or not abs(n) < MAX_VALUE]
         named = _word(name) in map(_word, labels)
         if not cells or (not named and _word(name) in ("", "id")):
             left_out += [f"column {place + 1}: it names the rows"] if cells else []
-        elif not named and len(bad) * 2 < len(cells):
+        elif not named and sum(not NUMERIC.fullmatch(cells[line]) for line in bad) * 2 < len(cells):
             if bad:
                 found = cells[bad[0]][:40]
-                raise InputError(f'{path}:{bad[0]}: "{name}" must be a number, not "{found}"')
+                raise InputError(f'{path}:{bad[0]}: "{name}" must be a plain number, not "{found}"')
             channels[name] = [numbers.get(line, np.nan) for line, _ in rows]
         elif labels and not named:
             left_out.append(f'column "{name}": it is not among the labels')
@@ -108,9 +115,9 @@ def read_table(path: Path, labels: Sequence[str] = (), encoding: str = "utf-8") 
     return Table(tuple(channels), values[whole], _distinct(path, words), left_out)
 
 
-def _check_header(place: str, header: list[str], labels: Sequence[str], separator: str) -> None:
+def _check_header(place: str, header: list[str], labels: Sequence[str]) -> None:
     names = [_word(name) for name in header if name]
-    numeric = [name for name in names if _number(name, separator) is not None]
+    numeric = [name for name in names if NUMERIC.fullmatch(name)]
     if len(names) < 2 or (len(numeric) * 2 > len(names) and any("." in n for n in numeric)):
         raise InputError(f"{place}: the first row must be the header, which names each column")
     if len(names) > MAX_CHANNELS:
@@ -126,7 +133,7 @@ def _distinct(path: Path, labels: dict[str, list[str | None]]) -> dict[str, list
     uses = Counter(word for column in labels.values() for word in set(column) if word)
     if uses.total() > MAX_WORDS:
         raise InputError(f"{path}: {uses.total():,} different labels, and the limit is {MAX_WORDS}")
-    unclear = {word for word, times in uses.items() if times > 1 or _number(word, ",") is not None}
+    unclear = {word for word, times in uses.items() if times > 1 or _number(word) is not None}
     return {
         name: column
         if unclear.isdisjoint(column)
