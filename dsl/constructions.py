@@ -44,7 +44,6 @@ def unquote(term: Term) -> Term:
 
 def symbols(term: Term, what: str) -> tuple[str, ...]:
     """One symbol, or a list of them."""
-    term = unquote(term)
     items = term if type(term) is tuple else (term,)
     if not all(type(item) is str for item in items):
         raise FormError(f"{what} must be symbols, not {brief(term)}", term)
@@ -168,7 +167,7 @@ def _fields(options: dict[str, Term], footprints: bool) -> dict[str, Any]:
     if (score := attributes.pop("score", options.get("score"))) is not None:
         fields["score"] = number(score, "a score")
     if (sets := attributes.pop("label", options.get("cxn-set"))) is not None:
-        fields["sets"] = symbols(sets, "construction sets")
+        fields["sets"] = symbols(unquote(sets), "construction sets")
     if "disable-automatic-footprints" in options:
         fields["automatic_footprints"] = options["disable-automatic-footprints"] == ()
     if "feature-types" in options:

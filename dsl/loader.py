@@ -268,7 +268,7 @@ class Loader:
         if "feature-types" in options:
             draft.settings["feature_types"] = read_feature_types(options["feature-types"])
         if "hierarchy-features" in options:
-            features = symbols(options["hierarchy-features"], "hierarchy features")
+            features = symbols(unquote(options["hierarchy-features"]), "hierarchy features")
             draft.settings["hierarchy_features"] = features
         draft.footprints = options.get("disable-automatic-footprints", ()) == ()
         for key in ("diagnostics", "repairs"):
@@ -341,7 +341,7 @@ class Loader:
         if self._computed(form[1:2]):
             return self._skip(form)
         target = self._target(form[2] if len(form) > 2 else _CURRENT)
-        return target.categories.add(*symbols(form[1], "categories"))
+        return target.categories.add(*symbols(unquote(form[1]), "categories"))
 
     def _add_link(self, form: Term) -> None:
         if len(form) < 3:

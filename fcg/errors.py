@@ -55,5 +55,14 @@ class InputError(FcgError):
     """An utterance, meaning or data file is malformed, or too large."""
 
 
+class Runaway(GrammarError):
+    """One step of a search has outgrown `MAX_SIZE`. The search reports it as a limit."""
+
+    MAX_SIZE = 100_000
+
+    def __init__(self, *_: object) -> None:
+        super().__init__(f"a construction makes more than {self.MAX_SIZE:,} matches or atoms")
+
+
 class GrammarWarning(_Located, UserWarning):
     """Part of a grammar has no effect."""

@@ -8,7 +8,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from fcg.construction import Direction
-from fcg.errors import InputError
+from fcg.errors import InputError, Runaway
 from fcg.form import check_size, de_render
 from fcg.logic import (
     PYTHON,
@@ -165,6 +165,8 @@ class Processing:
                         return
         except LimitReached:
             return
+        except Runaway:
+            self._budget.reached = "size"
 
     def distinct_nodes(self) -> Iterator[Node]:
         """As `nodes`, but the complete search does not repeat what the dive found."""

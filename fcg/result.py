@@ -29,7 +29,7 @@ class Result:
     text: str | None = None  # the utterance as a person would type it
     tokens: Sequence[str] = ()  # of the input to a comprehension
     nodes: int = 0
-    limit: str | None = None  # "nodes", "depth" or "time", if the search was cut off
+    limit: str | None = None  # "nodes", "depth", "time" or "size", if the search was cut off
     # The solution or, on failure, the end of the first path: see its `meaning` and `leftover`.
     node: Node | None = field(default=None, repr=False, compare=False)
 

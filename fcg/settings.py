@@ -52,7 +52,7 @@ class Settings:
     linking: Linking = "neighbours"
     max_nodes: int = 200_000
     max_depth: int = 2_000
-    max_seconds: float = 8.0
+    max_seconds: float = 5.0
 
     world: str | None = None
 

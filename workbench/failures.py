@@ -30,7 +30,8 @@ def outcome(result: Result) -> str:
 def reason(result: Result, grammar: Grammar | None = None) -> str:
     """One line. With the grammar, it also names unknown words and the goal tests that fail."""
     if result.limit:
-        line = f"the search reached its limit on {result.limit}; {_LIMITS[result.limit]} raises it"
+        line = f"the search reached its limit on {result.limit}"
+        line += f"; {_LIMITS[result.limit]} raises it" if result.limit in _LIMITS else ""
         last = result.applied[-50:]
         endless = len(last) == 50 and len(set(last)) < 4
         return line + f"; {_listed(sorted(set(last)), ', ')} may apply for ever" * endless

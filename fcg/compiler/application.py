@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from fcg.compiler.patterns import Context, Pattern, Whole
+from fcg.compiler.patterns import Context, Pattern, Whole, bounded
 from fcg.compiler.plan import Plan
 from fcg.errors import GrammarError
-from fcg.logic import Bindings, Term, Var, fresh, rename, show, substitute, variables, walk
+from fcg.logic import Bindings, Term, Var, fresh, rename, show, substitute, walk
 from fcg.root import Fact
 from fcg.scope import order_facts
 from fcg.structure import Features, Structure
@@ -131,8 +131,8 @@ def _finish(
         if not (type(value) is Var or isinstance(value, tuple)):
             return value
         value = substitute(value, local)
-        for variable in variables(value):
-            if variable not in renamed and variable is Var(variable.name):
+        for variable in bounded(_parts(value)):
+            if type(variable) is Var and variable not in renamed and variable is Var(variable.name):
                 renamed[variable] = fresh(variable.name)
         return rename(value, renamed)
 
@@ -156,6 +156,14 @@ def _finish(
             size, root = root.size, root.extended({feature: list(_added(plan, before, after))})
             present |= root.everything >> size << size
     return Structure(units, bindings, root, present)
+
+
+def _parts(term: Term) -> Iterator[Term]:
+    stack = [term]
+    while stack:
+        yield (term := stack.pop())
+        if isinstance(term, tuple):
+            stack += reversed(term)
 
 
 def _added(plan: Plan, before: Term, after: Term) -> Iterator[Term]:

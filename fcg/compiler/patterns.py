@@ -5,13 +5,13 @@ A stored value of None means that the feature is absent.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any, NamedTuple, TypeAlias
 
 from fcg.construction import Feature, FeatureType
-from fcg.errors import GrammarError
+from fcg.errors import GrammarError, Runaway
 from fcg.logic import Backend, Bindings, Dotted, Linked, Term, Var, show, substitute, walk
 from fcg.logic.unification import injections
 from fcg.settings import Attachment
@@ -26,6 +26,13 @@ class Context(NamedTuple):
     linked: Linked
     attachments: Mapping[str, Attachment]
     hierarchy: Sequence[str] = ("subunits",)
+
+
+def bounded(items: Iterable[Any]) -> list[Any]:
+    found = list(islice(items, Runaway.MAX_SIZE + 1))
+    if len(found) > Runaway.MAX_SIZE:
+        raise Runaway
+    return found
 
 
 class Pattern:
@@ -66,7 +73,7 @@ class Ordered(Pattern):
         if len(items) >= len(self.term):
             return [(items, b) for b in self.match(items[: len(self.term)], bindings, context)]
         merged = []
-        for places in combinations(range(len(self.term)), len(items)):
+        for places in bounded(combinations(range(len(self.term)), len(items))):
             kept = dict(zip(places, items, strict=True))
             value = tuple([kept.get(i, item) for i, item in enumerate(self.term)])
             merged += [(value, b) for b in self.match(value, bindings, context)]
@@ -129,21 +136,22 @@ class Unordered(Pattern):
             found = injections(
                 self.elements, items, bindings, lambda p, x, b: p.match(x, b, context)
             )
-        return [result for result in found if self.allows(items, result, context)]
+        return [result for result in bounded(found) if self.allows(items, result, context)]
 
     def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
         items = () if stored is None else walk(stored, bindings)
         if type(items) is not tuple:
             return [(stored, result) for result in self.match(items, bindings, context)]
-        outcomes = list(self._unions(items, bindings, context))
+        outcomes = bounded(self._unions(items, bindings, context))
         least = min((len(union) for union, _ in outcomes), default=0)
-        merged: Merged = []
-        for union, result in outcomes:
-            if len(union) == least and self.allows(items, result, context):
-                outcome = (self.arrange(union) if union else stored, result)
-                if outcome not in merged:
-                    merged.append(outcome)
-        return merged
+        merged = [
+            (self.arrange(union) if union else stored, result)
+            for union, result in outcomes
+            if len(union) == least and self.allows(items, result, context)
+        ]
+        if len(merged) < 2:
+            return merged
+        return list({(value, frozenset(b.items())): (value, b) for value, b in merged}.values())
 
     def places(self, element: Any, items: Term, bindings: Bindings, context: Context) -> Any:
         """The stored elements that one of ours may merge with, and whether it may be added."""

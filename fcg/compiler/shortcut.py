@@ -112,6 +112,7 @@ class _Writer(Source):
         self.plan = plan
         self.known: dict[Var, str] = {}
         self.indent = ""
+        self.flat: set[tuple[str, str]] = set()
 
     def emit(self, *lines: str) -> None:
         self.lines += [self.indent + line for line in lines]
@@ -209,6 +210,10 @@ class _Writer(Source):
             return self.constant(term)
         if type(term) is not tuple:
             raise _Unsupported
+        for item in term:  # putting a list in a list is how values grow, which must be watched
+            if item in self.known and (self.known[item], self.indent) not in self.flat:
+                self.flat.add((self.known[item], self.indent))
+                self.emit(f"if type({self.known[item]}) is tuple: return")
         return display([self.build(item) for item in term])
 
     def unify(self, term: Term, value: str, merging: bool = False) -> None:

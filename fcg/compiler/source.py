@@ -11,6 +11,8 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
+from fcg.errors import Runaway
+
 
 class Source:
     def __init__(self) -> None:
@@ -87,4 +89,5 @@ class Join(Source):
             else:
                 leave = "continue" if indent else "return found"
                 self.lines.append(f"{indent}if not ({expression}): {leave}")
-        self.lines += [f"{indent}found.append({result})", "return found"]
+        runaway = f"if len(found) > {Runaway.MAX_SIZE}: raise {self.constant(Runaway)}"
+        self.lines += [f"{indent}found.append({result})", indent + runaway, "return found"]

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 from heapq import heappop, heappush
 from itertools import count
 
+from fcg.errors import Runaway
 from fcg.search.chart import NoChart
 from fcg.search.contents import Contents
 from fcg.search.node import Node
@@ -29,7 +30,7 @@ class BestFirst:
         expander: ReducingExpander | PlainExpander
         try:
             expander = ReducingExpander(problem)
-        except NoChart:
+        except (NoChart, Runaway):
             expander = PlainExpander(problem)
         while self._queue:
             problem.budget.check()

@@ -11,6 +11,7 @@ from typing import Any
 
 from fcg.compiler.finder import Proposal
 from fcg.compiler.plan import Plan
+from fcg.errors import Runaway
 from fcg.search.memory import Memory, Unit
 from fcg.search.node import Node
 from fcg.search.problem import Problem, next_stage
@@ -88,6 +89,8 @@ def dive(problem: Problem) -> Node | None:
                 changed.append(unit)
         for unit in changed:
             found += memory.notice(unit)
+        if len(agenda) > Runaway.MAX_SIZE:
+            raise Runaway
         if family.repeatable:
             found.append(proposal)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from fcg.compiler.family import Trigger
 from fcg.compiler.finder import ANY, Key, Proposal, by_name, nested
 from fcg.compiler.index import Triggers, watch
+from fcg.errors import Runaway
 from fcg.logic import Bindings, Term, Var, substitute
 from fcg.root import LOOSE, Tables
 from fcg.structure import Features, Structure
@@ -86,6 +87,8 @@ class Memory:
                 unit.features.update(dict.fromkeys(structure.root.facts, ANY))
             self.named[name] = [unit]
             found += self.notice(unit)
+            if len(found) > Runaway.MAX_SIZE:
+                raise Runaway
         return found
 
     def called(self, name: Term) -> Sequence[Unit]:

@@ -38,8 +38,8 @@ def test_another_encoding_must_be_named(tmp_path):
 
 
 def test_links_and_named_networks():
-    grammar = dsl.loads(DOG + "(link a b 0.25) (def-network one ((dog x)))")
-    assert list(grammar.categories.links()) == [("a", "b", 0.25)]
+    grammar = dsl.loads(DOG + "(link a quote 0.25) (link quote a 0.25) (def-network one ((dog x)))")
+    assert list(grammar.categories.links()) == [("a", "quote", 0.25)]
     assert grammar.formulate("one").utterance == ["dög"]
 
 

@@ -136,3 +136,22 @@ def test_every_strategy_finds_the_same_solutions(strategy):
     grammar = dsl.load(NP_PP)
     grammar.settings = replace(grammar.settings, strategy=strategy)
     assert len(list(grammar.comprehend_all("the man sees the dog in the park by the lake"))) == 2
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "((?p (cat n)) <- (?a -- (cat n)) (?b -- (cat n)) (?c -- (cat n)))",
+        "((?p (cat n) (args (?x ?x))) <- (?n -- (cat n) (args ?x) (footprints (NOT used)))"
+        " (?n (footprints (used)) --))",
+        "(<- (?n -- (cat n) (subunits (?a ?b ?c ?d ?e ?f ?g ?h ?i ?j))))",
+    ],
+    ids=["ever more matches", "a value that doubles", "a set matched every way"],
+)
+def test_a_step_that_explodes_is_a_limit(body):
+    grammar = dsl.loads(f"""
+      (def-fcg-cxn a ((?w (cat n) (subunits (a b c d e f g h i j k l m n)))
+        <- (?w -- (HASH form ((string ?w "a"))))))
+      (def-fcg-cxn explode {body} :disable-automatic-footprints t)""")
+    result = grammar.comprehend("a a a", max_seconds=60)
+    assert (result.status, result.limit) == ("limit", "size")

@@ -54,7 +54,9 @@ class Asker:
         if answer.reason:
             understood = answer.comprehension
             record["reason"] = (
-                f"no answer: {answer.reason}" if understood else failures.reason(understood)
+                f"no answer: {answer.reason}"
+                if understood
+                else failures.reason(understood, self.grammar)
             )
         return record
 
