@@ -123,8 +123,8 @@ class Elicitation(Game):
             measures["answered by the saved grammar"] = _share(
                 ask(saved, q.text, q.scene, world).answer == q.topic for q in questions
             )
-        if self.tutor and self.setup.tests:
-            measures |= self._evaluate_speech(self.tutor, saved)
+        if self.tutor and self.setup.tests and self.setup.both_roles:
+            measures |= self.evaluate_speech(self.tutor, saved)
         return measures
 
     def _unseen_questions(self) -> list[Ask]:
@@ -137,7 +137,7 @@ class Elicitation(Game):
                     break
         return found
 
-    def _evaluate_speech(self, tutor: GrammarTutor, saved: Grammar) -> dict[str, Any]:
+    def evaluate_speech(self, tutor: GrammarTutor, saved: Grammar) -> dict[str, Any]:
         """The learner formulates the tutor's meanings, first those that it has never heard."""
         meanings = tutor.askable(self.scenes[:MADE_UP_SCENES])
         self.random.shuffle(meanings)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import csv
+import gc
 import io
 import pickle
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from time import monotonic, process_time
@@ -79,6 +81,18 @@ def pack(run: Run) -> bytes:
     return packed
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """A run keeps a large heap and makes few cycles, so the usual thresholds only cost time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000, 10, 10)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_collecting_rarely()
 def play_stint(run: Run, tick: Callable[[int], None] | None = None) -> Progress:
     deadline = monotonic() + min(LONGEST_STINT, FIRST_STINT * 2 ** min(run.stints, 9))
     log, start = run.log, process_time()

@@ -21,7 +21,7 @@ MAX_OUTLINES = 20_000
 MAX_MEANINGS = 8_000
 MAX_WORDINGS = 100
 # A meaning with n remembered wordings is formulated afresh with the chance VARIETY / (VARIETY + n).
-VARIETY = 6
+VARIETY = 4
 
 
 class Ask(NamedTuple):
@@ -64,7 +64,7 @@ class GrammarTutor:
         self.speak(grammar)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_tables": {}}
+        return {**vars(self), "_tables": {}, "_understood": {}}
 
     def speak(self, grammar: Grammar) -> None:
         """Takes up a grammar, and finds out what can be asked in it."""
@@ -80,6 +80,7 @@ class GrammarTutor:
         self._named = [set(map(self._spelled, constants(tree))) for tree in self.meanings]
         self._said: dict[int, tuple[Network, list[str]]] = {}
         self._unsayable: set[int] = set()
+        self._understood: dict[str, Program] = {}
         self._styles, self._tables = {}, {}
 
     def _spelled(self, entity: Hashable) -> str:
@@ -202,7 +203,17 @@ class GrammarTutor:
 
     def answer(self, question: str, scene: Any) -> str | None:
         """The topic that a question elicits."""
-        return ask(self.grammar, question, scene, self.world).answer
+        if question not in self._understood:
+            if len(self._understood) > 20_000:
+                self._understood.clear()
+            first = ask(self.grammar, question, scene, self.world)
+            if first.answer is not None:
+                self._understood[question] = Program(
+                    first.comprehension.meaning or (), self.world.ontology
+                )
+            return first.answer
+        values = self._understood[question].answers(scene)
+        return self.world.spell(values[0]) if len(values) == 1 else None
 
 
 def _instances(

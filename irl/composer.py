@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -299,36 +300,53 @@ class _Search:
         if size < chunk.size or self.distances[chunk.type] > room:
             return
         room = 0 if chunk.type in self.final else room
-        items, needs, limit = self.items, self.needs, self.composer.max_items
-        scenes, function = self.goal.scenes, chunk.function
-        max_binds, tolerance = self.goal.max_binds, self.goal.tolerance
-        kind = (chunk.type, size) if self.every else chunk.type
         for sizes in _shares(size - chunk.size, self._computed(chunk)):
-            for parts in product(*map(self._pool, sizes, chunk.takes)):
-                used, binds, gaps, columns = chunk.used, chunk.binds, False, [scenes]
-                for part in parts:
-                    if used & part.used:
-                        break
-                    used |= part.used
-                    binds += part.binds
-                    gaps |= part.gaps
-                    columns.append(part.values)
-                else:
-                    if binds > max_binds:
-                        continue
-                    if (needs[used] if used in needs else self._need(used)) > room:
-                        continue
-                    values = tuple(_partly(function, columns) if gaps else map(function, *columns))
-                    item = items.get(key := (kind, used, values))
-                    if item is None:
-                        if (missing := values.count(None)) > tolerance:
-                            continue
-                        if len(items) >= limit:
-                            return
-                        items[key] = item = _Item(values, used, binds)
-                        item.gaps = missing > 0
-                        made.append(item)
-                    item.ways.append((chunk, parts))
+            pools = list(map(self._pool, sizes, chunk.takes))
+            for head in product(*pools[:-1]):
+                if len(self.items) >= self.composer.max_items:
+                    return
+                self._extend(chunk, head, pools[-1] if pools else None, size, room, made)
+
+    def _extend(
+        self,
+        chunk: _Chunk,
+        head: tuple[_Item, ...],
+        pool: list[_Item] | None,
+        size: int,
+        room: int,
+        made: list[_Item],
+    ) -> None:
+        """The innermost loop: all arguments but the last are chosen."""
+        goal, function, items, needs = self.goal, chunk.function, self.items, self.needs
+        taken, spare, gaps = chunk.used, goal.max_binds - chunk.binds, False
+        for part in head:
+            if taken & part.used:
+                return
+            taken, spare, gaps = taken | part.used, spare - part.binds, gaps or part.gaps
+        # A primitive with no inputs has the scene as its last argument.
+        columns = [goal.scenes, *[part.values for part in head]] if pool is not None else []
+        alone = len(goal.scenes) == 1 and not gaps and partial(function, *[c[0] for c in columns])
+        kind = (chunk.type, size) if self.every else chunk.type
+        for last in [_Item(tuple(goal.scenes), 0, 0)] if pool is None else pool:
+            if last.binds > spare or taken & last.used:
+                continue
+            used = taken | last.used
+            if (needs[used] if used in needs else self._need(used)) > room:
+                continue
+            if gaps or last.gaps:
+                values = tuple(_partly(function, [*columns, last.values]))
+            elif alone:
+                values = (alone(last.values[0]),)
+            else:
+                values = tuple(map(function, *columns, last.values))
+            item = items.get(key := (kind, used, values))
+            if item is None:
+                if (missing := values.count(None)) > goal.tolerance:
+                    continue
+                items[key] = item = _Item(values, used, goal.max_binds - spare + last.binds)
+                item.gaps = missing > 0
+                made.append(item)
+            item.ways.append((chunk, () if pool is None else (*head, last)))
 
 
 def _partly(function: Callable[..., Any], columns: Sequence[Sequence[Any]]) -> Iterator[Any]:

@@ -6,7 +6,7 @@ around it. Any frame may hold a run of any length that has been seen.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from fcg.logic import rename
@@ -22,9 +22,17 @@ class Run(NamedTuple):
     slots: range
     frame: tuple[Shape, Shape, Shape]  # what is before it, one of its slots, and what is after it
 
+    def program(self, length: int) -> Tree:
+        """The program for a run of another length."""
+        slots, chain = self.slots, self.chain
+        later = range(slots.stop, len(self.pattern.slots))
+        moved = {slot(i): slot(i + length - len(slots)) for i in later}
+        outer = rename(replaced(self.pattern.program, chain.tree(), ()), moved)
+        return replaced(outer, (), chain.tree(map(slot, range(slots.start, slots.start + length))))
 
-def _runs(inventory: Inventory) -> Iterator[Run]:
-    for pattern in inventory.trusted():
+
+def _runs(inventory: Inventory, among: Iterable[Pattern]) -> Iterator[Run]:
+    for pattern in among:
         chain, shape = pattern.chain, pattern.shape
         if chain and inventory.commutes(chain.primitive):
             run = [i for i, variable in enumerate(pattern.slots) if variable in chain.arguments]
@@ -35,18 +43,28 @@ def _runs(inventory: Inventory) -> Iterator[Run]:
                     yield Run(pattern, chain, range(run[0], run[-1] + 1), frame)
 
 
+def pool_evidence(inventory: Inventory) -> None:
+    """Patterns that differ only in the length of their run vouch for each other."""
+    alike: dict[Hashable, list[Pattern]] = {}
+    for run in _runs(inventory, [p for p in inventory.patterns.values() if not p.trusted]):
+        alike.setdefault((run.frame, run.program(0)), []).append(run.pattern)
+    for group in alike.values():
+        if (total := sum(pattern.evidence for pattern in group)) >= group[0].price:
+            for pattern in group:
+                pattern.evidence = total
+
+
 def patterns(inventory: Inventory) -> dict[Shape, Tree]:
     """Each frame that has been heard, with each length of run that has."""
-    heard = [run for run in _runs(inventory) if inventory.is_attested(run.pattern)]
+    heard = [
+        run for run in _runs(inventory, inventory.trusted()) if inventory.is_attested(run.pattern)
+    ]
     lengths = sorted({(run.chain.primitive, len(run.slots)) for run in heard})
     found = {}
-    for pattern, chain, slots, (before, filler, after) in {r.frame: r for r in heard}.values():
-        for length in [length for primitive, length in lengths if primitive == chain.primitive]:
-            later = range(slots.stop, len(pattern.slots))
-            moved = {slot(i): slot(i + length - len(slots)) for i in later}
-            outer = rename(replaced(pattern.program, chain.tree(), ()), moved)
-            inner = chain.tree(map(slot, range(slots.start, slots.start + length)))
-            found[before + filler * length + after] = replaced(outer, (), inner)
+    for (before, filler, after), run in {run.frame: run for run in heard}.items():
+        for primitive, length in lengths:
+            if primitive == run.chain.primitive:
+                found[before + filler * length + after] = run.program(length)
     return found
 
 
@@ -58,7 +76,7 @@ def guess_links(inventory: Inventory) -> None:
     categories = inventory.grammar.categories
     heard: dict[Hashable, dict[str, None]] = {}
     slots = []
-    for pattern, _, run, frame in _runs(inventory):
+    for pattern, _, run, frame in _runs(inventory, inventory.trusted()):
         for i, category in enumerate(pattern.categories):
             outside = (frame, i if i < run.start else i - len(run))
             keys = (frame, (len(run), i - run.start)) if i in run else (outside, outside)

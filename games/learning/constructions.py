@@ -44,6 +44,7 @@ class Word:
     role: str
     fixed: bool = False
     inherited: bool = False  # from an earlier run, whose games are not remembered
+    evidence: float = 0.0  # in bits, when it was last judged
     kind = LEXICAL
 
     @property
@@ -95,7 +96,7 @@ class Pattern:
     def kind(self) -> str:
         return ITEM_BASED if self.places else HOLOPHRASE
 
-    @property
+    @cached_property
     def type(self) -> str:
         return self.ontology.primitives[self.program[0]].types[0]
 

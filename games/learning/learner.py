@@ -91,6 +91,7 @@ class Learner:
             self.inventory.inherit(start)
         self.answers = Answers(world, self.inventory, shared_answers)
         self.memory = Memory()
+        self._said: dict[Analysis, str] = {}
         self.notes: dict[str, Any] = {}  # for the parts of a strategy to keep their state in
 
     @property
@@ -182,17 +183,13 @@ class Learner:
         inventory, ontology = self.inventory, self.world.ontology
         kinds = {e.type for e in ontology.entities.values() if self.world.spell(e.value) == topic}
         suitable = {
-            kind: any(ontology.is_a(k, kind) for k in kinds) or not ontology.entities_of(kind)
+            kind: any(ontology.is_a(k, kind) for k in kinds)
+            if kinds
+            else not ontology.entities_of(kind)
             for kind in {pattern.type for pattern in inventory.patterns.values()}
         }
         patterns = [p for p in inventory.patterns.values() if suitable[p.type]]
-        patterns.sort(
-            key=lambda p: (
-                bool(kinds) and not ontology.entities_of(p.type),
-                -inventory.score(p),
-                self.random.random(),
-            )
-        )
+        patterns.sort(key=lambda p: (-inventory.score(p), self.random.random()))
         for near in (False, True):
             for pattern in patterns[: 10 if near else None]:
                 analysis = self._conceptualise(pattern, topic, scene, near)
@@ -221,13 +218,12 @@ class Learner:
 
     def _formulate(self, analysis: Analysis) -> Speech | None:
         pattern, categories = analysis.pattern, self.grammar.categories
+        unlinked = self.inventory.unlinked(analysis)
+        tried = [(c, word) for c, word in unlinked if word not in categories.neighbours(c)]
+        if analysis in self._said:
+            return Speech(self._said[analysis], analysis.parts, tried)
         entities = dict(zip(pattern.slots, [word.entity for word in analysis.words], strict=True))
         meaning: Network = to_network(rename(pattern.program, entities), self.world.ontology)
-        tried = [
-            (c, w)
-            for c, w in self.inventory.unlinked(analysis)
-            if w not in categories.neighbours(c)
-        ]
         for pair in tried:
             categories.link(*pair, LINK_WEIGHT)
         preferred = {part.name: 2.0 for part in analysis.parts}  # which spares the engine a search
@@ -238,7 +234,12 @@ class Learner:
         if result.text is None:
             return None
         used = [self.inventory.parts[name] for name in dict.fromkeys(result.applied)]
-        return Speech(result.text, used, tried if set(used) == set(analysis.parts) else [])
+        if set(used) != set(analysis.parts):
+            return Speech(result.text, used, [])
+        if len(self._said) > MAX_PROGRAMS:
+            self._said.clear()
+        self._said[analysis] = result.text
+        return Speech(result.text, analysis.parts, tried)
 
     def align(self, speech: Speech | None, success: bool) -> None:
         """After speaking. The links that were tried out are kept only if they worked."""

@@ -10,6 +10,7 @@ from games.learning.constructions import Analysis, Pattern, Shape, Word, price, 
 from games.learning.learner import Learner
 from games.learning.memory import Episode
 from irl import ANY, Composition
+from irl.trees import constants
 
 EVIDENCE = 12  # games
 
@@ -61,8 +62,13 @@ def link_all(learner: Learner, pattern: Pattern) -> None:
             learner.inventory.link(analysis)
 
 
-def read(learner: Learner, shape: Shape, eager: bool) -> Pattern | None:
-    """Intention reading. Unless `eager`, a single game gets only a program that names nothing."""
+def read(
+    learner: Learner, shape: Shape, eager: bool, rival: Pattern | None = None
+) -> Pattern | None:
+    """Intention reading. Unless `eager`, a single game gets only a program that names nothing.
+
+    To displace a `rival`, a program must name no more than it does, and make no mistake.
+    """
     games = list(islice(games_of(learner, shape), EVIDENCE))
     if not games:
         return None
@@ -71,12 +77,14 @@ def read(learner: Learner, shape: Shape, eager: bool) -> Pattern | None:
     if goal.targets.count(ANY) == len(games) == len({episode.answer for episode in episodes}):
         return None
     most = 2 if len(games) > 2 else 1 if eager or len(games) > 1 else 0
-    attempt, failed = (tuple(games), tuple(goal.targets), most), episodes[0].notes
+    most = len(constants(rival.program)) if rival else most
+    tolerances = dict.fromkeys([0, 0 if rival else len(games) // 6])
+    attempt, failed = (tuple(games), tuple(goal.targets), most, rival), episodes[0].notes
     if failed.get(shape) == attempt:
         return None
     # Naming an entity more is dearer than to put up with a wrong answer in six.
     for binds in range(most + 1):
-        for tolerance in dict.fromkeys([0, len(games) // 6]):
+        for tolerance in tolerances:
             for found in learner.composer.compose(
                 replace(goal, max_binds=binds, tolerance=tolerance)
             ):

@@ -141,9 +141,16 @@ class Revision:
         fitting = [analysis.pattern for analysis in inventory.analyses(episode.tokens)]
         right = [analysis.pattern for analysis in patterns.explanations(learner, episode)]
         for pattern in dict.fromkeys(fitting):
-            if pattern not in right and not patterns.holds(learner, pattern):
+            if pattern in right:
+                continue
+            if not patterns.holds(learner, pattern):
                 if pattern.trusted:
                     self.refuted.add(pattern.shape)
+                inventory.remove(pattern)
+            elif eager and patterns.read(learner, pattern.shape, eager, pattern) not in (
+                None,
+                pattern,
+            ):
                 inventory.remove(pattern)
         general = patterns.shape_of(learner, episode.tokens)
         if inventory.of_shape(general) or self._read(general, eager):
@@ -165,6 +172,7 @@ class Revision:
         waiting = [episode for episode in reversed(self.backlog) if not episode.forgotten]
         for episode in {patterns.shape_of(learner, e.tokens): e for e in waiting[::-1]}.values():
             self._reread(episode, eager=False)
+        analogy.pool_evidence(inventory)
         self._generalise()
         self._prune()
         analogies = analogy.patterns(inventory)
@@ -185,6 +193,7 @@ class Revision:
                 doubtful += [
                     form for form in self._in_slots(episode) if form not in inventory.words
                 ]
+        doubtful += [w.form for w in inventory.by_category.values() if w.evidence < words.SETTLED]
         for form in dict.fromkeys(doubtful):
             self._judge(form)
         for word in dict.fromkeys(episode.answer for episode in waiting):

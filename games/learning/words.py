@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
-from math import log2
+from math import inf, log2
 from typing import Any, NamedTuple
 
 from games.learning import chains
@@ -20,6 +20,7 @@ DECAY = 0.8
 TRIALS = 16
 MISS = 4.0  # what a wrong answer counts against a meaning
 MARGIN = 3.0  # by how much a rival must beat the present meaning
+SETTLED = 6.0  # with less, a meaning is a guess, and is judged again at each review
 INHERITED = 20.0  # the head start of a meaning from an earlier run
 CONVINCING = 11.0  # for a meaning that no pattern vouches for
 LOOK_BACK = 40
@@ -64,13 +65,14 @@ def judge(learner: Learner, form: str) -> tuple[Hashable | None, list[Episode]]:
     if known and known.fixed:
         return present, []
     trials, others = _trials(learner, form)
+    missed = []
     if known:
         missed = [
             i
             for i, t in enumerate(trials)
             if t.role != known.role or not t.passes(learner, present)
         ]
-        if sum(DECAY**age for age in missed) < 0.1:
+        if known.evidence >= SETTLED and sum(DECAY**age for age in missed) < 0.1:
             return present, []
     if not trials:
         return present, []
@@ -91,16 +93,18 @@ def judge(learner: Learner, form: str) -> tuple[Hashable | None, list[Episode]]:
     if known and known.inherited and present in scores:
         scores[present] += INHERITED * weight
 
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    best = next(
-        (e for e in ranked if e == present or not _is_padding(learner, form, e, trials)), None
-    )
-    needed = 1.5 + min(4, others)
-    if known and present in scores:
-        if best == present or scores[best] < max(scores[present] + MARGIN, 0):
-            return (present if scores[present] > -2 * MISS else None), []
-    elif best is None or scores[best] < needed:
-        return present, []
+    best = max(scores, key=scores.__getitem__)
+    support = scores.get(present, -inf)
+    if known:
+        known.evidence = support
+    if any(
+        scores[e] > scores[best] - MARGIN and _is_padding(learner, form, e, trials) for e in scores
+    ):
+        return (present if support >= SETTLED else None), []
+    if known and scores[best] < max(0, support + (MARGIN if support >= SETTLED or missed else 0.5)):
+        return (present if support > -2 * MISS else None), []
+    if not known and scores[best] < 1.5 + min(4, others):
+        return None, []
     return best, [t.episode for t, hits in zip(trials, passed, strict=True) if best not in hits]
 
 
@@ -131,12 +135,16 @@ def _is_padding(learner: Learner, form: str, entity: Hashable, trials: list[Tria
         return False
     if not chains.changes_nothing(chain, entity, ontology, [e.scene for e in episodes[:8]]):
         return False
-    company = {token for episode in episodes for token in episode.tokens} - {form}
+    lexicon, votes = learner.inventory.words, 0
+    company = [
+        {w.entity for t in e.tokens if t != form for w in lexicon.get(t, ())} for e in episodes
+    ]
     for trial in trials:
         fillers = learner.inventory.fillers(trial.pattern.categories[trial.words.index(None)])
-        if len(fillers) > 1 and not any(word.form in company for word in fillers):
-            return False
-    return True
+        rivals = {word.entity for word in fillers if word.form != form}
+        beside = sum(not rivals.isdisjoint(entities) for entities in company)
+        votes += 0 if not rivals else 1 if beside <= len(company) / 10 else -1
+    return votes <= 0
 
 
 def judge_answer(learner: Learner, word: str) -> str | None:
