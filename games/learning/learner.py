@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 from random import Random
 from typing import Any, NamedTuple
@@ -86,6 +86,9 @@ class Learner:
         self.random = random
         self.strategy = strategy
         self.composer = Composer(world.ontology, primitives, max_size=max_size, max_items=MAX_ITEMS)
+        if start:  # its patterns hold tokens as they were split then
+            marks = "".join(dict.fromkeys(start.settings.punctuation + like.punctuation))
+            like = replace(start.settings, punctuation=marks)
         self.inventory = Inventory(world, self.composer, like, strategy.open_slots)
         if start:
             self.inventory.inherit(start)
