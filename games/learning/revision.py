@@ -173,7 +173,6 @@ class Revision:
         for episode in {patterns.shape_of(learner, e.tokens): e for e in waiting[::-1]}.values():
             self._reread(episode, eager=False)
         analogy.pool_evidence(inventory)
-        self._generalise()
         self._prune()
         analogies = analogy.patterns(inventory)
         for pattern in inventory.trusted():
@@ -187,6 +186,7 @@ class Revision:
 
         waiting = [episode for episode in waiting if not self._is_explained(episode)]
         self.backlog = deque(waiting[::-1], BACKLOG)
+        self._generalise()
         doubtful = [form for episode in waiting for form in self._in_slots(episode)]
         for pattern in inventory.trusted():  # its text may fit a slot of another
             for episode in islice(learner.memory.fitting(pattern.shape), 1):

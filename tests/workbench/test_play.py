@@ -1,5 +1,8 @@
+import doctest
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 import time
@@ -155,3 +158,24 @@ def test_a_column_may_appear_late():
     log.add({"success": True})
     log.add({"success": 0, "phase": "b"})
     assert log.csv() == "success,phase\n1,\n0,b\n"
+
+
+@pytest.mark.parametrize("page", ["composer.md", "games.md"])
+def test_documented_python(page):
+    result = doctest.testfile(str(ROOT / "docs" / page), module_relative=False, encoding="utf-8")
+    assert result.attempted and not result.failed
+
+
+def test_the_tutorial(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = (ROOT / "docs/tutors.md").read_text("utf-8")
+    for name, body in re.findall(r"^```\w+ (\S+)\n(.*?)^```", text, re.M | re.S):
+        Path(name).write_text(body, "utf-8")
+    exchanges = re.findall(r"^\$ fcg (.*)\n((?:[^$`].*\n)*)", text, re.M)
+    assert len(exchanges) == 5
+    for typed, expected in exchanges:
+        result = CliRunner().invoke(fcg, shlex.split(typed))
+        assert result.exit_code == 0, result.output
+        assert doctest.OutputChecker().check_output(expected, result.output, doctest.ELLIPSIS), (
+            result.output
+        )
