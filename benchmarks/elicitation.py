@@ -2,7 +2,7 @@
 
     python -m benchmarks.elicitation default|paper|inhibition|speed|composer... --keep DIR [--docs]
 
-Finished seeds are kept in DIR and are not played again. --docs puts the tables into the page.
+Seeds that are kept in DIR count, and are not played again. --docs puts the tables into the page.
 """
 
 from __future__ import annotations
@@ -114,9 +114,8 @@ def default(keep: Path, seeds: int) -> None:
     for part in (english, both_roles, other_languages, other_world):
         for seed in range(seeds):
             if not (path := keep / f"{part.__name__}-{seed}.json").exists():
-                if "--no-play" in sys.argv:
-                    continue
                 dsl.save(path, json.dumps(dict(part(seed))))
+        for path in sorted(keep.glob(f"{part.__name__}-*.json")):
             for name, value in json.loads(path.read_text()).items():
                 results.setdefault(name, []).append(value)
     rows = []
@@ -223,9 +222,6 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, required=True)
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--docs", action="store_true")
-    parser.add_argument(
-        "--no-play", action="store_true", help="tabulate the kept seeds of `default`"
-    )
     arguments = parser.parse_args()
     gc.set_threshold(50_000, 10, 10)  # as `fcg play` does
     arguments.keep.mkdir(parents=True, exist_ok=True)
