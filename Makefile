@@ -5,6 +5,8 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	@$(BIN)/python -m workbench.demo
+	@echo
+	@$(BIN)/python -m workbench.games.demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4
