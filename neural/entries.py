@@ -58,6 +58,10 @@ def plain(filler: Filler) -> str:
     return filler.value if isinstance(filler, Text) else filler
 
 
+def is_word_class(grammar: Grammar, name: str) -> bool:
+    return ("word-class",) in grammar.networks.get(name, ())
+
+
 def read_entries(grammar: Grammar) -> dict[str, Entry]:
     """The constructions that give a word `slots`, by name."""
     entries = {}
@@ -134,10 +138,10 @@ class _Reader:
         for item in items:
             if type(item) is not str:
                 found.append(item)
+            elif is_word_class(grammar, item):
+                found += grammar.categories.neighbours(item)
             elif item in grammar.networks:
                 found += [phrase for listed in grammar.networks[item] for phrase in listed[1:]]
-            elif item in grammar.categories:
-                found += grammar.categories.neighbours(item)
             else:
                 self._fail(f'{item} is no word class or list of phrases; a word is "{item}"')
         rows = [row if type(row) is tuple else (row,) for row in found]

@@ -10,7 +10,7 @@ from typing import Any
 
 from fcg import Grammar, GrammarError, InputError
 from neural.clauses import Clause, Piece, filled
-from neural.entries import Entry, Filler, plain, read_entries
+from neural.entries import Entry, Filler, is_word_class, plain, read_entries
 from neural.trees import Tree, text_of
 
 MAX_WORDS = 500
@@ -125,13 +125,12 @@ class Inventory:
         structure, clause = result.node.structure, []
         for slot, name in structure.unit("verb")["slots"]:
             fixed = structure.unit(name).get("lemma") if name in structure.units else None
-            if slot not in fillers and (type(fixed) is not str or self._is_class(fixed)):
+            if slot not in fillers and (
+                type(fixed) is not str or is_word_class(self.grammar, fixed)
+            ):
                 message = f"{entry.name}: a scene in its :vocabulary has nothing for {slot}"
                 raise GrammarError(message, position)
             piece = Piece(slot, "", tag="VBD" * (slot == "verb"))
             clause.append(filled(piece, fillers.get(slot) or str(fixed)))
         clause[-1] = replace(clause[-1], space=False)
         return [*clause, Piece(None, ".")]
-
-    def _is_class(self, symbol: str) -> bool:
-        return "-" in symbol and symbol in self.grammar.categories

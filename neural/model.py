@@ -185,12 +185,24 @@ class Model(nn.Module):
         model.record = record
         try:
             weights = safetensors.torch.load_file(folder / WEIGHTS)
-            if not head and weights.keys() != model.trainable().keys():
+            if head:
+                weights = _under_new_head(weights, model)
+            elif weights.keys() != model.trainable().keys():
                 raise RuntimeError(f"they do not fit {recipe.model}")
             model.load_state_dict(weights, strict=False)
         except (OSError, SafetensorError, RuntimeError) as error:
             raise InputError(f"{folder / WEIGHTS}: cannot load the weights: {error}") from None
         return model.to(where)
+
+
+def _under_new_head(weights: dict[str, Tensor], model: Model) -> dict[str, Tensor]:
+    """Heads differ in what they call the body of the network. The language head is left out."""
+    body = f"network.{model.network.base_model_prefix}."
+    renamed = {re.sub(r"^network\.\w+\.", body, name): value for name, value in weights.items()}
+    needed = {name for name in model.trainable() if name.startswith((body, "gate."))}
+    if missing := [name for name in needed - renamed.keys() if ".pooler." not in name]:
+        raise RuntimeError(f"there is no {min(missing)}")
+    return {name: renamed[name] for name in needed & renamed.keys()}
 
 
 def lora_config(network: Any, recipe: Recipe, copies: int = 1, alphas: int = 1) -> Any:

@@ -51,6 +51,10 @@ def load_pretrained(name: str, head: str | None = None, **settings: Any) -> tupl
         raise InputError(f"cannot load the model {name}: {cause}") from None
     if report["missing_keys"] and not head:
         raise InputError(f"{name} is no language model: it lacks {min(report['missing_keys'])}")
+    body = f"{network.base_model_prefix}."
+    if any(key.startswith(body) and ".pooler." not in key for key in report["missing_keys"]):
+        # Llama's span head gives the body another name, and transformers then leaves it random.
+        network.base_model.load_state_dict(load_pretrained(name)[0].base_model.state_dict())
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise InputError(f"{name} has no tokeniser files")
     if tokenizer.pad_token is None:

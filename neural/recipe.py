@@ -70,6 +70,8 @@ class Recipe:
                 raise InputError(f"{name} must be one of {', '.join(CHOICES[name])}, not {value}")
             if isinstance(value, str):
                 continue
+            if value >= 2**32:
+                raise InputError(f"{name.rstrip('_')} is too large")
             if not math.isfinite(value) or value < 0 or (value == 0 and name not in _MAY_BE_ZERO):
                 least = "0 or more" if name in _MAY_BE_ZERO else "more than 0"
                 raise InputError(f"{name.rstrip('_')} must be {least}, not {value}")

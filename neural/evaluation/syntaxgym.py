@@ -70,7 +70,8 @@ def _regions(model: Model, condition: Any, needed: set[str]) -> tuple[Tokens, li
     text = ""
     owners: list[str] = []
     for region in condition["regions"]:
-        if content := region["content"].strip():
+        # A space after a region is kept, as the published results need.
+        if content := region["content"].lstrip():
             text += " " * bool(text) + content
             owners += [str(region["region_number"])] * (len(text) - len(owners))
     (tokens,) = tokenise(model, [text], bos=False)

@@ -115,11 +115,12 @@ def test_a_bad_corpus_leaves_earlier_data_whole(corpus, inventory, tmp_path, lin
         (":violations ((x (shuffle theme)))", "is no edit"),
         (":violations ((x (replace verb verbz)))", "verbz is no word class"),
         (':vocabulary ((((agent theme) "a")))', "fillers for 2"),
+        (":violations ((x (replace verb give)))", "give is no word class"),
         (":variant-of other", "no main entry"),
     ],
 )
 def test_a_bad_entry_is_located(attributes, message):
-    text = f"""(include "argument-structure/core.cxn")
+    text = f"""(include "argument-structure/core.cxn") (word-class giving give)
     (argument-structure plain (act theme) (agent verb theme) ((obj ?theme)) () {attributes})"""
     with pytest.raises(GrammarError, match=message) as error:
         Inventory(dsl.loads(text, str(dsl.locate("argument-structure"))))

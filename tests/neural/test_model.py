@@ -1,3 +1,5 @@
+import json
+
 import peft
 import pytest
 import torch
@@ -94,6 +96,30 @@ def test_generation_with_a_cache_equals_generation_without(adapted, kind):
 def test_saving_and_loading_are_exact(adapted, tmp_path, kind, method):
     model = adapted(kind, method=method)
     model.save(tmp_path)
+    assert score(Model.load(tmp_path), TEXTS) == score(model, TEXTS)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("method", ["ca-lora", "full"])
+def test_a_new_head_sits_on_the_trained_body(adapted, tmp_path, kind, method):
+    def states(model):
+        ids = torch.tensor([[5, 6, 7]])
+        return model(ids, torch.ones_like(ids), output_hidden_states=True)[0].hidden_states[-1]
+
+    model = adapted(kind, method=method)
+    model.save(tmp_path)
+    for head in ("sequence", "span"):
+        assert torch.equal(states(Model.load(tmp_path, head=head)), states(model))
+
+
+def test_the_first_format_of_a_model_still_loads(adapted, tmp_path):
+    model = adapted()
+    model.save(tmp_path)
+    recipe = {"model": model.recipe.model, "attention_rank": 2, "feed_forward_rank": 4}
+    card = {"format": "holophrase-neural-model", "version": 1, "training": {}}
+    card |= {"recipe": recipe, "priors": model.priors}
+    (tmp_path / "model.json").write_text(json.dumps(card))
+    assert "network.transformer.h.0.attn.c_attn.lora_A.default.weight" in model.trainable()
     assert score(Model.load(tmp_path), TEXTS) == score(model, TEXTS)
 
 
