@@ -20,6 +20,7 @@ MAX_NESTING = 200
 
 _PREFIXES = {"'": "quote", "#'": "function", "`": "quasiquote", ",": "unquote", ",@": "splice"}
 _PIECE = re.compile(r"\|((?:[^|\\]|\\.)*)\||\\(.)|([^|\\]+)", re.S)
+_SHALLOW_PIECE = re.compile(r'[()]|"[^"]*"|[^\s()"]+')
 _ESCAPE = re.compile(r"\\(.)", re.S)
 _AROUND_COMMENTS = re.compile(r'#\||"(?:[^"\\]++|\\.)*+"|;[^\n]*+|\\.|\|(?:[^|\\]++|\\.)*+\|', re.S)
 _COMMENT_EDGE = re.compile(r"#\||\|#")
@@ -177,12 +178,21 @@ class _Builder(Transformer[Token, Any]):
         document = _reading.get()
         return document.listed([document.term(item) for item in items[1:-1]], items[0].start_pos)
 
-    def flat(self, items: Any) -> Any:
+    def shallow(self, items: Any) -> Any:
         document, token = _reading.get(), items[0]
-        try:
-            return document.listed([*map(_atom, token[1:-1].split())], token.start_pos)
-        except ValueError as error:
-            raise document.error(str(error), token.start_pos) from None
+        stack: Any = [([], 0)]
+        for found in _SHALLOW_PIECE.finditer(token):
+            if (piece := found[0]) == "(":
+                stack.append(([], token.start_pos + found.start()))
+            elif piece == ")":
+                term = document.listed(*stack.pop())[0]
+                stack[-1][0].append(term)
+            else:
+                try:
+                    stack[-1][0].append(_string(piece) if piece[0] == '"' else _atom(piece))
+                except ValueError as error:
+                    raise document.error(str(error), token.start_pos + found.start()) from None
+        return term, token.start_pos
 
     def conditional(self, items: Any) -> Any:
         document, (sign, condition, item) = _reading.get(), items

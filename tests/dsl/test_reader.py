@@ -69,7 +69,7 @@ def test_numbers_and_strings_differ_by_type():
         ("a #| b", 1, 3, "comment is never closed"),
         ("(a . b c)", 1, 1, "dot"),
         ("(a ')", 1, 4, "nothing follows"),
-        ("(a “b”)", 1, 1, "typographic"),
+        ("(a “b”)", 1, 4, "typographic"),
         ("1e999", 1, 1, "too large"),
         ("(" * 100_000, 1, 201, "nested"),
     ],
