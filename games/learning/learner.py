@@ -134,7 +134,7 @@ class Learner:
         episode = Episode(reply.tokens, reply.scene, answer)
         self.answers.hear(answer)
         if strategy.reflect:
-            self.memory.add(episode)
+            episode = self.memory.add(episode)
         else:
             self.memory.add_by_question(episode, max(1, strategy.recall))
         used = reply.analysis.parts if reply.analysis else []

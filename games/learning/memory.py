@@ -24,6 +24,7 @@ class Episode:
     scene: Any
     answer: str  # the tutor's word
     forgotten: bool = False
+    repeated: bool = False
     notes: dict[Hashable, Any] = field(default_factory=dict)  # what has been worked out about it
 
 
@@ -35,7 +36,12 @@ class Memory:
         self._by_answer: dict[str, deque[Episode]] = {}
         self._by_question: dict[tuple[str, ...], deque[Episode]] = {}
 
-    def add(self, episode: Episode) -> None:
+    def add(self, episode: Episode) -> Episode:
+        """Returns the game as remembered. One that only repeats another is no new evidence."""
+        for known in self.fitting(episode.tokens):
+            if known.scene is episode.scene and known.answer == episode.answer:
+                known.repeated = True
+                return known
         length = len(episode.tokens)
         _file(self._by_length, length, episode)
         _file(self._by_answer, episode.answer, episode)
@@ -43,6 +49,7 @@ class Memory:
             _file(self._by_word, word, episode)
         for place, word in enumerate(episode.tokens):
             _file(self._by_place, (length, place, word), episode)
+        return episode
 
     def add_by_question(self, episode: Episode, span: int) -> None:
         self._by_question.setdefault(episode.tokens, deque(maxlen=span)).append(episode)

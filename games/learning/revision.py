@@ -58,7 +58,9 @@ class Revision:
     def reflect(self, episode: Episode, reply: Reply) -> None:
         self.games += 1
         pattern = reply.analysis.pattern if reply.analysis else None
-        if pattern is None or reply.word != episode.answer:
+        if episode.repeated:
+            self.unsettled |= reply.word != episode.answer
+        elif pattern is None or reply.word != episode.answer:
             self.backlog.append(episode)
             self.unsettled = True
         elif not pattern.trusted:

@@ -67,6 +67,8 @@ def judge(learner: Learner, form: str) -> tuple[Hashable | None, list[Episode]]:
     trials, others = _trials(learner, form)
     missed = []
     if known:
+        # A second sense, in slots of another role, is left to the patterns as text.
+        trials = [trial for trial in trials if trial.role == known.role] or trials
         missed = [
             i
             for i, t in enumerate(trials)
@@ -94,11 +96,12 @@ def judge(learner: Learner, form: str) -> tuple[Hashable | None, list[Episode]]:
         scores[present] += INHERITED * weight
 
     best = max(scores, key=scores.__getitem__)
+    in_role = [trial for trial in trials if trial.role == role]
     support = scores.get(present, -inf)
     if known:
         known.evidence = support
     if any(
-        scores[e] > scores[best] - MARGIN and _is_padding(learner, form, e, trials) for e in scores
+        scores[e] > scores[best] - MARGIN and _is_padding(learner, form, e, in_role) for e in scores
     ):
         return (present if support >= SETTLED else None), []
     if known and scores[best] < max(0, support + (MARGIN if support >= SETTLED or missed else 0.5)):
