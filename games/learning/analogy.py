@@ -86,6 +86,9 @@ def guess_links(inventory: Inventory) -> None:
                 heard.setdefault(key, {}).update(attested)
     for category, one, other in slots:
         known = categories.neighbours(category)
+        for word in [w for w, weight in known.items() if not weight]:
+            if word not in heard[one] or word not in heard[other]:
+                categories.unlink(category, word)  # the pattern that vouched for it is gone
         for word in heard[one]:
             if word not in known and word in heard[other]:
                 categories.link(category, word, 0.0)

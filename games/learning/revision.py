@@ -52,7 +52,8 @@ class Revision:
         self.backlog: deque[Episode] = deque(maxlen=BACKLOG)
         self.compared: dict[Pattern, None] = {}
         self.refuted: set[Shape] = set()  # no analogy is to bring these back
-        self.games = self.reviewed = self.changes = self.links_heard = 0
+        self.games = self.reviewed = self.changes = 0
+        self.guessed_from = (0, 0)
         self.unsettled = False
 
     def reflect(self, episode: Episode, reply: Reply) -> None:
@@ -74,10 +75,11 @@ class Revision:
                 if self.changes == before:
                     break
             self.reviewed, self.unsettled = self.games, self.changes != before
-        due = self.games % GUESS_EVERY == 0 and self.links_heard != self.inventory.links_heard
+        state = self.inventory.links_heard, len(self.inventory.patterns)
+        due = self.games % GUESS_EVERY == 0 and self.guessed_from != state
         if due and self.learner.strategy.guess_links:
             analogy.guess_links(self.inventory)
-            self.links_heard = self.inventory.links_heard
+            self.guessed_from = state
 
     def mend(self, episode: Episode) -> None:
         self._judge_answer(episode.answer)
