@@ -11,7 +11,7 @@ import games
 from games import clevr
 from workbench.cli import fcg
 
-PLAY = ["play", "grounded", "--games", "8000", "--set", "tests=1000"]
+PLAY = ["play", "grounded", "--games", "4000", "--set", "tests=1000"]
 QUESTIONS = ("How many large things are there?", "What color is the small metal sphere?")
 SCENE = 0
 
