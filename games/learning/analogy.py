@@ -90,5 +90,9 @@ def guess_links(inventory: Inventory) -> None:
             if word not in heard[one] or word not in heard[other]:
                 categories.unlink(category, word)  # the pattern that vouched for it is gone
         for word in heard[one]:
-            if word not in known and word in heard[other]:
+            if (
+                word not in known
+                and word in heard[other]
+                and category not in inventory.by_category[word].refused
+            ):
                 categories.link(category, word, 0.0)

@@ -45,6 +45,7 @@ class Word:
     fixed: bool = False
     inherited: bool = False  # from an earlier run, whose games are not remembered
     evidence: float = 0.0  # in bits, when it was last judged
+    refused: set[str] = field(default_factory=set)  # slots in which it was guessed, in vain
     kind = LEXICAL
 
     @property

@@ -250,7 +250,17 @@ class Learner:
         if speech:
             for pair in speech.tried if success else ():
                 self.grammar.categories.link(*pair, LINK_WEIGHT)
+            if not success:
+                self._withdraw_guesses(speech.used)
             for part in speech.used:
                 self.inventory.adjust(
                     part, self.strategy.reward if success else -self.strategy.penalty
                 )
+
+    def _withdraw_guesses(self, used: Sequence[Word | Pattern]) -> None:
+        categories = self.grammar.categories
+        slots = [slot for part in used if isinstance(part, Pattern) for slot in part.categories]
+        for word, slot in product(used, slots):
+            if isinstance(word, Word) and categories.neighbours(slot).get(word.category) == 0:
+                categories.unlink(slot, word.category)
+                word.refused.add(slot)

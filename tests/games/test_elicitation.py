@@ -106,7 +106,7 @@ def test_spanish_agrees():
 
 
 def test_another_world_in_both_roles():
-    assert success(Elicitation(cards(), 0), 3_000, last=500) > 0.98
+    assert success(Elicitation(cards(), 0), 3_000, last=500) > 0.995
 
 
 @pytest.mark.parametrize("strategy", [DEFAULT, PAPER])
