@@ -109,7 +109,6 @@ class Recipe:
     @property
     def label(self) -> str:
         """The method and the loss, which together name a column of results."""
-        return (
-            self.method
-            + {"paired": "", "literal": ", literal margin", "none": ", no margin"}[self.margin]
-        )
+        if self.margin == "paired":
+            return self.method + ", with margin" * (self.method != "ca-lora")
+        return f"{self.method}, {'no' if self.margin == 'none' else self.margin} margin"

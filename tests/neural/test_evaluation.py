@@ -12,7 +12,7 @@ from neural.evaluation.glue import glue, read_task
 from neural.evaluation.measures import Measure, gain, sample
 from neural.evaluation.squad import Question, f1, labelled, squad, windows
 from neural.evaluation.syntaxgym import holds, syntaxgym
-from neural.files import table
+from neural.files import read_json, table
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +37,12 @@ def test_gpt2_passes_the_published_items_of_a_syntaxgym_suite(data, gpt2):
         row["correct"] == "True" for row in published if row["suite"] == "reflexive_orc_fem"
     ]
     assert syntaxgym(gpt2, folder / "json/reflexive_orc_fem.json.gz").values == expected
+
+
+def test_a_space_after_a_region_counts_as_in_the_published_results(data, gpt2, tmp_path):
+    suite = read_json(data / "english/syntaxgym/json/subordination_pp-pp.json.gz")
+    (tmp_path / "suite.json").write_text(json.dumps(suite | {"items": suite["items"][15:16]}))
+    assert syntaxgym(gpt2, tmp_path / "suite.json").values == [0]
 
 
 def test_formulas():

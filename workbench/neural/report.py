@@ -34,7 +34,7 @@ PAPER = {
     "constructions/conative": 3.1,
 }
 _NAMES = {"blimp": "BLiMP", "syntaxgym": "SyntaxGym", "dais": "DAIS (r)", "constructions": "all"}
-_MEANS = "Means over runs, ± their standard deviation. Correlations are times 100."
+_MEANS = "Means over runs, ± their standard deviation."
 
 
 def _name(row: str) -> str:
@@ -84,7 +84,7 @@ def _gains(comparison: Comparison) -> Iterator[Section]:
         if row.startswith("blimp/") and paper is None and "all but" not in row:
             continue
         gains = [comparison.gain(row, ours, label) for label in others]
-        shown = ["{:+.1f}\xa0[{:+.1f},\xa0{:+.1f}]".format(*g) if g else "–" for g in gains]
+        shown = ["{:+z.1f}\xa0[{:+z.1f},\xa0{:+z.1f}]".format(*g) if g else "–" for g in gains]
         name = "constructions" if row == "constructions" else _name(row)
         table.append([name, f"{paper:+.1f}" if paper else "–", *shown])
     text = (
@@ -158,7 +158,7 @@ def page(comparison: Comparison) -> str:
     linguistic = [row for row in rows if row not in own + general]
     unseen = "Accuracy on minimal pairs whose verbs no training sentence has."
     sections = [
-        _scores(comparison, "Table 1: linguistic benchmarks", "", linguistic),
+        _scores(comparison, "Table 1: linguistic benchmarks", "Out of 100.", linguistic),
         _scores(comparison, "Table 2: general tasks", "", general),
         _costs(comparison),
         _scores(comparison, "Table 4: constructions", unseen, own),
