@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -66,6 +67,7 @@ def fcg() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # grammars and learners are many small objects that stay alive
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

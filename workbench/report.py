@@ -181,7 +181,7 @@ def _seriate(rows: NDArray[Any]) -> list[int]:
     return order
 
 
-def _image(figure: Figure) -> str:
+def image(figure: Figure) -> str:
     with (
         warnings.catch_warnings(),
         matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}),
@@ -205,7 +205,7 @@ def page(summary: Mapping[str, Any], sections: Sequence[Section]) -> str:
         for flag, value in summary["options"].items()
     }
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"image": _image, "number": number}
+    environment.filters |= {"image": image, "number": number}
     template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     return environment.from_string(template).render(
         game=summary["game"], options=options, sections=[results, *sections]

@@ -11,7 +11,7 @@ import jinja2
 from matplotlib.figure import Figure
 
 from neural.evaluation.comparison import BASE, Comparison
-from workbench.report import Section, _image, number
+from workbench.report import Section, image, number
 
 OURS = "ca-lora"
 # The gains that the paper reports over RoBERTa-large (in its fourth table, over "Baseline").
@@ -166,6 +166,6 @@ def page(comparison: Comparison) -> str:
         *_analyses(comparison),
     ]
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"image": _image, "number": number}
+    environment.filters |= {"image": image, "number": number}
     template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     return environment.from_string(template).render(models=comparison.models, sections=sections)
