@@ -107,13 +107,13 @@ def _map(panels: Sequence[tuple[str, Any]]) -> Figure:
     for i, (title, values, columns) in enumerate(grids):
         axes, gate = figure.add_subplot(1, len(grids), i + 1), i >= len(panels)
         colours = "Oranges" if gate else "Blues"
-        image = axes.imshow(values, cmap=colours, vmin=0, vmax=1 if gate else top, aspect="auto")
+        shown = axes.imshow(values, cmap=colours, vmin=0, vmax=1 if gate else top, aspect="auto")
         plain: dict[str, Any] = {"fontsize": 8, "parse_math": False}
         axes.set_xticks(range(len(columns)), columns, rotation=60, ha="right", **plain)
         axes.set_yticks(range(len(tokens)), tokens, **plain)
         axes.set_title(title, **plain)
         if i >= len(panels) - 1:
-            figure.colorbar(image).ax.tick_params(labelsize=8)
+            figure.colorbar(shown).ax.tick_params(labelsize=8)
     return figure
 
 
