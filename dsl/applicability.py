@@ -53,7 +53,7 @@ class _Supply:
 
     def __init__(self, grammar: Grammar) -> None:
         self.atoms: dict[Path, set[Term]] = defaultdict(set)
-        self._open: set[Path] = set()
+        self._open: set[Path] = {(feature,) for feature in grammar.settings.input_features}
         self._grammar = grammar
 
     def add(self, plan: Plan) -> None:

@@ -96,7 +96,7 @@ def _misspellings(
             n for n, at in known.items() if len(at) > 1 and (not owner or (owner, n) in tested)
         ]
         for name, at in known.items() if len(known) < MAX_RIVALS else ():
-            if len(at) == 1 and (meant := _alike(name, common)):
+            if len(at) == 1 and name not in grammar.categories and (meant := _alike(name, common)):
                 cxn, unit, path = users[owner, name]
                 what = (
                     f"the value {show(name)} of {owner}" if owner else f"the feature {show(name)}"

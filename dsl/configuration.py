@@ -82,6 +82,7 @@ VALUES = {
     "fold-case": ("fold_case", "flag"),
     "punctuation": ("punctuation", "string"),
     "end-mark": ("end_mark", "string"),
+    "input-features": ("input_features", "symbols"),
     "distinct-variables": ("distinct_variables", "flag"),
     "parse-goal-tests": ("comprehension_goals", "symbols"),
     "production-goal-tests": ("formulation_goals", "symbols"),

@@ -37,6 +37,7 @@ class Settings:
     fold_case: bool = False
     punctuation: str = ""
     end_mark: str = ""
+    input_features: tuple[str, ...] = ()  # of the units in an initial structure from Python
 
     comprehension_goals: tuple[str, ...] = DEFAULT_GOAL_TESTS
     formulation_goals: tuple[str, ...] = DEFAULT_GOAL_TESTS

@@ -27,7 +27,8 @@ from fcg.structure import Features
 
 # A chart past these bounds is taken to be endless, which the real search need not be.
 MAX_EVENTS = 20_000
-MAX_PROPOSALS = 400_000
+EVENTS_PER_FACT = 500
+PROPOSALS_PER_EVENT = 20
 MAX_HEIGHT_BEYOND_INPUT = 50
 
 
@@ -69,6 +70,8 @@ class Chart:
         self.events: list[Event] = []
         self._problem = problem
         self._root = problem.start.structure.root
+        known = self._root.size + len(problem.start.structure.units)
+        self._room = min(MAX_EVENTS, EVENTS_PER_FACT * known)
         self._tested = problem.index.vocabulary.features
         self._labels: dict[Hashable, Event] = {}
         self._footprints: dict[Hashable, int] = {}
@@ -88,7 +91,7 @@ class Chart:
                 for unit in self._changed:
                     stack += memory.notice(unit)
                 self._changed.clear()
-                if proposals + len(stack) > MAX_PROPOSALS:
+                if proposals + len(stack) > PROPOSALS_PER_EVENT * self._room:
                     raise NoChart
         if self._claimed & self._overwritten:
             raise NoChart  # a footprint that can be wiped is no resource
@@ -121,7 +124,7 @@ class Chart:
         if event.own & held:
             return
         event.height = 1 + max([self.events[i].height for i in bits(parents)], default=0)
-        if event.index >= MAX_EVENTS or event.height > self._root.size + MAX_HEIGHT_BEYOND_INPUT:
+        if event.index >= self._room or event.height > self._root.size + MAX_HEIGHT_BEYOND_INPUT:
             raise NoChart
         if not event.own and any(role.kind == "new" for role in plan.roles):
             raise NoChart  # it may happen twice, and make a different unit each time

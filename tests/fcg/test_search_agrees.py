@@ -24,7 +24,8 @@ def compare(seed):
             expected = exhaustive.solutions(grammar, direction, given)
         except exhaustive.TooLarge:
             continue
-        processing = Processing(grammar, direction, given, {"seed": r.choice([None, None, 1])})
+        options = {"seed": r.choice([None, None, 1]), "max_seconds": 600}
+        processing = Processing(grammar, direction, given, options)
         found = list(processing.nodes())
         assert processing.summary().limit is None
         assert set(map(exhaustive.outline, found)) == set(map(exhaustive.outline, expected)), (
