@@ -9,6 +9,9 @@ if Babel succeeds in time with a result that we also find. Neither side caches r
 
 from __future__ import annotations
 
+import json
+import subprocess
+import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -92,33 +95,17 @@ def rows(options: Any) -> Iterator[list[Any]]:
     (theirs,) = babel.run(
         options.babel, lisp, Direction.COMPREHENSION, [words], SETTINGS[0], 300, 0
     )
-    ours, result = timed(dsl.load(NP_PP).comprehend, words)
-    warm = percentile([timed(np_pp.comprehend, words)[0] for _ in range(9)], 0.5)
-    assert (theirs.status, result.status) == ("failed", "no-solution")
-    yield [
-        "np-pp, ten words rejected",
-        "1 of 1",
-        theirs.ms,
-        "",
-        warm,
-        "",
-        theirs.ms / warm,
-        "",
-        "",
-        "",
-    ]
-    yield [
-        "the same, as a new grammar's first input",
-        "1 of 1",
-        theirs.ms,
-        "",
-        ours,
-        "",
-        theirs.ms / ours,
-        "",
-        "",
-        "",
-    ]
+    assert (theirs.status, np_pp.comprehend(words).status) == ("failed", "no-solution")
+    command = [sys.executable, "-m", "workbench", "comprehend", NP_PP, REJECTED, "--json"]
+    runs = {
+        "np-pp, ten words rejected": lambda: timed(np_pp.comprehend, words)[0],
+        "the same, as the first input of a process": lambda: json.loads(
+            subprocess.run(command, capture_output=True).stdout
+        )["ms"],
+    }
+    for name, run in runs.items():
+        ours = percentile([run() for _ in range(9)], 0.5)
+        yield [name, "1 of 1", theirs.ms, "", ours, "", theirs.ms / ours, "", "", ""]
 
 
 def main() -> None:

@@ -28,6 +28,7 @@ from fcg.render import render, write
 from fcg.result import Result, Status
 from fcg.root import Root
 from fcg.scope import render_scoped
+from fcg.search.best_first import BestFirst
 from fcg.search.coverage import unusable
 from fcg.search.dive import dive
 from fcg.search.goals import Goal
@@ -154,9 +155,6 @@ class Processing:
                     yield node
                     self._budget.restart_clock()
                 if node or not (problem.goal.impossible or unusable(problem)):
-                    # Most inputs never get here, so most commands need not load the rest.
-                    from fcg.search.best_first import BestFirst
-
                     self._budget.reached = None  # what the dive cut off may be hopeless anyway
                     for node in BestFirst(problem):
                         yield node

@@ -80,6 +80,17 @@ def opened(variable: Var, names: list[tuple[str, str]], bindings: Bindings) -> A
     return bundle, {**bindings, variable: bundle}
 
 
+def large(items: Term) -> bool:
+    """Whether a list has more than a few hundred parts."""
+    parts = list(items)
+    for part in parts:
+        if type(part) is tuple:
+            parts += part
+            if len(parts) > 300:
+                return True
+    return False
+
+
 def is_nil(term: Term, bindings: Bindings) -> bool:
     return bool(walk(term, bindings) == ())
 
@@ -90,6 +101,7 @@ _HELPERS = {
         for f in (member, entry, with_entry, union, is_nil, unify, walk, Structure, Var)
     },
     "opened": opened,
+    "large": large,
     "UNUSUAL": UNUSUAL,
     "new": object.__new__,
 }
@@ -213,7 +225,9 @@ class _Writer(Source):
         for item in term:  # putting a list in a list is how values grow, which must be watched
             if item in self.known and (self.known[item], self.indent) not in self.flat:
                 self.flat.add((self.known[item], self.indent))
-                self.emit(f"if type({self.known[item]}) is tuple: return")
+                self.emit(
+                    f"if type({self.known[item]}) is tuple and large({self.known[item]}): return"
+                )
         return display([self.build(item) for item in term])
 
     def unify(self, term: Term, value: str, merging: bool = False) -> None:
