@@ -113,7 +113,9 @@ class Grammar:
         return self._constructions.pop(name)
 
     def rescore(self, name: str, score: float) -> None:
-        self._constructions[name] = cxn = replace(self._constructions[name], score=score)
+        if (old := self._constructions[name]).score == score:
+            return
+        self._constructions[name] = cxn = replace(old, score=score)
         for index in self._indexes.values():
             index.rescore(cxn)
 

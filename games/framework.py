@@ -73,11 +73,9 @@ def mend(
 
 def entrench(grammar: Grammar, name: str, change: float) -> float:
     """Changes a construction's score, within 0 and 1, and returns it."""
-    old = grammar[name].score
-    new = min(1.0, max(0.0, round(old + change, 6)))
-    if new != old:
-        grammar.rescore(name, new)
-    return new
+    score = min(1.0, max(0.0, round(grammar[name].score + change, 6)))
+    grammar.rescore(name, score)
+    return score
 
 
 @contextmanager

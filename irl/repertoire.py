@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -81,6 +82,18 @@ def logistic(odds: Array) -> Array:
 
 def _grown(array: Array, fill: float = 0.0) -> Array:
     return np.concatenate([array, np.full((1, *array.shape[1:]), fill)])
+
+
+@lru_cache(maxsize=16)
+def _contests(groups: tuple[tuple[str, ...], ...], concepts: tuple[str, ...]) -> tuple[Any, Any]:
+    """The row of each concept that has rivals, and their rows, repeated to an equal length."""
+    width = max(map(len, groups))
+    pairs = [
+        (concepts.index(one), np.resize([concepts.index(c) for c in group if c != one], width))
+        for group in groups
+        for one in group
+    ]
+    return np.array([row for row, _ in pairs]), np.array([others for _, others in pairs])
 
 
 class Repertoire(ABC):
@@ -166,18 +179,17 @@ class Repertoire(ABC):
 
     def read(self, percept: Percept) -> Reading:
         if percept.stamp is not self._stamp:
-            margins = dict(zip(self.rows, self.evidence(percept.values).T.tolist(), strict=True))
-            for group in self.rivals:
-                columns = [margins[concept] for concept in group]
-                for i, scores in enumerate(zip(*columns, strict=True)):
-                    *_, second, best = sorted(scores)
-                    for column in columns:
-                        column[i] = (column[i] - (second if column[i] == best else best)) / 2
-            having = {
-                concept: sum([1 << i for i, margin in enumerate(column) if margin > 0])
-                for concept, column in margins.items()
-            }
-            percept.reading, percept.stamp = Reading(having, margins), self._stamp
+            margins = self.evidence(percept.values).T
+            if self.rivals:
+                rows, others = _contests(self.rivals, tuple(self.rows))
+                margins[rows] = (margins[rows] - margins[others].max(1)) / 2
+            holds = np.packbits(margins > 0, axis=1, bitorder="little").tolist()
+            having = [int.from_bytes(row, "little") for row in holds]
+            percept.stamp = self._stamp
+            percept.reading = Reading(
+                dict(zip(self.rows, having, strict=True)),
+                dict(zip(self.rows, margins.tolist(), strict=True)),
+            )
         return percept.reading
 
     def fits(self, percept: Percept, concepts: Sequence[str]) -> list[float]:

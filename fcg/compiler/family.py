@@ -6,12 +6,12 @@ family, and chooses among them only when it matters.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
 from fcg.compiler.application import Outcome, apply
-from fcg.compiler.finder import Finder, Key, Proposal, carried, consumable, finder
+from fcg.compiler.finder import Consumable, Finder, Key, Proposal, carried, consumable, finder
 from fcg.compiler.patterns import Context
 from fcg.compiler.plan import Plan
 from fcg.compiler.shortcut import Shortcut, shortcut
@@ -94,7 +94,7 @@ class Family:
         return carried(self.plan)
 
     @cached_property
-    def consumable(self) -> Callable[[Any], Iterator[int]]:
+    def consumable(self) -> Consumable:
         return consumable(self.plan)
 
     def sort(self, settings: Settings) -> None:

@@ -17,7 +17,7 @@ from fcg.compiler.patterns import Bundle, Entry, Ordered, Pattern, Unordered, Wh
 from fcg.compiler.plan import Plan, Role, ground_exclusions
 from fcg.compiler.source import Join, display
 from fcg.logic import Linked, Term, Var, fresh, leaves, variables
-from fcg.root import LOOSE
+from fcg.root import LOOSE, Tables
 
 # A nested feature's path and the atom that it must hold; the empty path stands for any unit.
 Key: TypeAlias = tuple[tuple[str, ...], Term]
@@ -26,6 +26,7 @@ NO_KEY: Key = ((), None)
 # (family, units, facts, mask of the facts, rightmost position, values of `carried` variables)
 Proposal: TypeAlias = tuple[Any, tuple[Any, ...], tuple[Any, ...], int, int, tuple[Term, ...]]
 Finder: TypeAlias = Callable[[Any, Any], Iterable[Proposal]]
+Consumable: TypeAlias = Callable[[Tables, Linked], Iterator[int]]
 
 ANY = fresh("any")
 ABSENT = "absent feature"  # nil, as an atom that a join can compare; no symbol is written so
@@ -136,7 +137,7 @@ def finder(
     return _Writer(plan, pools).write(family, start, wanted)
 
 
-def consumable(plan: Plan) -> Callable[[Any], Iterator[int]]:
+def consumable(plan: Plan) -> Consumable:
     """A function that yields the sets of input that the plan could consume, units aside."""
     return _Writer(plan, ()).write_consumable()
 
@@ -185,7 +186,7 @@ class _Writer(Join):
         made: Finder = self.function("memory, unit", _HELPERS)
         return made
 
-    def write_consumable(self) -> Callable[[Any], Iterator[int]]:
+    def write_consumable(self) -> Consumable:
         # Without the units that they join, facts of word order would only multiply the results.
         wanted = [
             i
@@ -193,11 +194,11 @@ class _Writer(Join):
             if role and feature == self.plan.direction.input
             if feature != "form" or term[0] not in ("meets", "precedes")
         ]
-        self.lines += ["linked = memory.linked", "tables = memory.tables", "gone = 0"]
+        self.lines.append("gone = 0")
         while facts := [i for i in wanted if i not in self.facts]:
             self.join_next([], facts)
         self.generate(" | ".join(f"f{i}[0]" for i in wanted) or "0")
-        made: Callable[[Any], Iterator[int]] = self.function("memory", _HELPERS)
+        made: Consumable = self.function("tables, linked", _HELPERS)
         return made
 
     def join_next(self, roles: list[Role], facts: list[int]) -> None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import Any, TypeAlias
 
 from fcg.categories import CategorialNetwork
@@ -115,7 +115,7 @@ class Index:
         """Compiles what every input needs: the constructions without an anchor."""
         self._open(self._buckets[None])
 
-    def select(self, root: Root, categories: CategorialNetwork) -> Iterable[Family]:
+    def select(self, root: Root, categories: CategorialNetwork) -> Collection[Family]:
         """The anchored families whose anchors are all in the input."""
         self.prepare()
         atoms, buckets = root.atoms, self._buckets

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from itertools import islice
 
-from fcg.search.memory import Memory
 from fcg.search.problem import Problem
 
 # Past this many ways for one construction to take its input, the chart is the cheaper judge.
@@ -16,12 +15,12 @@ def unusable(problem: Problem) -> int:
     structure, direction = problem.start.structure, problem.index.direction
     root = structure.root
     suspects = problem.goal.required(root, direction) & problem.reached.structure.present
-    families = [*problem.families(root), *problem.index.using_input]
+    _, tables, anchored = problem.view(root)
+    families = [*anchored, *problem.index.using_input]
     if not suspects or len(root.facts) > 1 or any(f.plan.merges_input for f in families):
         return 0
-    memory = Memory(problem, structure)
     for family in families:
-        ways = list(islice(family.consumable(memory), MAX_WAYS))
+        ways = list(islice(family.consumable(tables, problem.context.linked), MAX_WAYS))
         for mask in ways:
             suspects &= ~mask
         if not suspects or len(ways) == MAX_WAYS:

@@ -12,7 +12,7 @@ from fcg.compiler.finder import ANY, Key, Proposal, by_name, nested
 from fcg.compiler.index import Triggers, watch
 from fcg.errors import Runaway
 from fcg.logic import Bindings, Term, Var, substitute
-from fcg.root import LOOSE, Tables
+from fcg.root import LOOSE
 from fcg.structure import Features, Structure
 
 if TYPE_CHECKING:
@@ -59,13 +59,13 @@ class Memory:
         index, root = problem.index, structure.root
         self._problem = problem
         self.linked = problem.context.linked
-        self.tables = Tables(root.facts, self.linked)
+        _, self.tables, families = problem.view(root)
         self.gone = root.everything ^ structure.present
         self.pools: dict[Key, dict[Unit, None]] = {}
         self.named: dict[Term, list[Unit]] = {}
         triggers: Triggers = {}
         self._first = []
-        for family in problem.families(root):
+        for family in families:
             if family.plan.searched:
                 watch(triggers, family)
             else:

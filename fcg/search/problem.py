@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from fcg.categories import CategorialNetwork
 from fcg.compiler.application import Outcome
 from fcg.compiler.family import Family, Rule
 from fcg.compiler.index import Index
 from fcg.compiler.patterns import Context
+from fcg.construction import Direction
 from fcg.logic import Backend
-from fcg.root import Root
+from fcg.root import Root, Tables
 from fcg.search.goals import Goal
 from fcg.search.node import Node
 from fcg.settings import Extensions, Settings
@@ -21,6 +22,16 @@ from fcg.structure import Structure
 
 if TYPE_CHECKING:
     from random import Random
+
+# With more families than this, it pays to try each on a meaning alone before joining it with units.
+# An utterance needs no such test, since its words are anchors.
+WORTH_SIFTING = 30
+
+
+class View(NamedTuple):
+    root: Root
+    tables: Tables
+    families: Iterable[Family]
 
 
 class LimitReached(Exception):
@@ -75,14 +86,24 @@ class Problem:
         self.observer = observer
         self.start = Node(structure, index.direction)
         self.reached = self.start  # where the dive ended
-        self._selected: tuple[Root | None, Iterable[Family]] = None, ()
+        self._view: View | None = None
         if observer:
             observer(self.start)
 
-    def families(self, root: Root) -> Iterable[Family]:
-        if self._selected[0] is not root:
-            self._selected = root, self.index.select(root, self.categories)
-        return self._selected[1]
+    def view(self, root: Root) -> View:
+        """The tables of an input, and the anchored families that it may be of use to."""
+        if self._view is None or self._view.root is not root:
+            linked = self.context.linked
+            tables, families = Tables(root.facts, linked), self.index.select(root, self.categories)
+            if len(families) > WORTH_SIFTING and self.index.direction is Direction.FORMULATION:
+                families = [
+                    family
+                    for family in families
+                    if not family.plan.searched
+                    or next(family.consumable(tables, linked), None) is not None
+                ]
+            self._view = View(root, tables, families)
+        return self._view
 
     def rules(self, family: Family) -> Sequence[Rule]:
         """A family's rules, best first. With a seed, equally good ones come in a random order."""

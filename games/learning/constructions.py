@@ -16,6 +16,8 @@ from irl.trees import Evaluator, Tree, constants, to_network, to_trees
 
 LEXICAL, ITEM_BASED, HOLOPHRASE = KINDS = "lexical", "item-based", "holophrase"
 FORMAT = 1
+# Patterns with slots wait for the words, so that each is matched once and not after every word.
+SETS = ("lex", "cxn")
 
 # A word, or a slot as the one-element tuple of the role that its filler must have.
 Shape: TypeAlias = tuple[str | tuple[str], ...]
@@ -120,6 +122,10 @@ class Analysis(NamedTuple):
         return self.pattern.value(scene, [word.entity for word in self.words])
 
 
+def sets_of(part: Word | Pattern) -> tuple[str, ...]:
+    return SETS[1:] if part.kind == ITEM_BASED else SETS[:1]
+
+
 def settings_like(other: Settings, world: str) -> Settings:
     """A learner's settings. It shares with its tutor only how text is split into words."""
     sets = dict.fromkeys(["args", "category"], FeatureType("set"))
@@ -129,6 +135,9 @@ def settings_like(other: Settings, world: str) -> Settings:
         comprehension_goals=("no-strings-in-root", "connected-structure"),
         formulation_goals=("no-meaning-in-root", "connected-structure"),
         distinct_variables=True,
+        sets="onward",
+        comprehension_order=SETS,
+        formulation_order=SETS,
         world=world,
     )
 
@@ -143,6 +152,7 @@ def _construction(
         item.name,
         (ContributingUnit(units[-1].name, features),) if features else (),
         tuple(units),
+        sets=sets_of(item),
         automatic_footprints=False,  # each uses up input, so none can apply twice
         attributes={"kind": item.kind, **origin},
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count, product
 from typing import Any
 
@@ -19,6 +20,7 @@ from games.learning.constructions import (
     item_based,
     lexical,
     read_back,
+    sets_of,
     settings_like,
     slots_of,
 )
@@ -82,7 +84,7 @@ class Inventory:
                     f"a learner can go on only from a learned grammar, and {cxn.name} in"
                     f" {grammar.name} is not a learned construction"
                 ) from None
-            self._enter(part, cxn)
+            self._enter(part, replace(cxn, sets=sets_of(part)))
         for one, other, weight in grammar.categories.links():
             if one in self.grammar.categories and other in self.grammar.categories:
                 self.grammar.categories.link(one, other, weight)

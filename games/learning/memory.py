@@ -38,8 +38,13 @@ class Memory:
 
     def add(self, episode: Episode) -> Episode:
         """Returns the game as remembered. One that only repeats another is no new evidence."""
-        for known in self.fitting(episode.tokens):
-            if known.scene is episode.scene and known.answer == episode.answer:
+        scene, said = episode.scene, (episode.tokens, episode.answer)
+        for known in self._shortest_file(episode.tokens):
+            if (
+                known.scene is scene
+                and (known.tokens, known.answer) == said
+                and not known.forgotten
+            ):
                 known.repeated = True
                 return known
         length = len(episode.tokens)
@@ -67,14 +72,22 @@ class Memory:
     def fitting(self, shape: Shape) -> Iterator[Episode]:
         """The games whose question has a shape's words in their places."""
         fixed = [(i, word) for i, word in enumerate(shape) if isinstance(word, str)]
-        files = [self._by_place.get((len(shape), *pair), ()) for pair in fixed]
-        for episode in _latest(min(files, key=len, default=self._by_length.get(len(shape), ()))):
+        for episode in _latest(self._shortest_file(shape)):
             tokens = episode.tokens
             for i, word in fixed:
                 if tokens[i] != word:
                     break
             else:
                 yield episode
+
+    def _shortest_file(self, shape: Shape) -> Collection[Episode]:
+        length = len(shape)
+        files = [
+            self._by_place.get((length, i, word), ())
+            for i, word in enumerate(shape)
+            if isinstance(word, str)
+        ]
+        return min(files, key=len, default=self._by_length.get(length, ()))
 
 
 def _file(index: dict[Any, deque[Episode]], key: Any, episode: Episode) -> None:
