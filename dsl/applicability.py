@@ -22,6 +22,8 @@ from fcg.compiler.patterns import (
 from fcg.compiler.plan import Plan, Role, ground_exclusions
 from fcg.form import uses_characters
 from fcg.logic import PYTHON, Term, Text, Var, fresh, rename, show, variables
+from fcg.search.budget import Budget
+from fcg.settings import Settings
 
 Path = tuple[str, ...]
 Fault = tuple[Position | None, str, str]  # where, what and why
@@ -181,7 +183,7 @@ def _negates(pattern: Pattern) -> bool:
 
 def _feeds(maker: Plan, user: Plan) -> bool:
     """Whether a unit that one construction makes has all that the other asks of its only unit."""
-    context = Context(PYTHON, None, {})
+    context = Context(PYTHON, None, Budget(Settings()).check_time, {})
     for role in maker.roles:
         if role.kind == "new":
             made = {m.feature: m.pattern.term for m in maker.merges if m.role is role}

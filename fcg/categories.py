@@ -31,6 +31,11 @@ class CategorialNetwork:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, CategorialNetwork) and self._links == other._links
 
+    def __copy__(self) -> CategorialNetwork:
+        network = CategorialNetwork()
+        network._links = {category: others.copy() for category, others in self._links.items()}
+        return network
+
     def add(self, *categories: str) -> None:
         for category in categories:
             self._links.setdefault(category, {})

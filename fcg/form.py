@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, combinations_with_replacement, pairwise
 
 from fcg.compiler.index import Vocabulary
-from fcg.errors import GrammarError, InputError
-from fcg.logic import Term, Text, show
+from fcg.errors import InputError
+from fcg.logic import Term, Text
+from fcg.regex import matches
 from fcg.root import CharacterRoot, Fact, Root
 from fcg.settings import Settings
 
@@ -74,7 +75,7 @@ def de_render(
     """The facts of an utterance, and its tokens. On character form the text is the one token."""
     if uses_characters(settings, words):
         text = _normalise("".join(utterance), settings)
-        return _characters(text, words), [text]
+        return _characters(text, words, settings.max_seconds), [text]
     tokens = tokenise(utterance, settings, words.irregular)
     return _tokens(tokens, settings, words), tokens
 
@@ -102,10 +103,10 @@ def _tokens(tokens: Sequence[str], settings: Settings, words: Vocabulary) -> Roo
     return Root.of({"form": terms})
 
 
-def _characters(text: str, words: Vocabulary) -> Root:
+def _characters(text: str, words: Vocabulary, seconds: float) -> Root:
     check_size(len(text), "characters", MAX_CHARACTERS)
     facts: list[Fact] = []
-    for content, start, end in _occurrences(text, words):
+    for content, start, end in _occurrences(text, words, seconds):
         facts.append(((1 << end) - (1 << start), ("sequence", content, start, end)))
         check_size(len(facts), "matching character sequences", 5 * MAX_FACTS)
     if "precedes" in words.predicates:
@@ -115,7 +116,7 @@ def _characters(text: str, words: Vocabulary) -> Root:
     return CharacterRoot(text, {"form": facts}, len(text))
 
 
-def _occurrences(text: str, words: Vocabulary) -> Iterator[tuple[Term, int, int]]:
+def _occurrences(text: str, words: Vocabulary, seconds: float) -> Iterator[tuple[Term, int, int]]:
     anything = None in words.wildcards
     lengths = sorted(
         {*words.lengths, *range(LONGEST_VARIABLE_SEQUENCE + 1 if anything else 0)} - {0}
@@ -128,10 +129,5 @@ def _occurrences(text: str, words: Vocabulary) -> Iterator[tuple[Term, int, int]
             if anything or content in words.sequences:
                 yield content, start, start + length
     for pattern, length in filter(None, words.wildcards):
-        try:
-            regex = re.compile(pattern.value)
-        except (re.error, AttributeError) as error:
-            raise GrammarError(f"{show(pattern)} is not a regular expression: {error}") from None
-        for start in range(len(text)):
-            if (found := regex.match(text, start)) and found.end() > start:
-                yield ("regex", pattern, Text(found[0]))[:length], start, found.end()
+        for found in matches(pattern, text, seconds):
+            yield ("regex", pattern, Text(found[0]))[:length], *found.span()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from random import Random
 from typing import TYPE_CHECKING, Any, TypedDict
 
+from fcg.compiler.patterns import Context, Unordered, Whole
 from fcg.construction import Direction
 from fcg.errors import InputError, Runaway
 from fcg.form import check_size, de_render
@@ -19,7 +20,6 @@ from fcg.logic import (
     equivalent,
     fingerprint,
     fresh,
-    match_set,
     rename,
     show,
     variables,
@@ -29,11 +29,12 @@ from fcg.result import Result, Status
 from fcg.root import Root
 from fcg.scope import render_scoped
 from fcg.search.best_first import BestFirst
+from fcg.search.budget import Budget, LimitReached
 from fcg.search.coverage import unusable
 from fcg.search.dive import dive
 from fcg.search.goals import Goal
 from fcg.search.node import Node
-from fcg.search.problem import Budget, LimitReached, Problem
+from fcg.search.problem import Problem
 from fcg.structure import Structure, stored_value
 
 if TYPE_CHECKING:
@@ -233,9 +234,8 @@ class Processing:
             pieces = custom(node)
             return None if pieces is None else (list(pieces), True)
         if self._grammar.index(Direction.COMPREHENSION).vocabulary.scoped:
-            return render_scoped(
-                node.form, node.structure, self._budget.settings.hierarchy_features
-            )
+            hierarchy = self._budget.settings.hierarchy_features
+            return render_scoped(node.form, node.structure, hierarchy)
         return render(node.form)
 
     def _re_enters(self, node: Node) -> bool:
@@ -244,8 +244,10 @@ class Processing:
         heard = self._grammar.comprehend(rendered[0]).meaning if rendered else None
         if heard is None:
             return False
-        meant = [term for _, term in self._structures[0].root.facts["meaning"]]
-        return any(len(set(b.values())) == len(b) for b in match_set(heard, meant))
+        meant = tuple([term for _, term in self._structures[0].root.facts["meaning"]])
+        context = Context(PYTHON, None, self._budget.check_time, {})
+        ways = Unordered(tuple(map(Whole, heard))).injections(meant, {}, context)
+        return any(len(set(b.values())) == len(b) for b in ways)
 
 
 def _predicates(given: Any) -> tuple[Term, ...]:

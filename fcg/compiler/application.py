@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from fcg.compiler.patterns import Context, Pattern, Whole, bounded
 from fcg.compiler.plan import Plan
-from fcg.errors import GrammarError
+from fcg.errors import GrammarError, Runaway
 from fcg.logic import Bindings, Term, Var, fresh, rename, show, substitute, walk
 from fcg.root import Fact
 from fcg.scope import order_facts
@@ -34,6 +34,7 @@ def apply(
     """
     outcomes: list[Outcome] = []
     for bindings in match(plan, structure, names, facts, context):
+        context.check_time()
         all_names = list(names)
         for role in plan.roles[len(names) :]:
             name = walk(role.name, bindings)
@@ -69,7 +70,7 @@ def match(
         else:
             stored = structure.features(names[at]).get(feature, ())
         stored = substitute(stored, known)
-        found = [result for b in found for result in pattern.match(stored, b, context)]
+        found = bounded(result for b in found for result in pattern.match(stored, b, context))
         if not found:
             break
     return found
@@ -113,6 +114,8 @@ def _merge(
             for value, result in pattern.merge(stored, bindings, context):
                 changed = {} if value == stored else {name: {**units[name], feature: value}}
                 merged.append(({**units, **changed}, result))
+            if len(merged) > Runaway.MAX_SIZE:
+                raise Runaway
         drafts = merged
     return drafts
 
@@ -131,7 +134,7 @@ def _finish(
         if not (type(value) is Var or isinstance(value, tuple)):
             return value
         value = substitute(value, local)
-        for variable in bounded(_parts(value)):
+        for variable in bounded(parts(value)):
             if type(variable) is Var and variable not in renamed and variable is Var(variable.name):
                 renamed[variable] = fresh(variable.name)
         return rename(value, renamed)
@@ -158,7 +161,8 @@ def _finish(
     return Structure(units, bindings, root, present)
 
 
-def _parts(term: Term) -> Iterator[Term]:
+def parts(term: Term) -> Iterator[Term]:
+    """A term, and every list and atom in it."""
     stack = [term]
     while stack:
         yield (term := stack.pop())

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from fcg.compiler.application import is_leaf
-from fcg.compiler.patterns import Bundle, Entry, Ordered, Pattern, Unordered, Whole
+from fcg.compiler.patterns import Bundle, Context, Entry, Ordered, Pattern, Unordered, Whole
 from fcg.compiler.plan import Plan, Role, ground_exclusions
 from fcg.compiler.source import Join, display
 from fcg.logic import Linked, Term, Var, fresh, leaves, variables
@@ -26,7 +26,7 @@ NO_KEY: Key = ((), None)
 # (family, units, facts, mask of the facts, rightmost position, values of `carried` variables)
 Proposal: TypeAlias = tuple[Any, tuple[Any, ...], tuple[Any, ...], int, int, tuple[Term, ...]]
 Finder: TypeAlias = Callable[[Any, Any], Iterable[Proposal]]
-Consumable: TypeAlias = Callable[[Tables, Linked], Iterator[int]]
+Consumable: TypeAlias = Callable[[Tables, Context], Iterator[int]]
 
 ANY = fresh("any")
 ABSENT = "absent feature"  # nil, as an atom that a join can compare; no symbol is written so
@@ -155,7 +155,7 @@ class _Writer(Join):
 
     def write(self, family: object, start: Role | None, wanted: Sequence[Var]) -> Finder:
         plan = self.plan
-        self.lines += ["linked = memory.linked", "tables = memory.tables", "gone = memory.gone"]
+        self.lines += [f"{x} = memory.{x}" for x in ("context", "linked", "tables", "gone")]
         if start:
             self.let("unit", f"u{start.index}")
             self.unit(start)
@@ -194,11 +194,11 @@ class _Writer(Join):
             if role and feature == self.plan.direction.input
             if feature != "form" or term[0] not in ("meets", "precedes")
         ]
-        self.lines.append("gone = 0")
+        self.lines += ["linked = context.linked", "gone = 0"]
         while facts := [i for i in wanted if i not in self.facts]:
             self.join_next([], facts)
         self.generate(" | ".join(f"f{i}[0]" for i in wanted) or "0")
-        made: Consumable = self.function("tables, linked", _HELPERS)
+        made: Consumable = self.function("tables, context", _HELPERS)
         return made
 
     def join_next(self, roles: list[Role], facts: list[int]) -> None:
@@ -206,7 +206,7 @@ class _Writer(Join):
         for role in roles:
             if type(role.name) is not Var or role.name in self.known:
                 name = self.known.get(role.name) or self.constant(role.name)
-                self.each(f"memory.called({name})", f"u{role.index}")
+                self.search(f"memory.called({name})", f"u{role.index}")
                 return self.unit(role, pooled=False)
         for usable in (self.known.__contains__, lambda x: type(x) not in LOOSE):
             for i in facts:
@@ -217,7 +217,7 @@ class _Writer(Join):
         if not roles:
             return self.fact(facts[0], 0)
         role = max(roles, key=self.overlap)
-        self.each(
+        self.search(
             f"memory.pools.get({self.constant(self.pools[role.index])}, ())", f"u{role.index}"
         )
         return self.unit(role)
@@ -239,7 +239,7 @@ class _Writer(Join):
             source = f"{table}[{self.constant(term[at])}]"
         last = self.facts[-1] if self.facts else None
         self.let("gone" if last is None else f"t{last} | f{last}[0]", f"t{i}")
-        self.each(source, f"f{i}")
+        self.search(source, f"f{i}")
         self.test(f"not f{i}[0] & t{i}")
         self.facts.append(i)
         if name is None:
@@ -298,7 +298,7 @@ class _Writer(Join):
                     self.matchable(entry.value, item)
         elif type(pattern) is Unordered:
             for element in pattern.elements:
-                self.matchable(element, self.each(f"_elements({value})"))
+                self.matchable(element, self.search(f"_elements({value})"))
 
     def mergeable(self, pattern: Pattern, value: str) -> None:
         """A merge cannot change what a unit certainly holds, but accepts what it lacks."""

@@ -18,12 +18,16 @@ from fcg.settings import Attachment
 
 Merged: TypeAlias = list[tuple[Term, Bindings]]
 
+# A back end matches a set in one call, which the time limit cannot interrupt.
+MAX_UNTIMED_TRIES = 10_000
+
 
 class Context(NamedTuple):
     """What one search unifies with."""
 
     backend: Backend
     linked: Linked
+    check_time: Callable[[], None]  # raises once the time is up
     attachments: Mapping[str, Attachment]
     hierarchy: Sequence[str] = ("subunits",)
 
@@ -130,13 +134,19 @@ class Unordered(Pattern):
             if not self.elements:
                 return [bindings]
             return [] if self.excluded else super().match(items, bindings, context)
-        if all(type(element) is Whole for element in self.elements):
-            found = context.backend.match_set(self.term, items, bindings, context.linked)
-        else:
-            found = injections(
-                self.elements, items, bindings, lambda p, x, b: p.match(x, b, context)
-            )
-        return [result for result in bounded(found) if self.allows(items, result, context)]
+        found = bounded(self.injections(items, bindings, context))
+        return [result for result in found if self.allows(items, result, context)]
+
+    def injections(self, items: Term, bindings: Bindings, context: Context) -> Iterator[Bindings]:
+        few = len(items) ** len(self.elements) <= MAX_UNTIMED_TRIES
+        if few and all(type(element) is Whole for element in self.elements):
+            return context.backend.match_set(self.term, items, bindings, context.linked)
+
+        def match(element: Pattern, item: Term, bindings: Bindings) -> list[Bindings]:
+            context.check_time()
+            return element.match(item, bindings, context)
+
+        return injections(self.elements, items, bindings, match)
 
     def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
         items = () if stored is None else walk(stored, bindings)
@@ -170,6 +180,7 @@ class Unordered(Pattern):
                 least = len(union)
                 yield union, bindings
                 continue
+            context.check_time()
             element = self.elements[done]
             places, addable = self.places(element, items, bindings, context)
             if addable:

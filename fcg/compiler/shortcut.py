@@ -7,9 +7,10 @@ and the general procedure starts afresh. Nothing has been changed by then.
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
-from fcg.compiler.application import Outcome, is_leaf
+from fcg.compiler.application import Outcome, is_leaf, parts
 from fcg.compiler.patterns import Bundle, Entry, Ordered, Pattern, Unordered, Whole, entry_name
 from fcg.compiler.plan import Plan, Role, ground_exclusions
 from fcg.compiler.source import Source, display
@@ -82,13 +83,7 @@ def opened(variable: Var, names: list[tuple[str, str]], bindings: Bindings) -> A
 
 def large(items: Term) -> bool:
     """Whether a list has more than a few hundred parts."""
-    parts = list(items)
-    for part in parts:
-        if type(part) is tuple:
-            parts += part
-            if len(parts) > 300:
-                return True
-    return False
+    return next(islice(parts(items), 300, None), None) is not None
 
 
 def is_nil(term: Term, bindings: Bindings) -> bool:

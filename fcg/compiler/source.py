@@ -56,6 +56,15 @@ class Join(Source):
     def __init__(self) -> None:
         super().__init__()
         self._clauses: list[tuple[str, str, str]] = []
+        self._searches = 0
+        self.lines.append("turns = 0")
+
+    def search(self, expression: str, target: str = "") -> str:
+        """A loop that may branch. Nested, these can go on for ever, so they watch the clock."""
+        if self._searches:
+            self.test("(turns := turns + 1) & 63 or not context.check_time()")
+        self._searches += 1
+        return self.each(expression, target)
 
     def each(self, expression: str, target: str = "") -> str:
         self._clauses.append(("for", target := target or self.local(), expression))

@@ -17,6 +17,7 @@ from fcg.compiler.plan import Merge, Plan, Role, Step
 from fcg.construction import Construction
 from fcg.grammar import Grammar
 from fcg.logic import PYTHON, Bindings, Term, Var, substitute, variables, walk
+from fcg.search.budget import Budget
 from fcg.search.node import Node
 
 # After this many states the search settles for the nearest miss on the way that it is going.
@@ -69,7 +70,10 @@ def closest_miss(grammar: Grammar, cxn: Construction, nodes: Sequence[Node]) -> 
     """Among nodes of one direction. Where two come as close, the later one is taken."""
     direction, settings = nodes[0].direction, grammar.settings
     linked = partial(grammar.categories.linked, settings.linking) if grammar.categories else None
-    context = Context(PYTHON, linked, grammar.extensions.attachments, settings.hierarchy_features)
+    check_time = Budget(settings).check_time
+    context = Context(
+        PYTHON, linked, check_time, grammar.extensions.attachments, settings.hierarchy_features
+    )
     tester = _Tests(Plan(cxn, direction, grammar.index(direction).types), context)
     tests, floors = tester.in_order(), [tester.floors(node) for node in nodes]
     queue = [(floors[i][0], -i, 0, i, _Partial(node, {}, {}, {})) for i, node in enumerate(nodes)]

@@ -9,9 +9,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
-from fcg.errors import InputError
+from fcg.errors import InputError, Runaway
 
 MAX_DEPTH = 200
+# A few bindings, each of which has the next one twice, can stand for a term of any size.
+MAX_SUBSTITUTED = 1_000_000
 
 
 class Var:
@@ -163,15 +165,22 @@ def substitute(term: Term, bindings: Bindings) -> Term:
     if not isinstance(term, tuple):
         return term
     try:
-        if type(term) is Dotted:
-            return dotted(substitute(term.items, bindings), substitute(term.tail, bindings))
-        items = list(term)
-        for i, item in enumerate(term):
-            if type(item) is not str and (isinstance(item, tuple) or item in bindings):
-                items[i] = substitute(item, bindings)
+        return _substitute(term, bindings, [MAX_SUBSTITUTED])
     except RecursionError:  # unlike counting the depth, this costs nothing until it happens
         raise too_deep() from None
-    return tuple(items)
+
+
+def _substitute(term: Term, bindings: Bindings, room: list[int]) -> Term:
+    room[0] -= len(term)
+    if room[0] < 0:
+        raise Runaway
+    items = list(term)
+    for i, item in enumerate(term):
+        if type(item) is not str:
+            while type(item) is Var and item in bindings:
+                item = bindings[item]
+            items[i] = _substitute(item, bindings, room) if isinstance(item, tuple) else item
+    return dotted(*items) if type(term) is Dotted else tuple(items)
 
 
 def rename(term: Term, names: dict[Var, Term]) -> Term:

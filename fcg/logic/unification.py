@@ -85,12 +85,12 @@ def _unify(
         b = terms[i]
         if a is b:
             continue
-        links = linked
+        links, shared = linked, None
         if type(a) is not tuple or type(b) is not tuple:
             while type(b) is Var and b in bindings:
                 b = bindings[b]
             while type(a) is Var and a in bindings:
-                a, links = bindings[a], None
+                shared, a, links = a, bindings[a], None
             if type(a) is Var:
                 if a is not b:
                     if isinstance(b, tuple) and _occurs(a, b, bindings, room, None):
@@ -111,11 +111,13 @@ def _unify(
             if type(a) is Dotted or type(b) is Dotted:
                 if (aligned := align(a, b)) is None:
                     return None
-                a, b = aligned
+                a, b, shared = *aligned, None
         if not room:
             raise too_deep()
         if len(a) != len(b) or _unify(a, b, bindings, links, room - 1) is None:
             return None
+        if shared:  # or two chains of doubling bindings would be compared in every leaf
+            bindings[shared] = b
     return bindings
 
 

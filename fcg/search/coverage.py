@@ -20,7 +20,7 @@ def unusable(problem: Problem) -> int:
     if not suspects or len(root.facts) > 1 or any(f.plan.merges_input for f in families):
         return 0
     for family in families:
-        ways = list(islice(family.consumable(tables, problem.context.linked), MAX_WAYS))
+        ways = list(islice(family.consumable(tables, problem.context), MAX_WAYS))
         for mask in ways:
             suspects &= ~mask
         if not suspects or len(ways) == MAX_WAYS:

@@ -63,6 +63,7 @@ def dive(problem: Problem) -> Node | None:
                 if outcomes := rule.apply(structure, names, facts, bases, node.depth + 1, context):
                     break
             else:
+                context.check_time()
                 if not _claimed(family.plan, units):
                     stalled.append(proposal)
         if not outcomes:

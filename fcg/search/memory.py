@@ -47,8 +47,8 @@ class Memory:
     """Families of construction sets beyond the `horizon` are `deferred`, until `release`."""
 
     __slots__ = (
-        "_first", "_problem", "_watched", "bundles", "deferred", "gone", "horizon", "linked",
-        "named", "pools", "stage", "tables",
+        "_first", "_problem", "_watched", "bundles", "context", "deferred", "gone", "horizon",
+        "linked", "named", "pools", "stage", "tables",
     )  # fmt: skip
 
     def __init__(self, problem: Problem, structure: Structure, horizon: int = maxsize) -> None:
@@ -58,7 +58,7 @@ class Memory:
         self.deferred: dict[int, dict[tuple[Trigger, Unit], None]] = {}
         index, root = problem.index, structure.root
         self._problem = problem
-        self.linked = problem.context.linked
+        self.context, self.linked = problem.context, problem.context.linked
         _, self.tables, families = problem.view(root)
         self.gone = root.everything ^ structure.present
         self.pools: dict[Key, dict[Unit, None]] = {}

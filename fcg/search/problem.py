@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
 from fcg.categories import CategorialNetwork
@@ -15,9 +14,10 @@ from fcg.compiler.patterns import Context
 from fcg.construction import Direction
 from fcg.logic import Backend
 from fcg.root import Root, Tables
+from fcg.search.budget import Budget
 from fcg.search.goals import Goal
 from fcg.search.node import Node
-from fcg.settings import Extensions, Settings
+from fcg.settings import Extensions
 from fcg.structure import Structure
 
 if TYPE_CHECKING:
@@ -32,32 +32,6 @@ class View(NamedTuple):
     root: Root
     tables: Tables
     families: Iterable[Family]
-
-
-class LimitReached(Exception):
-    """The search must stop altogether."""
-
-
-class Budget:
-    """Counts nodes and time. `reached` names the limit that cut something off, if one has."""
-
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.nodes = 0
-        self.reached: str | None = None
-        self.restart_clock()
-
-    def restart_clock(self) -> None:
-        self.deadline = monotonic() + self.settings.max_seconds
-
-    def check(self) -> None:
-        if self.nodes >= self.settings.max_nodes:
-            self.reached = "nodes"
-        elif monotonic() > self.deadline:
-            self.reached = "time"
-        else:
-            return
-        raise LimitReached
 
 
 class Problem:
@@ -77,7 +51,9 @@ class Problem:
         self.settings = settings = budget.settings
         self.categories = categories
         linked = partial(categories.linked, settings.linking) if categories else None
-        self.context = Context(backend, linked, extensions.attachments, settings.hierarchy_features)
+        self.context = Context(
+            backend, linked, budget.check_time, extensions.attachments, settings.hierarchy_features
+        )
         supplied = extensions.heuristics
         self.heuristics = [supplied[name] for name in settings.heuristics if name in supplied]
         self.goal = goal
@@ -93,14 +69,16 @@ class Problem:
     def view(self, root: Root) -> View:
         """The tables of an input, and the anchored families that it may be of use to."""
         if self._view is None or self._view.root is not root:
-            linked = self.context.linked
-            tables, families = Tables(root.facts, linked), self.index.select(root, self.categories)
+            tables, families = (
+                Tables(root.facts, self.context.linked),
+                self.index.select(root, self.categories),
+            )
             if len(families) > WORTH_SIFTING and self.index.direction is Direction.FORMULATION:
                 families = [
                     family
                     for family in families
                     if not family.plan.searched
-                    or next(family.consumable(tables, linked), None) is not None
+                    or next(family.consumable(tables, self.context), None) is not None
                 ]
             self._view = View(root, tables, families)
         return self._view

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import dsl
-from fcg import Direction
+from fcg import Direction, InputError
 
 NP_PP = Path(__file__).parents[2] / "benchmarks" / "np-pp.cxn"
 WORD = """(def-template word (name concept form score)
@@ -155,3 +155,49 @@ def test_a_step_that_explodes_is_a_limit(body):
       (def-fcg-cxn explode {body} :disable-automatic-footprints t)""")
     result = grammar.comprehend("a a a", max_seconds=60)
     assert (result.status, result.limit) == ("limit", "size")
+
+
+NAMES = [f"?v{i}" for i in range(14)]
+SLOTS = " ".join(f"(p {name})" for name in NAMES)
+HELD = " ".join(f"(p {i})" for i in range(30))
+
+
+@pytest.mark.parametrize(
+    "cxn",
+    [
+        f"(<- (?n (HASH meaning ({SLOTS} (q ?z ?z))) --))",
+        f"((?n (seen t)) <- (?n (meaning ({SLOTS} (q ?z ?z))) --))",
+        f"((?n (meaning ({SLOTS} (q ?z ?z) (r)))) <- (?n (cat n) --))",
+    ],
+    ids=["in root", "in a unit", "in a merge"],
+)
+def test_a_match_that_fails_in_every_order_is_stopped_in_time(cxn):
+    grammar = dsl.loads(f"(def-fcg-cxn pigeons {cxn})")
+    held = dsl.read_meaning(f"({HELD} (q 1 2))")
+    units = {"root": {"meaning": held}, "unit": {"cat": "n", "meaning": held}}
+    result = grammar.formulate(units, max_seconds=0.05)
+    assert result.status == "limit"
+
+
+def chain(name, length=60):
+    names = [f"?{name}{i}" for i in range(length + 1)]
+    return " ".join(names[:-1]), " ".join(f"({later} {later})" for later in names[1:])
+
+
+def test_bindings_that_double_are_a_limit():
+    (a, doubled_a), (b, doubled_b) = chain("a"), chain("b")
+    grammar = dsl.loads(f"""
+      (def-fcg-cxn word ((?w (args ({a} {b} ?a0))) <- (?w -- (HASH form ((string ?w "a"))))))
+      (def-fcg-cxn double
+        ((?w (args ({doubled_a} {doubled_b} ?b0)) (size ?b0)) <- (?w -- (args ({a} {b} ?c)))))""")
+    result = grammar.comprehend("a", max_seconds=60)
+    assert (result.status, result.limit) == ("limit", "size")
+
+
+def test_a_regular_expression_that_backtracks_for_ever_is_stopped():
+    grammar = dsl.loads(
+        """(def-fcg-cxn slow (<- (?w -- (HASH form ((sequence (regex "(a|aa)+$") ?l ?r))))))"""
+    )
+    assert grammar.comprehend("aaa")
+    with pytest.raises(InputError, match="takes more than"):
+        grammar.comprehend("a" * 80 + "b", max_seconds=0.05)
