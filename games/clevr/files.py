@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import gzip
 import json
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fcg import InputError
+from games.clevr.entries import entries
 from games.clevr.scene import ATTRIBUTES, RELATIONS, Scene, relationships_from
 
-MAX_BYTES = 2 << 30  # CLEVR's largest file, the training questions, has 0.7 GB
+MAX_SCENES = 500_000  # they are all held in memory; CLEVR's largest file has 70,000
 MAX_OBJECTS = 1_000
 
 
@@ -26,32 +25,6 @@ class Question(NamedTuple):
     family: int | None = None
 
 
-def _entries(path: Path, key: str, hook: Callable[[Any], Any] | None = None) -> list[Any]:
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"{path}: a file of {key} may hold at most {MAX_BYTES >> 30} GB")
-        data = json.loads(content, object_hook=hook)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}:{error.lineno}:{error.colno}: this is not JSON: {error.msg}"
-        ) from None
-    except UnicodeError:
-        raise InputError(
-            f"{path}: this is not UTF-8 text; if it is gzipped, its name must end in .gz"
-        ) from None
-    except (OSError, EOFError, zlib.error, ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}"
-        ) from None
-    if isinstance(data, dict):  # the renderer writes a file for each scene
-        data = [data] if key == "scenes" and "objects" in data else data.get(key)
-    if not isinstance(data, list):
-        raise InputError(f'{path}: expected an object with a list of "{key}"')
-    return data
-
-
 def _index(entry: dict[str, Any], key: str) -> int | None:
     value = entry.get(key)
     if value is not None and not str(value).strip().removesuffix(".0").isdecimal():
@@ -60,10 +33,15 @@ def _index(entry: dict[str, Any], key: str) -> int | None:
 
 
 def read_scenes(path: str | Path) -> dict[int, Scene]:
-    """Scenes by their `image_index`, or by their place in the file if they have none."""
+    """Scenes by their `image_index`, or by their place in the file if they have none.
+
+    A file may also be a single scene, as CLEVR's renderer writes them.
+    """
     scenes: dict[int, Scene] = {}
-    for place, entry in enumerate(_entries(Path(path), "scenes")):
+    for place, entry in enumerate(entries(Path(path), "scenes", "objects")):
         try:
+            if place == MAX_SCENES:
+                raise ValueError(f"a file may hold at most {MAX_SCENES:,} scenes")
             scene, index = _scene(entry), _index(entry, "image_index")
             if scenes.setdefault(place if index is None else index, scene) is not scene:
                 raise ValueError(f"an earlier scene also has the image_index {index}")
@@ -125,9 +103,7 @@ def _relationships(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict
 
 def read_questions(path: str | Path, labels: bool = True) -> Iterator[Question]:
     """Without `labels`, nothing is read but each question's text and scene."""
-    for place, entry in enumerate(
-        _entries(Path(path), "questions", None if labels else _unlabelled)
-    ):
+    for place, entry in enumerate(entries(Path(path), "questions")):
         try:
             if not isinstance(entry, dict) or not isinstance(entry.get("question"), str):
                 raise ValueError('expected an object with a "question"')
@@ -141,15 +117,6 @@ def read_questions(path: str | Path, labels: bool = True) -> Iterator[Question]:
         except ValueError as error:
             raise InputError(f"{path}: question {place}: {error}") from None
         yield question
-
-
-def _unlabelled(entry: dict[str, Any]) -> dict[str, Any]:
-    """Programs are most of a file of questions, so they are dropped as they are read."""
-    return (
-        {key: entry.get(key) for key in ("question", "image_index")}
-        if "question" in entry
-        else entry
-    )
 
 
 def _spelled(answer: Any) -> str | None:

@@ -1,5 +1,6 @@
 import gzip
 import json
+import tracemalloc
 from random import Random
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 import dsl
 from fcg import InputError
 from fcg.logic import Var
-from games.clevr import ONTOLOGY, make_scene, network, read_questions, read_scenes
+from games.clevr import ONTOLOGY, entries, make_scene, network, read_questions, read_scenes
 from games.clevr.scene import relationships_from
 from irl import Program, evaluate
 
@@ -38,10 +39,8 @@ def test_primitives_run_backwards(tmp_path):
 
 def test_the_generators_layout_reads_like_the_release(tmp_path):
     steps = [{"type": "scene", "inputs": []}, {"type": "exist", "inputs": [0]}]
-    entries = [
-        {"question": "q", "image_index": 3, "answer": a, "program": steps} for a in (True, 2)
-    ]
-    questions = list(read_questions(saved(tmp_path, {"questions": entries}, "q.json.gz")))
+    listed = [{"question": "q", "image_index": 3, "answer": a, "program": steps} for a in (True, 2)]
+    questions = list(read_questions(saved(tmp_path, {"questions": listed}, "q.json.gz")))
     assert [(q.scene, q.answer) for q in questions] == [(3, "yes"), (3, "2")]
     assert Program(network(questions[0].program), ONTOLOGY).answers(make_scene(Random(0))) == [
         "yes"
@@ -62,6 +61,34 @@ def test_the_generators_layout_reads_like_the_release(tmp_path):
 def test_bad_scenes_are_located(tmp_path, scenes, message):
     with pytest.raises(InputError, match=message):
         read_scenes(saved(tmp_path, {"scenes": scenes}))
+
+
+@pytest.mark.parametrize("chunk", [1, 7, 1 << 16])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_window_of_any_size_reads_what_json_does(tmp_path, monkeypatch, chunk, encoding):
+    monkeypatch.setattr(entries, "CHUNK", chunk)
+    listed = [{"question": 'é "]},' * i, "n": [1e-7 * i, None]} for i in range(30)] + [123456.5e3]
+    text = json.dumps({"info": {"questions": 1}, "questions": listed, "z": []}, indent=1)
+    (path := tmp_path / "q.json").write_text(text, encoding, newline="\r\n")
+    assert list(entries.entries(path, "questions")) == listed
+    random = Random(0)
+    for at in random.sample([i for i, c in enumerate(text) if c in '{}[]:"'], 40):
+        path.write_text(broken := random.choice([text[:at], text[:at] + text[at + 1 :]]), encoding)
+        try:
+            json.loads(broken)
+        except json.JSONDecodeError as error:
+            with pytest.raises(InputError, match=f"q.json:{error.lineno}:{error.colno}: "):
+                list(entries.entries(path, "questions"))
+
+
+def test_questions_are_read_in_constant_memory(tmp_path):
+    path = saved(tmp_path, {"questions": [{"question": "how many " * 50}] * 20_000})
+    tracemalloc.start()
+    count = sum(1 for _ in read_questions(path))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 20_000
+    assert peak < path.stat().st_size / 10
 
 
 def test_a_circular_program_is_refused():

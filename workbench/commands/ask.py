@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -68,6 +69,13 @@ class Asker:
         return [] if record["answer"] is None else [record["answer"]]
 
 
+def _listed(path: Path, needs_index: bool) -> Iterator[Question]:
+    for place, question in enumerate(read_questions(path, labels=False)):
+        if needs_index and question.scene is None:
+            raise InputError(f'{path}: question {place} has no "image_index"; give a --scene')
+        yield question
+
+
 @click.command()
 @click.argument("grammar")
 @click.argument("words", nargs=-1, metavar="[QUESTION]")
@@ -117,12 +125,9 @@ def ask(
 
     items: Iterable[str | Question] = [" ".join(words)] if words else batch.stdin_lines()
     if questions:
-        listed = list(read_questions(questions, labels=False))
-        items = listed if scene is None else [question.text for question in listed]
-        if scene is None and len(job.scenes) > 1:
-            for place, question in enumerate(listed):
-                if question.scene is None:
-                    raise InputError(
-                        f'{questions}: question {place} has no "image_index"; give a --scene'
-                    )
+        needs_index = scene is None and len(job.scenes) > 1
+        if questions.is_file():  # a fault at its end should not wait for all the answers
+            deque(_listed(questions, needs_index), 0)
+        listed = _listed(questions, needs_index)
+        items = listed if scene is None else (question.text for question in listed)
     batch.run(job, items, as_json, jobs, cluster, not words)
