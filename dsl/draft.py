@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -55,8 +56,23 @@ class Draft:
             self.constructions.append(cxn)
         self.warnings += [GrammarWarning(remark, position)] if remark else []
 
+    def copy(self) -> Draft:
+        return Draft(**{name: copy(value) for name, value in vars(self).items()})
+
     def grammar(self) -> Grammar:
-        grammar = Grammar(self.name, self.constructions, Settings(**self.settings))
+        return self._completed(Grammar(self.name, self.constructions, Settings(**self.settings)))
+
+    def grammar_after(self, earlier: Draft, grammar: Grammar) -> Grammar:
+        """An earlier draft's grammar, with what this one adds. On a fault it stays as it was."""
+        known = len(earlier.constructions)
+        same = (self.name, self.settings) == (earlier.name, earlier.settings)
+        if not same or self.constructions[:known] != earlier.constructions:
+            return self.grammar()
+        for cxn in Grammar(self.name, self.constructions[known:], grammar.settings):
+            grammar.add(cxn)
+        return self._completed(grammar)
+
+    def _completed(self, grammar: Grammar) -> Grammar:
         grammar.categories, grammar.networks = self.categories, self.networks
         grammar.entities, grammar.examples = self.entities, self.examples
         grammar.extensions.read_meaning = read_meaning

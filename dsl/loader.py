@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import TypeAlias
 
@@ -118,6 +119,15 @@ class Loader:
             raise GrammarError(f"{paths[-1]}: there is no grammar here{why}")
         loader.choose(name)
         return loader
+
+    def copy(self) -> Loader:
+        """One that reads on from here, and leaves this one as it is."""
+        other = Loader(self.draft.name, self._encoding)
+        other._drafts = [draft.copy() for draft in self._drafts]
+        other.draft, other.files = other._drafts[-1], self.files.copy()
+        other._warnings, other._templates = self._warnings.copy(), self._templates.copy()
+        other._skipper, other._allowance = deepcopy((self._skipper, self._allowance))
+        return other
 
     @property
     def heads(self) -> list[str]:

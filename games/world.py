@@ -59,7 +59,11 @@ class Answer(NamedTuple):
 def ask(grammar: Grammar, question: str, scene: Any, world: World | None = None) -> Answer:
     """Comprehends a question and evaluates its best meaning in a scene."""
     world = (world or shipped_world(grammar.settings.world)).of(grammar)
-    result = grammar.comprehend(question)
+    return answer(grammar.comprehend(question), scene, world)
+
+
+def answer(result: Result, scene: Any, world: World) -> Answer:
+    """Evaluates what a question has been understood to mean."""
     if result.meaning is None:
         return Answer(result.status, None, "the question is not understood", result)
     try:

@@ -180,3 +180,16 @@ def test_in_a_terminal(source, tmp_path):
         assert "a owl" in (tmp_path / "holophrase" / "history").read_text()
     finally:
         tmux("kill-server")
+
+
+def test_typed_definitions_give_the_grammar_that_a_reload_does(source):
+    session = Session(str(source), None, "utf-8", lambda _: None)
+    faulty = '(link a b) (noun elk "elk" "elks") (def-fcg-cxn bad (<- (?w -- (HASH form (x)))))'
+    for text in (OWL, faulty, '(noun dog "hound" "hounds")', "(link c d)"):
+        execute(session, text)
+    assert len(session.definitions) == 3
+    typed = session.grammar
+    assert typed.comprehend("the owls chase a hound")
+    execute(session, ":reload")
+    assert session.grammar is not typed
+    assert session.grammar == typed

@@ -19,9 +19,9 @@ from workbench.testing import TestRun
 def _define(session: Session, text: str) -> None:
     """Add a construction, template, link or test, as in a .cxn file"""
     before = {cxn.name: cxn for cxn in session.grammar}
-    session.load(session.source, [*session.definitions, text])
+    session.define(text)
     session.unsaved = True
-    changed = [cxn.name for cxn in session.grammar if before.get(cxn.name) != cxn]
+    changed = [c.name for c in session.grammar if (old := before.get(c.name)) is not c and old != c]
     lines = [f"{'redefined' if name in before else 'defined'} {name}" for name in changed]
     paged(session, lines or ["defined"])
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import dsl
-import games
+import games.world
 import irl
 from fcg import Direction, InputError
 from fcg.logic import Term, Var, leaves, show, substitute, unify, variables
@@ -29,7 +29,7 @@ def _ask(session: Session, text: str) -> None:
     understood = process(session, Direction.COMPREHENSION, text)
     if not understood:
         return session.fail(failures.reason(understood, session.grammar))
-    answer = games.ask(session.grammar, text, session.scene, session.world)
+    answer = games.world.answer(understood, session.scene, session.world)
     if answer.answer is None:
         return session.fail(f"no answer: {answer.reason}")
     session.say(answer.answer)

@@ -60,6 +60,18 @@ class Session:
         for i, text in enumerate(definitions, 1):
             loader.read_text(text, f"<definition {i}>")
         grammar = loader.draft.grammar()
+        self._adopt(loader, grammar, source, definitions)
+
+    def define(self, text: str) -> None:
+        """As `load` with one more definition, but without reading the rest again."""
+        loader, definitions = self.loader.copy(), [*self.definitions, text]
+        loader.read_text(text, f"<definition {len(definitions)}>")
+        grammar = loader.draft.grammar_after(self.loader.draft, self.grammar)
+        self._adopt(loader, grammar, self.source, definitions)
+
+    def _adopt(
+        self, loader: Loader, grammar: Grammar, source: str | None, definitions: Sequence[str]
+    ) -> None:
         if (
             not self._module
             and self._world
