@@ -256,7 +256,7 @@ class ListTutor:
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_programs": {}}
 
-    def ask(self, scenes: Sequence[Any], words: dict[str, str]) -> Ask | None:
+    def ask(self, scenes: Sequence[Any], words: dict[str, str], tries: int = 200) -> Ask | None:
         """A random question, in its own scene or in a random one where it is defined."""
         text, meaning, scene, answer = self.random.choice(self.questions)
         if meaning is None:
@@ -264,11 +264,9 @@ class ListTutor:
             return Ask(text, str(answer), None, str(topic), scene)
         if meaning not in self._programs:
             self._programs[meaning] = Program(meaning, self.world.ontology)
-        for _ in range(200):
-            if (
-                len(found := self._programs[meaning].answers(scene := self.random.choice(scenes)))
-                == 1
-            ):
+        for _ in range(tries):
+            scene = self.random.choice(scenes)
+            if len(found := self._programs[meaning].answers(scene)) == 1:
                 topic = self.world.spell(found[0])
                 return Ask(text, words.get(topic, topic), meaning, topic, scene)
         return None

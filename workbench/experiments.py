@@ -55,9 +55,8 @@ def conduct(
     asked["games"] = asked["games"] or playable.games
     makers = _prepare(playable, asked)
     plan = {"version": metadata.version("holophrase"), "options": asked, "inputs": _digests(asked)}
-    if earlier and earlier != plan:
-        what = "Holophrase" if earlier.get("version") != plan["version"] else "an input file"
-        raise InputError(f"{out} cannot be resumed: {what} has changed since it was started")
+    if earlier and earlier.get("inputs") != plan["inputs"]:
+        raise InputError(f"{out} cannot be resumed: an input file has changed since it was started")
 
     with output.claimed():
         if not earlier:

@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import click
+
 import dsl
+import fcg
+import games
+import irl
 from fcg import InputError
 from games.experiment import Progress
 
 FORMAT = 1
 PLAN, SUMMARY, CHECKPOINT = "experiment.json", "summary.json", "checkpoint.pickle"
+
+
+@cache
+def _stamp() -> bytes:
+    """A pickle holds objects, which only the code that made them can be trusted to go on with."""
+    folders = [Path(str(package.__file__)).parent for package in (fcg, irl, games)]
+    sources = sorted(path for folder in folders for path in folder.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 
 def _is_draft(path: Path) -> bool:
@@ -94,13 +109,19 @@ class Output:
         return _read(self.run(index) / SUMMARY)
 
     def checkpoint(self, index: int) -> bytes | None:
+        """The state of an unfinished run, unless it was other code that saved it."""
         path = self.run(index) / CHECKPOINT
-        return path.read_bytes() if path.exists() else None
+        if not path.exists():
+            return None
+        if not (content := path.read_bytes()).startswith(_stamp()):
+            click.echo(f"{path} is from another Holophrase, so its run starts again.", err=True)
+            return None
+        return content.removeprefix(_stamp())
 
     def record(self, index: int, progress: Progress) -> None:
         (folder := self.run(index)).mkdir(exist_ok=True)
         if progress.state:
-            dsl.save(folder / CHECKPOINT, progress.state)
+            dsl.save(folder / CHECKPOINT, _stamp() + progress.state)
             return
         for name, text in progress.files.items():
             dsl.save(folder / name, text)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from random import Random
 from typing import Any
 
@@ -20,7 +21,7 @@ from games.grounded.agent import Design, GroundedLearner
 from games.grounded.reference import REGROUP_EVERY, ReferenceGame, SceneTutor
 from games.grounded.sensors import NOISE, features_only, sense
 from games.learning import Reply
-from games.tutor import Ask, GrammarTutor, answer_words
+from games.tutor import Ask, GrammarTutor, Listed, ListTutor, answer_words
 from games.world import ask
 
 # Each phase of questions, with the primitive that they end in.
@@ -41,6 +42,7 @@ class Setup:
     noise: float = NOISE
     tests: int = 5_000
     source: str = "the made-up scenes"
+    questions: Sequence[Listed] = ()  # asked in place of those that the tutor can formulate
 
     def checked(self) -> Setup:
         """Raises InputError if the tutor cannot speak of the scenes, or the learner sense them."""
@@ -82,12 +84,42 @@ class SceneReference(ReferenceGame):
 class Curriculum(SceneReference):
     def __init__(self, setup: Setup, seed: int) -> None:
         super().__init__(setup, seed)
-        self.asker = GrammarTutor(setup.tutor, clevr.WORLD, PRIMITIVES["clevr"], self.random)
+        self._indexes = {scene: index for index, scene in self.scenes.items()}
+        self.asker: GrammarTutor | dict[tuple[str, bool], ListTutor] = (
+            self._list_tutors()
+            if setup.questions
+            else GrammarTutor(setup.tutor, clevr.WORLD, PRIMITIVES["clevr"], self.random)
+        )
         for topic in ("yes", "no"):
             if topic in self.words:
                 self.agent.learner.answers.learn(self.words[topic], topic)
         self.phase = PHASES[0]
         self.networks: dict[str, dict[str, list[str]]] = {}  # each word's slots, after each phase
+
+    def _list_tutors(self) -> dict[tuple[str, bool], ListTutor]:
+        """One for each phase, in the scenes of the game and in those of the test."""
+        tutors, unseen = {}, {self.scenes[index] for index in self.unseen}
+        for phase, test in product(QUESTIONS, (False, True)):
+            listed = [
+                question
+                for question in self.setup.questions
+                if self._ending(question) == QUESTIONS[phase]
+                and (question.meaning or (question.scene in unseen) == test)
+            ]
+            if not listed:
+                where = "the last fifth" if test else "the first four fifths"
+                raise InputError(
+                    f"there is no {QUESTIONS[phase]} question for {where} of the scenes"
+                )
+            tutors[phase, test] = ListTutor(listed, clevr.WORLD, self.random)
+        return tutors
+
+    def _ending(self, question: Listed) -> str:
+        if question.meaning:
+            return next((p[0] for p in question.meaning if p[0] in QUESTIONS.values()), "")
+        truth = [word for topic in ("yes", "no") for word in (topic, self.words.get(topic))]
+        answer = str(question.answer)
+        return "count" if answer.isdecimal() else "exist" if answer in truth else "query"
 
     def files(self) -> dict[str, str]:
         networks = json.dumps({"version": 1, "after phase": self.networks})
@@ -102,17 +134,22 @@ class Curriculum(SceneReference):
         else:
             if begins or not self.played % REGROUP_EVERY:
                 self.agent.regroup(phase == "2C" and (begins or not self.setup.design.paper))
-            index, question = self._question(self.seen, phase)
+            index, question = self._question(phase, test=False)
             reply = self.agent.learner.listen(question.text, self.percepts[index])
             self.agent.hear_answer(reply, question.answer)
             row = self._row(question.text, question.answer, reply.word)
         return {"phase": phase, **row, "grounded": len(self.agent.grounded_words())}
 
-    def _question(self, indexes: Sequence[int], phase: str) -> tuple[int, Ask]:
+    def _question(self, phase: str, test: bool) -> tuple[int, Ask]:
+        indexes = self.unseen if test else self.seen
         for _ in range(1_000):
-            index = self.random.choice(indexes)
-            if question := self.asker.ask(self.scenes[index], {QUESTIONS[phase]}):
-                return index, question
+            scene = self.scenes[self.random.choice(indexes)]
+            if isinstance(self.asker, GrammarTutor):
+                question = self.asker.ask(scene, {QUESTIONS[phase]})
+            else:
+                question = self.asker[phase, test].ask([scene], self.words, tries=1)
+            if question:
+                return self._indexes[question.scene], question
         raise InputError(f"the tutor has no {QUESTIONS[phase]} question about these scenes")
 
     def evaluate(self) -> dict[str, Any]:
@@ -123,7 +160,7 @@ class Curriculum(SceneReference):
         errors = {"grounding errors": 0, "grammar errors": 0}
         alike = zeros = 0
         for test in range(self.tests):
-            index, question = self._question(self.unseen, phase := phases[test % len(phases)])
+            index, question = self._question(phase := phases[test % len(phases)], test=True)
             reply = agent.learner.listen(question.text, self.percepts[index])
             right[phase].append(reply.word == question.answer)
             zeros += question.topic == "0"

@@ -1,8 +1,10 @@
 import doctest
 import json
 import os
+import pickle
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -99,6 +101,25 @@ def test_resuming_after_a_kill_gives_the_same_files(tmp_path):
     play(*call, tmp_path / "whole")
     assert learned(killed) == learned(tmp_path / "whole")
     assert not list(killed.glob("run-0/checkpoint*"))
+
+
+def test_experiments_of_format_1_are_finished_reported_and_taught_further(tmp_path):
+    stored = Path(shutil.copytree(ROOT / "tests/workbench/runs-1", tmp_path / "stored"))
+    before = learned(stored / "naming")
+    (stored / "naming/run-1").mkdir()
+    (stored / "naming/run-1/checkpoint.pickle").write_bytes(pickle.dumps("an earlier run"))
+    assert "starts again" in play("naming", "--resume", "--out", stored / "naming")
+    assert learned(stored / "naming").items() > before.items()
+
+    summary = json.loads((stored / "grounded/summary.json").read_text())
+    play("grounded", "--resume", "--out", stored / "grounded")
+    assert json.loads((stored / "grounded/summary.json").read_text()) == summary
+    assert "cylinder-cxn" in (stored / "grounded/report.html").read_text()
+    play("reference", "--games", 1, "--from", stored / "grounded", "--out", tmp_path / "on")
+    old, new = (
+        dsl.load(out / "run-0/grammar.cxn") for out in (stored / "grounded", tmp_path / "on")
+    )
+    assert {cxn.name for cxn in old} <= {cxn.name for cxn in new}
 
 
 def test_going_on_from_a_saved_learner(tmp_path):

@@ -90,3 +90,25 @@ def test_a_bad_call_writes_nothing(tmp_path, arguments, message):
     result = run("play", *arguments, "--out", tmp_path / "out")
     assert (result.exit_code, (tmp_path / "out").exists()) == (2, False)
     assert message in result.output
+
+
+def test_the_grounded_tutor_draws_on_listed_questions(tmp_path):
+    def entry(text, concept, *ending):
+        steps = [("scene", []), (f"filter_{concept[0]}", concept[1:]), *((e, []) for e in ending)]
+        program = [
+            {"function": name, "inputs": [i - 1] * bool(i), "value_inputs": list(values)}
+            for i, (name, values) in enumerate(steps)
+        ]
+        return {"question": text.format(concept[1]), "program": program}
+
+    concepts = [("color", c) for c in ("red", "blue", "green")] + [("size", "small")]
+    listed = [entry("count {}", concept, "count") for concept in concepts]
+    listed += [entry("any {}", concept, "exist") for concept in concepts]
+    (path := tmp_path / "q.json").write_text(json.dumps({"questions": listed}))
+    options = "grounded", "--questions", path, "--games", 1600, "--set", "tests=90"
+    assert "no query question" in run("play", *options, "--out", tmp_path / "a").output
+    listed += [entry("shape of {}", concept, "unique", "query_shape") for concept in concepts]
+    path.write_text(json.dumps({"questions": listed}))
+    summary = play(tmp_path / "a", *options)
+    assert min(summary["answered in 2A"], summary["answered in 2B"]) > 0.9
+    assert "count-?x-cxn" in dsl.load(tmp_path / "a/run-0/grammar.cxn")

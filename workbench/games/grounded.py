@@ -7,10 +7,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from fcg import InputError
+from games.clevr import WORLD
+from games.elicitation import PRIMITIVES
 from games.grounded.agent import TAU
 from games.grounded.curriculum import PHASES, Curriculum, without_synonyms
 from workbench import report
 from workbench.games import Call, Playable, grounded_figures, reference
+from workbench.games.questions import read_listed
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,11 @@ def prepare(call: Call) -> Callable[[int], Curriculum]:
     setup = reference.on_scenes(call)
     design = replace(setup.design, tau=given.tau, refine=given.refine)
     tutor = setup.tutor if given.synonyms else without_synonyms(setup.tutor)
-    return partial(Curriculum, replace(setup, tutor=tutor, design=design))
+    setup = replace(setup, tutor=tutor, design=design)
+    if call.questions:
+        listed = read_listed(call.questions, setup.scenes, WORLD, PRIMITIVES["clevr"])
+        setup = replace(setup, questions=listed)
+    return partial(Curriculum, setup)
 
 
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
@@ -42,4 +49,5 @@ def sections(runs: Sequence[report.Run]) -> list[report.Section]:
     ]
 
 
-GAME = Playable(prepare, 20_000, Parameters, ("tutor", "scenes", "learner", "start"), sections)
+OPTIONS = ("tutor", "scenes", "questions", "learner", "start")
+GAME = Playable(prepare, 20_000, Parameters, OPTIONS, sections)
