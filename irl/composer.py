@@ -3,7 +3,8 @@
 Programs grow from the scene towards the target, one size at a time. Each is kept as its values in
 the scenes, so that programs which behave alike there are one item, and are built on only once.
 An item is dropped if it is undefined, or if the size that is left cannot hold both the way to the
-target's type and the rest of the partial network.
+target's type and the rest of the partial network. One that nothing can build on is dropped at the
+first scene in which it misses the target.
 """
 
 from __future__ import annotations
@@ -281,18 +282,21 @@ class _Search:
                         self._apply(chunk, size, level.setdefault(chunk.type, []))
                 if answering:
                     found = [x for items in level.values() for x in items if x.used == complete]
-                    yield from sorted(filter(self._agrees, found), key=lambda item: item.binds)
+                    found = [item for item in found if self._agreeing(item.values) is not None]
+                    yield from sorted(found, key=lambda item: item.binds)
             if len(self.items) >= self.composer.max_items:
                 return
 
-    def _agrees(self, item: _Item) -> bool:
-        key, allowed = self.goal.key, self.goal.tolerance
-        for value, target in zip(item.values, self.goal.targets, strict=True):
+    def _agreeing(self, values: Iterable[Any]) -> tuple[Any, ...] | None:
+        """The values, unless too many miss their targets. The rest are then not computed."""
+        key, allowed, kept = self.goal.key, self.goal.tolerance, []
+        for value, target in zip(values, self.goal.targets, strict=True):
             if value is None or (target is not ANY and (key(value) if key else value) != target):
                 allowed -= 1
                 if allowed < 0:
-                    return False
-        return True
+                    return None
+            kept.append(value)
+        return tuple(kept)
 
     def _apply(self, chunk: _Chunk, size: int, made: list[_Item]) -> None:
         """Adds the items of this size that end in a chunk."""
@@ -327,6 +331,7 @@ class _Search:
         columns = [goal.scenes, *[part.values for part in head]] if pool is not None else []
         alone = len(goal.scenes) == 1 and not gaps and partial(function, *[c[0] for c in columns])
         kind = (chunk.type, size) if self.every else chunk.type
+        gather = self._agreeing if chunk.type in self.final else tuple
         for last in [_Item(tuple(goal.scenes), 0, 0)] if pool is None else pool:
             if last.binds > spare or taken & last.used:
                 continue
@@ -334,11 +339,13 @@ class _Search:
             if (needs[used] if used in needs else self._need(used)) > room:
                 continue
             if gaps or last.gaps:
-                values = tuple(_partly(function, [*columns, last.values]))
+                values = gather(_partly(function, [*columns, last.values]))
             elif alone:
-                values = (alone(last.values[0]),)
+                values = gather((alone(last.values[0]),))
             else:
-                values = tuple(map(function, *columns, last.values))
+                values = gather(map(function, *columns, last.values))
+            if values is None:
+                continue
             item = items.get(key := (kind, used, values))
             if item is None:
                 if (missing := values.count(None)) > goal.tolerance:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
@@ -94,6 +95,7 @@ class Learner:
             self.inventory.inherit(start)
         self.answers = Answers(world, self.inventory, shared_answers)
         self.memory = Memory()
+        self.unread: Counter[Shape] = Counter()  # how often each has called for a new reading
         self._said: dict[Analysis, str] = {}
         self.notes: dict[str, Any] = {}  # for the parts of a strategy to keep their state in
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from math import isqrt
 
 from games.learning.constructions import Analysis, Pattern, Shape, Word, price, slots_of
 from games.learning.learner import Learner
@@ -13,6 +14,8 @@ from irl import ANY, Composition
 from irl.trees import constants
 
 EVIDENCE = 12  # games
+# Where the senses err, no program may ever fit. Past this many tries, readings grow rarer.
+PATIENCE = 6
 
 
 def shape_of(learner: Learner, tokens: Sequence[str]) -> Shape:
@@ -82,6 +85,10 @@ def read(
     attempt, failed = (tuple(games), tuple(goal.targets), most, rival), episodes[0].notes
     if failed.get(shape) == attempt:
         return None
+    failed[shape] = attempt
+    learner.unread[shape] += 1
+    if (tries := learner.unread[shape]) > PATIENCE and isqrt(tries) ** 2 != tries:
+        return None
     # Naming an entity more is dearer than to put up with a wrong answer in six.
     for binds in range(most + 1):
         for tolerance in tolerances:
@@ -89,8 +96,8 @@ def read(
                 replace(goal, max_binds=binds, tolerance=tolerance)
             ):
                 if (guessed := _answer_words(learner, episodes, found)) is not None:
+                    del failed[shape]
                     return _adopt(learner, shape, episodes, found, guessed)
-    failed[shape] = attempt
     return None
 
 

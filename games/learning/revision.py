@@ -123,6 +123,7 @@ class Revision:
         learner, inventory = self.learner, self.inventory
         self.changes += 1
         episodes = list(learner.memory.with_word(form))
+        learner.unread.clear()
         touched = {p: None for episode in episodes for p in inventory.fitting(episode.tokens)}
         for word in list(inventory.words.get(form, ())):
             inventory.remove(word)
