@@ -18,11 +18,14 @@ from neural import Data, Inventory, Recipe, Suite, evaluate, mine, read_trees, t
 from neural.files import lines
 
 SHARED = Recipe(batch=10, text_batch=2)
+# Here a larger beta would teach the style of the generated sentences.
+ON_TEXT = replace(SHARED, targets="text", beta=0.02, lambda_=15.0)
 CONDITIONS = {
     "ca-lora": SHARED,
-    "matched-lora": replace(SHARED, method="matched-lora", margin="none"),
+    "ca-lora-text": ON_TEXT,
+    "matched-lora": replace(ON_TEXT, method="matched-lora", margin="none"),
     "lora-margin": replace(SHARED, method="lora"),
-    "lora": replace(SHARED, method="lora", margin="none"),
+    "lora": replace(ON_TEXT, method="lora", margin="none"),
     "full": replace(SHARED, method="full"),
 }
 SIZES = {

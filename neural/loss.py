@@ -114,6 +114,14 @@ def _mislabelling(gates: Tensor, batch: Batch, examples: Sequence[Example]) -> T
     return -(chosen.new_tensor(weights) * _by_sentence(chosen, batch, len(examples))[2]).sum()
 
 
+def _divergence(anchor: Model, logits: Tensor, batch: Batch) -> Tensor:
+    """For each wanted token, the Kullback-Leibler divergence from the anchor's prediction."""
+    with torch.no_grad():
+        wanted = anchor(**batch.inputs)[0].logits[0].float().log_softmax(-1)
+    found = logits[0].float().log_softmax(-1)
+    return (wanted.exp() * (wanted - found)).sum(-1)[batch.place]
+
+
 def gate_loss(model: Model, recipe: Recipe, examples: Sequence[Example]) -> Tensor:
     """The gate's term alone, which needs no pass through the network."""
     batch = model.batch(_items(model, replace(recipe, margin="none"), examples))
@@ -122,12 +130,21 @@ def gate_loss(model: Model, recipe: Recipe, examples: Sequence[Example]) -> Tens
 
 
 def loss_terms(
-    model: Model, recipe: Recipe, examples: Sequence[Example], call: Any = None
+    model: Model,
+    recipe: Recipe,
+    examples: Sequence[Example],
+    call: Any = None,
+    anchor: Model | None = None,
 ) -> dict[str, Tensor]:
-    """The weighted terms, which add up to the loss. `call` is the model as a wrapper runs it."""
+    """The weighted terms, which add up to the loss. `call` is the model as a wrapper runs it.
+
+    With an `anchor`, text and good sentences are to be as likely as it finds them, and no likelier.
+    """
     batch = model.batch(_items(model, recipe, examples))
     output, gates = (call or model)(**batch.inputs)
     good, bad, mean = _by_sentence(read_off(output.logits, batch), batch, len(examples))
+    if anchor:
+        mean = -_by_sentence(_divergence(anchor, output.logits, batch), batch, len(examples))[2]
     text = good.new_tensor([e.weight * (e.bad is None) for e in examples])
     pairs = good.new_tensor([e.weight * (e.bad is not None) for e in examples])
     terms = {"language": -(text * mean).sum(), "likelihood": -recipe.beta * (pairs * mean).sum()}

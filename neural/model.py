@@ -180,7 +180,7 @@ class Model(nn.Module):
             return cls(*load_pretrained(str(name), head, **settings)).to(where)
         card = read_document(folder / CARD, KIND)
         with expecting(folder / CARD, "what `fcg neural train` writes"):
-            recipe, priors, record = Recipe(**card["recipe"]), card["priors"], card["training"]
+            recipe, priors, record = Recipe.stored(card["recipe"]), card["priors"], card["training"]
         model = cls(*load_pretrained(recipe.model, head, **settings), recipe, priors)
         model.record = record
         try:

@@ -17,6 +17,7 @@ SHIPPED = Path(__file__).parent / "recipes"
 CHOICES = {
     "method": ("ca-lora", "lora", "matched-lora", "full"),
     "margin": ("paired", "literal", "none"),
+    "targets": ("pretrained", "text"),
     "routing": ("forced", "gated"),
     "precision": ("fp32", "bf16"),
 }
@@ -47,10 +48,11 @@ class Recipe:
     attention_rank: int = 16
     feed_forward_rank: int = 32
 
-    beta: float = 0.02
-    lambda_: float = 15.0
+    beta: float = 0.3
+    lambda_: float = 1.0
     tau: float = 4.0
     margin: str = "paired"
+    targets: str = "pretrained"  # whose next tokens the model is held to: see `anchored`
     routing: str = "forced"
     gate_weight: float = 1.0
     gate_steps: int = 150  # in which the gate trains alone, before the rest
@@ -101,6 +103,16 @@ class Recipe:
             raise InputError(f"{name}: no such file; the shipped recipes are {', '.join(shipped)}")
         with expecting(path, "TOML"):
             return cls().changed(tomllib.loads("".join(lines(path))))
+
+    @classmethod
+    def stored(cls, settings: Mapping[str, Any]) -> Recipe:
+        """From a model or a checkpoint. One that names no targets was trained on the text."""
+        return cls(**{"targets": "text", **settings})
+
+    @property
+    def anchored(self) -> bool:
+        """Without a paired margin, a model held to the pretrained one would learn nothing."""
+        return self.targets == "pretrained" and self.margin == "paired"
 
     @property
     def rate(self) -> float:

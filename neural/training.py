@@ -71,6 +71,9 @@ class Run:
         with seeded(recipe.seed):
             self.model = Model(*load_pretrained(recipe.model), recipe, data.priors)
         self.model.to(self.accelerator.device)
+        self._anchor = None
+        if recipe.anchored:
+            self._anchor = Model(*load_pretrained(recipe.model)).to(self.accelerator.device)
         self.done = 0
         self._times = {"seconds": 0.0, "cpu_seconds": 0.0}
         with self._timed():
@@ -114,7 +117,7 @@ class Run:
             ):
                 half = recipe.precision == "bf16"
                 with torch.autocast(self.model.device.type, torch.bfloat16, enabled=half):
-                    terms = loss_terms(self.model, recipe, share, self._call)
+                    terms = loss_terms(self.model, recipe, share, self._call, self._anchor)
                 # The terms are shares of the whole step's loss, but gradients are averaged.
                 accelerator.backward(sum(terms.values()) * accelerator.num_processes)
             totals = {name: totals.get(name, 0) + term.detach() for name, term in terms.items()}
@@ -185,9 +188,9 @@ def _check_same(
 ) -> None:
     if digest != data.digest:
         raise InputError(f"{path}: this run was begun on other data")
-    for name, value in asdict(recipe).items():
-        if settings[name] != value and name != "accumulate":
-            raise InputError(f"{path}: this run was begun with {name} = {settings[name]}")
+    for name, value in asdict(Recipe.stored(settings)).items():
+        if getattr(recipe, name) != value and name != "accumulate":
+            raise InputError(f"{path}: this run was begun with {name} = {value}")
 
 
 def train(

@@ -166,3 +166,12 @@ def test_squad_finds_a_span_in_a_later_window_and_abstains(adapted, tmp_path, ki
 def test_answers_overlap_by_words():
     assert f1("The red ball.", "a ball") == pytest.approx(2 / 3)
     assert (f1("", ""), f1("", "ball")) == (1, 0)
+
+
+def test_the_report_averages_the_glue_tasks():
+    from workbench.neural.report import page
+
+    scores = {"task/RTE": [1, 0], "task/SST-2": [1, 1], "task/SQuAD 2.0 F1": [0, 0]}
+    measures = {name: Measure("accuracy", name, values) for name, values in scores.items()}
+    html = page(Comparison([Evaluation("model", "base", measures=measures)]))
+    assert "75.0" in html.partition("mean of 2 GLUE tasks")[2].partition("</tr>")[0]

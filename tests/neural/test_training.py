@@ -36,6 +36,19 @@ def test_the_margin_has_a_gradient_for_every_adapter(adapted, pairs, kind):
     assert "gate.score" in moved(model, found["gate"])
 
 
+@pytest.mark.parametrize("kind", ["gpt2", "roberta"])
+def test_the_anchor_costs_nothing_until_the_model_has_moved(adapted, pairs, kind):
+    model = adapted(kind)
+    anchor, examples = Model.load(model.recipe.model), Curriculum(pairs, model.recipe).step(0)
+    found = loss_terms(model, model.recipe, examples, anchor=anchor)
+    assert min(found["language"], found["likelihood"]) > 1e-6
+    assert "gate.score" in moved(model, found["language"])
+    for name, parameter in model.trainable().items():
+        parameter.data *= "lora_B" not in name
+    found = loss_terms(model, model.recipe, examples, anchor=anchor)
+    assert (found["language"] + found["likelihood"]).item() == pytest.approx(0, abs=1e-7)
+
+
 def test_the_margin_as_printed_is_always_zero(adapted, pairs):
     model = adapted(margin="literal", tau=0.5)
     margin = terms(model, pairs)["margin"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -56,6 +57,16 @@ def _scores(comparison: Comparison, title: str, text: str, rows: Sequence[str]) 
         ]
         table.append([_name(row), next(c.items for c in cells if c), *shown])
     return Section(title, f"{text} {_MEANS}", table=table)
+
+
+def _general(comparison: Comparison, rows: Sequence[str]) -> Section:
+    section = _scores(comparison, "Table 2: general tasks", "", rows)
+    glue = [row for row in comparison.rows if row.startswith("task/") and "SQuAD" not in row]
+    if len(glue) < 2:
+        return section
+    columns = [[comparison.cell(row, label) for row in glue] for label in comparison.runs]
+    means = [f"{fmean(c.mean for c in cells if c):.1f}" if all(cells) else "–" for cells in columns]
+    return replace(section, table=[*section.table, [f"mean of {len(glue)} GLUE tasks", "", *means]])
 
 
 def _costs(comparison: Comparison) -> Section:
@@ -159,7 +170,7 @@ def page(comparison: Comparison) -> str:
     unseen = "Accuracy on minimal pairs whose verbs no training sentence has."
     sections = [
         _scores(comparison, "Table 1: linguistic benchmarks", "Out of 100.", linguistic),
-        _scores(comparison, "Table 2: general tasks", "", general),
+        _general(comparison, general),
         _costs(comparison),
         _scores(comparison, "Table 4: constructions", unseen, own),
         *_gains(comparison),
