@@ -1,7 +1,8 @@
 """The tables of docs/learning-results.md.
 
-    python -m benchmarks.elicitation default|paper|inhibition|speed|composer... --keep DIR [--docs]
+    python -m benchmarks.elicitation PART... --keep DIR [--docs]
 
+The parts are default, paper, peaks, inhibition, speed and composer.
 Seeds that are kept in DIR count, and are not played again. --docs puts the tables into the page.
 """
 
@@ -18,6 +19,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from statistics import fmean, median
@@ -27,9 +29,12 @@ import dsl
 from benchmarks.timing import clevr_data, table, timed
 from fcg import Grammar
 from games import World
-from games.clevr import WORLD, read_questions, read_scenes
+from games.clevr import WORLD, network, read_questions, read_scenes
 from games.elicitation import PRIMITIVES, Elicitation, Setup
+from games.learning import PAPER
 from games.learning.constructions import KINDS
+from games.learning.repairs import item_based_to_lexical
+from games.tutor import Listed
 from irl import Composer, Goal
 from workbench.worlds import load_world
 
@@ -186,6 +191,25 @@ def inhibition(keep: Path, seeds: int) -> None:
     table(["Reward", "Inhibition", "Penalty", "At 5,000", "At 10,000", "Constructions"], rows)
 
 
+def peaks(keep: Path, seeds: int) -> None:
+    """What moves the peak: CLEVR's own questions, and a lexicon that grows more slowly."""
+    files = ("val_questions.json.gz", "val_questions_more.json.gz")
+    real = [q for file in files for q in read_questions(clevr_data() / file)]
+    listed = [Listed(q.text, network(q.program)) for q in real if q.family in range(84, 90)]
+    fewer = tuple(repair for repair in PAPER.repairs if repair is not item_based_to_lexical)
+    setup = Setup(WORLD, dsl.load("clevr"), listed, list(scenes().values()), strategy=PAPER)
+    rows = []
+    for name, chosen in (
+        ("CLEVR's own questions", setup),
+        ("and no `item-based->lexical`", replace(setup, strategy=replace(PAPER, repairs=fewer))),
+    ):
+        games = (Elicitation(chosen, seed) for seed in range(seeds))
+        played = ([game.play() for _ in range(5_000)] for game in games)
+        runs = [{key: [row[key] for row in run] for key in run[0]} for run in played]
+        rows.append((name, seeds, peak(runs), size_at(runs, peak(runs)), success_at(runs, 5_000)))
+    table(["Tutor and learner", "Seeds", "Games to the peak", "Constructions", "At 5,000"], rows)
+
+
 def speed(keep: Path, seeds: int) -> None:
     rows = []
     for roles in ("listener", "both"):
@@ -212,7 +236,7 @@ def composer(keep: Path, seeds: int) -> None:
 
 
 PARTS: dict[str, Callable[[Path, int], None]] = {
-    part.__name__: part for part in (default, paper, inhibition, speed, composer)
+    part.__name__: part for part in (default, paper, peaks, inhibition, speed, composer)
 }
 
 

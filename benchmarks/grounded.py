@@ -6,6 +6,7 @@ Needs FCG_DATA. Prints the tables of docs/grounded-results.md.
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import resource
 from collections.abc import Callable, Mapping, Sequence
@@ -138,6 +139,7 @@ def main() -> None:
     asked = parser.parse_args()
     if "FCG_DATA" not in os.environ:
         parser.error("set FCG_DATA to a folder with clevr/train_scenes.json.gz")
+    gc.set_threshold(50_000, 10, 10)  # as `fcg play` does
     data, seeds = Path(os.environ["FCG_DATA"], "clevr"), range(asked.seeds)
     scenes = read_scenes(data / "train_scenes.json.gz")
     full = Setup(without_synonyms(dsl.load("clevr")), scenes=scenes, tests=asked.tests)

@@ -8,6 +8,7 @@ Figures are CPU seconds. The command and the REPL are whole processes, start-up 
 from __future__ import annotations
 
 import json
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -25,6 +26,8 @@ from dsl.checker import check
 from fcg import Grammar
 from games.clevr import WORLD, make_scene, read_questions
 from irl import Composer, Goal
+from workbench import report
+from workbench.games import elicitation
 from workbench.trace import trace_page
 
 # A child's peak memory starts from its parent's, so the command is started from a small process.
@@ -79,6 +82,15 @@ def checking(folder: Path, scale: int) -> Case:
     return Case(size, lambda: check(path), ["check", path], None, [path, ":check"])
 
 
+def defining(folder: Path, scale: int) -> Case:
+    path, grammar = spelled_out(folder, 1000 * scale)
+    typed = [f'(def-phrase n{i} :meaning ((n{i} ?x)) :form ("n{i}"))' for i in range(100)]
+    size = f"100 more on {len(grammar):,} constructions"
+    return Case(
+        size, lambda: [grammar.add(c) for t in typed for c in dsl.loads(t)], repl=[path, *typed]
+    )
+
+
 def questions(count: int) -> list[str]:
     found = read_questions(clevr_data() / "val_questions_more.json.gz", labels=False)
     return Random(9).sample([question.text for question in found], count)
@@ -116,6 +128,13 @@ def asking(folder: Path, scale: int) -> Case:
         lines,
         ["clevr", *(f":ask {text}" for text in lines)],
     )
+
+
+def listed(folder: Path, scale: int) -> Case:
+    entries = [{"question": text} for text in questions(2000 * scale)]
+    (path := folder / "questions.json").write_text(json.dumps({"questions": entries}))
+    command = ["ask", "clevr", "--scene", 0, "--questions", path]
+    return Case(f"{len(entries):,} questions in a JSON file", None, command)
 
 
 def characters(folder: Path, scale: int) -> Case:
@@ -179,6 +198,25 @@ def composing(folder: Path, scale: int) -> Case:
     return Case(f"{len(scenes)} scenes", compose, None, None, ["clevr", *typed])
 
 
+def reporting(folder: Path, scale: int) -> Case:
+    """Resuming a finished experiment only writes its report again."""
+    out, call = folder / "played", ["play", "elicitation", "--games", 2000, "--set", "tests=0"]
+    process([*call, "--seed", 77, "--out", out], None)
+    for k in range(1, scale):
+        shutil.copytree(out / "run-0", out / f"run-{k}")
+    plan = json.loads((out / "experiment.json").read_text())
+    plan["options"]["runs"] = scale
+    (out / "experiment.json").write_text(json.dumps(plan))
+    summary = json.loads((out / "summary.json").read_text())
+
+    def write() -> str:
+        runs = [report.Run(out / f"run-{k}", {}) for k in range(scale)]
+        return report.page(summary, elicitation.sections(runs))
+
+    size = f"{scale} run{'s' * (scale > 1)} of 2,000 games"
+    return Case(size, write, ["play", "elicitation", "--resume", "--out", out])
+
+
 def _game(name: str, usual: int) -> Callable[[Path, int], Case]:
     def case(folder: Path, scale: int) -> Case:
         command = ["play", name, "--games", usual * scale, "--seed", 77, "--out", folder / "run"]
@@ -201,9 +239,10 @@ def mining(folder: Path, scale: int) -> Case:
 
 
 FEATURES = {
-    **{f.__name__: f for f in (loading, writing, checking, comprehending, formulating, asking)},
-    **{f.__name__: f for f in (characters, categories, tracing, composing, mining)},
+    **{f.__name__: f for f in (loading, writing, checking, defining, comprehending, formulating)},
+    **{f.__name__: f for f in (asking, listed, characters, categories, tracing, composing, mining)},
     **{name: _game(name, 1000) for name in ("naming", "elicitation", "reference", "grounded")},
+    "reporting": reporting,
 }
 
 
