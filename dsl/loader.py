@@ -25,7 +25,7 @@ from dsl.constructions import (
 from dsl.draft import Draft, choose
 from dsl.entities import READERS
 from dsl.examples import is_network, read_examples
-from dsl.files import locate, read_text, split_reference
+from dsl.files import locate, read_text, shipped, split_reference
 from dsl.ofef import read_ofef
 from dsl.phrases import expand_phrase
 from dsl.reader import Document
@@ -332,7 +332,9 @@ class Loader:
         if len(form) != 2 or type(form[1]) is not Text or "\0" in form[1]:
             raise FormError('expected (include "FILE")')
         if not os.path.isfile(path := self._beside(form[1])):
-            raise FormError(f"cannot include {path}: no such file")
+            if form[1].value.lower() not in shipped():
+                raise FormError(f"cannot include {path}: no such file")
+            path = locate(form[1].value)
         self.read_file(path)
 
     def _link(self, form: Term) -> None:

@@ -8,10 +8,14 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import prod
 from typing import NoReturn
 
 from fcg.errors import GrammarError, InputError
 from fcg.logic import Term, show
+
+# Each repeat of a group takes memory, even where it matches nothing.
+MAX_REPEATS = 1_000_000
 
 
 def matches(pattern: Term, text: str, seconds: float) -> list[re.Match[str]]:
@@ -20,10 +24,12 @@ def matches(pattern: Term, text: str, seconds: float) -> list[re.Match[str]]:
         regex = re.compile(pattern.value)
     except (re.error, AttributeError, OverflowError, RecursionError) as error:
         raise GrammarError(f"{show(pattern)} is not a regular expression: {error}") from None
+    if prod(map(int, re.findall(r"\)\{([1-9]\d*)", regex.pattern))) > MAX_REPEATS:
+        raise GrammarError(f"{show(pattern)} repeats its groups more than {MAX_REPEATS:,} times")
     try:
         with _alarm(seconds):
             found = [regex.match(text, start) for start in range(len(text))]
-    except (TimeoutError, MemoryError):
+    except TimeoutError:
         raise InputError(
             f"the regular expression {show(pattern)} takes more than {seconds:g} s on this input"
         ) from None

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fcg import Grammar, Node
-from fcg.logic import Term, Var, leaves, rename, show, substitute, variables
+from fcg.logic import Bindings, Dotted, Term, Var, dotted, leaves, rename, show, variables, walk
 from fcg.structure import Mark
 
 MAX_ROWS = 300  # of one feature; root can hold thousands of facts of word order
+MAX_PARTS, MAX_DEPTH = 5_000, 50  # of one value; a grammar that loops can make one of any size
 Row = tuple[str, str]  # a feature, with those that it is nested in, and a value
 
 
@@ -23,12 +24,30 @@ class Describer:
     """Gives each variable of a search one name, the same in every node."""
 
     def __init__(self, grammar: Grammar) -> None:
+        self.work = 0  # how many parts of values it has gone through
         self._types = grammar.settings.feature_types
         self._hierarchy = grammar.settings.hierarchy_features[:1]
         self._names: dict[Var, Term] = {}
         self._counts: Counter[str] = Counter()
         self._open: dict[int, tuple[object, tuple[Var, ...]]] = {}
         self._units: dict[Term, Unit] = {}
+
+    def _abridged(self, term: Term, bindings: Bindings) -> Term:
+        """The term under the bindings, with `...` for what is too much to show."""
+        limit = self.work + MAX_PARTS
+
+        def resolved(term: Term, depth: int) -> Term:
+            self.work += 1
+            if not isinstance(term := walk(term, bindings), tuple):
+                return term
+            if type(term) is Dotted:
+                return dotted(resolved(term.items, depth), resolved(term.tail, depth + 1))
+            items = [
+                resolved(x, depth + 1) for x in term if self.work < limit and depth < MAX_DEPTH
+            ]
+            return (*items, *[("...",)] * (len(items) < len(term)))
+
+        return resolved(term, 0)
 
     def named(self, term: Term) -> Term:
         for variable in variables(term):
@@ -39,7 +58,7 @@ class Describer:
 
     def meaning(self, node: Node) -> Term:
         structure = node.structure
-        return self.named(substitute(tuple(structure.gather("meaning")), structure.bindings))
+        return self.named(self._abridged(tuple(structure.gather("meaning")), structure.bindings))
 
     def units(self, node: Node) -> dict[str, Unit]:
         structure, units = node.structure, {}
@@ -47,7 +66,7 @@ class Describer:
             # Nodes share their units, so most have been seen with these values before.
             if id(features) not in self._open:
                 self._open[id(features)] = features, tuple(variables(tuple(features.values())))
-            key = id(features), substitute(self._open[id(features)][1], structure.bindings)
+            key = id(features), self._abridged(self._open[id(features)][1], structure.bindings)
             if name == "root" or key not in self._units:
                 self._units[key] = self._unit(node, name)
             units[str(name)] = self._units[key]
@@ -61,7 +80,7 @@ class Describer:
                 continue
             if type(stored) is tuple and len(stored) > MAX_ROWS:
                 stored = (*stored[-MAX_ROWS:], ("...",))
-            value = self.named(substitute(stored, node.structure.bindings))
+            value = self.named(self._abridged(stored, node.structure.bindings))
             rows += self._rows((feature,), value)
             children += map(str, leaves(value)) if feature in self._hierarchy else ()
         return Unit(tuple(rows), tuple(children))

@@ -16,6 +16,7 @@ from workbench.structures import Describer
 
 MAX_NODES = 10_000
 MAX_SOLUTIONS = 200
+MAX_WORK = 500_000  # parts of values; a grammar that loops makes few nodes, but vast ones
 
 
 class Trace:
@@ -30,13 +31,17 @@ class Trace:
         if self._count <= MAX_NODES:
             self._nodes[node] = None
 
-    def page(self, grammar: Grammar, given: str, found: Sequence[Result], summary: Result) -> str:
+    def page(self, grammar: Grammar, given: Any, found: Sequence[Result], summary: Result) -> str:
         ends = [result.node for result in found[:MAX_SOLUTIONS] or [summary] if result.node]
         nodes = {**self._nodes, **{node: None for end in ends for node in end.path}}
-        places = {node: i for i, node in enumerate(nodes)}
+        needed = {node for end in ends if found for node in end.path}
+        places: dict[Node, int] = {}
         constructions, units, meanings = _Table(), _Table(), _Table()
         describer, held, rows = Describer(grammar), {}, []
         for node in nodes:
+            if describer.work > MAX_WORK and node not in needed:
+                continue
+            places[node] = len(places)
             held[node] = {name: units.place(unit) for name, unit in describer.units(node).items()}
             before = held[node.parent] if node.parent else {}
             rows.append(
@@ -59,17 +64,20 @@ class Trace:
             "solutions": [
                 [places[r.node], _outcome(r, describer)] for r in found[:MAX_SOLUTIONS] if r.node
             ],
-            "end": places[ends[0]] if ends else 0,
+            "end": max(places.get(node, 0) for node in ends[0].path) if ends else 0,
         }
+        direction = next(iter(nodes)).direction
+        if not isinstance(given, str):
+            given = " ".join(given) if direction is Direction.COMPREHENSION else show(tuple(given))
         return pages.render(
             "trace.html",
             grammar=grammar.name,
-            direction=next(iter(nodes)).direction.name.lower(),
+            direction=direction.name.lower(),
             given=given,
             verdict=verdict,
             solved=bool(found),
             advice=failures.nearest(grammar, ends[0]) if ends and not found else [],
-            shown=len(nodes),
+            shown=len(places),
             count=max(self._count, len(nodes)),
             data=data,
         )
@@ -117,5 +125,4 @@ def trace_page(
     watched: Options = {**(options or {}), "observer": trace}
     search = (grammar.comprehend_all if forward else grammar.formulate_all)(given, **watched)
     found = list(islice(search, MAX_SOLUTIONS if every else 1))
-    title = given if isinstance(given, str) else " ".join(given) if forward else show(tuple(given))
-    return trace.page(grammar, title, found, search.summary)
+    return trace.page(grammar, given, found, search.summary)

@@ -18,7 +18,7 @@ from typing import Any, NoReturn, TextIO
 from fcg import InputError
 
 CHUNK = 1 << 16
-MAX_ENTRY = 64 << 20  # characters
+MAX_ENTRY = 32 << 20  # characters, and as much white space may stand between two
 _NOT_SPACE = re.compile(r"[^ \t\n\r]")
 
 
@@ -87,11 +87,12 @@ class _Window:
 
     def _next(self) -> str:
         """The next character that is no white space, or "" at the end."""
-        while True:
+        for _ in range(MAX_ENTRY // CHUNK + 2):
             found = _NOT_SPACE.search(self._text, self._at)
             self._at = found.start() if found else len(self._text)
             if found or not self._move():
                 return self._text[self._at : self._at + 1]
+        self._too_large()
 
     def _value(self) -> Any:
         self._next()
@@ -109,10 +110,9 @@ class _Window:
 
     def _move(self) -> bool:
         """Drops what has been read and reads on, unless the file is at its end."""
-        if (held := len(self._text) - self._at) > MAX_ENTRY:
-            where = "{}:{}".format(*self._place(self._at))
-            raise InputError(f"{self._path}:{where}: an entry may hold {MAX_ENTRY >> 20} MB")
-        if more := self._file.read(max(CHUNK, held)):
+        if (held := len(self._text) - self._at) >= MAX_ENTRY:
+            self._too_large()
+        if more := self._file.read(max(CHUNK, min(held, MAX_ENTRY - held))):
             self._line, self._column = self._place(self._at)
             self._text, self._at = self._text[self._at :] + more, 0
         return bool(more)
@@ -121,6 +121,10 @@ class _Window:
         lines = self._text.count("\n", 0, at)
         column = at - self._text.rfind("\n", 0, at) if lines else self._column + at
         return self._line + lines, column
+
+    def _too_large(self) -> NoReturn:
+        line, column = self._place(self._at)
+        raise InputError(f"{self._path}:{line}:{column}: an entry may hold {MAX_ENTRY >> 20} MB")
 
     def _fail(self, message: str, at: int) -> NoReturn:
         line, column = self._place(at)

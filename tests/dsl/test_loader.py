@@ -82,3 +82,7 @@ def test_a_failed_save_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
     with pytest.raises(FcgError, match="No space left"):
         dsl.save(tmp_path / "g.cxn", "later")
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("g.cxn", "earlier")]
+
+
+def test_a_shipped_grammar_can_be_included_by_name():
+    assert dsl.loads('(include "demo") (noun owl "owl" "owls")').comprehend("the owls see a cat")

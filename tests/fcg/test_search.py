@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import dsl
-from fcg import Direction, InputError
+from fcg import Direction, GrammarError, InputError
 
 NP_PP = Path(__file__).parents[2] / "benchmarks" / "np-pp.cxn"
 WORD = """(def-template word (name concept form score)
@@ -201,3 +201,9 @@ def test_a_regular_expression_that_backtracks_for_ever_is_stopped():
     assert grammar.comprehend("aaa")
     with pytest.raises(InputError, match="takes more than"):
         grammar.comprehend("a" * 80 + "b", max_seconds=0.05)
+
+
+def test_a_regular_expression_that_would_fill_the_memory_is_refused():
+    form = '(sequence (regex "((a?){9999}){9999}") ?l ?r)'
+    with pytest.raises(GrammarError, match="repeats its groups"):
+        dsl.loads(f"(def-fcg-cxn large (<- (?w -- (HASH form ({form})))))").comprehend("b")

@@ -8,7 +8,7 @@ from IPython.core.interactiveshell import InteractiveShell
 
 import dsl
 from fcg.logic import equivalent
-from workbench import notebook
+from workbench import notebook, trace
 from workbench.cli import fcg
 
 
@@ -109,3 +109,14 @@ def test_jupyter_display(awkward, tmp_path):
         assert "lt;b&" in html
         assert "<b>&#34;" not in html
     assert "<svg" in notebook.html(result.meaning)
+
+
+def test_the_trace_of_a_value_that_doubles_stays_small(monkeypatch):
+    monkeypatch.setattr(trace, "MAX_WORK", 20_000)
+    grammar = dsl.loads("""
+      (def-fcg-cxn w ((?w (cat n) (tail ?t) (meaning ((m ?t))))
+        <- (?w -- (HASH form ((string ?w "a"))))))
+      (def-fcg-cxn double ((?n (cat n) (tail ?u)) (?w (tail (?u ?u))) <- (?w -- (cat n))))""")
+    page = trace.trace_page(grammar, "a", options={"max_nodes": 15})
+    assert "the first" in page
+    assert len(page) < 500_000

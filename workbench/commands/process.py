@@ -44,6 +44,10 @@ class Processor:
         try:
             given = item if forward else read_meaning(grammar, item)
             chosen = self.search_options()
+            if self.trace:
+                from workbench.trace import Trace
+
+                chosen = {**chosen, "observer": (trace := Trace())}
             start = perf_counter()
             search = (grammar.comprehend_all if forward else grammar.formulate_all)(given, **chosen)
             results = list(islice(search, None if self.every else 1))
@@ -69,9 +73,7 @@ class Processor:
             accounts = (failures.why_not(grammar, grammar[name], end) for name in self.why_not)
             record["why_not"] = [line for account in accounts for line in account]
         if self.trace:
-            from workbench.trace import trace_page
-
-            dsl.save(self.trace, trace_page(grammar, given, self.direction, self.every, chosen))
+            dsl.save(self.trace, trace.page(grammar, given, results, summary))
         return record
 
     def _written(self, result: Result) -> str | list[str] | None:
