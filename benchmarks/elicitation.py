@@ -161,17 +161,27 @@ def peak(runs: list[dict[str, list[int]]]) -> int:
 
 def paper(keep: Path, seeds: int) -> None:
     runs = play(keep / "paper", 250_000, seeds, "--learner", "paper")
+    top = peak(runs)
+
+    def success(name: str, theirs: str, game: int) -> tuple[Any, ...]:
+        worst = min(runs, key=lambda run: sum(run["success"][game - 1_000 : game]))
+        return name, theirs, success_at(runs, game), success_at([worst], game)
+
+    def size(name: str, theirs: str, game: int) -> tuple[Any, ...]:
+        worst = max(runs, key=lambda run: run["constructions"][game - 1])
+        return name, theirs, size_at(runs, game), size_at([worst], game)
+
     rows = [
-        ("success at 5,000 games", "78%", success_at(runs, 5_000)),
-        ("at 10,000", "98%", success_at(runs, 10_000)),
-        *((f"at {n:,}", "99.9%", success_at(runs, n)) for n in (25_000, 50_000, 100_000)),
-        ("at 250,000", "100%", success_at(runs, 250_000)),
-        ("games to the peak", "5,000", peak(runs)),
-        ("constructions at the peak", "1,048 (26 / 838 / 184)", size_at(runs, peak(runs))),
-        ("at 25,000", "492", size_at(runs, 25_000)),
-        ("at 250,000", "149 (33 / 85 / 31)", size_at(runs, 250_000)),
+        success("success at 5,000 games", "78%", 5_000),
+        success("at 10,000", "98%", 10_000),
+        *(success(f"at {n:,}", "99.9%", n) for n in (25_000, 50_000, 100_000)),
+        success("at 250,000", "100%", 250_000),
+        ("games to the peak", "5,000", top, ""),
+        size("constructions at the peak", "1,048 (26 / 838 / 184)", top),
+        size("at 25,000", "492", 25_000),
+        size("at 250,000", "149 (33 / 85 / 31)", 250_000),
     ]
-    table(["Measure", "Paper, 10 seeds", f"Here, {seeds} seed{'s' * (seeds > 1)}"], rows)
+    table(["Measure", "Paper, 10 seeds", f"Here, mean of {seeds}", "Worst seed"], rows)
 
 
 def inhibition(keep: Path, seeds: int) -> None:

@@ -52,7 +52,8 @@ def run(recipe: Recipe | None, model: str, suite: Suite, folder: Path) -> None:
 @click.option("--model", default="distilbert/distilgpt2")
 @click.option("--steps", default=50)
 @click.option("--seeds", default=3)
-def main(out: Path, model: str, steps: int, seeds: int) -> None:
+@click.option("--only", multiple=True, type=click.Choice(list(CONDITIONS)))
+def main(out: Path, model: str, steps: int, seeds: int, only: tuple[str, ...]) -> None:
     import_module("peft")  # once, for all the runs
     english = Path(os.environ["FCG_DATA"]) / "english"
     if not (out / "data" / "summary.json").exists():
@@ -70,8 +71,8 @@ def main(out: Path, model: str, steps: int, seeds: int) -> None:
     )
     runs: dict[str, Recipe | None] = {"base": None}
     for seed in range(seeds):
-        for name, recipe in CONDITIONS.items():
-            runs[f"{name}-{seed}"] = replace(recipe, model=model, steps=steps, seed=seed)
+        for name in only or CONDITIONS:
+            runs[f"{name}-{seed}"] = replace(CONDITIONS[name], model=model, steps=steps, seed=seed)
     for name, settings in runs.items():
         if not (out / f"{name}.json").exists():
             chosen = replace(suite, analyses=name in ("base", "ca-lora-0"))
