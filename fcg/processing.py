@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from random import Random
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -16,6 +17,7 @@ from fcg.logic import (
     Backend,
     Network,
     Term,
+    Var,
     check_depth,
     equivalent,
     fingerprint,
@@ -71,14 +73,16 @@ class Processing:
             settings = replace(settings, **limits) if limits else settings
         self._budget = Budget(settings)
         self._tokens: Sequence[str] = ()
-        self._structures = self._initial_structures(given)
+        structures = self._initial_structures(given)
+        self._start = next(structures)  # now, so that bad input is refused now
+        self._structures = chain([self._start], structures)
         self._found = 0
         self._reached: Node | None = None
         self._meanings: dict[int, list[Network]] = {}
         self._utterances: set[tuple[str, ...]] = set()
         self._first: Network | None = None
 
-    def _initial_structures(self, given: Any) -> list[Structure]:
+    def _initial_structures(self, given: Any) -> Iterator[Structure]:
         extensions, settings = self._grammar.extensions, self._budget.settings
         if self._direction is Direction.FORMULATION:
             if isinstance(given, str):
@@ -87,24 +91,23 @@ class Processing:
             given = extensions.de_render(given)
         elif isinstance(given, str) or not isinstance(given, Mapping):
             root, self._tokens = de_render(given, settings, self._index.vocabulary)
-            return [self._structure(root, {"root": {}})]
+            yield self._structure(root, {"root": {}})
+            return
         if isinstance(given, Mapping):
-            return [self._structure_of(given)]
+            yield self._structure_of(given)
+            return
 
         meaning = _predicates(given)
-        root = Root.of({"meaning": meaning})
-        if root.ground:
-            return [self._structure(root, {"root": {}})]
         # A variable in the input may be equated with another, but that is rarely what is meant:
         # the solutions that keep them all distinct come first.
-        unknowns = variables(tuple([x for x in root.atoms if type(x) is not str]))
-        readings: list[Any] = [
-            {variable: f"{variable.name}#{i}" for i, variable in enumerate(unknowns)}
-        ]
-        if not settings.distinct_variables:
-            readings.append({variable: fresh(variable.name) for variable in unknowns})
-        roots = [Root.of({"meaning": rename(meaning, names)}) for names in readings]
-        return [self._structure(root, {"root": {}}) for root in roots]
+        unknowns = variables(tuple([x for p in meaning for x in p if type(x) is not str]))
+        yield self._meant(meaning, {v: f"{v.name}#{i}" for i, v in enumerate(unknowns)})
+        if unknowns and not settings.distinct_variables:
+            yield self._meant(meaning, {v: fresh(v.name) for v in unknowns})
+
+    def _meant(self, meaning: Term, names: dict[Var, Term]) -> Structure:
+        root = Root.of({"meaning": rename(meaning, names) if names else meaning})
+        return self._structure(root, {"root": {}})
 
     def _structure_of(self, given: Mapping[str, Mapping[str, Any]]) -> Structure:
         units = {name: stored_value(features) for name, features in {"root": {}, **given}.items()}
@@ -244,7 +247,7 @@ class Processing:
         heard = self._grammar.comprehend(rendered[0]).meaning if rendered else None
         if heard is None:
             return False
-        meant = tuple([term for _, term in self._structures[0].root.facts["meaning"]])
+        meant = tuple([term for _, term in self._start.root.facts["meaning"]])
         context = Context(PYTHON, None, self._budget.check_time, {})
         ways = Unordered(tuple(map(Whole, heard))).injections(meant, {}, context)
         return any(len(set(b.values())) == len(b) for b in ways)

@@ -7,7 +7,7 @@ is worked out once, and a `Program` then runs in any number of scenes.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 from fcg.logic import Term, Text, Var, show
@@ -145,7 +145,7 @@ class Program:
                 test = partial(_admits, self.ontology, self.types[variable])
                 self._steps.append((Procedure(test, (0,), (), False), (variable,)))
 
-    @property
+    @cached_property
     def target(self) -> Var | None:
         """The one variable that occurs just once, and as an output."""
         outputs, used = [], set()

@@ -129,7 +129,7 @@ class Evaluator:
         self._ontology = ontology
         self._places: dict[Tree, int] = {variable: i for i, variable in enumerate(inputs)}
         self._initial: list[Any] = []
-        self._steps: list[tuple[int, Callable[..., Any], list[int]]] = []
+        self._steps: list[tuple[int, Callable[..., Any], int, list[int]]] = []
         self._outputs = [self._place(tree) for tree in trees]
 
     def _place(self, tree: Tree) -> int:
@@ -140,7 +140,7 @@ class Evaluator:
             arguments = [self._place(argument) for argument in tree[1:]]
             if (function := forward(self._ontology.primitives[tree[0]])) is None:
                 raise ProgramError(f"{tree[0]} cannot compute its first argument from the others")
-            self._steps.append((len(self._places), function, arguments))
+            self._steps.append((len(self._places), function, len(arguments), arguments))
         elif entity := self._ontology.entities.get(tree):
             value = entity.value
         elif type(tree) is not Var:
@@ -150,14 +150,14 @@ class Evaluator:
 
     def __call__(self, scene: Any, inputs: Iterable[Any] = ()) -> list[Any]:
         values = [*inputs, *self._initial]
-        for place, function, arguments in self._steps:
-            if len(arguments) == 2:  # the usual cases, without building a list
-                one, other = values[arguments[0]], values[arguments[1]]
-                if one is not None and other is not None:
+        for place, function, count, arguments in self._steps:
+            if count == 2:  # the usual cases, without building a list
+                one = values[arguments[0]]
+                if one is not None and (other := values[arguments[1]]) is not None:
                     values[place] = function(scene, one, other)
-            elif len(arguments) == 1:
+            elif count == 1:
                 if (one := values[arguments[0]]) is not None:
                     values[place] = function(scene, one)
             elif all(values[i] is not None for i in arguments):
                 values[place] = function(scene, *[values[i] for i in arguments])
-        return [values[place] for place in self._outputs]
+        return list(map(values.__getitem__, self._outputs))

@@ -32,10 +32,15 @@ def member(wanted: Term, items: Term, linked: Linked) -> Any:
         wanted, items = wanted[1], (value,)
     if type(wanted) is not str:
         return None
+    found = False
     for item in items:
-        if type(item) is not str or (linked and linked(wanted, item)):
+        if type(item) is not str:
             return None
-    return wanted in items
+        if item == wanted or (linked and linked(wanted, item)):
+            if found:
+                return None
+            found = True
+    return found
 
 
 def entry(bundle: Term, name: str, linked: Linked) -> Any:
@@ -235,7 +240,7 @@ class _Writer(Source):
             for part, item in zip(term, items, strict=True):
                 self.unify(part, item)
         else:
-            wanted, linked = self.build(term), "None" if type(term) is Var else "linked"
+            wanted, linked = self.build(term), _links(term)
             self.emit(f"if {wanted} != {value}:")
             if merging and type(term) is Var:
                 self.emit(f" if is_nil({wanted}, b): return")
@@ -271,11 +276,14 @@ class _Writer(Source):
             self.exclude(pattern, value)
         elif type(pattern) is Unordered and len(pattern.term) < 2:
             for element in pattern.elements:
-                if not is_leaf(element) or (
-                    type(element.term) is Var and element.term not in self.known
-                ):
+                if not is_leaf(element):
                     raise _Unsupported
-                self.emit(f"found = member({self.build(element.term)}, {value}, linked)")
+                if type(element.term) is Var and element.term not in self.known:
+                    self.unify(pattern.term, value)  # a set of one can match in only one way
+                    continue
+                self.emit(
+                    f"found = member({self.build(element.term)}, {value}, {_links(element.term)})"
+                )
                 self.emit("if found is None: return", "if not found: return []")
             self.exclude(pattern, value)
         else:
@@ -299,9 +307,9 @@ class _Writer(Source):
                 )
         elif type(pattern) is Unordered and all(type(e) is Whole for e in pattern.elements):
             if pattern.elements:
-                added = self.build(pattern.term)
+                added, linked = self.build(pattern.term), _links(*pattern.term)
                 self.emit(
-                    f"{value} = {added} if {value} is None else union({value}, {added}, linked)"
+                    f"{value} = {added} if {value} is None else union({value}, {added}, {linked})"
                 )
                 self.emit(f"if {value} is None: return")
         elif is_leaf(pattern) or type(pattern) is Ordered:
@@ -325,6 +333,11 @@ class _Writer(Source):
         )
         self.indent = self.indent[:-1]
         self.known = made
+
+
+def _links(*terms: Term) -> str:
+    """The categorial network is not consulted through a variable."""
+    return "None" if all(type(term) is Var for term in terms) else "linked"
 
 
 def _entries(bundle: Bundle) -> list[tuple[str, Pattern]]:

@@ -1,5 +1,7 @@
 """Shortcuts and waiting construction sets, where a variable stands for nested features."""
 
+import pytest
+
 import dsl
 from fcg.compiler.family import USES_BEFORE_SHORTCUT
 
@@ -27,3 +29,29 @@ def test_the_result_is_the_same_however_often_it_is_asked_for():
             assert [r.text for r in grammar.formulate_all(meaning)] == [f"{person}{number}"]
         assert len(list(grammar.formulate_all("(go e)"))) == 6
         assert not grammar.formulate("(go e) (number e sg) (number e pl)")
+
+
+@pytest.mark.parametrize(
+    ("held", "lock", "understood"),
+    [
+        ("(tags (fruit))", "(tags (food))", True),
+        ("(tags (fruit stone))", "(tags (food))", True),
+        ("(tags (stone))", "(tags (food))", False),
+        ("(tags (fruit))", "(cat n) (tags (NOT food))", False),
+        ("(tags (fruit)) (kind food)", "(kind ?kind) (tags (?kind))", False),
+        ("(tags (fruit)) (kind fruit)", "(tags (?kind)) (kind ?kind)", True),
+        ("(tags (stone fruit)) (kind fruit)", "(tags (?kind)) (kind ?kind)", True),
+        ("(tags ())", "(cat n) (tags (?any))", False),
+    ],
+)
+def test_a_shortcut_follows_links_in_a_set_as_the_general_procedure_does(held, lock, understood):
+    grammar = dsl.loads(f"""
+      (def-fcg-constructions g :feature-types ((tags set)))
+      (link fruit food)
+      (def-fcg-cxn fig ((?w (cat n) {held}) <- (?w -- (HASH form ((string ?w "fig"))))))
+      (def-fcg-cxn eat
+        (<- (?w (tags (food)) -- {lock}) (?v -- (HASH form ((string ?v "eat"))))))""")
+    results = [grammar.comprehend("eat fig") for _ in range(USES_BEFORE_SHORTCUT + 2)]
+    assert {bool(result) for result in results} == {understood}
+    first, last = (result.node.structure for result in (results[0], results[-1]))
+    assert first.unit("fig@2") == last.unit("fig@2")

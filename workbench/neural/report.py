@@ -81,7 +81,21 @@ def _costs(comparison: Comparison) -> Section:
             memory = f"{peak / 1e9:.1f}" if peak else "–"
             where = f"{first['processes']} × {first['device']}"
             table.append([label, len(runs), runs[0].recipe["steps"], size, *times, memory, where])
-    return Section("Table 3: cost of training", table=table)
+    return Section("Table 3: cost of training", " ".join(_variants(comparison)), table=table)
+
+
+def _variants(comparison: Comparison) -> Iterator[str]:
+    """What tells the columns of one method apart."""
+    first: dict[str, dict[str, Any]] = {}
+    for label, (run, *_) in comparison.runs.items():
+        usual = first.setdefault(run.label, run.recipe)
+        own = [
+            f"{k.rstrip('_')} = {v}"
+            for k, v in run.recipe.items()
+            if usual.get(k) != v and k != "seed"
+        ]
+        if own:
+            yield f"{label} has {', '.join(own)}."
 
 
 def _gains(comparison: Comparison) -> Iterator[Section]:
