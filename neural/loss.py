@@ -117,7 +117,7 @@ def _mislabelling(gates: Tensor, batch: Batch, examples: Sequence[Example]) -> T
 def _divergence(anchor: Model, logits: Tensor, batch: Batch) -> Tensor:
     """For each wanted token, the Kullback-Leibler divergence from the anchor's prediction."""
     with torch.no_grad():
-        wanted = anchor(**batch.inputs)[0].logits[0].float().log_softmax(-1)
+        wanted: Tensor = anchor(**batch.inputs)[0].logits[0].float().log_softmax(-1)
     found = logits[0].float().log_softmax(-1)
     return (wanted.exp() * (wanted - found)).sum(-1)[batch.place]
 
