@@ -222,15 +222,16 @@ def peaks(keep: Path, seeds: int) -> None:
 
 def speed(keep: Path, seeds: int) -> None:
     rows = []
-    for roles in ("listener", "both"):
+    for roles, runs in (("listener", seeds), ("both", min(seeds, 2))):
         out = keep / f"speed-{roles}"
         if not (path := keep / f"speed-{roles}.json").exists():
-            play(out, 20_000, 1, "--roles", roles)
+            play(out, 20_000, runs, "--roles", roles)
             megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
-            seconds = json.loads((out / "summary.json").read_text())["seconds"]
-            dsl.save(path, json.dumps([roles, seconds, 20_000 / seconds, megabytes]))
+            summary = json.loads((out / "summary.json").read_text())
+            rates = [20_000 / summary[which]["seconds"] for which in ("mean", "highest")]
+            dsl.save(path, json.dumps([roles, runs, *rates, megabytes]))
         rows.append(json.loads(path.read_text()))
-    table(["Roles", "Seconds for 20,000 games", "Games a second", "Peak memory, MB"], rows)
+    table(["Roles", "Seeds", "Games a second, of 20,000", "Worst seed", "Peak memory, MB"], rows)
 
 
 def composer(keep: Path, seeds: int) -> None:
