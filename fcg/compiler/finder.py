@@ -155,7 +155,8 @@ class _Writer(Join):
 
     def write(self, family: object, start: Role | None, wanted: Sequence[Var]) -> Finder:
         plan = self.plan
-        self.lines += [f"{x} = memory.{x}" for x in ("context", "linked", "tables", "gone")]
+        self.lines += [f"{x} = memory.{x}" for x in ("linked", "tables", "gone")]
+        self.context = "memory.context"
         if start:
             self.let("unit", f"u{start.index}")
             self.unit(start)
@@ -218,7 +219,9 @@ class _Writer(Join):
             return self.fact(facts[0], 0)
         role = max(roles, key=self.overlap)
         self.search(
-            f"memory.pools.get({self.constant(self.pools[role.index])}, ())", f"u{role.index}"
+            f"memory.pools.get({self.constant(self.pools[role.index])}, ())",
+            f"u{role.index}",
+            scan=True,
         )
         return self.unit(role)
 
@@ -239,7 +242,7 @@ class _Writer(Join):
             source = f"{table}[{self.constant(term[at])}]"
         last = self.facts[-1] if self.facts else None
         self.let("gone" if last is None else f"t{last} | f{last}[0]", f"t{i}")
-        self.search(source, f"f{i}")
+        self.search(source, f"f{i}", scan=not at)
         self.test(f"not f{i}[0] & t{i}")
         self.facts.append(i)
         if name is None:

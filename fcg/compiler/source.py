@@ -52,18 +52,24 @@ class Join(Source):
     """A function that loops and tests its way to a number of results."""
 
     MAX_LOOPS = 18  # Python allows 20 nested blocks
+    MAX_UNTIMED = 3  # loops in a row
 
     def __init__(self) -> None:
         super().__init__()
+        self.context = "context"  # the expression for the search's `Context`
         self._clauses: list[tuple[str, str, str]] = []
-        self._searches = 0
-        self.lines.append("turns = 0")
+        self._untimed = 0
 
-    def search(self, expression: str, target: str = "") -> str:
-        """A loop that may branch. Nested, these can go on for ever, so they watch the clock."""
-        if self._searches:
-            self.test("(turns := turns + 1) & 63 or not context.check_time()")
-        self._searches += 1
+    def search(self, expression: str, target: str = "", scan: bool = False) -> str:
+        """A loop that may branch. Nested, these can go on for ever, so they watch the clock.
+
+        One that looks a value up seldom does branch, and to time each would slow every search.
+        """
+        if self._untimed >= (self.MAX_UNTIMED - 1 if scan else self.MAX_UNTIMED):
+            self.lines += ["turns = 0"] * ("turns = 0" not in self.lines)
+            self.test(f"(turns := turns + 1) & 15 or not {self.context}.check_time()")
+            self._untimed = 0
+        self._untimed += 1
         return self.each(expression, target)
 
     def each(self, expression: str, target: str = "") -> str:
