@@ -119,7 +119,10 @@ def _divergence(anchor: Model, logits: Tensor, batch: Batch) -> Tensor:
     with torch.no_grad():
         wanted: Tensor = anchor(**batch.inputs)[0].logits[0].float().log_softmax(-1)
     found = logits[0].float().log_softmax(-1)
-    return (wanted.exp() * (wanted - found)).sum(-1)[batch.place]
+    # Both distributions sum to 1, so their difference adds nothing. But it makes the gradient
+    # exactly 0 where they agree; Adam would scale a rounding error up to a full step.
+    chances = wanted.exp()
+    return (chances * (wanted - found) + (found.exp() - chances)).sum(-1)[batch.place]
 
 
 def gate_loss(model: Model, recipe: Recipe, examples: Sequence[Example]) -> Tensor:
