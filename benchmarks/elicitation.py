@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import argparse
 import csv
-import gc
 import io
 import json
 import re
@@ -31,6 +30,7 @@ from fcg import Grammar
 from games import World
 from games.clevr import WORLD, network, read_questions, read_scenes
 from games.elicitation import PRIMITIVES, Elicitation, Setup
+from games.experiment import collecting_rarely
 from games.learning import PAPER
 from games.learning.constructions import KINDS
 from games.learning.repairs import item_based_to_lexical
@@ -251,6 +251,7 @@ PARTS: dict[str, Callable[[Path, int], None]] = {
 }
 
 
+@collecting_rarely()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=PARTS)
@@ -258,7 +259,6 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--docs", action="store_true")
     arguments = parser.parse_args()
-    gc.set_threshold(50_000, 10, 10)  # as `fcg play` does
     arguments.keep.mkdir(parents=True, exist_ok=True)
     for name in arguments.parts:
         with redirect_stdout(text := io.StringIO()):

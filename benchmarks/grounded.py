@@ -6,7 +6,6 @@ Needs FCG_DATA. Prints the tables of docs/grounded-results.md.
 from __future__ import annotations
 
 import argparse
-import gc
 import os
 import resource
 from collections.abc import Callable, Mapping, Sequence
@@ -19,6 +18,7 @@ from typing import Any
 
 import dsl
 from games.clevr import Scene, read_scenes
+from games.experiment import collecting_rarely
 from games.grounded.agent import Design
 from games.grounded.curriculum import PHASES, Curriculum, Setup, without_synonyms
 from games.grounded.sensors import NOISE, photographed, simulate
@@ -131,6 +131,7 @@ def thresholds(setup: Setup) -> None:
         row(gamma, *(f"{share:.1%}" for share in (*kept, wrong)))
 
 
+@collecting_rarely()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
@@ -139,7 +140,6 @@ def main() -> None:
     asked = parser.parse_args()
     if "FCG_DATA" not in os.environ:
         parser.error("set FCG_DATA to a folder with clevr/train_scenes.json.gz")
-    gc.set_threshold(50_000, 10, 10)  # as `fcg play` does
     data, seeds = Path(os.environ["FCG_DATA"], "clevr"), range(asked.seeds)
     scenes = read_scenes(data / "train_scenes.json.gz")
     full = Setup(without_synonyms(dsl.load("clevr")), scenes=scenes, tests=asked.tests)

@@ -82,7 +82,7 @@ def pack(run: Run) -> bytes:
 
 
 @contextmanager
-def _collecting_rarely() -> Iterator[None]:
+def collecting_rarely() -> Iterator[None]:
     """A run keeps a large heap and makes few cycles, so the usual thresholds only cost time."""
     thresholds = gc.get_threshold()
     gc.set_threshold(50_000, 10, 10)
@@ -92,7 +92,7 @@ def _collecting_rarely() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-@_collecting_rarely()
+@collecting_rarely()
 def play_stint(run: Run, tick: Callable[[int], None] | None = None) -> Progress:
     deadline = monotonic() + min(LONGEST_STINT, FIRST_STINT * 2 ** min(run.stints, 9))
     log, start = run.log, process_time()
