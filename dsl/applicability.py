@@ -8,46 +8,20 @@ from collections.abc import Iterator, Sequence
 from dsl.constructions import suggestion
 from dsl.places import place
 from fcg import Direction, Grammar, Position
-from fcg.compiler.patterns import (
-    Attached,
-    Bundle,
-    Context,
-    Entry,
-    Not,
-    Overwrite,
-    Pattern,
-    Unordered,
-    Whole,
-)
-from fcg.compiler.plan import Plan, Role, ground_exclusions
+from fcg.compiler.plan import Plan, Role
 from fcg.form import uses_characters
 from fcg.logic import PYTHON, Term, Text, Var, fresh, rename, show, variables
+from fcg.patterns import Context, Path, Pattern, Whole
 from fcg.search.budget import Budget
 from fcg.settings import Settings
 
-Path = tuple[str, ...]
 Fault = tuple[Position | None, str, str]  # where, what and why
-ANYTHING = Var("anything")
 
 
 def facts_of(path: Path, pattern: Pattern) -> Iterator[tuple[Path, Term]]:
-    """Each nested feature of a pattern, with its atoms, a variable, or None for other values."""
-    if type(pattern) is Overwrite:
-        yield from facts_of(path, pattern.new)
-    elif type(pattern) is Bundle:
-        for entry in pattern.elements:
-            if isinstance(entry, Entry) and type(entry.name) is str:
-                yield from facts_of((*path, entry.name), entry.value)
-            else:
-                yield path, ANYTHING
-    elif type(pattern) is Unordered:
-        yield from ((path, None if isinstance(x, tuple) else x) for x in pattern.term)
-    elif type(pattern) in (Whole, Not, Attached):
-        value = ANYTHING if type(pattern) is Attached else pattern.term
-        if value != ():
-            yield path, None if isinstance(value, tuple) else value
-    else:
-        yield path, None
+    """Each nested feature of a pattern, with its atoms, a variable, or None for a list."""
+    lists = [part.term for part in pattern.parts() if part.is_plain]
+    return ((inner, leaf if leaf in lists else None) for inner, leaf in pattern.places(path))
 
 
 class _Supply:
@@ -136,7 +110,7 @@ def _barred(grammar: Grammar, plan: Plan) -> str | None:
     for role in plan.roles:
         entries = [(entry.name, entry.value) for entry in role.matched]
         for name, pattern in entries:
-            if clash := [term for term in ground_exclusions(pattern) if term in pattern.term]:
+            if clash := [term for term in pattern.exclusions() if term in pattern.term]:
                 return f"{show(role.name)} must both have and lack {show(clash[0])} in {name}"
         entries += [(m.feature, m.pattern) for m in plan.merges if m.role is role]
         atoms: dict[str, Term] = {}
@@ -155,7 +129,8 @@ def endless(grammar: Grammar, direction: Direction, plans: Sequence[Plan]) -> It
         patterns = [step.pattern for step in plan.steps] + [
             m.pattern for m in plan.merges if m.lock
         ]
-        if not (guarded or plan.overwritten or plan.negates_root or any(map(_negates, patterns))):
+        negates = any(part.negates for pattern in patterns for part in pattern.parts())
+        if not (guarded or plan.overwritten or plan.negates_root or negates):
             cause = "it consumes no input and leaves no footprint on a unit that it matches"
             yield plan.cxn.position, f"{show(plan.cxn.name)} applies for ever", cause
 
@@ -173,14 +148,6 @@ def endless(grammar: Grammar, direction: Direction, plans: Sequence[Plan]) -> It
             yield plan.cxn.position, f"{show(plan.cxn.name)} applies for ever", cause
 
 
-def _negates(pattern: Pattern) -> bool:
-    if isinstance(pattern, Unordered):
-        return bool(pattern.excluded) or any(map(_negates, pattern.elements))
-    if type(pattern) is Entry:
-        return _negates(pattern.value)
-    return type(pattern) is Not or pattern == Whole(())
-
-
 def _feeds(maker: Plan, user: Plan) -> bool:
     """Whether a unit that one construction makes has all that the other asks of its only unit."""
     context = Context(PYTHON, None, Budget(Settings()).check_time, {})
@@ -189,7 +156,7 @@ def _feeds(maker: Plan, user: Plan) -> bool:
             made = {m.feature: m.pattern.term for m in maker.merges if m.role is role}
             names = {variable: fresh("v") for variable in variables(tuple(made.values()))}
             if all(
-                type(entry.value) is not Attached
+                not entry.value.calls_python
                 and entry.value.match(rename(made.get(entry.name, ()), names), {}, context)
                 for entry in user.searched[0].matched
             ):

@@ -14,17 +14,9 @@ from dsl.places import place
 from fcg import Construction, Direction, Grammar, Position
 from fcg.compiler.plan import Plan
 from fcg.logic import Term, Var, leaves, rename, show, variables
+from fcg.patterns import FEATURE_TYPES
 from fcg.settings import DEFAULT_FEATURE_TYPES
 
-FEATURE_TYPES = (
-    "default",
-    "set",
-    "sequence",
-    "set-of-predicates",
-    "sequence-of-predicates",
-    "set-of-features",
-    "set-of-feature-value-pairs",
-)
 MAX_RIVALS = 2_000  # a feature with more values than this is a lexicon, not a paradigm
 
 

@@ -18,8 +18,8 @@ from dsl.constructions import read_construction
 from dsl.reader import MAX_NESTING, Document, read
 from dsl.writer import is_keyword
 from fcg import Construction, FcgError, FeatureType, Grammar, GrammarError
-from fcg.compiler.patterns import is_negation
 from fcg.logic import Dotted, Real, Term, Text, dotted, show
+from fcg.patterns import is_negation
 from fcg.settings import DEFAULT_FEATURE_TYPES, ESSENTIAL_FEATURE_TYPES
 
 # The types under which a feature has several values, each a list, and not one.

@@ -8,7 +8,6 @@ from itertools import chain
 from random import Random
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from fcg.compiler.patterns import Context, Unordered, Whole
 from fcg.construction import Direction
 from fcg.errors import InputError, Runaway
 from fcg.form import check_size, de_render
@@ -26,6 +25,7 @@ from fcg.logic import (
     show,
     variables,
 )
+from fcg.patterns import Context, Unordered, Whole
 from fcg.render import render, write
 from fcg.result import Result, Status
 from fcg.root import Root

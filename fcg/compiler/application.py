@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from fcg.compiler.patterns import Context, Pattern, Whole, bounded
 from fcg.compiler.plan import Plan
 from fcg.errors import GrammarError, Runaway
 from fcg.logic import Bindings, Term, Var, fresh, rename, show, substitute, walk
+from fcg.patterns import Context, Pattern, bounded
 from fcg.root import Fact
 from fcg.scope import order_facts
 from fcg.structure import Features, Structure
@@ -177,8 +177,3 @@ def _added(plan: Plan, before: Term, after: Term) -> Iterator[Term]:
                 message = f"{show(plan.cxn.name)} adds {show(term)} to root, but it is no predicate"
                 raise GrammarError(message, plan.cxn.position)
             yield term
-
-
-def is_leaf(pattern: object) -> bool:
-    """Whether a pattern is a single atom or variable."""
-    return type(pattern) is Whole and not isinstance(pattern.term, tuple)

@@ -11,12 +11,12 @@ from functools import cached_property
 from typing import Any
 
 from fcg.compiler.application import Outcome, apply
-from fcg.compiler.finder import Consumable, Finder, Key, Proposal, carried, consumable, finder
-from fcg.compiler.patterns import Context
+from fcg.compiler.finder import Consumable, Finder, Proposal, carried, consumable, finder
 from fcg.compiler.plan import Plan
 from fcg.compiler.shortcut import Shortcut, shortcut
 from fcg.construction import Feature
 from fcg.logic import PYTHON, Term, Var, rename, variables
+from fcg.patterns import Context, Key
 from fcg.root import Fact
 from fcg.settings import Settings
 from fcg.structure import Structure

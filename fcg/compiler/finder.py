@@ -12,23 +12,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from fcg.compiler.application import is_leaf
-from fcg.compiler.patterns import Bundle, Context, Entry, Ordered, Pattern, Unordered, Whole
-from fcg.compiler.plan import Plan, Role, ground_exclusions
+from fcg.compiler.plan import Plan, Role
 from fcg.compiler.source import Join, display
-from fcg.logic import Linked, Term, Var, fresh, leaves, variables
+from fcg.logic import Linked, Term, Var, leaves, variables
+from fcg.patterns import ANY, Context, Entry, Key, Whole
 from fcg.root import LOOSE, Tables
 
-# A nested feature's path and the atom that it must hold; the empty path stands for any unit.
-Key: TypeAlias = tuple[tuple[str, ...], Term]
-NO_KEY: Key = ((), None)
+NO_KEY: Key = ((), None)  # stands for any unit
 
 # (family, units, facts, mask of the facts, rightmost position, values of `carried` variables)
 Proposal: TypeAlias = tuple[Any, tuple[Any, ...], tuple[Any, ...], int, int, tuple[Term, ...]]
 Finder: TypeAlias = Callable[[Any, Any], Iterable[Proposal]]
 Consumable: TypeAlias = Callable[[Tables, Context], Iterator[int]]
 
-ANY = fresh("any")
 ABSENT = "absent feature"  # nil, as an atom that a join can compare; no symbol is written so
 
 
@@ -105,23 +101,9 @@ _HELPERS = {
 }
 
 
-def _needs_presence(pattern: Pattern) -> bool:
-    plain = type(pattern) in (Whole, Ordered, Unordered, Bundle)
-    return plain and pattern.term != () and type(pattern.term) is not Var
-
-
-def keys(role: Role) -> Iterator[Key]:
+def keys(role: Role) -> list[Key]:
     """The atoms that a searched unit must hold. Any one of them can index the role."""
-
-    def below(path: tuple[str, ...], entries: Sequence[Pattern]) -> Iterator[Key]:
-        for entry in entries:
-            if type(entry) is Entry and type(entry.name) is str:
-                if type(entry.value) is Whole and type(entry.value.term) not in LOOSE:
-                    yield (*path, entry.name), entry.value.term
-                elif type(entry.value) is Bundle:
-                    yield from below((*path, entry.name), entry.value.elements)
-
-    return below((), role.matched)
+    return [key for entry in role.matched for key in entry.keys(())]
 
 
 def carried(plan: Plan) -> list[Var]:
@@ -134,15 +116,15 @@ def finder(
     family: object, plan: Plan, start: Role | None, pools: Sequence[Key], wanted: Sequence[Var]
 ) -> Finder:
     """The finder that starts from a unit in the role `start`, or from root if there is none."""
-    return _Writer(plan, pools).write(family, start, wanted)
+    return FinderWriter(plan, pools).write(family, start, wanted)
 
 
 def consumable(plan: Plan) -> Consumable:
     """A function that yields the sets of input that the plan could consume, units aside."""
-    return _Writer(plan, ()).write_consumable()
+    return FinderWriter(plan, ()).write_consumable()
 
 
-class _Writer(Join):
+class FinderWriter(Join):
     def __init__(self, plan: Plan, pools: Sequence[Key]) -> None:
         super().__init__()
         self.plan = plan
@@ -168,9 +150,11 @@ class _Writer(Join):
         if not plan.overwritten:
             names = {role.name: self.known.get(role.name) for role in plan.roles}
             for role, feature, pattern, _ in plan.merges:
-                if role.kind == "searched" and type(pattern) is not Unordered:
-                    born = self.let(f"u{role.index}.born.get({self.constant(feature)}, ())")
-                    self.mergeable(pattern, born)
+                # A merge cannot change what a unit certainly holds, but accepts what it lacks.
+                if role.kind == "searched":
+                    pattern.sift_merge(
+                        self, f"u{role.index}.born.get({self.constant(feature)}, ())"
+                    )
             # Units are named before anything is merged.
             self.known.update({name: local or "ANY" for name, local in names.items()})
         mask = self.let(" | ".join(f"f{i}[0]" for i in self.facts) or "0")
@@ -275,8 +259,8 @@ class _Writer(Join):
 
     def feature(self, role: Role, entry: Entry) -> None:
         unit, name, pattern = f"u{role.index}", self.constant(entry.name), entry.value
-        if type(pattern) is Whole and type(pattern.term) is Var:
-            needed = self.constant([e.name for e in role.matched if _needs_presence(e.value)])
+        if pattern.is_variable:
+            needed = self.constant([e.name for e in role.matched if e.value.needs_presence])
             born, later = f"({unit}.born[{name}],)", f"_uncertain({unit}, {name}, {needed})"
             self.compatible(
                 pattern.term, self.each(f"({born} if {name} in {unit}.born else {later})")
@@ -284,36 +268,29 @@ class _Writer(Join):
         elif pattern == Whole(()):
             self.test(f"type({unit}.born.get({name}, ())) in LOOSE")
         else:
-            for term in ground_exclusions(pattern):
+            for term in pattern.exclusions():
                 held = self.let(f"{unit}.born.get({name})")
                 self.test(f"type({held}) is not tuple or {self.constant(term)} not in {held}")
             if pattern.term != ():
-                self.matchable(pattern, self.let(f"{unit}.features.get({name}, ())"))
+                pattern.sift(self, self.let(f"{unit}.features.get({name}, ())"))
 
-    def matchable(self, pattern: Pattern, value: str) -> None:
-        if type(pattern) in (Whole, Ordered):
-            self.compatible(pattern.term, value)
-        elif type(pattern) is Bundle:
-            entries = self.let(f"by_name({value}, memory)")
-            for entry in pattern.elements:
-                if type(entry) is Entry and type(entry.name) is str:
-                    item = self.each(f"{entries}.get({self.constant(entry.name)}, ())")
-                    self.matchable(entry.value, item)
-        elif type(pattern) is Unordered:
-            for element in pattern.elements:
-                self.matchable(element, self.search(f"_elements({value})"))
+    def element(self, items: str) -> str:
+        """Loops over the elements of a set."""
+        return self.search(f"_elements({items})")
 
-    def mergeable(self, pattern: Pattern, value: str) -> None:
-        """A merge cannot change what a unit certainly holds, but accepts what it lacks."""
-        if is_leaf(pattern) or type(pattern) is Ordered:
-            self.compatible(pattern.term, value, lenient=True)
-        elif type(pattern) is Bundle and not pattern.repeats:
-            for entry in pattern.elements:
-                if type(entry) is Entry and type(entry.name) is str:
-                    item = self.let(f"_certain({value}, {self.constant(entry.name)})")
-                    self.mergeable(entry.value, item)
+    def entries(self, bundle: str) -> str:
+        return self.let(f"by_name({bundle}, memory)")
+
+    def entry(self, entries: str, name: str) -> str:
+        """Loops over the values that a nested feature may have."""
+        return self.each(f"{entries}.get({self.constant(name)}, ())")
+
+    def certain_entry(self, bundle: str, name: str) -> str:
+        return self.let(f"_certain({bundle}, {self.constant(name)})")
 
     def compatible(self, term: Term, value: str, lenient: bool = False) -> None:
+        """Tests that a value could unify with a term or, if `lenient`, merge with it."""
+        value = value if value.isidentifier() else self.let(value)
         if type(term) is Var:
             if old := self.known.get(term):
                 self.test(f"{old} == {value} or type({old}) in LOOSE or type({value}) in LOOSE")

@@ -14,11 +14,11 @@ from typing import Any, TypeAlias
 
 from fcg.categories import CategorialNetwork
 from fcg.compiler.family import Family, Rule, Trigger, kinship
-from fcg.compiler.finder import NO_KEY, Key, keys
-from fcg.compiler.patterns import is_negation
+from fcg.compiler.finder import NO_KEY, keys
 from fcg.compiler.plan import Plan, Role
 from fcg.construction import Construction, Direction
 from fcg.logic import Term, Text, Var
+from fcg.patterns import Key, is_negation
 from fcg.root import LOOSE, Root
 from fcg.scope import is_scoped
 from fcg.settings import ESSENTIAL_FEATURE_TYPES, Settings

@@ -3,24 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from itertools import filterfalse
 from typing import Literal, NamedTuple
 
-from fcg.compiler.patterns import (
-    Entry,
-    Not,
-    Overwrite,
-    Pattern,
-    Unordered,
-    Whole,
-    is_negation,
-    read_feature,
-)
 from fcg.construction import Construction, Direction, Feature, FeatureType
 from fcg.errors import GrammarError
 from fcg.logic import Term, Var, show, variables
-from fcg.root import LOOSE
+from fcg.patterns import Entry, Not, Pattern, Unordered, Whole, is_negation, read_feature
 from fcg.scope import SPAN, is_scoped
 from fcg.structure import Mark
 
@@ -201,9 +190,10 @@ class Plan:
                 if entry in role.matched and not changing:
                     continue  # merging what has just matched changes nothing
                 pattern = entry.value
+                # Formulation merges contributions first, so a lock must not trip over its own.
                 for own in contributions if formulating else ():
                     if own.role is role and own.feature == entry.name:
-                        pattern = _without_negations_of(pattern, own.pattern)
+                        pattern = pattern.despite(own.pattern)
                 locks.append(Merge(role, entry.name, pattern, True))
         self.merges += contributions + locks if formulating else locks + contributions
         for merge in self.merges:
@@ -215,7 +205,7 @@ class Plan:
         for merge in self.merges:
             if isinstance(merge.pattern, Unordered):
                 tests = [e.value for e in merge.role.matched if e.name == merge.feature]
-                lacked = [term for test in tests for term in ground_exclusions(test)]
+                lacked = [term for test in tests for term in test.exclusions()]
                 for term in merge.pattern.term:
                     if term in lacked:
                         yield merge.role, merge.feature, term
@@ -274,42 +264,5 @@ def _validate(entry: Entry, hashed: bool, lock: bool) -> None:
                 raise GrammarError(f"expected a predicate as in {example}, found {show(term)}")
 
 
-def ground_exclusions(pattern: Pattern) -> list[Term]:
-    """The elements whose mere presence makes a set or bundle fail to match."""
-    if not isinstance(pattern, Unordered):
-        return []
-    return [
-        e.term
-        for e in pattern.excluded
-        if (type(e) is Whole and not variables(e.term))
-        or (type(e) is Entry and LOOSE.isdisjoint(map(type, e.term)) and type(e.value) is Whole)
-    ]
-
-
 def overwrites(pattern: Pattern) -> bool:
-    if isinstance(pattern, Unordered):
-        return any(map(overwrites, pattern.elements))
-    return overwrites(pattern.value) if type(pattern) is Entry else type(pattern) is Overwrite
-
-
-def _without_negations_of(lock: Pattern, contribution: Pattern) -> Pattern:
-    """Formulation merges contributions first, so a lock must not trip over its own."""
-    if not (isinstance(lock, Unordered) and isinstance(contribution, Unordered)):
-        return lock
-    given = {e.name: e.value for e in contribution.elements if type(e) is Entry}
-    elements = tuple(
-        Entry(e.name, _without_negations_of(e.value, given[e.name]))
-        if type(e) is Entry and e.name in given
-        else e
-        for e in lock.elements
-    )
-    excluded = [e for e in lock.excluded if not _includes(contribution, Unordered((e,)))]
-    return replace(lock, elements=elements, excluded=tuple(excluded))
-
-
-def _includes(whole: Pattern, part: Pattern) -> bool:
-    if isinstance(whole, Unordered) and isinstance(part, Unordered):
-        return all(any(_includes(w, p) for w in whole.elements) for p in part.elements)
-    if type(whole) is Entry and type(part) is Entry:
-        return whole.name == part.name and _includes(whole.value, part.value)
-    return whole == part
+    return any(part.overwrites for part in pattern.parts())

@@ -10,11 +10,11 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
-from fcg.compiler.application import Outcome, is_leaf, parts
-from fcg.compiler.patterns import Bundle, Entry, Ordered, Pattern, Unordered, Whole, entry_name
-from fcg.compiler.plan import Plan, Role, ground_exclusions
+from fcg.compiler.application import Outcome, parts
+from fcg.compiler.plan import Plan, Role
 from fcg.compiler.source import Source, display
 from fcg.logic import Bindings, Linked, Term, Var, fresh, unify, variables, walk
+from fcg.patterns import Pattern, Unusual, entry_name
 from fcg.structure import Structure
 
 Shortcut = Callable[..., list[Outcome] | None]
@@ -107,18 +107,14 @@ _HELPERS = {
 }
 
 
-class _Unsupported(Exception):
-    pass
-
-
 def shortcut(plan: Plan) -> Shortcut | None:
     try:
-        return _Writer(plan).write()
-    except _Unsupported:
+        return ShortcutWriter(plan).write()
+    except Unusual:
         return None
 
 
-class _Writer(Source):
+class ShortcutWriter(Source):
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.plan = plan
@@ -132,7 +128,7 @@ class _Writer(Source):
     def write(self) -> Shortcut:
         plan, roles = self.plan, self.plan.roles
         if plan.negates_root or plan.orders or any(role.name == "root" for role in roles):
-            raise _Unsupported
+            raise Unusual
         self.emit("units = structure.units", "b = structure.bindings")
         for role in plan.searched:
             self.emit(
@@ -169,7 +165,7 @@ class _Writer(Source):
                 self.emit(f"f{at} = facts[{at}][1]")
                 self.unify(pattern.term, f"f{at}")
             else:
-                self.match(pattern, self.assign(f"u{at}.get({self.constant(feature)}, ())"))
+                pattern.write_match(self, self.assign(f"u{at}.get({self.constant(feature)}, ())"))
 
     def name(self, role: Role, created: list[Role]) -> None:
         n = f"n{role.index}"
@@ -198,9 +194,9 @@ class _Writer(Source):
         for merge in self.plan.merges:
             if merge.role is role:
                 key = self.constant(merge.feature)
-                if merge.feature in present or not _plain(merge.pattern):
+                if merge.feature in present or not merge.pattern.is_plain:
                     value = self.assign(f"{unit}.get({key})")
-                    self.merge(merge.pattern, value)
+                    merge.pattern.write_merge(self, value)
                     self.emit(f"if {value} is not None: {unit}[{key}] = {value}")
                 else:
                     self.emit(f"{unit}[{key}] = {self.build(merge.pattern.term)}")
@@ -221,7 +217,7 @@ class _Writer(Source):
         if not variables(term):
             return self.constant(term)
         if type(term) is not tuple:
-            raise _Unsupported
+            raise Unusual
         for item in term:  # putting a list in a list is how values grow, which must be watched
             if item in self.known and (self.known[item], self.indent) not in self.flat:
                 self.flat.add((self.known[item], self.indent))
@@ -246,76 +242,42 @@ class _Writer(Source):
                 self.emit(f" if is_nil({wanted}, b): return")
             self.emit(f" b = unify({wanted}, {value}, b, {linked})", " if b is None: return []")
 
-    def exclude(self, pattern: Unordered, value: str) -> None:
-        excluded = ground_exclusions(pattern)
-        if len(excluded) < len(pattern.excluded):
-            raise _Unsupported
-        for term in excluded:
-            self.emit(f"if {value}:")
-            self.emit(f" found = member({self.constant(term)}, {value}, linked)")
-            self.emit(" if found is None: return", " if found: return []")
+    def exclude(self, term: Term, items: str) -> None:
+        self.emit(f"if {items}:", f" found = member({self.constant(term)}, {items}, linked)")
+        self.emit(" if found is None: return", " if found: return []")
 
-    def resolve(self, pattern: Unordered, value: str) -> None:
-        """Looks behind a variable. One that is still open takes the shape of a bundle."""
+    def resolve(self, value: str, bundle: Term = ()) -> None:
+        """Looks behind a variable. One that is still open takes the shape of the bundle."""
         self.emit(f"if type({value}) is Var:", f" {value} = walk({value}, b)")
-        if type(pattern) is Bundle and pattern.elements and not pattern.excluded:
-            names = [(n, v.name if type(v) is Var else n) for n, v in pattern.term]
-            self.emit(
-                f" if type({value}) is Var: {value}, b = opened({value}, {self.constant(names)}, b)"
-            )
+        if bundle:
+            names = self.constant([(n, v.name if type(v) is Var else n) for n, v in bundle])
+            self.emit(f" if type({value}) is Var: {value}, b = opened({value}, {names}, b)")
 
-    def match(self, pattern: Pattern, value: str) -> None:
-        if type(pattern) in (Whole, Ordered):
-            self.unify(pattern.term, value)
-        elif type(pattern) is Bundle:
-            self.resolve(pattern, value := self.assign(value))
-            for name, inner in _entries(pattern):
-                item = self.assign(f"entry({value}, {self.constant(name)}, linked)")
-                self.emit(f"if {item} is None: return []", f"if {item} is UNUSUAL: return")
-                self.match(inner, item)
-            self.exclude(pattern, value)
-        elif type(pattern) is Unordered and len(pattern.term) < 2:
-            for element in pattern.elements:
-                if not is_leaf(element):
-                    raise _Unsupported
-                if type(element.term) is Var and element.term not in self.known:
-                    self.unify(pattern.term, value)  # a set of one can match in only one way
-                    continue
-                self.emit(
-                    f"found = member({self.build(element.term)}, {value}, {_links(element.term)})"
-                )
-                self.emit("if found is None: return", "if not found: return []")
-            self.exclude(pattern, value)
-        else:
-            raise _Unsupported
+    def match_element(self, leaf: Term, items: str) -> None:
+        if type(leaf) is Var and leaf not in self.known:
+            self.unify((leaf,), items)  # a set of one can match in only one way
+            return
+        self.emit(f"found = member({self.build(leaf)}, {items}, {_links(leaf)})")
+        self.emit("if found is None: return", "if not found: return []")
 
-    def merge(self, pattern: Pattern, value: str) -> None:
-        """Leaves the merged value in `value`, which holds None for an absent feature."""
-        if isinstance(pattern, Unordered):
-            self.resolve(pattern, value)
-            self.exclude(pattern, value)
-        if type(pattern) is Bundle:
-            for name, inner in _entries(pattern):
-                key = self.constant(name)
-                old = self.assign(f"entry(() if {value} is None else {value}, {key}, linked)")
-                self.emit(f"if {old} is UNUSUAL: return")
-                item = self.assign(old)
-                self.merge(inner, item)
-                self.emit(f"if {item} is None: return")
-                self.emit(
-                    f"if {item} is not {old}: {value} = with_entry({value} or (), {key}, {item})"
-                )
-        elif type(pattern) is Unordered and all(type(e) is Whole for e in pattern.elements):
-            if pattern.elements:
-                added, linked = self.build(pattern.term), _links(*pattern.term)
-                self.emit(
-                    f"{value} = {added} if {value} is None else union({value}, {added}, {linked})"
-                )
-                self.emit(f"if {value} is None: return")
-        elif is_leaf(pattern) or type(pattern) is Ordered:
-            self.merge_positional(pattern.term, value)
-        else:
-            raise _Unsupported
+    def merge_elements(self, terms: tuple[Term, ...], items: str) -> None:
+        added, linked = self.build(terms), _links(*terms)
+        self.emit(f"{items} = {added} if {items} is None else union({items}, {added}, {linked})")
+        self.emit(f"if {items} is None: return")
+
+    def entry(self, bundle: str, name: str) -> str:
+        """The value of a nested feature that must be there."""
+        item = self.assign(f"entry({bundle}, {self.constant(name)}, linked)")
+        self.emit(f"if {item} is None: return []", f"if {item} is UNUSUAL: return")
+        return item
+
+    def merge_entry(self, bundle: str, name: str, pattern: Pattern) -> None:
+        key = self.constant(name)
+        old = self.assign(f"entry(() if {bundle} is None else {bundle}, {key}, linked)")
+        self.emit(f"if {old} is UNUSUAL: return")
+        pattern.write_merge(self, item := self.assign(old))
+        self.emit(f"if {item} is None: return")
+        self.emit(f"if {item} is not {old}: {bundle} = with_entry({bundle} or (), {key}, {item})")
 
     def merge_positional(self, term: Term, value: str) -> None:
         before = dict(self.known)
@@ -338,17 +300,3 @@ class _Writer(Source):
 def _links(*terms: Term) -> str:
     """The categorial network is not consulted through a variable."""
     return "None" if all(type(term) is Var for term in terms) else "linked"
-
-
-def _entries(bundle: Bundle) -> list[tuple[str, Pattern]]:
-    entries = {e.name: e.value for e in bundle.elements if type(e) is Entry and type(e.name) is str}
-    if bundle.repeats or len(entries) < len(bundle.elements):
-        raise _Unsupported
-    return list(entries.items())
-
-
-def _plain(pattern: Pattern) -> bool:
-    """Whether merging the pattern where nothing is gives just its term."""
-    if isinstance(pattern, Unordered):
-        return bool(pattern.elements) and all(map(_plain, pattern.elements))
-    return _plain(pattern.value) if type(pattern) is Entry else type(pattern) in (Whole, Ordered)

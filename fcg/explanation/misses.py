@@ -12,11 +12,11 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from fcg.compiler.application import match_order
-from fcg.compiler.patterns import Bundle, Context, Entry, Not, Overwrite, Pattern, Unordered, Whole
 from fcg.compiler.plan import Merge, Plan, Role, Step
 from fcg.construction import Construction
 from fcg.grammar import Grammar
-from fcg.logic import PYTHON, Bindings, Term, Var, substitute, variables, walk
+from fcg.logic import PYTHON, Bindings, Term, Var, substitute, variables
+from fcg.patterns import Context, Path, Pattern, Whole
 from fcg.search.budget import Budget
 from fcg.search.node import Node
 
@@ -182,48 +182,22 @@ class _Tests:
         """The ways in which a value fits or, if there is none, the one way in which it does not."""
         context, unit = self._context, state.units[role.name]
         stored = substitute(stored, state.node.structure.bindings)
-        if merging:
-            ways = [b for _, b in pattern.merge(stored, state.bindings, context)]
-        else:
-            ways = pattern.match(() if stored is None else stored, state.bindings, context)
-        if ways:
-            return [
-                state._replace(bindings=b, origins=_origins(pattern, unit, path) | state.origins)
-                for b in ways[:10]
-            ]
-        miss = Miss("value", role.name, unit, path, None, state.value(stored), merging)
-        items = walk(stored, state.bindings)
-        if isinstance(pattern, Unordered) and type(items) is tuple:
-            for excluded in pattern.excluded:
-                if any(excluded.match(item, state.bindings, context) for item in items):
-                    expected = state.value(excluded.term)
-                    return [state.missing(miss._replace(kind="excluded", expected=expected))]
-            if type(pattern) is Bundle:
-                held = {
-                    item[0]: item[1] for item in items if type(item) is tuple and len(item) == 2
-                }
-                after = state
-                for entry in pattern.elements:
-                    assert isinstance(entry, Entry)
-                    inner = (*path, entry.name)
-                    if entry.name in held or merging:
-                        value = held.get(entry.name)
-                        after = self._compare(after, role, inner, entry.value, value, merging)[0]
-                    else:
-                        expected = after.value(entry.value.term)
-                        after = after.missing(
-                            miss._replace(path=inner, expected=expected, found=None)
-                        )
-                if after.cost > state.cost:
-                    return [after]
-        if type(pattern) is Not:
-            return [state.missing(miss._replace(kind="excluded", expected=miss.found))]
-        term = pattern.old.term if type(pattern) is Overwrite else pattern.term
-        miss = miss._replace(expected=state.value(term))
-        bound = [v for v in variables(term) if v in state.origins and state.value(v) is not v]
-        if bound and stored is not None:
-            miss = miss._replace(kind="conflict", origin=(bound[0], *state.origins[bound[0]]))
-        return [state.missing(miss)]
+        origins = _origins(pattern, unit, path) | state.origins
+        if ways := pattern.ways(stored, state.bindings, context, merging):
+            return [state._replace(bindings=b, origins=origins) for b in ways[:10]]
+        mismatches, bindings = pattern.misses(stored, state.bindings, context, merging, path)
+        bound = {v: at for v, at in origins.items() if v in state.origins or v in bindings}
+        state = state._replace(bindings=bindings, origins=bound)
+        for inner, expected, found, excluded in mismatches:
+            values = state.value(expected), state.value(found)
+            miss = Miss(
+                "excluded" if excluded else "value", role.name, unit, inner, *values, merging
+            )
+            known = [v for v in variables(expected) if v in bound and state.value(v) is not v]
+            if known and found is not None and not excluded:
+                miss = miss._replace(kind="conflict", origin=(known[0], *bound[known[0]]))
+            state = state.missing(miss)
+        return [state]
 
     def _fact(self, step: Step, state: _Partial) -> Iterator[_Partial]:
         structure, role = state.node.structure, self._plan.facts[step.at].role
@@ -267,10 +241,5 @@ class _Tests:
             yield from self._compare(state, merge.role, path, merge.pattern, stored, True)
 
 
-def _origins(
-    pattern: Pattern, unit: Term, path: tuple[Term, ...]
-) -> dict[Var, tuple[Term, tuple[Term, ...]]]:
-    if type(pattern) is not Bundle:
-        return dict.fromkeys(variables(pattern.term), (unit, path))
-    entries = [entry for entry in pattern.elements if isinstance(entry, Entry)]
-    return {k: v for e in entries for k, v in _origins(e.value, unit, (*path, e.name)).items()}
+def _origins(pattern: Pattern, unit: Term, path: Path) -> dict[Var, tuple[Term, Path]]:
+    return {leaf: (unit, inner) for inner, leaf in pattern.places(path) if type(leaf) is Var}

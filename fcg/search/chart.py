@@ -15,14 +15,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 
 from fcg.compiler.family import Family
-from fcg.compiler.finder import ABSENT, ANY, Proposal
-from fcg.compiler.patterns import Pattern, Unordered, Whole
+from fcg.compiler.finder import ABSENT, Proposal
 from fcg.compiler.plan import Role
 from fcg.logic import Term, Var, leaves, rename
+from fcg.patterns import ANY, Lost, Pattern, Unordered, Whole
 from fcg.root import LOOSE, Fact
 from fcg.search.memory import Memory, Unit
 from fcg.search.problem import Problem
-from fcg.search.sketch import Lost, widen
 from fcg.structure import Features
 
 # A chart past these bounds is taken to be endless, which the real search need not be.
@@ -216,7 +215,7 @@ class Chart:
         for role in self._roles(event, name):
             for feature, pattern in self._merges(event, role):
                 try:
-                    value = widen(pattern, values, features.get(feature), None, self._memory.linked)
+                    value = pattern.widen(values, features.get(feature), None, self._memory.linked)
                 except Lost:
                     value = ANY
                 if value is not None:
@@ -262,7 +261,7 @@ class Chart:
         for feature, pattern in merges:
             may, born = unit.features.get(feature), unit.born.get(feature)
             try:
-                wider = widen(pattern, values, may, born if trusted else None, self._memory.linked)
+                wider = pattern.widen(values, may, born if trusted else None, self._memory.linked)
             except Lost:
                 self._lose(unit, feature)
                 continue

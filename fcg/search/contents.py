@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Set
 
-from fcg.compiler.finder import ANY
 from fcg.logic import Term, Var, leaves, rename, substitute, walk
+from fcg.patterns import ANY
 from fcg.structure import Features, Structure
 
 

@@ -8,10 +8,11 @@ from sys import maxsize
 from typing import TYPE_CHECKING, Any
 
 from fcg.compiler.family import Trigger
-from fcg.compiler.finder import ANY, Key, Proposal, by_name, nested
+from fcg.compiler.finder import Proposal, by_name, nested
 from fcg.compiler.index import Triggers, watch
 from fcg.errors import Runaway
 from fcg.logic import Bindings, Term, Var, substitute
+from fcg.patterns import ANY, Key
 from fcg.root import LOOSE
 from fcg.structure import Features, Structure
 

@@ -10,9 +10,9 @@ from fcg.categories import CategorialNetwork
 from fcg.compiler.application import Outcome
 from fcg.compiler.family import Family, Rule
 from fcg.compiler.index import Index
-from fcg.compiler.patterns import Context
 from fcg.construction import Direction
 from fcg.logic import Backend
+from fcg.patterns import Context
 from fcg.root import Root, Tables
 from fcg.search.budget import Budget
 from fcg.search.goals import Goal

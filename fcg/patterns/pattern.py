@@ -1,0 +1,147 @@
+"""What every kind of pattern can do. A stored value of None means that the feature is absent."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
+
+from fcg.errors import Runaway
+from fcg.logic import Backend, Bindings, Linked, Term, Var, fresh, leaves
+from fcg.settings import Attachment
+
+if TYPE_CHECKING:
+    from fcg.compiler.finder import FinderWriter
+    from fcg.compiler.shortcut import ShortcutWriter
+
+Item = TypeVar("Item")
+Merged: TypeAlias = list[tuple[Term, Bindings]]
+Path: TypeAlias = tuple[Term, ...]  # a feature's name, after those that it is nested in
+Key: TypeAlias = tuple[Path, Term]  # a feature and an atom that it holds
+
+ANY = fresh("any")  # stands for a value of which nothing is known
+
+
+class Context(NamedTuple):
+    """What one search unifies with."""
+
+    backend: Backend
+    linked: Linked
+    check_time: Callable[[], None]  # raises once the time is up
+    attachments: Mapping[str, Attachment]
+    hierarchy: Sequence[str] = ("subunits",)
+
+
+class Mismatch(NamedTuple):
+    """One reason why a pattern does not fit. With `excluded`, `expected` must not be there."""
+
+    path: Path
+    expected: Term
+    found: Term
+    excluded: bool = False
+
+
+class Lost(Exception):
+    """A merge may change what a unit was made with, so nothing is known of the feature."""
+
+
+class Unusual(Exception):
+    """No shortcut can be written for a pattern, so `match` and `merge` serve."""
+
+
+def bounded(items: Iterable[Item]) -> list[Item]:
+    found = list(islice(items, Runaway.MAX_SIZE + 1))
+    if len(found) > Runaway.MAX_SIZE:
+        raise Runaway
+    return found
+
+
+class Pattern:
+    term: Term  # what merging stores where nothing was
+
+    # The definition
+
+    def match(self, stored: Term, bindings: Bindings, context: Context) -> list[Bindings]:
+        result = context.backend.unify(self.term, stored, bindings, context.linked)
+        return [] if result is None else [result]
+
+    def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
+        if stored is None:
+            return [(self.term, bindings)]
+        return [(stored, result) for result in self.match(stored, bindings, context)]
+
+    def links(self, stored: Term, context: Context) -> Iterator[tuple[str, str]]:
+        """The links between categories that it took to fit this value, given that it does fit."""
+        return iter(())
+
+    def despite(self, contribution: Pattern) -> Pattern:
+        """The pattern without those negations that a contribution would trip."""
+        return self
+
+    def includes(self, part: Pattern) -> bool:
+        return self == part
+
+    # What the pattern reads and writes
+
+    def parts(self) -> Iterator[Pattern]:
+        """The pattern and all those in it."""
+        yield self
+
+    def places(self, path: Path) -> Iterator[Key]:
+        """Each atom and variable that the pattern asks for or gives, with its feature."""
+        return ((path, leaf) for leaf in leaves(self.term))
+
+    def keys(self, path: Path) -> Iterator[Key]:
+        """The atoms that are the whole value of a feature. A unit can be indexed by any of them."""
+        return iter(())
+
+    def exclusions(self) -> list[Term]:
+        """The elements whose mere presence makes the match fail."""
+        return []
+
+    negates = False  # it can fail because something is there
+    overwrites = False
+    needs_presence = False  # it never matches an absent feature
+    is_variable = False  # it takes any value, and tests nothing by itself
+    calls_python = False
+
+    # How it misses
+
+    def misses(
+        self, stored: Term, bindings: Bindings, context: Context, merging: bool, path: Path
+    ) -> tuple[list[Mismatch], Bindings]:
+        """Why a value does not fit, and the bindings from the parts of it that do."""
+        return [Mismatch(path, self.term, stored)], bindings
+
+    def ways(
+        self, stored: Term, bindings: Bindings, context: Context, merging: bool
+    ) -> list[Bindings]:
+        if merging:
+            return [result for _, result in self.merge(stored, bindings, context)]
+        return self.match(() if stored is None else stored, bindings, context)
+
+    # What the search can foresee
+
+    def widen(self, values: dict[Var, Term], may: Term, born: Term, linked: Linked) -> Term:
+        """A value that covers `may` both with and without the merge, given only `values`.
+
+        `born` is what the feature certainly holds.
+        """
+        raise Lost
+
+    def sift(self, join: FinderWriter, value: str) -> None:
+        """Writes tests that every value that matches passes."""
+
+    def sift_merge(self, join: FinderWriter, value: str) -> None:
+        """Writes tests that every value that merges passes."""
+
+    # Its code in a shortcut
+
+    is_plain = False  # merging it where nothing is gives just its term
+
+    def write_match(self, code: ShortcutWriter, value: str) -> None:
+        raise Unusual
+
+    def write_merge(self, code: ShortcutWriter, value: str) -> None:
+        """Leaves the merged value in `value`, which holds None for an absent feature."""
+        raise Unusual
