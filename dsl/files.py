@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gzip
+import io
 import os
+import zlib
 from pathlib import Path
 
 from fcg import FcgError, GrammarError
@@ -38,28 +41,34 @@ def split_reference(reference: str) -> tuple[list[str], str | None]:
     return parts if all(parts) else [files], choice or None
 
 
-def read_text(path: Path, encoding: str = "utf-8") -> str:
+def read_text(
+    path: Path,
+    encoding: str = "utf-8",
+    fault: type[FcgError] = GrammarError,
+    max_bytes: int | None = MAX_BYTES,
+) -> str:
+    """A file's text, unzipped if its name ends in .gz. What goes wrong is raised as a `fault`."""
     try:
-        with path.open(encoding=encoding) as file:
-            text = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise GrammarError(f"{path}: {error.strerror}") from None
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            content = file.read(-1 if max_bytes is None else max_bytes + 1)
+        if max_bytes is not None and len(content) > max_bytes:
+            raise fault(f"{path}: such a file may hold at most {max_bytes >> 20} MB")
+        return io.TextIOWrapper(io.BytesIO(content), encoding).read()
+    except (OSError, EOFError, zlib.error) as error:
+        raise fault(f"{path}: {getattr(error, 'strerror', None) or error}") from None
     except LookupError:
-        raise GrammarError(f"{encoding} is not a known encoding") from None
+        raise fault(f"{encoding} is not a known encoding") from None
     except UnicodeError as error:
         where = ""
         if isinstance(error, UnicodeDecodeError):
             line = error.object.count(b"\n", 0, error.start) + 1
             where = f":{line}"
-        raise GrammarError(
+        raise fault(
             f"{path}{where}: this is not {encoding} text; name its encoding with --encoding,"
             " such as latin-1 or utf-16"
         ) from None
     except ValueError as error:
-        raise GrammarError(f"{path!r}: {error}") from None
-    if len(text) > MAX_BYTES:
-        raise GrammarError(f"{path}: a grammar file may hold at most {MAX_BYTES >> 20} MB")
-    return text
+        raise fault(f"{path!r}: {error}") from None
 
 
 def save(path: str | os.PathLike[str], content: str | bytes) -> None:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import csv
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,16 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dsl import tables
+from dsl.numbers import read_number, read_numbers
 from fcg import InputError
 from games.grounded.sensors import MAX_CHANNELS, MAX_VALUE
 from irl.repertoire import Array
 
-MAX_BYTES = 256 << 20
 MAX_WORDS = 500
 MIN_ROWS = 10
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-"}
 # What people write for a number, whether or not it can be read as one.
-NUMERIC = re.compile(r"[(−+-]?[.,]?\d[\d.,'\s]*([eE][+-]?\d+)?[)%-]?")
+NUMERIC = re.compile(r"[(−+-]?[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?[)%-]?")
 
 
 class Table(NamedTuple):
@@ -33,71 +32,36 @@ class Table(NamedTuple):
     left_out: list[str]
 
 
-def _rows(path: Path, encoding: str) -> tuple[list[tuple[int, list[str]]], str]:
-    """The rows that are not blank, each with its line number, and the separator."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}: a table may hold at most {MAX_BYTES >> 20} MB")
-        text = unicodedata.normalize("NFC", path.read_text(encoding)).removeprefix("\ufeff")
-        header = text.lstrip().partition("\n")[0]
-        separator = max("\t;,|", key=header.count)
-        reader = csv.reader(text.splitlines(True), delimiter=separator, skipinitialspace=True)
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except (UnicodeError, LookupError):
-        raise InputError(f"{path}: this is not {encoding} text; name its --encoding") from None
-    except csv.Error as error:
-        raise InputError(f"{path}: this is not CSV: {error}") from None
-    return [(line, row) for line, row in rows if any(row)], separator
-
-
-def _number(cell: str, comma: bool = False) -> float | None:
-    """Where decimals have a comma, a point may mark thousands, and so is not read."""
-    try:
-        return float(cell.replace("−", "-").translate(str.maketrans(",.", ".,") if comma else {}))
-    except ValueError:
-        return None
-
-
 def _word(text: str) -> str:
     return "-".join(text.lower().split())
 
 
-def read_table(path: Path, labels: Sequence[str] = (), encoding: str = "utf-8") -> Table:
+def read_table(
+    path: Path, labels: Sequence[str] = (), encoding: str = "utf-8", decimal: str | None = None
+) -> Table:
     """Columns of numbers are channels. The others are labels, unless `labels` says which are."""
-    rows, separator = _rows(path, encoding)
-    if len(rows) <= MIN_ROWS:
+    table = tables.read_table(path, encoding)
+    _check_header(table)
+    if len(rows := table.rows) < MIN_ROWS:
         raise InputError(f"{path}: expected a header and at least {MIN_ROWS} rows")
-    (first, header), *rows = rows
-    _check_header(f"{path}:{first}", header, labels)
-    for line, row in rows:
-        if any(row[len(header) :]) or any(header[len(row) :]):
-            raise InputError(f"{path}:{line}: {len(row)} cells, but the header has {len(header)}")
 
-    comma = separator != "," and any(
-        "," in cell and NUMERIC.fullmatch(cell) for _, row in rows for cell in row
-    )
-    channels, words, left_out = {}, {}, []
-    for place, name in enumerate(header):
-        cells = {line: row[place] for line, row in rows if place < len(row)}
-        cells = {line: cell for line, cell in cells.items() if cell.lower() not in MISSING}
-        numbers = {line: _number(cell, comma) for line, cell in cells.items()}
-        bad = [line for line, n in numbers.items() if n is None or not abs(n) < MAX_VALUE]
-        named = _word(name) in map(_word, labels)
-        if not cells or (not named and _word(name) in ("", "id")):
+    named = {table.place(label) for label in labels}
+    numeric, words = [], {}
+    left_out = [f"line {line}: it is a title" for line, _ in table.titles]
+    for place, name in enumerate(table.header.cells):
+        cells = {line: row[place] for line, row in rows if row[place].lower() not in MISSING}
+        numbers = sum(bool(NUMERIC.fullmatch(cell)) for cell in cells.values())
+        if not cells or (place not in named and _word(name) in ("", "id")):
             left_out += [f"column {place + 1}: it names the rows"] if cells else []
-        elif not named and sum(not NUMERIC.fullmatch(cells[line]) for line in bad) * 2 < len(cells):
-            if bad:
-                found = cells[bad[0]][:40]
-                raise InputError(f'{path}:{bad[0]}: "{name}" must be a plain number, not "{found}"')
-            channels[name] = [numbers.get(line, np.nan) for line, _ in rows]
-        elif labels and not named:
+        elif place not in named and numbers * 2 > len(cells):
+            numeric.append(place)
+        elif named and place not in named:
             left_out.append(f'column "{name}": it is not among the labels')
         elif not 2 <= len(set(map(_word, cells.values()))) <= len(cells) / 2:
             left_out.append(f'column "{name}": its values are all the same, or hardly recur')
         else:
             words[name] = [_word(cells[line]) if line in cells else None for line, _ in rows]
+    channels = _channels(table, numeric, decimal)
 
     why = f" (left out: {'; '.join(left_out[:3])})" if left_out else ""
     if not channels:
@@ -115,17 +79,30 @@ def read_table(path: Path, labels: Sequence[str] = (), encoding: str = "utf-8") 
     return Table(tuple(channels), values[whole], _distinct(path, words), left_out)
 
 
-def _check_header(place: str, header: list[str], labels: Sequence[str]) -> None:
-    names = [_word(name) for name in header if name]
+def _check_header(table: tables.Table) -> None:
+    line, cells = table.header
+    names = [name for name in cells if name]
     numeric = [name for name in names if NUMERIC.fullmatch(name)]
-    if len(names) < 2 or (len(numeric) * 2 > len(names) and any("." in n for n in numeric)):
-        raise InputError(f"{place}: the first row must be the header, which names each column")
+    fractions = any("." in name or "," in name for name in numeric)
+    if len(names) < 2 or (len(numeric) * 2 > len(names) and fractions):
+        raise table.error(line, "the first row must be the header, which names each column")
     if len(names) > MAX_CHANNELS:
-        raise InputError(f"{place}: a table may have at most {MAX_CHANNELS:,} columns")
-    if repeated := [name for name, times in Counter(names).items() if times > 1]:
-        raise InputError(f'{place}: two columns are called "{repeated[0]}"')
-    if unknown := [label for label in labels if _word(label) not in names]:
-        raise InputError(f'{place}: there is no column "{unknown[0]}"')
+        raise table.error(line, f"a table may have at most {MAX_CHANNELS:,} columns")
+
+
+def _channels(
+    table: tables.Table, places: Sequence[int], decimal: str | None
+) -> dict[str, list[float | None]]:
+    """These columns by name, with None where a number is missing."""
+    channels = {}
+    for place, numbers in read_numbers(table, places, decimal, "--set decimal").items():
+        name = table.header.cells[place]
+        for (line, cells), number in zip(table.rows, numbers, strict=True):
+            if cells[place].lower() not in MISSING and (number is None or abs(number) >= MAX_VALUE):
+                found = cells[place][:40]
+                raise table.error(line, f'"{name}" must be a plain number, not "{found}"')
+        channels[name] = numbers
+    return channels
 
 
 def _distinct(path: Path, labels: dict[str, list[str | None]]) -> dict[str, list[str | None]]:
@@ -133,7 +110,7 @@ def _distinct(path: Path, labels: dict[str, list[str | None]]) -> dict[str, list
     uses = Counter(word for column in labels.values() for word in set(column) if word)
     if uses.total() > MAX_WORDS:
         raise InputError(f"{path}: {uses.total():,} different labels, and the limit is {MAX_WORDS}")
-    unclear = {word for word, times in uses.items() if times > 1 or _number(word) is not None}
+    unclear = {word for word, times in uses.items() if times > 1 or read_number(word) is not None}
     return {
         name: column
         if unclear.isdisjoint(column)

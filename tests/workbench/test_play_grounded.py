@@ -48,6 +48,17 @@ def test_reference_learns_a_table_and_goes_on_with_another(tmp_path):
     assert grammar.entities["yes"].channels[0].name == "tint"
 
 
+def test_a_doubt_about_thousands_is_settled_with_an_option(tmp_path):
+    rows = [f"{800 + i % 2 * 400 + i:,}\t{('small', 'large')[i % 2]}" for i in range(40)]
+    (path := tmp_path / "t.tsv").write_text("\n".join(["mass\tkind", *rows]))
+    call = "reference", "--data", path, "--games", 50, "--set", "tests=10"
+    result = run("play", *call, "--out", tmp_path / "out")
+    assert result.exit_code == 2 and 't.tsv:3: "1,201"' in result.output
+    play(tmp_path / "out", *call, "--set", "decimal=point")
+    (mass,) = dsl.load(tmp_path / "out/run-0/grammar.cxn").entities["large"].channels
+    assert 1200 < mass.mean < 1240
+
+
 def test_a_grammar_learned_from_features_answers_from_features_alone(tmp_path):
     random = Random(0)
     scenes = [make_scene(random).objects for _ in range(200)]
@@ -83,6 +94,7 @@ def test_the_shortest_experiment_has_a_report(tmp_path):
         (["grounded", "--set", "images=pictures"], "images need the --scenes"),
         (["grounded", "--from", "clevr"], "is not grounded"),
         (["reference", "--data", "missing.csv"], "No such file"),
+        (["reference", "--data", "t.csv", "--set", "decimal=dot"], "point or comma"),
         (["reference", "--set", "noise=-1"], "noise must be"),
     ],
 )

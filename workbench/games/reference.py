@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 import dsl
+from dsl.numbers import MARKS
 from fcg import InputError
 from games.clevr import read_scenes
 from games.grounded.agent import GAMMA, Design
@@ -34,6 +35,7 @@ class Sensing:
 @dataclass(frozen=True)
 class Parameters(Sensing):
     labels: str = ""  # columns, separated by commas
+    decimal: str = ""  # point or comma
 
 
 def _design(call: Call) -> Design:
@@ -69,15 +71,17 @@ def on_scenes(call: Call) -> Setup:
 def prepare(call: Call) -> Callable[[int], ReferenceGame]:
     given: Parameters = call.parameters
     if call.data is None:
-        if given.labels:
-            raise InputError("labels names columns of --data")
+        if given.labels or given.decimal:
+            raise InputError("labels and decimal are about the columns of --data")
         return partial(SceneReference, on_scenes(call))
     if call.scenes or call.tutor or given.images or given.noise is not None:
         raise InputError(
             "--data goes with neither --scenes nor --tutor, and has no images or noise"
         )
     labels = [label.strip() for label in given.labels.split(",") if label.strip()]
-    table = read_table(call.data, labels, call.encoding)
+    if given.decimal and given.decimal.lower() not in MARKS:
+        raise InputError(f"decimal must be {' or '.join(MARKS)}")
+    table = read_table(call.data, labels, call.encoding, MARKS.get(given.decimal.lower()))
     used = f"{len(table.values):,} rows, {len(table.channels):,} channels"
     click.echo(f"{call.data}: {used}, and labels in {', '.join(table.labels)}.", err=True)
     for part in table.left_out:
