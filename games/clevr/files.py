@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from math import isnan
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -79,12 +80,10 @@ def _object(given: dict[str, Any], index: int) -> dict[str, Any]:
 
 
 def _relationships(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict[str, Any]:
-    given = entry.get("relationships")
+    if not (given := entry.get("relationships")):
+        return _worked_out(entry, objects)
     places = {float(i): i for i in range(len(objects))}  # a spreadsheet writes 1 as 1.0 or "1"
     try:
-        if not given:
-            located = "directions" in entry and all("3d_coords" in thing for thing in objects)
-            return relationships_from(objects, entry["directions"]) if located else {}
         found = {
             relation: [[places[float(other)] for other in row] for row in given[relation]]
             for relation in RELATIONS
@@ -94,11 +93,28 @@ def _relationships(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict
             return found
     except (TypeError, KeyError, ValueError, OverflowError):
         pass
-    raise ValueError(
-        '"relationships" must list, for each object, indexes of objects'
-        if given
-        else '"directions" and "3d_coords" must be lists of three numbers'
-    )
+    raise ValueError('"relationships" must list, for each object, indexes of objects')
+
+
+def _worked_out(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict[str, Any]:
+    """The relationships that follow from coordinates, in a scene that has them."""
+    if "directions" not in entry or not all("3d_coords" in thing for thing in objects):
+        return {}
+    for i, thing in enumerate(objects):
+        _check_vector(thing["3d_coords"], f'object {i}: "3d_coords"')
+    directions = entry["directions"] if isinstance(entry["directions"], dict) else {}
+    for relation in RELATIONS:
+        _check_vector(directions.get(relation), f'the direction "{relation}"')
+        if not any(directions[relation]):
+            raise ValueError(f'the direction "{relation}" points nowhere: its numbers are all 0')
+    return relationships_from(objects, directions)
+
+
+def _check_vector(vector: Any, name: str) -> None:
+    """Every comparison with NaN is false, so an object there would be beside no other."""
+    numbers = vector if isinstance(vector, list) else []
+    if len(numbers) != 3 or not all(type(x) in (int, float) and abs(x) < 1e100 for x in numbers):
+        raise ValueError(f"{name} must be three finite numbers, not {json.dumps(vector)[:60]}")
 
 
 def read_questions(path: str | Path, labels: bool = True) -> Iterator[Question]:
@@ -120,5 +136,9 @@ def read_questions(path: str | Path, labels: bool = True) -> Iterator[Question]:
 
 
 def _spelled(answer: Any) -> str | None:
-    text = str(answer).strip().lower()
-    return None if answer is None else {"true": "yes", "false": "no"}.get(text, text)
+    """pandas writes a missing answer as NaN, and then the count 3 as 3.0."""
+    if answer is None or (type(answer) is float and isnan(answer)):
+        return None
+    text = str(int(answer) if type(answer) is float and answer.is_integer() else answer)
+    text = text.strip().lower()
+    return {"true": "yes", "false": "no"}.get(text, text)

@@ -9,11 +9,17 @@ import dsl
 from fcg import InputError
 from fcg.logic import Var
 from games.clevr import ONTOLOGY, entries, make_scene, network, read_questions, read_scenes
-from games.clevr.scene import relationships_from
+from games.clevr.scene import AXES, relationships_from
 from irl import Program, evaluate
 
 CUBE = {"shape": "cube", "color": "red", "size": "large", "material": "metal"}
 BALL = {**CUBE, "shape": "sphere", "color": "blue"}
+NAN = float("nan")
+
+
+def placed(coordinates, **directions):
+    objects = [{**BALL, "3d_coords": [0, 0, 0]}, {**CUBE, "3d_coords": coordinates}]
+    return [{"objects": objects, "directions": AXES | directions}]
 
 
 def saved(tmp_path, content, name="file.json"):
@@ -47,6 +53,11 @@ def test_the_generators_layout_reads_like_the_release(tmp_path):
     ]
 
 
+def test_answers_as_pandas_writes_them(tmp_path):
+    listed = [{"question": "q", "answer": answer} for answer in (3.0, NAN, 2.5)]
+    assert [q.answer for q in read_questions(saved(tmp_path, listed))] == ["3", None, "2.5"]
+
+
 @pytest.mark.parametrize(
     ("scenes", "message"),
     [
@@ -54,6 +65,13 @@ def test_the_generators_layout_reads_like_the_release(tmp_path):
         ([{"objects": [{"shape": "cube"}]}], 'object 0 has no "size"'),
         ([{"objects": [CUBE], "relationships": {"left": [[4]]}}], "indexes of objects"),
         ([{"objects": [], "image_index": 1}] * 2, "scene 1: an earlier scene"),
+        (placed([NAN, 0, 0]), r'scene 0: object 1: "3d_coords" must be .*, not \[NaN, 0, 0\]'),
+        (placed([0, float("inf"), 0]), "three finite numbers"),
+        (placed([0, 10**400, 0]), "three finite numbers"),
+        (placed([0, None, 0]), "three finite numbers"),
+        (placed([0, 0]), "three finite numbers"),
+        (placed([1, 1, 0], left=[NAN, 0, 0]), 'the direction "left" must be three finite'),
+        (placed([1, 1, 0], front=[0, 0, 0]), 'the direction "front" points nowhere'),
         ([3], 'list of "objects"'),
         (None, 'list of "scenes"'),
     ],
