@@ -19,7 +19,7 @@ _Step: TypeAlias = tuple[Procedure, Sequence[Term]]
 
 
 class ProgramError(ValueError):
-    """A network names an unknown primitive or entity, or its types do not fit."""
+    """A network names an unknown primitive or entity, has unfit types, or cannot be answered."""
 
 
 class Program:
@@ -192,10 +192,16 @@ class Program:
                 yield values
 
     def answers(self, scene: Any) -> list[Any]:
-        """The distinct values that the target takes."""
-        target, answers = self.target, []
-        for solution in self.solutions(scene) if target else ():
-            if target and solution[target] not in answers:
+        """The distinct values that the target takes. Whether a network holds, `solutions` tells."""
+        if (target := self.target) is None:
+            raise ProgramError(
+                "the network has no target: no single variable occurs only as a first argument"
+            )
+        if not self.complete:
+            raise ProgramError("no order of the network's primitives gives each its inputs")
+        answers = []
+        for solution in self.solutions(scene):
+            if solution[target] not in answers:
                 answers.append(solution[target])
         return answers
 

@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from irl.concepts import Category, Channel, Concept, Perception
 
@@ -36,7 +36,12 @@ class Percept:
     __slots__ = ("everything", "reading", "stamp", "values")
 
     def __init__(self, values: Array) -> None:
-        self.values = values
+        self.values = values = np.asarray(values, float)
+        if values.ndim != 2:
+            raise ValueError(f"expected a row for each object, not the shape {values.shape}")
+        if not np.isfinite(values).all():
+            row, column = np.argwhere(~np.isfinite(values))[0]
+            raise ValueError(f"row {row}, column {column} is {values[row, column]}, not a number")
         self.everything = (1 << len(values)) - 1
         self.stamp: object = None  # the state of the repertoire that `reading` is of
         self.reading = Reading({}, {})
@@ -125,12 +130,30 @@ class Repertoire(ABC):
     def _tune(self, row: int, members: Array, others: Array) -> None: ...
 
     @abstractmethod
-    def evidence(self, values: Array) -> Array:
-        """For each object and concept: positive if the concept would hold, rivals aside."""
+    def _evidence(self, values: Array) -> Array: ...
 
     @abstractmethod
     def referent(self, percept: Percept, kept: int, concepts: Sequence[str]) -> int | None:
         """The one object that is meant, when filters for these concepts kept none or several."""
+
+    def percept(self, columns: Mapping[str, ArrayLike]) -> Percept:
+        """Objects from a column of values for each channel, by name. Other columns are ignored."""
+        if missing := [name for name in self.channels if name not in columns]:
+            raise ValueError(f"there is no column for the channels {', '.join(missing)}")
+        return Percept(np.column_stack([np.asarray(columns[c], float) for c in self.channels]))
+
+    def _checked(self, values: Array) -> Array:
+        """Left to itself, numpy would repeat a lone column across all of the channels."""
+        if values.shape[1:] != (len(self.channels),):
+            raise ValueError(
+                f"expected a column for each of the {len(self.channels)} channels"
+                f" ({', '.join(self.channels)[:200]}), not the shape {values.shape}"
+            )
+        return values
+
+    def evidence(self, values: Array) -> Array:
+        """For each object and concept: positive if the concept would hold, rivals aside."""
+        return self._evidence(self._checked(values))
 
     def _settle(self) -> None:
         """Derives the Gaussians from the examples, and makes earlier readings stale."""
@@ -155,7 +178,7 @@ class Repertoire(ABC):
         taught: dict[str, tuple[list[Array], list[Array]]] = {}
         scenes = {}
         for percept, concept, members, others in lessons:
-            scenes[percept] = percept.values
+            scenes[percept] = self._checked(percept.values)
             inside, outside = taught.setdefault(concept, ([], []))
             inside.append(percept.values.take(members, 0))
             outside.append(percept.values.take(others, 0))
@@ -291,7 +314,7 @@ class LikelihoodRepertoire(Repertoire):
         self._narrowing = weight * np.log(self._spread / self._reach)
         self._offset = self._narrowing.sum(1) + self._bias
 
-    def evidence(self, values: Array) -> Array:
+    def _evidence(self, values: Array) -> Array:
         usual = _distance(values, self._seen.mean, self._spread)
         own = _distance(values[:, None], self._members.mean, self._reach)
         evidence: Array = usual @ self._slope.T - np.einsum("ock,ck->oc", own, self._slope)
@@ -339,7 +362,7 @@ class ThresholdRepertoire(Repertoire):
         similarities: Array = np.exp(-distance)
         return similarities
 
-    def evidence(self, values: Array) -> Array:
+    def _evidence(self, values: Array) -> Array:
         total = (self._similarities(values, slice(None)) * self._weight).sum(2)
         evidence: Array = total / (self._weight.sum(1) + 1e-300) - self.threshold
         return evidence

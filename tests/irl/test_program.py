@@ -73,6 +73,20 @@ def test_the_target_is_the_one_open_output():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("(plus 2 1 1)", "no target"),
+        ("(plus 3 1 1)", "no target"),
+        ("(plus ?c 1 1) (plus ?d 1 1)", "no target"),
+        ("(plus ?c ?a ?b)", "gives each its inputs"),
+    ],
+)
+def test_a_network_that_cannot_be_answered_is_not_one_without_answers(text, message):
+    with pytest.raises(ProgramError, match=message):
+        program(text).answers(None)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
         ("(minus ?a 1 1)", "no primitive minus"),
         ("(plus ?a 1)", r"expected \(plus total a b\)"),
         ("(bind dog ?d fido)", "no entity fido"),

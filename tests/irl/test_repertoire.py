@@ -65,3 +65,35 @@ def test_uniqueness_overrules_doubt_but_not_certainty():
     assert repertoire.referent(scene(0.8, 0.51), 0b11, ["hot"]) == 0
     assert repertoire.referent(scene(0.8, 0.81), 0b11, ["hot"]) is None
     assert repertoire.referent(scene(0.2, 0.21), 0b00, ["hot"]) is None
+
+
+@pytest.mark.parametrize("threshold", [None, 0.2])
+@pytest.mark.parametrize("width", [1, 2, 4])
+def test_rows_of_another_width_are_refused_and_teach_nothing(threshold, width):
+    repertoire, narrow = taught(threshold), Percept(np.ones((2, width)))
+    before = repertoire.entities()
+    for use in (
+        lambda: repertoire.read(narrow),
+        lambda: repertoire.point(narrow, "hot"),
+        lambda: repertoire.learn([Lesson(narrow, "warm", [0], [1])]),
+    ):
+        with pytest.raises(ValueError, match=r"each of the 3 channels \(a, b, c\)"):
+            use()
+    assert repertoire.entities() == before
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [([0.8, 0.5, 1], "a row for each object"), ([[0.8, np.nan, 1]], "row 0, column 1 is nan")],
+)
+def test_a_percept_is_rows_of_numbers(values, message):
+    with pytest.raises(ValueError, match=message):
+        Percept(np.array(values))
+
+
+def test_columns_are_taken_by_name():
+    repertoire = taught()
+    columns = {"c": [1, 1], "name": ["tea", "ice"], "b": [0.5, 0.5], "a": [0.8, 0.2]}
+    assert repertoire.read(repertoire.percept(columns)).having == {"hot": 0b01, "cold": 0b10}
+    with pytest.raises(ValueError, match="no column for the channels b, c"):
+        repertoire.percept({"a": [0.8]})
