@@ -32,6 +32,12 @@ class World:
         """This world with the entities that a grammar carries, such as grounded concepts."""
         return self if self.for_grammar is None else self.for_grammar(grammar)
 
+    def seeded_scene(self, seed: int) -> tuple[Any, bool]:
+        """The scene of a seed, and whether it is made up. One that takes no chance is the world's
+        only scene, such as its database."""
+        scene = self.make_scene(random := Random(seed))
+        return scene, random.getstate() != Random(seed).getstate()
+
     def is_answer(self, kind: str) -> bool:
         return any(self.ontology.is_a(kind, general) for general in self.answer_types)
 

@@ -17,6 +17,8 @@ from workbench.structures import Describer
 MAX_NODES = 10_000
 MAX_SOLUTIONS = 200
 MAX_WORK = 500_000  # parts of values; a grammar that loops makes few nodes, but vast ones
+# Every trace page has these, whichever version wrote it.
+_MARKS = (b'aria-label="Search tree"', b'<script id="data" type="application/json">')
 
 
 class Trace:
@@ -107,9 +109,12 @@ def _outcome(result: Result, describer: Describer) -> str:
 
 
 def check_name(path: Path) -> Path:
-    """A page replaces an earlier one, so a slip must not aim it at a grammar."""
+    """A page replaces an earlier trace page, and nothing else."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"a trace is a web page, so {path} must end in .html")
+    earlier = path.read_bytes() if path.is_file() else b""
+    if earlier and not all(mark in earlier for mark in _MARKS):
+        raise InputError(f"{path} exists, and is not a trace page: choose another name")
     return path
 
 

@@ -75,6 +75,16 @@ def test_ask(tmp_path):
     assert fcg("ask", "clevr", "is there a red cube", *files[:2]) == (0, "yes\n", "")
 
 
+def test_an_answer_about_a_made_up_scene_says_so(tmp_path):
+    call = "ask", "clevr", "How many cubes are there?"
+    status, answer, message = fcg(*call, "--scene", 3)
+    assert (status, message) == (0, "No --scenes are given, so scene 3 is made up.\n")
+    (record,) = records(fcg(*call, "--scene", 3, "--json")[1])
+    assert (record["answer"], record["made_up_scene"]) == (answer.strip(), True)
+    (path := tmp_path / "s.json").write_text(json.dumps({"scenes": [SCENE]}))
+    assert "made_up_scene" not in records(fcg(*call, "--scenes", path, "--json")[1])[0]
+
+
 def test_a_grammar_cannot_make_us_import_its_world(tmp_path):
     (tmp_path / "g.cxn").write_text("(def-fcg-constructions g :fcg-configurations ((:world . os)))")
     status, _, message = fcg("ask", tmp_path / "g.cxn", "hello")

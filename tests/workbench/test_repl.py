@@ -72,6 +72,51 @@ def test_saving_adds_to_the_source_and_replaces_no_other_file(source, tmp_path):
     assert "no file of its own" in start("demo")(":save")
 
 
+@pytest.mark.parametrize("fault", ["(adjective", '(adjective "red', "#| to do", "(no-such-form)"])
+def test_saving_to_a_file_with_a_fault_keeps_the_file_and_the_definitions(source, fault):
+    text, enter = source.read_text(), start(source)
+    enter(OWL)
+    source.write_text(text + fault)
+    assert "are as they were" in enter(":save")
+    assert source.read_text() == text + fault
+    assert "not saved" in enter(":new")
+    source.write_text(text)
+    assert "added 1 definition" in enter(":save")
+    assert dsl.load(source).comprehend("the owls")
+
+
+def test_a_definition_that_would_break_the_file_is_not_saved(source, tmp_path, monkeypatch):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    (elsewhere / "owls.cxn").write_text(OWL)
+    monkeypatch.chdir(elsewhere)
+    before, enter = source.read_bytes(), start(source)
+    enter('(include "owls.cxn")')
+    assert "are as they were" in enter(":save")
+    assert source.read_bytes() == before
+    assert "(owl " in enter("the owls")
+
+
+def test_saving_keeps_the_files_line_ends(source):
+    source.write_bytes(before := source.read_bytes().replace(b"\n", b"\r\n"))
+    enter = start(source)
+    enter(OWL)
+    enter(":save")
+    assert source.read_bytes() == before + f"\r\n{OWL}\r\n".encode()
+
+
+def test_a_trace_replaces_only_a_trace_page(tmp_path):
+    (notes := tmp_path / "notes.html").write_text("<!doctype html><p>My notes")
+    enter, page = start("demo"), tmp_path / "trace.html"
+    enter("a dog")
+    assert "not a trace page" in enter(f":trace {notes}")
+    assert enter(f":trace {page}").startswith("wrote")
+    for path, status in ((notes, 2), (page, 0)):
+        call = ["comprehend", "demo", "a cat", "--trace", str(path)]
+        assert CliRunner().invoke(fcg, call).exit_code == status
+    assert notes.read_text() == "<!doctype html><p>My notes"
+    assert "<title>a cat</title>" in page.read_text("utf-8")
+
+
 def test_reloading_keeps_definitions_and_survives_a_fault(source):
     text, enter = source.read_text(), start(source)
     enter(OWL)
@@ -109,7 +154,7 @@ def test_a_long_list_comes_in_pages():
 
 def test_a_composed_network_gives_its_answer():
     enter = start("clevr")
-    network = enter(":compose red ((bind shape ?c cylinder))").splitlines()[0].removeprefix("1. ")
+    network = enter(":compose red ((bind shape ?c cylinder))").splitlines()[1].removeprefix("1. ")
     assert "cylinder" in network
     assert enter(f":evaluate {network}").endswith("= red")
     assert enter(":compose banana").startswith("no network")
@@ -193,3 +238,10 @@ def test_typed_definitions_give_the_grammar_that_a_reload_does(source):
     execute(session, ":reload")
     assert session.grammar is not typed
     assert session.grammar == typed
+
+
+def test_each_made_up_scene_is_said_to_be_once():
+    enter, question = start("clevr"), ":ask How many cubes are there?"
+    assert "scene 0 is made up" in enter(question)
+    assert enter(question).isdecimal()
+    assert "scene 2 is made up" in enter(":scene 2")

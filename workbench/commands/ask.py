@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from random import Random
 from typing import Any
 
 import click
@@ -29,6 +28,7 @@ class Asker:
     module: str | None
     scenes: Mapping[int, Any]
     scene: int  # for a question that names none
+    made_up: bool = False
 
     @cached_property
     def world(self) -> games.World:
@@ -51,7 +51,7 @@ class Asker:
             if self.module is None:
                 raise
             return self.failed(item, f"a primitive failed: {describe(error)}")
-        record = {"question": question.text, "status": answer.status, "answer": answer.answer}
+        record = self._record(question.text, answer.status, answer.answer)
         if answer.reason:
             understood = answer.comprehension
             record["reason"] = (
@@ -63,7 +63,11 @@ class Asker:
 
     def failed(self, item: str | Question, reason: str) -> Record:
         text = item if isinstance(item, str) else item.text
-        return {"question": text, "status": "error", "answer": None, "reason": reason}
+        return {**self._record(text, "error", None), "reason": reason}
+
+    def _record(self, question: str, status: str, answer: str | None) -> Record:
+        scene = {"made_up_scene": True} if self.made_up else {}
+        return {"question": question, "status": status, "answer": answer, **scene}
 
     def show(self, record: Record) -> list[str]:
         return [] if record["answer"] is None else [record["answer"]]
@@ -110,9 +114,11 @@ def ask(
         raise click.UsageError("--questions needs the --scenes that they are about, or one --scene")
     job = Asker(dsl.load(grammar, encoding), world, {}, scene or 0)
     if scenes is None:
-        job.scenes = {job.scene: job.world.make_scene(Random(job.scene))}
-        if sys.stderr.isatty() and not as_json:
-            click.echo(f"Scene {job.scene}:\n{job.world.describe(job.scenes[job.scene])}", err=True)
+        seeded, job.made_up = job.world.seeded_scene(job.scene)
+        job.scenes = {job.scene: seeded}
+        if job.made_up and not as_json:
+            shown = f":\n{job.world.describe(seeded)}" if sys.stderr.isatty() else "."
+            click.echo(f"No --scenes are given, so scene {job.scene} is made up{shown}", err=True)
     elif job.world.read_scenes is None:
         raise InputError(f"the world {job.world.name} has no reader for scenes")
     else:

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import dsl
 from dsl.checker import check_loaded
-from dsl.files import SHIPPED, read_text
-from fcg import InputError
+from dsl.files import SHIPPED
+from fcg import FcgError, InputError
 from workbench.export import export
 from workbench.repl.commands import command, paged
 from workbench.repl.session import Session
 from workbench.testing import TestRun
+
+_KEPT = "The file and the definitions are as they were; :save FILE.cxn writes a new file."
 
 
 @command("define", "FORM")
@@ -47,27 +49,41 @@ def _save(session: Session, text: str, force: str | None) -> None:
         return
     if (
         not path.is_file()
-        or path.suffix.lower() in (".json", ".asd")
+        or path.suffix.lower() in (".json", ".asd", ".gz")
         or SHIPPED in path.resolve().parents
     ):
         raise InputError("this grammar has no file of its own to add to: use :save FILE.cxn")
     if not session.definitions:
         session.say("nothing has been typed that is not in the file")
         return
-    added = "\n" + "\n\n".join(session.definitions) + "\n"
-    whole = read_text(path, session.encoding).removesuffix("\n") + "\n" + added
-    if b"\r\n" in path.read_bytes():
-        whole = whole.replace("\n", "\r\n")
-    try:
-        content = whole.encode(session.encoding)
-    except UnicodeError:
-        raise InputError(
-            f"{session.encoding} cannot hold what was typed: use :save FILE.cxn"
-        ) from None
-    dsl.save(path, content)
-    count, session.definitions, session.unsaved = len(session.definitions), [], False
-    session.load(session.source, [])
+    count = len(session.definitions)
+    _append(session, path)
+    session.unsaved = False
     session.say(f"added {count} definition{'s' * (count > 1)} to {path}")
+
+
+def _append(session: Session, path: Path) -> None:
+    """The file gets the typed definitions only if it then loads, as the grammar that is in use."""
+    source, definitions, before = session.source, session.definitions, path.read_bytes()
+    try:
+        session.load(source, definitions)
+    except FcgError as error:
+        raise InputError(f"{error}\n{_KEPT}") from None
+    names, text = [cxn.name for cxn in session.grammar], before.decode(session.encoding)
+    added = "\n" * (not text.endswith("\n")) + "\n" + "\n\n".join(definitions) + "\n"
+    try:
+        whole = text + added.replace("\n", "\r\n" if "\r\n" in text else "\n")
+        dsl.save(path, whole.encode(session.encoding))
+    except UnicodeError:
+        raise InputError(f"{session.encoding} cannot hold what was typed.\n{_KEPT}") from None
+    try:
+        session.load(source, [])
+        if [cxn.name for cxn in session.grammar] != names:
+            raise InputError("at the end of the file, the definitions would give another grammar")
+    except FcgError as error:
+        dsl.save(path, before)
+        session.load(source, definitions)
+        raise InputError(f"{error}\n{_KEPT}") from None
 
 
 @command("save", "[FILE]")

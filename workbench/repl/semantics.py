@@ -29,7 +29,7 @@ def _ask(session: Session, text: str) -> None:
     understood = process(session, Direction.COMPREHENSION, text)
     if not understood:
         return session.fail(failures.reason(understood, session.grammar))
-    answer = games.world.answer(understood, session.scene, session.world)
+    answer = games.world.answer(understood, session.scene(), session.world)
     if answer.answer is None:
         return session.fail(f"no answer: {answer.reason}")
     session.say(answer.answer)
@@ -44,7 +44,7 @@ def _scene(session: Session, text: str) -> None:
             known = session.scenes and f" from {min(session.scenes)} to {max(session.scenes)}"
             raise InputError(f"expected the number of a scene{known or ''}")
         session.scene_number = int(text)
-    session.say(f"Scene {session.scene_number}:\n{session.world.describe(session.scene)}")
+    session.say(f"Scene {session.scene_number}:\n{session.world.describe(session.scene())}")
 
 
 @command("scenes", "FILE")
@@ -78,7 +78,7 @@ def _evaluate(session: Session, text: str) -> None:
 
     def lines() -> Iterator[str]:
         count = 0
-        for count, solution in enumerate(program.solutions(session.scene), 1):
+        for count, solution in enumerate(program.solutions(session.scene()), 1):
             names = sorted(
                 (v for v in solution if type(v) is Var), key=lambda v: v is program.target
             )
@@ -97,7 +97,7 @@ def _compose(session: Session, text: str) -> None:
     world, partial = session.world, dsl.read_meaning(rest) if rest else ()
     goal = irl.Goal(
         world.answer_types,
-        [session.scene],
+        [session.scene()],
         [answer.lower()],
         partial,
         key=lambda value: world.spell(value).lower(),

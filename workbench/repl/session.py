@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from random import Random
 from typing import Any
 
 from dsl.files import read_text
@@ -42,6 +41,7 @@ class Session:
         self.more: Iterator[str] = iter(())
         self.scenes: Mapping[int, Any] | None = None
         self.scene_number = 0
+        self._announced: int | None = None  # the latest scene that was said to be made up
         self._module = module
         self._world: World | None = None
         self._stamps: dict[str, tuple[int, int] | None] = {}
@@ -120,11 +120,15 @@ class Session:
         self._world = self._world or load_world(self._module, self.grammar)
         return self._world.of(self.grammar)
 
-    @property
     def scene(self) -> Any:
-        if self.scenes is None:
-            return self.world.make_scene(Random(self.scene_number))
-        return self.scenes[self.scene_number]
+        """The current scene. At its first use, one that is made up is said to be."""
+        if self.scenes is not None:
+            return self.scenes[self.scene_number]
+        scene, made_up = self.world.seeded_scene(self.scene_number)
+        if made_up and self._announced != self.scene_number:
+            self._announced = self.scene_number
+            self.say(f"; scene {self.scene_number} is made up; :scenes FILE reads your own")
+        return scene
 
     def latest(self) -> tuple[Direction, Any]:
         if self.last is None:
