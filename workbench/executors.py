@@ -2,40 +2,43 @@
 
 from __future__ import annotations
 
+import os
 import signal
+import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager
-from multiprocessing import get_context
+from contextlib import AbstractContextManager, contextmanager
+from multiprocessing import get_context, parent_process
 
-from fcg import FcgError
+from workbench.cluster import open_cluster
+
+
+def open_executor(jobs: int, cluster: str | None = None) -> AbstractContextManager[Executor]:
+    """Either kind raises `BrokenExecutor` for work that a worker died on."""
+    return _open_pool(jobs) if cluster is None else open_cluster(cluster)
 
 
 @contextmanager
-def open_executor(jobs: int, cluster: str | None = None) -> Iterator[Executor]:
-    if cluster is None:
-        # Forking is unsafe once numpy or Prolog has started threads. The parent handles Ctrl-C.
-        pool = ProcessPoolExecutor(
-            jobs, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
-        )
-        try:
-            yield pool
-        except BaseException:
-            for process in list(pool._processes.values()):  # Python 3.14 has terminate_workers
-                process.terminate()
-            raise
-        finally:
-            pool.shutdown(cancel_futures=True)
-        return
+def _open_pool(jobs: int) -> Iterator[Executor]:
+    # Forking is unsafe once numpy or Prolog has started threads.
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker)
     try:
-        from distributed import Client
-    except ImportError:
-        raise FcgError(
-            '--cluster needs Dask: run pip install ".[cluster]" in Holophrase\'s folder'
-        ) from None
-    try:
-        client = Client(cluster, timeout=10)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise FcgError(f"cannot reach a Dask scheduler at {cluster}: {error}") from None
-    with client:
-        yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        yield pool
+    except BaseException:
+        for process in list(pool._processes.values()):  # Python 3.14 has terminate_workers
+            process.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, so each of them watches for its end."""
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

@@ -12,6 +12,7 @@ from typing import Any
 
 from fcg import FcgError
 from workbench.batch import Job, Record, process
+from workbench.cluster import ClusterError
 from workbench.executors import open_executor
 
 CHUNK = 64
@@ -37,9 +38,10 @@ def in_parallel(job: Job, items: Iterable[Any], jobs: int, cluster: str | None) 
     width = CHUNKS_IN_FLIGHT_ON_A_CLUSTER if cluster else 4 * jobs
     chunks: deque[list[Any]] = deque()  # read, and not yet given back
     suspects = deaths = 0  # after a death, these many chunks at the front run with no company
+    done = 0
 
     def stream(executor: Executor) -> Iterator[Record]:
-        nonlocal suspects, deaths
+        nonlocal suspects, deaths, done
         futures: deque[Future[list[Record] | None]] = deque()
         cold = jobs
         while True:
@@ -59,7 +61,7 @@ def in_parallel(job: Job, items: Iterable[Any], jobs: int, cluster: str | None) 
             records = futures.popleft().result()
             if records is None:
                 records, cold = executor.submit(_work, key, pickled, chunks[0]).result(), jobs
-            chunks.popleft()
+            done += len(chunks.popleft())
             suspects, deaths = max(0, suspects - 1), 0
             yield from records or ()
 
@@ -68,16 +70,22 @@ def in_parallel(job: Job, items: Iterable[Any], jobs: int, cluster: str | None) 
             with open_executor(jobs, cluster) as executor:
                 yield from stream(executor)
             return
-        except Exception as error:
-            if not isinstance(error, BrokenExecutor) and type(error).__name__ != "KilledWorker":
-                raise
-        if (deaths := deaths + 1) > DEATHS_IN_A_ROW:
-            raise FcgError("the workers keep dying; try without --jobs or --cluster")
+        except ClusterError as error:
+            raise _stopped(str(error), done) from None
+        except BrokenExecutor:
+            deaths += 1
+        if deaths > DEATHS_IN_A_ROW:
+            raise _stopped("the workers keep dying (try without --jobs or --cluster)", done)
         if not suspects:
             suspects = len(chunks)
         elif len(culprit := chunks.popleft()) > 1:
             chunks.extendleft([item] for item in reversed(culprit))
             suspects += len(culprit) - 1
         else:
-            suspects -= 1
+            suspects, done = suspects - 1, done + 1
             yield job.failed(culprit[0], "this input kills the worker that is given it")
+
+
+def _stopped(reason: str, done: int) -> FcgError:
+    printed = f"the output covers the inputs up to number {done:,}" if done else "no input was done"
+    return FcgError(f"{reason}; {printed}")
