@@ -1,4 +1,7 @@
-"""Playing a run in stints. Between two it is bytes, which can be saved or sent to a worker."""
+"""Playing runs, here or on workers, which play in stints and send the run back as a pickle.
+
+Loading a pickle runs code, so one is never kept in a file. A run's seed is enough to play it again.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +14,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from math import inf
 from time import monotonic, process_time
 from typing import Any
 
@@ -93,8 +97,8 @@ def collecting_rarely() -> Iterator[None]:
 
 
 @collecting_rarely()
-def play_stint(run: Run, tick: Callable[[int], None] | None = None) -> Progress:
-    deadline = monotonic() + min(LONGEST_STINT, FIRST_STINT * 2 ** min(run.stints, 9))
+def _play(run: Run, seconds: float = inf, tick: Callable[[int], None] | None = None) -> Progress:
+    deadline = monotonic() + seconds
     log, start = run.log, process_time()
     run.stints += 1
     if run.make:
@@ -124,7 +128,8 @@ def play_stint(run: Run, tick: Callable[[int], None] | None = None) -> Progress:
 
 
 def _work(state: bytes) -> Progress:
-    return play_stint(pickle.loads(state))
+    run = pickle.loads(state)
+    return _play(run, min(LONGEST_STINT, FIRST_STINT * 2 ** min(run.stints, 9)))
 
 
 def play_runs(
@@ -133,12 +138,10 @@ def play_runs(
     width: int = 1,
     tick: Callable[[int, int], None] | None = None,
 ) -> Iterator[tuple[int, Progress]]:
-    """Plays packed runs to their end, `width` at a time, and reports after each stint."""
+    """Plays packed runs to their end, `width` at a time. Workers also report after each stint."""
     if executor is None:
         for key, packed in runs.items():
-            run, progress = pickle.loads(packed()), None
-            while progress is None or progress.state:
-                yield key, (progress := play_stint(run, tick and partial(tick, key)))
+            yield key, _play(pickle.loads(packed()), tick=tick and partial(tick, key))
         return
     waiting, futures = list(runs)[::-1], dict[Future[Progress], int]()
     while waiting or futures:

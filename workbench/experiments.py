@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import os
-import pickle
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import nullcontext
@@ -23,14 +20,14 @@ from rich.console import Console
 import dsl
 from fcg import FcgError, Grammar, InputError
 from games.experiment import Run, pack, play_runs
-from workbench import report
+from workbench import plans, report
+from workbench.cluster import ClusterError
 from workbench.executors import open_executor
 from workbench.games import GAMES, Call, Playable
 from workbench.outputs import PLAN, SUMMARY, Output
+from workbench.plans import FILES, SPECIFIC, flag
 from workbench.worlds import describe
 
-FILES = ("scenes", "questions", "data")
-SPECIFIC = (*FILES, "tutor", "roles", "learner", "world", "start")
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -45,34 +42,48 @@ def conduct(
 ) -> None:
     """`given` names the options that the user typed. On resuming, the rest are as they were."""
     output = Output(out)
-    asked = {key: _located(key, value) for key, value in sorted(asked.items())}
+    asked = {key: plans.located(key, value) for key, value in sorted(asked.items())}
     asked["settings"] = list(asked["settings"])
     if earlier := output.plan() if resume else None:
-        asked = _as_before(asked, given, earlier, out)
+        asked = plans.as_before(asked, given, earlier, out / PLAN)
     else:
         output.check_unused()
     playable: Playable = import_module(GAMES[asked["game"]]).GAME
     asked["games"] = asked["games"] or playable.games
-    makers = _prepare(playable, asked)
-    plan = {"version": metadata.version("holophrase"), "options": asked, "inputs": _digests(asked)}
-    if earlier and earlier.get("inputs") != plan["inputs"]:
-        raise InputError(f"{out} cannot be resumed: an input file has changed since it was started")
+    unfinished = [k for k in range(asked["runs"]) if not (earlier and output.summary(k))]
+    if earlier and unfinished:
+        plans.check_playable(asked, given, earlier, out)
+    # The report of a finished experiment needs neither its world nor its input files.
+    makers = _prepare(playable, asked) if unfinished else []
+
+    def packed(k: int) -> bytes:
+        return pack(Run(asked["seed"] + k, asked["games"], makers[k % len(makers)]))
 
     with output.claimed():
         if not earlier:
             output.check_unused()
-            output.write(PLAN, plan)
-
-        def packed(k: int) -> bytes:
-            new = Run(asked["seed"] + k, asked["games"], makers[k % len(makers)])
-            return output.checkpoint(k) or pack(new)
-
-        left = {k: partial(packed, k) for k in range(asked["runs"]) if not output.summary(k)}
-        _play(left, asked, output, jobs, cluster)
+            version = metadata.version("holophrase")
+            output.write(
+                PLAN, {"version": version, "options": asked, "inputs": plans.digests(asked)}
+            )
+        if left := {k: partial(packed, k) for k in unfinished if not output.summary(k)}:
+            if earlier:
+                click.echo(
+                    f"{_finished(asked, output)}; the rest start from their seeds.", err=True
+                )
+            _play(left, asked, output, jobs, cluster)
         runs = [report.Run(output.run(k), output.summary(k) or {}) for k in range(asked["runs"])]
-        summary = _summarise(asked, [run.summary for run in runs])
-        page = report.page(summary, playable.sections(runs))
-        dsl.save(out / "report.html", page)
+        try:
+            summary = _summarise(asked, [run.summary for run in runs])
+            page = report.page(summary, playable.sections(runs))
+        except (LookupError, TypeError, ValueError) as error:
+            if len(left) == len(runs):  # we have just written them all, so the fault is ours
+                raise
+            raise InputError(
+                f"a run's files in {out} are damaged ({type(error).__name__}: {error});"
+                f" --resume plays again each run that has no {SUMMARY}"
+            ) from None
+        output.save("report.html", page)
         output.write(SUMMARY, summary)
     for name, mean in summary["mean"].items():
         low, high = (report.number(summary[end][name]) for end in ("lowest", "highest"))
@@ -80,46 +91,10 @@ def conduct(
     click.echo(f"The report is {out / 'report.html'}")
 
 
-def _flag(key: str) -> str:
-    return {"start": "--from", "settings": "--set", "game": "the game"}.get(key, f"--{key}")
-
-
-def _located(key: str, value: Any) -> Any:
-    """A path is made absolute, so that the experiment can be resumed from anywhere."""
-    is_path = key in (*FILES, "start") or (
-        key == "tutor" and str(value).lower() not in dsl.shipped()
-    )
-    is_path |= key == "world" and str(value).endswith(".py")
-    return os.path.abspath(value) if is_path and value and os.path.exists(value) else value
-
-
-def _as_before(
-    asked: dict[str, Any], given: Collection[str], earlier: dict[str, Any], out: Path
-) -> dict[str, Any]:
-    before = earlier.get("options")
-    if not isinstance(before, dict) or before.keys() != asked.keys():
-        raise InputError(f"{out / PLAN} does not hold the options of an experiment")
-    for key in sorted(given):
-        if asked[key] != before[key]:
-            was = f"was {before[key]}" if before[key] else "was not given"
-            raise InputError(f"{out} cannot be resumed with other options: {_flag(key)} {was}")
-    return before
-
-
-def _digests(asked: Mapping[str, Any]) -> dict[str, str]:
-    paths = {key: asked[key] for key in SPECIFIC if asked[key] and os.path.isabs(asked[key])}
-    digests = {}
-    for key, path in paths.items():
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                digests[key] = hashlib.file_digest(file, "sha256").hexdigest()
-    return digests
-
-
 def _prepare(playable: Playable, asked: Mapping[str, Any]) -> list[Callable[[int], Any]]:
     for key in SPECIFIC:
         if asked[key] is not None and key not in playable.options:
-            raise click.UsageError(f"the {asked['game']} game takes no {_flag(key)}")
+            raise click.UsageError(f"the {asked['game']} game takes no {flag(key)}")
     files: dict[str, Any] = {key: Path(asked[key]) for key in FILES if asked[key] is not None}
     call = partial(
         Call,
@@ -171,7 +146,7 @@ def _play(
     console = Console(stderr=True)
     columns = bars.BarColumn(), bars.MofNCompleteColumn(), "games", bars.TimeRemainingColumn()
     played = {k: 0 if k in left else asked["games"] for k in range(asked["runs"])}
-    parallel = open_executor(jobs, cluster) if left and (cluster or jobs > 1) else nullcontext()
+    parallel = open_executor(jobs, cluster) if cluster or jobs > 1 else nullcontext()
     bar = bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     task = bar.add_task("", total=asked["games"] * asked["runs"], completed=sum(played.values()))
 
@@ -182,22 +157,25 @@ def _play(
     try:
         with parallel as executor, bar:
             for index, progress in play_runs(left, executor, len(left) if cluster else jobs, tick):
-                output.record(index, progress)
+                if not progress.state:
+                    output.record(index, progress)
                 tick(index, progress.played)
+    except (ClusterError, BrokenExecutor) as error:
+        reason = error if isinstance(error, ClusterError) else "a worker has died"
+        raise FcgError(
+            f"{reason}; {_finished(asked, output)}: add --resume to play the rest"
+        ) from None
     except (FcgError, OSError):
         raise
-    except (pickle.UnpicklingError, EOFError):
-        raise InputError(
-            f"a checkpoint in {output.folder} is damaged: delete it, and --resume"
-        ) from None
     except Exception as error:
-        if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
-            raise FcgError(
-                "a worker has died; --resume goes on from the last checkpoints"
-            ) from None
         if asked["world"] is None:
             raise
         raise InputError(f"the world {asked['world']} failed: {describe(error)}") from None
+
+
+def _finished(asked: Mapping[str, Any], output: Output) -> str:
+    count = sum(bool(output.summary(k)) for k in range(asked["runs"]))
+    return f"{count} of {asked['runs']} runs {'is' if count == 1 else 'are'} finished"
 
 
 def _summarise(asked: Mapping[str, Any], runs: Sequence[dict[str, Any]]) -> dict[str, Any]:
@@ -208,7 +186,7 @@ def _summarise(asked: Mapping[str, Any], runs: Sequence[dict[str, Any]]) -> dict
                 measures.setdefault(name, []).append(value)
     return {
         "game": asked["game"],
-        "options": {_flag(k): v for k, v in asked.items() if v not in (None, []) and k != "game"},
+        "options": {flag(k): v for k, v in asked.items() if v not in (None, []) and k != "game"},
         "games": sum(run["games"] for run in runs),
         "seconds": round(sum(run["seconds"] for run in runs), 3),
         "mean": {name: _mean(values) for name, values in measures.items()},

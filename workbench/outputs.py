@@ -2,35 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import click
-
 import dsl
-import fcg
-import games
-import irl
 from fcg import InputError
 from games.experiment import Progress
 
 FORMAT = 1
-PLAN, SUMMARY, CHECKPOINT = "experiment.json", "summary.json", "checkpoint.pickle"
-
-
-@cache
-def _stamp() -> bytes:
-    """A pickle holds objects, which only the code that made them can be trusted to go on with."""
-    folders = [Path(str(package.__file__)).parent for package in (fcg, irl, games)]
-    sources = sorted(path for folder in folders for path in folder.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
+PLAN, SUMMARY = "experiment.json", "summary.json"
 
 
 def _is_draft(path: Path) -> bool:
@@ -43,7 +28,7 @@ def _read(path: Path) -> dict[str, Any] | None:
         content = json.loads(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: this is not JSON: {error}") from None
     if not isinstance(content, dict) or content.pop("format", None) != FORMAT:
         raise InputError(f"{path}: this version of Holophrase did not write it")
@@ -68,13 +53,13 @@ class Output:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Keeps other processes out. If nothing comes of the experiment, it leaves no trace."""
-        existed = self.folder.exists()
+        existed, planned = self.folder.exists(), (self.folder / PLAN).exists()
         self.folder.mkdir(parents=True, exist_ok=True)
         with self._locked():
             try:
                 yield
             except Exception:
-                if [path.name for path in self.folder.iterdir()] == [PLAN]:
+                if not planned and [path.name for path in self.folder.iterdir()] == [PLAN]:
                     (self.folder / PLAN).unlink()
                     if not existed:
                         self.folder.rmdir()
@@ -99,7 +84,15 @@ class Output:
 
     def write(self, name: str, content: dict[str, Any]) -> None:
         text = json.dumps({"format": FORMAT, **content}, indent=1, ensure_ascii=False)
-        dsl.save(self.folder / name, text + "\n")
+        self.save(name, text + "\n")
+
+    def save(self, name: str, text: str) -> None:
+        """The folder may be a stranger's, with a link where a file of ours is to go."""
+        if not Path(os.path.realpath(path := self.folder / name)).is_relative_to(
+            self.folder.resolve()
+        ):
+            raise InputError(f"{path} leads out of its folder by a link, so it is not written")
+        dsl.save(path, text)
 
     def run(self, index: int) -> Path:
         return self.folder / f"run-{index}"
@@ -108,23 +101,10 @@ class Output:
         """A run's summary, if it is finished."""
         return _read(self.run(index) / SUMMARY)
 
-    def checkpoint(self, index: int) -> bytes | None:
-        """The state of an unfinished run, unless it was other code that saved it."""
-        path = self.run(index) / CHECKPOINT
-        if not path.exists():
-            return None
-        if not (content := path.read_bytes()).startswith(_stamp()):
-            click.echo(f"{path} is from another Holophrase, so its run starts again.", err=True)
-            return None
-        return content.removeprefix(_stamp())
-
-    def record(self, index: int, progress: Progress) -> None:
+    def record(self, index: int, finished: Progress) -> None:
         (folder := self.run(index)).mkdir(exist_ok=True)
-        if progress.state:
-            dsl.save(folder / CHECKPOINT, _stamp() + progress.state)
-            return
-        for name, text in progress.files.items():
-            dsl.save(folder / name, text)
-        self.write(f"{folder.name}/{SUMMARY}", progress.summary)
-        for path in [folder / CHECKPOINT, *filter(_is_draft, folder.iterdir())]:
-            path.unlink(missing_ok=True)
+        for name, text in finished.files.items():
+            self.save(f"{folder.name}/{name}", text)
+        self.write(f"{folder.name}/{SUMMARY}", finished.summary)
+        for path in filter(_is_draft, list(folder.iterdir())):
+            path.unlink()

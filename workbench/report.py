@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import csv
 import io
 import warnings
 from collections.abc import Mapping, Sequence
@@ -21,6 +20,7 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from numpy.typing import NDArray
 
 import dsl
+from dsl.tables import read_table
 from fcg import Grammar
 
 BANDS = "Lines are means over the runs; bands reach from the 5th to the 95th percentile."
@@ -42,8 +42,9 @@ class Run:
     @cached_property
     def columns(self) -> dict[str, NDArray[Any]]:
         """The columns of games.csv, as numbers where they are."""
-        with (self.folder / "games.csv").open(encoding="utf-8", newline="") as file:
-            return {name: _array(cells) for name, *cells in zip(*csv.reader(file), strict=True)}
+        table = read_table(self.folder / "games.csv", max_bytes=None)
+        rows = (row.cells for row in [table.header, *table.rows])
+        return {name: _array(cells) for name, *cells in zip(*rows, strict=True)}
 
 
 def _array(cells: list[str]) -> NDArray[Any]:

@@ -1,6 +1,5 @@
 import doctest
 import json
-import os
 import pickle
 import re
 import shlex
@@ -8,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -83,32 +83,135 @@ def test_a_cluster_changes_nothing(named, tmp_path):
     assert learned(tmp_path) == learned(named)
 
 
+def started(*arguments):
+    command = [sys.executable, "-m", "workbench", "play", *map(str, arguments)]
+    return subprocess.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL)
+
+
+def until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("it never came about")
+
+
 def test_resuming_after_a_kill_gives_the_same_files(tmp_path):
-    call = [*map(str, CARDS), "--games", "1200", "--out"]
-    script = "import games.experiment as e, workbench.cli as c; e.FIRST_STINT = 0.02; c.main()"
-    environment = {**os.environ, "PYTHONHASHSEED": "7", "PYTHONPATH": str(ROOT)}
-    killed = tmp_path / "killed"
-    with subprocess.Popen(
-        [sys.executable, "-c", script, "play", *call, killed], env=environment
-    ) as child:
-        while not (killed / "run-0/checkpoint.pickle").exists() and child.poll() is None:
-            time.sleep(0.05)
-        time.sleep(0.3)
+    call, killed = [*CARDS, "--games", 600, "--runs", 2, "--out"], tmp_path / "killed"
+    with started(*call, killed) as child:
+        until((killed / "run-0/summary.json").exists)
         child.kill()
     assert not (killed / "summary.json").exists()
     assert "--resume" in play(*call, killed, status=2)
-    play("elicitation", "--resume", "--out", killed)
+    play(*CARDS[:3], "--resume", "--out", killed)
     play(*call, tmp_path / "whole")
     assert learned(killed) == learned(tmp_path / "whole")
-    assert not list(killed.glob("run-0/checkpoint*"))
+
+
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_workers_end_with_their_parent(tmp_path, stop):
+    psutil = pytest.importorskip("psutil")
+    with started("naming", "--games", 10**7, "--runs", 2, "--jobs", 2, "--out", tmp_path) as child:
+        children = psutil.Process(child.pid).children
+        until(lambda: sum("spawn_main" in str(c.cmdline()) for c in children()) == 2)
+        workers = children()
+        getattr(child, stop)()
+
+    def running(worker):
+        with suppress(psutil.NoSuchProcess):
+            return worker.status() != psutil.STATUS_ZOMBIE
+
+    try:
+        until(lambda: not any(map(running, workers)))
+    finally:
+        for worker in filter(running, workers):
+            worker.kill()
+
+
+@pytest.fixture
+def stopped(named, tmp_path):
+    """A copy of an experiment whose last run is unfinished, and a way to change its options."""
+    out = Path(shutil.copytree(named, tmp_path / "stopped"))
+    (out / "run-1/summary.json").unlink()
+
+    def change(**options):
+        plan = json.loads((out / "experiment.json").read_text())
+        plan["options"] |= options
+        (out / "experiment.json").write_text(json.dumps(plan))
+
+    return out, change
+
+
+def test_a_world_is_loaded_only_from_the_command_line(tmp_path):
+    ran, world, out = tmp_path / "ran", tmp_path / "world.py", tmp_path / "out"
+    world.write_text(f"{CARDS[2].read_text('utf-8')}\nopen({str(ran)!r}, 'w').close()", "utf-8")
+    play(*CARDS[:2], world, *CARDS[3:], "--games", 10, "--out", out)
+    ran.unlink()
+    play("elicitation", "--resume", "--out", out)
+    (out / "run-0/summary.json").unlink()
+    assert "again with --world" in play("elicitation", "--resume", "--out", out, status=2)
+    assert not ran.exists()
+
+    moved = world.rename(tmp_path / "moved.py")
+    assert "has changed" in play(*CARDS[:3], "--resume", "--out", out, status=2)
+    play("elicitation", "--world", moved, "--resume", "--out", out)
+    assert ran.exists() and (out / "run-0/summary.json").exists()
+
+
+def test_a_checkpoint_is_never_loaded(stopped, named, tmp_path):
+    class Touch:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    out, _ = stopped
+    (out / "run-1/checkpoint.pickle").write_bytes(pickle.dumps(Touch()))
+    assert "1 of 2 runs is finished" in play("naming", "--resume", "--out", out)
+    assert learned(out) == learned(named)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"runs": "2"}, {"runs": 10**9}, {"seed": None}, {"settings": [1]}, {"tutor": ["clevr"]}],
+)
+def test_stored_options_are_checked_as_typed_ones_are(stopped, options):
+    out, change = stopped
+    change(**options)
+    assert re.search(
+        "experiment.json: --.* cannot be", play("naming", "--resume", "--out", out, status=2)
+    )
+
+
+@pytest.mark.parametrize("name", ["report.html", "run-1/games.csv"])
+def test_no_link_leads_our_writing_out_of_the_folder(stopped, tmp_path, name):
+    out, _ = stopped
+    (mine := tmp_path / "mine").write_text("mine")
+    (out / name).unlink()
+    (out / name).symlink_to(mine)
+    assert "by a link" in play("naming", "--resume", "--out", out, status=2)
+    assert mine.read_text() == "mine"
+
+
+def test_a_damaged_run_gets_a_message(stopped):
+    out, _ = stopped
+    (out / "run-0/games.csv").write_text("a,b\n1,2\n")
+    assert "are damaged" in play("naming", "--resume", "--out", out, status=2)
+
+
+def test_a_failed_resumption_keeps_the_plan(stopped):
+    out, _ = stopped
+    for path in out.iterdir():
+        if path.name != "experiment.json":
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    said = play("naming", "--resume", "--cluster", "no-such-scheme://", "--out", out, status=2)
+    assert "cannot reach" in said and "0 of 2 runs are finished" in said
+    assert (out / "experiment.json").exists()
 
 
 def test_experiments_of_format_1_are_finished_reported_and_taught_further(tmp_path):
     stored = Path(shutil.copytree(ROOT / "tests/workbench/runs-1", tmp_path / "stored"))
     before = learned(stored / "naming")
-    (stored / "naming/run-1").mkdir()
-    (stored / "naming/run-1/checkpoint.pickle").write_bytes(pickle.dumps("an earlier run"))
-    assert "starts again" in play("naming", "--resume", "--out", stored / "naming")
+    play("naming", "--resume", "--out", stored / "naming")
     assert learned(stored / "naming").items() > before.items()
 
     summary = json.loads((stored / "grounded/summary.json").read_text())

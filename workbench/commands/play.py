@@ -40,9 +40,7 @@ def _choice(*names: str) -> click.Choice[str]:
 @click.option(
     "--set", "settings", multiple=True, metavar="KEY=VALUE", help="A parameter of the game."
 )
-@click.option(
-    "--resume", is_flag=True, help="Finish the experiment in DIR, which must be your own."
-)
+@click.option("--resume", is_flag=True, help="Play the runs in DIR that are not finished.")
 @options.world
 @options.parallel
 @options.encoding
