@@ -2,11 +2,14 @@
 
 `(dog ?d)` is the node `(d / dog)`, and `(arg0 ?b ?d)` the edge `:ARG0` from b to d. Any other
 predicate becomes a node of its own with the edges `:term1`, `:term2`..., so that nothing is lost.
+
+penman's model of AMR says which roles are inverted: `:ARG0-of` is, and `:consist-of` is not.
 """
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from itertools import count
 from typing import Any
@@ -14,11 +17,25 @@ from typing import Any
 from dsl.reader import MAX_NESTING, read
 from fcg import InputError, Position
 from fcg.logic import Network, Term, Text, Var, show, variables
+from fcg.logic.terms import NUMBER
 
-_OPENING = re.compile(r"\s*(?:#[^\n]*\n\s*)*\(\s*[^\s()/]+\s*(?:/|\s:\S+\s*\()")
+_OPENING = re.compile(r"[\s\ufeff]*(?:#[^\n]*\n\s*)*\(\s*[^\s()/]+\s*(?:/|\s:\S+\s*\()")
 _SYMBOL = re.compile(r'[^\s"()/:~#][^\s"()/:~]*')
+_BARRED = re.compile(r"\|(?:[^|\\]|\\.)*\|")
 _TERM = re.compile(r":term([0-9]{1,4})")
 _ALSO = ":also-instance"  # PENMAN has room for one concept in a node
+_CONCEPT_ROLES = ("/", ":instance", _ALSO)
+
+
+class Graphs(Network):
+    """A network that was read from PENMAN, and knows the top of each graph.
+
+    `(b / boy :ARG0-of (s / sing-01))` and `(s / sing-01 :ARG0 (b / boy))` have the same predicates,
+    but one is about a boy and the other about singing. A further predicate could say so, but no
+    grammar would formulate it.
+    """
+
+    tops: tuple[Var, ...] = ()
 
 
 def is_penman(text: str) -> bool:
@@ -26,14 +43,18 @@ def is_penman(text: str) -> bool:
 
 
 def to_penman(meaning: Sequence[Term], indent: bool = True) -> str:
-    """One graph for each connected piece. A constant that has a concept becomes a node too."""
+    """One graph for each connected piece. A constant that has a concept becomes a node too.
+
+    The top is the one that `from_penman` found, or else a node that no edge leads to.
+    """
     import networkx
     import penman
+    from penman.models.amr import model
 
     taken = {item for predicate in meaning for item in predicate if type(item) is str}
 
     def name(stem: str) -> str:
-        letter = stem[0] if stem[:1].isascii() and stem[:1].isalpha() else "x"
+        letter = stem[0].lower() if stem[:1].isascii() and stem[:1].isalpha() else "x"
         names = (letter + str(i) * (i > 1) for i in count(1))
         taken.add(free := next(name for name in names if name not in taken))
         return free
@@ -50,7 +71,7 @@ def to_penman(meaning: Sequence[Term], indent: bool = True) -> str:
             if instances[values[0]]:
                 edges.append((values[0], _ALSO, head))
             instances[values[0]] = instances[values[0]] or head
-        elif len(values) == 2 and arguments[0] in nodes and (role := _role(head)):
+        elif len(values) == 2 and arguments[0] in nodes and (role := _role(head, model)):
             edges.append((values[0], role, values[1]))
         else:
             instances[node := name(head)] = head
@@ -60,6 +81,7 @@ def to_penman(meaning: Sequence[Term], indent: bool = True) -> str:
     links: Any = networkx.Graph()
     links.add_nodes_from(instances)
     links.add_edges_from((a, b) for a, _, b in edges if b in instances)
+    tops = {nodes.get(top) for top in meaning.tops} if isinstance(meaning, Graphs) else set()
     targets, graphs = {edge[2] for edge in edges}, []
     for piece in networkx.connected_components(links):
         ordered = [node for node in instances if node in piece]
@@ -71,39 +93,72 @@ def to_penman(meaning: Sequence[Term], indent: bool = True) -> str:
                 *(e for e in edges if e[0] == node),
             ]
         ]
-        top = min(ordered, key=targets.__contains__)
-        graphs.append(penman.encode(penman.Graph(triples, top), indent=-1 if indent else None))
+        top = min(ordered, key=lambda node: (node not in tops, node in targets))
+        try:
+            graph = penman.Graph(triples, top)
+            graphs.append(penman.encode(graph, model=model, indent=-1 if indent else None))
+        except RecursionError:
+            raise InputError("this meaning is too deep to be written in PENMAN") from None
     return ("\n\n" if indent else " ").join(graphs)
 
 
-def _role(head: str) -> str | None:
-    if re.fullmatch(r"arg[0-9]+(-of)?", head):
-        return ":ARG" + head[3:]
-    # These would be read back as something else.
-    special = head.endswith("-of") or head == "instance" or _TERM.fullmatch(f":{head}")
-    return None if special or f":{head}" == _ALSO else f":{head}"
+def _role(head: str, model: Any) -> str | None:
+    """The role for a predicate of two arguments, unless it would be read back as something else."""
+    role = re.sub(r"^:arg(?=[0-9]+(-of)?$)", ":ARG", f":{head}")
+    if role in _CONCEPT_ROLES or _TERM.fullmatch(role) or _BARRED.fullmatch(head):
+        return None
+    # A grammar that has :part-of means AMR's inverse of :part, but :capital-of is no inverse.
+    return None if model.is_role_inverted(role) and not model.has_role(role) else role
 
 
 def _atom(term: Term) -> str:
-    text = show(term)
-    if isinstance(term, tuple) or not (type(term) is Text or _SYMBOL.fullmatch(text)):
+    """Bars are only for a symbol that would be read back as another term without them."""
+    plain = type(term) is str and _SYMBOL.fullmatch(term) and _constant(term) == term
+    text = term if plain else show(term)
+    fits = len(text.splitlines()) == 1 if type(term) is Text else _SYMBOL.fullmatch(text)
+    if isinstance(term, tuple) or not fits:
         raise InputError(f"PENMAN cannot hold {text[:60]} as a concept, role or constant")
     return text
 
 
-def from_penman(text: str, predicates: Container[str] = ()) -> Network:
-    """The predicates of one or more graphs.
+def _constant(text: str) -> Term:
+    """In PENMAN, nil, ?x and o'clock are symbols like any other."""
+    is_lisp = text[0] == '"' or NUMBER.fullmatch(text) or _BARRED.fullmatch(text)
+    return read(text)[0] if is_lisp else text.lower()
+
+
+def from_penman(text: str, predicates: Container[str] = ()) -> Graphs:
+    """The predicates of one or more graphs, each of which has variables of its own.
 
     An inverted role such as `:ARG0-of` is turned round, unless it is among the `predicates`.
     """
+    trees = _trees(text.removeprefix("\ufeff"))
+    written = {node[0] for tree in trees for node in tree.nodes()}
+    used: set[str] = set()
+    found, tops = [], []
+    for tree in trees:
+        nodes = {}
+        for node in dict.fromkeys(node[0] for node in tree.nodes()):
+            others = (name for i in count(2) if (name := f"{node}-{i}") not in written)
+            used.add(name := next(n for n in others if n not in used) if node in used else node)
+            nodes[node] = Var(name)
+        found += _predicates(tree, nodes, predicates)
+        tops.append(nodes.get(tree.node[0]))
+    graphs = Graphs(found)
+    graphs.tops = tuple(filter(None, tops))
+    return graphs
+
+
+def _trees(text: str) -> list[Any]:
     import logging
 
     import penman
 
-    if not (logger := logging.getLogger("penman")).handlers:  # what it would print is raised below
+    if not (logger := logging.getLogger("penman")).handlers:  # what it would print is raised here
         logger.addHandler(logging.NullHandler())
     try:
-        trees = list(penman.iterparse(text))
+        # penman stops in silence at anything that opens no graph, and then misses this last one.
+        trees = list(penman.iterparse(text + "\n(end / of-the-text)"))
     except penman.DecodeError as error:
         lines = text.splitlines(True)[: max((error.lineno or 1) - 1, 0)]
         offset = min(sum(map(len, lines)) + (error.offset or 0), len(text))
@@ -111,43 +166,48 @@ def from_penman(text: str, predicates: Container[str] = ()) -> Network:
         raise InputError(message, Position("<meaning>", text, offset)) from None
     except RecursionError:
         raise InputError(f"a graph may be nested {MAX_NESTING} deep") from None
-    if not trees or not text.rstrip().endswith(")"):
+    if trees and trees[-1].node != ("end", [("/", "of-the-text")]):
+        raise InputError(f"this is not PENMAN: what follows graph {len(trees)} is no graph")
+    if len(trees) < 2:
         raise InputError("expected a PENMAN graph such as (d / dog)")
-    nodes = {node[0] for tree in trees for node in tree.nodes()}
+    return trees[:-1]
 
-    def term(value: Any) -> Term:
-        if value is None:
-            raise InputError("a PENMAN node, concept or role is left empty")
-        value = re.sub(r"~[a-z.]*[0-9,]+$", "", value)  # an alignment with the sentence
-        if value in nodes:
-            return Var(value)
-        return read(value)[0] if value[0] == '"' or not set(value) & set("';`,") else value.lower()
 
+def _predicates(tree: Any, nodes: dict[str, Var], known: Container[str]) -> list[Term]:
+    from penman.models.amr import model
+
+    edges = list(_edges(tree.node))
+    for node, times in Counter(source for source, role, _ in edges if role == "/").items():
+        if times > 1:
+            raise InputError(f"a PENMAN graph has {times} nodes called {node}")
     reified: dict[Term, dict[int, Term]] = {}
     found: list[Term] = []
-    for source, role, target in (edge for tree in trees for edge in _edges(tree.node)):
-        role = role.partition("~")[0].lower()
-        if role in ("/", _ALSO):
-            concept = target.lower() if target in nodes else term(target)
-            found.append((concept, term(source)))
+    for source, role, target in edges:
+        if role in _CONCEPT_ROLES:
+            found.append((_constant(target), nodes[source]))
             continue
-        if role.endswith("-of") and role[1:] not in predicates and role != ":consist-of":
-            source, role, target = target, role.removesuffix("-of"), source
+        if model.is_role_inverted(role) and role[1:] not in known and target in nodes:
+            source, role, target = model.invert((source, role, target))
+        value = nodes[target] if target in nodes else _constant(target)
         if numbered := _TERM.fullmatch(role):
-            reified.setdefault(term(source), {})[int(numbered[1])] = term(target)
+            reified.setdefault(nodes[source], {})[int(numbered[1])] = value
         else:
-            found.append((role[1:], term(source), term(target)))
-    return Network(
+            found.append((role[1:], nodes[source], value))
+    return [
         (p[0], *(x for i, x in sorted(reified[p[1]].items()) if i))
         if len(p) == 2 and p[1] in reified
         else p
         for p in found
-    )
+    ]
 
 
-def _edges(node: Any) -> Iterator[tuple[Any, str, Any]]:
+def _edges(node: Any) -> Iterator[tuple[str, str, str]]:
+    """A tree's edges as they are written, less their alignments with the sentence."""
     source, branches = node
     for role, target in branches:
-        yield source, role, target[0] if type(target) is tuple else target
+        value = target[0] if type(target) is tuple else target
+        if value is None or role == ":":
+            raise InputError("a PENMAN node, concept or role is left empty")
+        yield source, role.partition("~")[0].lower(), re.sub(r"~[a-z.]*[0-9,]+$", "", value)
         if type(target) is tuple:
             yield from _edges(target)
