@@ -65,15 +65,18 @@ modes(Module, Name, Arity, Modes) :-
 solve(Module, Name, Arity, Known, Limit, Rows) :-
     length(Arguments, Arity),
     maplist(give(Arguments), Known),
-    term_variables(Arguments, Unknown),
+    include(var, Arguments, Unknown),
     Goal =.. [Name|Arguments],
     ( Unknown == [] -> Call = once(Module:Goal) ; Call = Module:Goal ),
     call_with_inference_limit(findall(Unknown, Call, Found), Limit, Outcome),
     (   Outcome == inference_limit_exceeded
     ->  throw(format("it did not finish within ~D inferences", [Limit]))
-    ;   \+ ground(Found)
-    ->  throw(format("it leaves an argument unbound; say which it needs with primitive_mode/1", []))
     ;   maplist(encode, Found, Rows)
+    ),
+    % A dict without a tag is not ground, but no variable is left of it in the rows.
+    (   \+ ground(Found), sub_term(variable-_, Rows)
+    ->  throw(format("it leaves an argument unbound; say which it needs with primitive_mode/1", []))
+    ;   true
     ).
 
 give(Arguments, Place-Data) :-

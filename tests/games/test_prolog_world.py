@@ -1,4 +1,5 @@
 import signal
+from fractions import Fraction
 
 import pytest
 
@@ -6,6 +7,7 @@ import dsl
 from fcg import InputError
 from fcg.logic import Text, Var
 from fcg.logic.prolog import PrologError
+from fcg.logic.prolog.values import spell
 from games.prolog import KnowledgeBase, prolog_world
 from irl import Ontology, Primitive, Program, ProgramError, evaluate
 
@@ -32,6 +34,13 @@ cycle(X) :- X = [a|X].
 deep(X) :- length(L, 100000), foldl(wrap, L, a, X).
 wrap(_, In, f(In)).
 broken(X) :- missing(X).
+handle(X) :- current_output(X).
+open_dict(point{x: _}).
+value(third, 1r3).
+value(point, point{x: 1, y: "s", 3: [1r2, box{}]}).
+value(other_tag, pixel{x: 1, y: "s", 3: [1r2, box{}]}).
+value(untagged, _{z: 1}).
+value(lookalike, '_'([z, 1])).
 """
 
 
@@ -70,6 +79,24 @@ def test_predicates_run_in_any_direction(base, text, expected):
     assert values(base, text) == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "spelled"),
+    [
+        ("third", "1/3"),
+        ("point", "point{3: [1/2, box{}], x: 1, y: s}"),
+        ("untagged", "_{z: 1}"),
+        ("lookalike", "_([z, 1])"),
+    ],
+)
+def test_any_value_can_be_passed_back(base, name, spelled):
+    assert values(base, f"(value {name} ?v) (value ?x ?v)") == [name]
+    assert list(map(spell, values(base, f"(value {name} ?x)"))) == [spelled]
+
+
+def test_a_rational_stays_exact(base):
+    assert values(base, "(value third ?v) (twice ?x ?v)") == [Fraction(2, 3)]
+
+
 def test_a_predicate_waits_for_the_arguments_that_its_mode_needs(base):
     assert not Program(dsl.read_meaning("(twice 4 ?x)"), base.ontology()).complete
 
@@ -87,6 +114,8 @@ def test_only_the_files_own_predicates_are_primitives(base, text):
         ("endless", PrologError, "did not finish"),
         ("anything", PrologError, "leaves an argument unbound"),
         ("broken", PrologError, "Unknown procedure: missing/1"),
+        ("handle", PrologError, "family.pl, handle/1: .*value_for_python.*stream"),
+        ("open_dict", PrologError, "leaves an argument unbound"),
         ("cycle", InputError, "nested more than"),
         ("deep", InputError, "nested more than"),
     ],

@@ -44,6 +44,7 @@ def holds(tmp_path):
         '\\+ comprehend(G, "river", _), \\+ formulate(G, [dry], _)',
         "catch(comprehend(nowhere, a, _), error(holophrase_error(_), _), E = 1), E == 1",
         "catch(comprehend(G, _, _), error(instantiation_error, _), E = 1), E == 1",
+        "\\+ formulate(G, [wet, of(t{b: 1r3})], _)",
         "X = f(X), catch(formulate(G, [X], _), error(representation_error(_), _), E = 1), E == 1",
     ],
 )

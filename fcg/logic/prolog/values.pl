@@ -1,6 +1,7 @@
 /* Prolog terms to and from the tagged data of values.py. */
 
 :- module(holophrase_values, [encode/2, decode/2]).
+:- use_module(library(janus)).
 :- use_module(runtime).
 
 %!  encode(+Term, -Data) is det.
@@ -12,7 +13,15 @@ encode(Term, Data) :-
 
 encode(_, '$holophrase_variable'(Number), variable-Number) :- !.
 encode(_, Term, string-Term) :- string(Term), !.
-encode(_, Term, Term) :- atomic(Term), !.
+encode(_, Term, Term) :- ( atom(Term) ; number(Term) ; Term == [] ; py_is_object(Term) ), !.
+encode(_, Term, _) :- atomic(Term), !,  % a handle, such as a stream
+    type_error(value_for_python, Term).
+encode(Room, Term, -(dict, Name, Data)) :- is_dict(Term), !,
+    dict_pairs(Term, Tag, Pairs),
+    ( Tag = '$holophrase_variable'(_) -> Name = '_' ; must_be(atom, Tag), Name = Tag ),
+    maplist(pair_list, Pairs, Lists),
+    deeper(Room, Left),
+    encode(Left, Lists, Data).
 encode(Room, Term, Data) :-
     deeper(Room, Left),
     (   Term = [_|_]
@@ -28,6 +37,8 @@ items([Term|Terms], Room, [Data|Items], Tail) :- !,
     items(Terms, Room, Items, Tail).
 items(Tail, _, [], Tail).
 
+pair_list(Key-Value, [Key, Value]).
+
 %!  decode(+Data, -Term) is det.
 decode(Data, Term) :- decode(_, Data, Term).
 
@@ -36,6 +47,11 @@ decode(_, string-Text, Term) :- !, atom_string(Text, Term).
 decode(Variables, -(compound, Name, Items), Term) :- !,
     decode(Variables, Items, Arguments),
     compound_name_arguments(Term, Name, Arguments).
+decode(Variables, -(dict, Name, Items), Term) :- !,
+    decode(Variables, Items, Lists),
+    maplist(pair_list, Pairs, Lists),
+    ( Name == '_' -> true ; Tag = Name ),
+    dict_pairs(Term, Tag, Pairs).
 decode(Variables, -(dotted, Items, End), Term) :- !,
     decode(Variables, [End|Items], [Tail|Front]),
     append(Front, Tail, Term).

@@ -1,11 +1,13 @@
 """Terms as the values that they are in Prolog: atoms, strings, numbers, lists and variables.
 
-Janus alone returns strings as atoms, and refuses variables and compounds, so these are tagged.
+Janus alone returns strings as atoms, and refuses variables and compounds. It also drops a dict's
+tag. So all of these are tagged.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from fcg.errors import InputError
@@ -21,6 +23,14 @@ class Compound:
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(map(spell, self.arguments))})"
+
+
+class Dict(Compound):
+    """A dict such as `point{x: 1}`: its tag, or "_" for none, and its (key, value) pairs."""
+
+    def __str__(self) -> str:
+        pairs = (f"{spell(key)}: {spell(value)}" for key, value in self.arguments)
+        return f"{self.name}{{{', '.join(pairs)}}}"
 
 
 def spell(value: Term) -> str:
@@ -40,13 +50,15 @@ def encode(term: Term) -> Any:
                 return "variable", numbers.setdefault(term, len(numbers))
             case Text():
                 return "string", term.value
+            case Dict():
+                return "dict", term.name, convert(term.arguments, room)
             case Compound():
                 return "compound", term.name, convert(term.arguments, room)
             case Dotted():
                 return "dotted", convert(term.items, room), convert(term.tail, room - 1)
             case tuple() | list():
                 return [convert(item, room - 1) for item in term]
-            case str() | int() | float():
+            case str() | int() | float() | Fraction():
                 return term
         raise InputError(f"Prolog cannot be given a {type(term).__name__}")
 
@@ -63,6 +75,8 @@ def decode(data: Any) -> Term:
             return Text(text)
         case ("compound", name, arguments):
             return Compound(name, decode(arguments))
+        case ("dict", tag, pairs):
+            return Dict(tag, decode(pairs))
         case ("dotted", items, tail):
             return dotted(decode(items), decode(tail))
     return Real(data) if type(data) is float else data
