@@ -1,11 +1,13 @@
-"""The .cxn language: reading and writing grammars and meanings."""
+"""The .cxn language: reading and writing grammars, meanings and tables."""
 
 from dsl.amr import from_penman, is_penman, to_penman
 from dsl.babel import dumps_lisp, lisp_losses
 from dsl.files import locate, save, shipped
 from dsl.loader import load, loads
+from dsl.numbers import read_number, read_numbers
 from dsl.ofef import dumps_ofef, ofef_losses
 from dsl.reader import read, read_meaning
+from dsl.tables import read_rows, read_table
 from dsl.writer import dump, dumps, show_construction
 
 __all__ = [
@@ -22,6 +24,10 @@ __all__ = [
     "ofef_losses",
     "read",
     "read_meaning",
+    "read_number",
+    "read_numbers",
+    "read_rows",
+    "read_table",
     "save",
     "shipped",
     "show_construction",
