@@ -21,12 +21,13 @@ from benchmarks import babel
 from benchmarks.timing import table, timed
 from dsl.configuration import read_configuration
 from fcg import Direction, Grammar, GrammarError, Node
+from fcg.form import Unwritable, render
+from fcg.form.render import arrange
+from fcg.form.scope import unscoped
 from fcg.logic import Term, Text, equivalent, show
 from fcg.processing import Processing
-from fcg.render import render
-from fcg.scope import unscoped
-from fcg.search.chart import Chart, NoChart
-from fcg.search.problem import LimitReached
+from fcg.search.budget import LimitReached
+from fcg.search.forecast import Forecast, Unforeseeable
 
 STRATEGY = ("strategy", "sets")  # all that a recording's overrides may change
 Check = dict[str, Any]
@@ -63,8 +64,11 @@ def allows(grammar: Grammar, node: Node, utterance: Sequence[str]) -> bool:
     for i, p in enumerate(form):  # several strings of one unit come in any order
         form[i] = (p[0], f"{p[1]} {i}", p[2]) if p[0] == "string" and p[1] in names else p
         names.update(p[1:2] if p[0] == "string" else ())
-    rendered = render(form)
-    if not rendered or sorted(rendered[0]) != sorted(utterance):
+    try:
+        rendered = render(form)
+    except Unwritable:
+        return False
+    if sorted(rendered[0]) != sorted(utterance):
         return False
     if rendered[0] == list(utterance):
         return True
@@ -73,7 +77,7 @@ def allows(grammar: Grammar, node: Node, utterance: Sequence[str]) -> bool:
     for choice in product(*map(permutations, named)) if rendered[1] else ():
         left = {word: iter(order) for word, order in zip(words, choice, strict=True)}
         chain = [next(left[word]) for word in utterance]
-        if render([*form, *(("meets", *pair) for pair in pairwise(chain))]):
+        if arrange([*form, *(("meets", *pair) for pair in pairwise(chain))]):
             return True
     return False
 
@@ -94,12 +98,12 @@ def difference(grammar: Grammar, check: Check) -> str | None:
     return f"{count} other solutions" + f", then the limit on {limit}" * bool(limit)
 
 
-def has_chart(grammar: Grammar, check: Check) -> bool:
-    """Without a chart, a complete search is the plain, exponential one."""
+def has_forecast(grammar: Grammar, check: Check) -> bool:
+    """Without a forecast, a complete search is the plain, exponential one."""
     processing = Processing(grammar, *given(check), {})
     try:
-        Chart(processing._problem(processing._structures[0]))
-    except (NoChart, LimitReached):
+        Forecast(processing.problem())
+    except (Unforeseeable, LimitReached):
         return False
     return True
 
@@ -142,7 +146,7 @@ def rows(options: Any, differences: list[str]) -> Iterator[list[Any]]:
         found = [(check, difference(grammar, check)) for check in checks]
         differences += [f"{path.stem}: {c['input']} -> {c['result']}: {d}" for c, d in found if d]
         ours = [our_ms(grammar, check) for check in checks]
-        chartless = sum(not has_chart(grammar, check) for check in recording["checks"])
+        plain = sum(not has_forecast(grammar, check) for check in recording["checks"])
         theirs, source = {i: check["cpu_ms"] for i, check in enumerate(checks)}, "recorded"
         if options.babel and len(grammar) > 20:
             theirs = babel_ms(options.babel, options.checkout, recording, grammar, checks)
@@ -153,7 +157,7 @@ def rows(options: Any, differences: list[str]) -> Iterator[list[Any]]:
             path.stem,
             len(grammar),
             agreed,
-            chartless,
+            plain,
             median(theirs.values()),
             median(ours[i] for i in theirs),
             ratio,
@@ -169,7 +173,7 @@ def main() -> None:
     parser.add_argument("--only", default="*", metavar="PATTERN", help="which recordings")
     warnings.simplefilter("ignore")
     differences: list[str] = []
-    header = ["Grammar", "Constructions", "Returned", "No chart", "Babel ms", "Ours ms", "Ratio"]
+    header = ["Grammar", "Constructions", "Returned", "No forecast", "Babel ms", "Ours ms", "Ratio"]
     table([*header, "Babel's time"], rows(parser.parse_args(), differences))
     print("", *differences, sep="\n")
 

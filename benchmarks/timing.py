@@ -40,10 +40,14 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         print("| " + " | ".join(map(figure, row)) + " |", flush=True)
 
 
-def clevr_data() -> Path:
+def data() -> Path:
     if "FCG_DATA" not in os.environ:
-        sys.exit("set FCG_DATA to a folder that holds clevr/")
-    return Path(os.environ["FCG_DATA"]) / "clevr"
+        sys.exit("set FCG_DATA to the folder of real data")
+    return Path(os.environ["FCG_DATA"])
+
+
+def clevr_data() -> Path:
+    return data() / "clevr"
 
 
 def clevr_questions(count: int, seed: int = 0) -> list[Question]:

@@ -3,9 +3,9 @@
 from dsl.amr import from_penman, is_penman, to_penman
 from dsl.babel import dumps_lisp, lisp_losses
 from dsl.files import locate, save, shipped
-from dsl.loader import load, loads
 from dsl.numbers import read_number, read_numbers
 from dsl.ofef import dumps_ofef, ofef_losses
+from dsl.opening import load, loads
 from dsl.reader import read, read_meaning
 from dsl.tables import read_rows, read_table
 from dsl.writer import dump, dumps, show_construction

@@ -9,7 +9,6 @@ from dsl.constructions import suggestion
 from dsl.places import place
 from fcg import Direction, Grammar, Position
 from fcg.compiler.plan import Plan, Role
-from fcg.form import uses_characters
 from fcg.logic import PYTHON, Term, Text, Var, fresh, rename, show, variables
 from fcg.patterns import Context, Path, Pattern, Whole
 from fcg.search.budget import Budget
@@ -93,20 +92,17 @@ def _barred(grammar: Grammar, plan: Plan) -> str | None:
     if settings.sets != "ignored" and not {*plan.cxn.sets} & {*order}:
         close = suggestion(plan.cxn.sets[0], order) if plan.cxn.sets else ""
         return f"its set, {' '.join(plan.cxn.sets)}, is not in the order of sets{close}"
-    characters = uses_characters(settings, grammar.index(plan.direction).vocabulary)
+    characters = grammar.index(plan.direction).vocabulary.uses_characters
     for _, term, _ in plan.facts if forward else ():
         if term[0] == "string" and len(term) == 3:
             if characters:
                 return "it wants a token, and the grammar reads characters"
             if type(term[2]) is str:
                 return f"the word {show(term[2])} needs quotation marks"
-            if type(term[2]) is Text and len(term[2].value.split()) != 1:
-                return f"{show(term[2])} is not one token"
-        elif term[0] == "sequence" and len(term) == 4 and type(term[1]) is Text:
-            if not characters:
-                return "it wants characters, and the grammar reads tokens"
-            if settings.fold_case and term[1] != term[1].lower():
-                return f"{show(term[1])} has a capital, and :fold-case leaves none in the input"
+            if type(term[2]) is Text and not term[2].value.strip():
+                return f"{show(term[2])} is not a word"
+        elif term[0] == "sequence" and len(term) == 4 and type(term[1]) is Text and not characters:
+            return "it wants characters, and the grammar reads tokens"
     for role in plan.roles:
         entries = [(entry.name, entry.value) for entry in role.matched]
         for name, pattern in entries:
@@ -123,7 +119,11 @@ def _barred(grammar: Grammar, plan: Plan) -> str | None:
 
 
 def endless(grammar: Grammar, direction: Direction, plans: Sequence[Plan]) -> Iterator[Fault]:
-    idle = [p for p in plans if not (p.consumes or p.consumed_orders or _barred(grammar, p))]
+    idle = [
+        p
+        for p in plans
+        if not (p.consumes or p.is_spare or p.consumed_orders or _barred(grammar, p))
+    ]
     for plan in idle:
         guarded = any(role.marks for role in plan.roles if role.kind != "new")
         patterns = [step.pattern for step in plan.steps] + [

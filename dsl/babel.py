@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from dsl.configuration import mode
+from dsl.configuration import configuration, mode
 from dsl.writer import header, show_construction
-from fcg import Construction, Direction, FeatureType, Grammar, Settings
-from fcg.form import uses_characters
+from fcg import Construction, Direction, FeatureType, Grammar
 from fcg.logic import Real, Term, Text, show
+
+_OURS = (
+    "max-seconds", "world", "fold-case", "language", "distinct-variables", "punctuation",
+    "end-mark", "top", "ranking",
+)  # fmt: skip
 
 
 def dumps_lisp(grammar: Grammar) -> str:
@@ -31,7 +35,7 @@ def dumps_lisp(grammar: Grammar) -> str:
 
 
 def _characters(grammar: Grammar) -> bool:
-    return uses_characters(grammar.settings, grammar.index(Direction.COMPREHENSION).vocabulary)
+    return grammar.index(Direction.COMPREHENSION).vocabulary.uses_characters
 
 
 def babel_types(grammar: Grammar) -> dict[str, FeatureType]:
@@ -53,8 +57,16 @@ def babel_losses(grammar: Grammar, system: str) -> list[str]:
         losses.append(f"{system} does not tokenise as this grammar does: give it a list of tokens.")
     if settings.distinct_variables:
         losses.append(f"{system} may equate the variables of a meaning: give it constants.")
-    if any(words.wildcards):
+    if words.regexes:
         losses.append(f"{system} does not read (regex ...) in a character sequence.")
+    if settings.top:
+        losses.append(f"{system} does not test what the top unit is.")
+    if settings.ranking == "weights":
+        losses.append(f"{system} does not rank solutions by their weights.")
+    if any(
+        survey.plan.is_spare for survey in grammar.index(Direction.FORMULATION).surveys.values()
+    ):
+        losses.append(f"{system} formulates a word without a meaning for ever.")
     if "last" in words.predicates:
         losses.append(f"{system} makes no (last ...) predicate.")
     held = {
@@ -112,15 +124,7 @@ def babel_configuration(grammar: Grammar, hashed: bool) -> Iterator[tuple[str, T
     yield "max-nr-of-nodes", settings.max_nodes
     yield "max-search-depth", settings.max_depth
     # Babel ignores keys that it does not know, so ours travel along.
-    if settings.max_seconds != Settings().max_seconds:
-        yield "max-seconds", Real(settings.max_seconds)
-    if settings.world:
-        yield "world", settings.world
-    yield from [("fold-case", "t")] * settings.fold_case
-    yield from [("distinct-variables", "t")] * settings.distinct_variables
-    for key, text in (("punctuation", settings.punctuation), ("end-mark", settings.end_mark)):
-        if text:
-            yield key, Text(text)
+    yield from (entry for entry in configuration(settings) if entry[0] in _OURS)
 
 
 def _with_hash_keys(cxn: Construction, grammar: Grammar) -> Construction:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -38,7 +38,7 @@ def check_loaded(loader: Loader) -> list[Finding]:
     plans = {d: [Plan(cxn, d, grammar.index(d).types) for cxn in grammar] for d in Direction}
     findings = [Finding(warning.position, warning.message) for warning in loader.warnings]
     findings += _misspellings(grammar, plans, loader.draft.position)
-    findings += _duplicates(loader.draft.constructions)
+    findings += _duplicates(grammar)
     for cxn in grammar:
         findings += _singletons(cxn)
     for faults in (hopeless, endless):
@@ -119,15 +119,9 @@ def _body(cxn: Construction) -> Term:
     return tuple(map(tuple, cxn.contributing)), tuple(map(tuple, cxn.conditional))
 
 
-def _duplicates(constructions: Sequence[Construction]) -> Iterator[Finding]:
-    latest: dict[str, Construction] = {}
-    for cxn in constructions:
-        if earlier := latest.get(cxn.name):
-            message = f"{show(cxn.name)} replaces the one of the same name at {earlier.position}"
-            yield Finding(cxn.position, message)
-        latest[cxn.name] = cxn
+def _duplicates(constructions: Iterable[Construction]) -> Iterator[Finding]:
     bodies: dict[Term, Construction] = {}
-    for cxn in latest.values():
+    for cxn in constructions:
         first = bodies.setdefault((_canonical(cxn), cxn.sets), cxn)
         if first is not cxn:
             message = f"{show(cxn.name)} is a duplicate of {show(first.name)} at {first.position}"

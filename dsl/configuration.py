@@ -54,6 +54,7 @@ MODES: dict[str, dict[str, dict[str, Any]]] = {
         **{name: {"sets": "onward"} for name in _BY_SETS},
         **{name: {"sets": "exhaustive"} for name in _BY_LABEL},
     },
+    "ranking": {name: {"ranking": name} for name in ("search", "weights")},
     "search-algorithm": {
         **{name: {"strategy": name} for name in ("best-first", "depth-first", "breadth-first")},
         "random": {"strategy": "depth-first"},
@@ -80,6 +81,8 @@ VALUES = {
     "world": ("world", "symbol"),
     "order-facts": ("order_facts", "symbols"),
     "fold-case": ("fold_case", "flag"),
+    "language": ("language", "string"),
+    "top": ("top", "features"),
     "punctuation": ("punctuation", "string"),
     "end-mark": ("end_mark", "string"),
     "input-features": ("input_features", "symbols"),
@@ -182,6 +185,14 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
         return {field: _names(value, _HEURISTICS, "heuristic", "Python may supply it", entry, warn)}
     if kind == "symbols":
         return {field: symbols(value, f"the values of :{key}")}
+    if kind == "features":
+        if type(value) is not tuple or not all(type(x) is tuple and x for x in value):
+            raise FormError(
+                f"expected features, as in (:{key} (cat sentence)), found {brief(value)}"
+            )
+        return {field: value}
+    if key == "language" and type(single) is str:
+        return {field: single}
     if kind == "flag":
         return {field: single != ()}
     if kind in ("count", "number"):
@@ -214,10 +225,18 @@ def configuration(settings: Settings) -> Iterator[tuple[str, Term]]:
     """The keys and values that give these settings, leaving out what is the default."""
     default = Settings()
     yield "holophrase-format", FORMAT
-    for key in ("form", "cxn-supplier-mode", "search-algorithm", "category-linking-mode"):
+    for key in (
+        "form",
+        "cxn-supplier-mode",
+        "ranking",
+        "search-algorithm",
+        "category-linking-mode",
+    ):
         if mode(key, settings) != mode(key, default):
             yield key, mode(key, settings)
     for key, (field, kind) in VALUES.items():
         if (value := getattr(settings, field)) != getattr(default, field):
-            written = {"flag": lambda _: "t", "string": Text, "number": Real}.get(kind)
+            written = {"flag": lambda on: "t" if on else (), "string": Text, "number": Real}.get(
+                kind
+            )
             yield key, written(value) if written else value

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dsl.constructions import mend_arrow, mend_features, read_construction
+from dsl.names import Names
 from dsl.reader import read_meaning
 from fcg import (
     CategorialNetwork,
     Construction,
-    Direction,
     Example,
-    FeatureType,
     Grammar,
     GrammarError,
     GrammarWarning,
@@ -23,7 +22,7 @@ from fcg import (
 )
 from fcg.compiler.plan import validate
 from fcg.logic import Network, Term, show
-from fcg.settings import DEFAULT_FEATURE_TYPES, ESSENTIAL_FEATURE_TYPES
+from fcg.settings import DEFAULT_FEATURE_TYPES, ESSENTIAL_FEATURE_TYPES, FeatureTypes
 
 
 @dataclass
@@ -34,27 +33,38 @@ class Draft:
     settings: dict[str, Any] = field(default_factory=dict)
     footprints: bool = True
     constructions: list[Construction] = field(default_factory=list)  # with any that are replaced
+    names: Names = field(default_factory=Names)
     categories: CategorialNetwork = field(default_factory=CategorialNetwork)
     networks: dict[str, Network] = field(default_factory=dict)
     entities: dict[str, Any] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
     warnings: list[GrammarWarning] = field(default_factory=list)
 
-    def add_leniently(self, form: Term, position: Position) -> None:
+    def define(self, made: Sequence[Construction], written: bool, warn: bool) -> None:
+        """Adds what one definition stands for. It is `written` out, or made by a template."""
+        added, dropped, warnings = self.names.settle(made, written)
+        if dropped:
+            self.constructions = [cxn for cxn in self.constructions if cxn.name not in dropped]
+        self.constructions += added
+        self.warnings += warnings if warn else []
+
+    def read(self, form: Term, position: Position) -> Construction | None:
+        return read_construction(form, self.footprints, position)
+
+    def read_leniently(self, form: Term, position: Position) -> Construction | None:
         """Babel loads constructions that it could never use, so one of those stops nothing here."""
         form, remark = mend_arrow(form)
         cxn = read_construction(form, self.footprints, position)
         declared = self.settings.get("feature_types", DEFAULT_FEATURE_TYPES)
-        types = {**ESSENTIAL_FEATURE_TYPES, **declared, **cxn.feature_types}
+        types = FeatureTypes({**ESSENTIAL_FEATURE_TYPES, **declared, **cxn.feature_types})
         if fault := _fault(cxn, types):
             units = [
                 u._replace(features=mend_features(u.features, types)) for u in cxn.contributing
             ]
             cxn = replace(cxn, contributing=tuple(units))
             remark = f"{fault}; {'the construction' if _fault(cxn, types) else 'that'} is left out"
-        if not fault or not _fault(cxn, types):
-            self.constructions.append(cxn)
         self.warnings += [GrammarWarning(remark, position)] if remark else []
+        return None if fault and _fault(cxn, types) else cxn
 
     def copy(self) -> Draft:
         return Draft(**{name: copy(value) for name, value in vars(self).items()})
@@ -76,12 +86,10 @@ class Draft:
         grammar.categories, grammar.networks = self.categories, self.networks
         grammar.entities, grammar.examples = self.entities, self.examples
         grammar.extensions.read_meaning = read_meaning
-        for direction in Direction:
-            grammar.index(direction).prepare()
         return grammar
 
 
-def _fault(cxn: Construction, types: Mapping[str, FeatureType]) -> str | None:
+def _fault(cxn: Construction, types: FeatureTypes) -> str | None:
     try:
         validate(cxn, types)
     except GrammarError as error:

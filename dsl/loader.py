@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -15,7 +14,6 @@ from dsl.constructions import (
     FormError,
     brief,
     number,
-    read_construction,
     read_feature_types,
     read_options,
     suggestion,
@@ -30,7 +28,7 @@ from dsl.ofef import read_ofef
 from dsl.phrases import expand_phrase
 from dsl.reader import Document
 from dsl.templates import Allowance, Template, fill
-from fcg import Grammar, GrammarError, GrammarWarning, Position
+from fcg import GrammarError, GrammarWarning, Position
 from fcg.logic import Network, Term, Text, dotted
 
 Files: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
@@ -53,21 +51,15 @@ _CURRENT = "*fcg-constructions*"
 _QUOTED = ((), ("quote",))
 
 
-def load(grammar: Files, encoding: str = "utf-8", name: str | int | None = None) -> Grammar:
-    """Reads a file, a list of files or, given a bare name such as "clevr", a shipped grammar.
-
-    Where the files hold several grammars, `name` picks one, by name or by number from 1.
-    A string may say both, as `FILE,FILE#NAME`.
-    """
-    return Loader.of(grammar, encoding, name).grammar()
-
-
-def loads(text: str, file: str = "<text>", name: str | int | None = None) -> Grammar:
-    """Reads a grammar from text. `file` names it in messages, and is where includes start from."""
-    loader = Loader()
-    loader.read_text(text, file)
-    loader.choose(name)
-    return loader.grammar()
+def resolve(files: Files, name: str | int | None) -> tuple[list[Path], str | int | None]:
+    """The paths that a reference to a grammar stands for, and the grammar that it picks."""
+    if isinstance(files, str):
+        files, named = split_reference(files)
+        name = named if name is None else name
+    paths = [locate(file) for file in ([files] if isinstance(files, os.PathLike) else files)]
+    if not paths:
+        raise GrammarError("no file is given")
+    return paths, name
 
 
 class Loader:
@@ -76,6 +68,8 @@ class Loader:
     def __init__(self, name: str = "grammar", encoding: str = "utf-8") -> None:
         self.draft = Draft(name)
         self.files: dict[str, bool] = {}  # whether each is finished
+        self.texts: dict[str, str] = {}  # of the files, by their names in messages
+        self.absent: list[str] = []  # files that would have been read if they existed
         self._drafts = [self.draft]
         self._warnings: list[GrammarWarning] = []  # those that concern no one grammar
         self._encoding = encoding
@@ -84,6 +78,8 @@ class Loader:
         self._allowance = Allowance()
         self._depth = 0
         self._nested = False
+        self._typed = False
+        self._expanding = False  # the form in hand was made by a template
         self._document: Document
         self._position: Position
         self._forms: dict[str, Callable[[Term], object]] = {
@@ -91,7 +87,7 @@ class Loader:
             "def-fcg-cxn": self._construction,
             "def-phrase": self._phrase,
             "def-template": self._template,
-            "for-each": lambda form: self._read_all(fill([form], {}, self._allowance)),
+            "for-each": lambda form: self._expand(fill([form], {}, self._allowance)),
             "def-network": self._network,
             "def-tests": self._tests,
             "include": self._include,
@@ -105,12 +101,7 @@ class Loader:
 
     @classmethod
     def of(cls, files: Files, encoding: str = "utf-8", name: str | int | None = None) -> Loader:
-        if isinstance(files, str):
-            files, named = split_reference(files)
-            name = named if name is None else name
-        paths = [locate(file) for file in ([files] if isinstance(files, os.PathLike) else files)]
-        if not paths:
-            raise GrammarError("no file is given")
+        paths, name = resolve(files, name)
         loader = cls(paths[0].stem, encoding)
         for path in paths:
             loader.read_file(path)
@@ -142,21 +133,19 @@ class Loader:
         self.draft = choose(self._drafts, name)
         self._drafts = [self.draft]
 
-    def grammar(self) -> Grammar:
-        for warning in self.warnings:
-            warnings.warn(warning, stacklevel=3)
-        return self.draft.grammar()
-
     def read_file(self, path: Path) -> None:
         key = os.path.realpath(path)
         if self.files.get(key) is False:
             raise FormError(f"{path.name} ends up including itself")
         if key not in self.files:
             self.files[key] = False
-            self.read_text(read_text(path, self._encoding), str(path))
+            self.texts[str(path)] = text = read_text(path, self._encoding)
+            self.read_text(text, str(path))
             self.files[key] = True
 
-    def read_text(self, text: str, file: str) -> None:
+    def read_text(self, text: str, file: str, typed: bool = False) -> None:
+        """A definition that is `typed` is meant to replace one of the same name."""
+        self._typed = typed
         ending = Path(file).suffix.lower()
         self._allowance.earn(len(text))
         if ending == ".json" or text.lstrip("\ufeff \t\r\n").startswith("{"):
@@ -173,6 +162,7 @@ class Loader:
         self._warnings += [GrammarWarning(m, Position(file, document.text, i)) for m, i in remarks]
         for form, offset in zip(document.forms, document.offsets, strict=True):
             self._document, self._position = document, Position(file, document.text, offset)
+            self._expanding = False
             self._read(form)
 
     def _read_all(self, forms: Iterable[Term]) -> None:
@@ -181,7 +171,7 @@ class Loader:
 
     def _read(self, form: Term) -> None:
         """An expanded form has no place of its own, so it takes that of the call."""
-        document, outer = self._document, self._position
+        document, outer, expanding = self._document, self._position, self._expanding
         self._position = position = self._place(form)
         self._depth += 1
         try:
@@ -191,7 +181,7 @@ class Loader:
             if head in self._forms:
                 self._forms[head](form)
             elif head in self._templates:
-                self._read_all(self._templates[head].expand(form[1:], self._allowance))
+                self._expand(self._templates[head].expand(form[1:], self._allowance))
             elif document.lisp or lisp.is_lisp(form):
                 self._lisp(form)
             else:
@@ -205,7 +195,7 @@ class Loader:
             ) from None
         finally:
             self._depth -= 1
-            self._document, self._position = document, outer
+            self._document, self._position, self._expanding = document, outer, expanding
 
     def _place(self, form: Term, otherwise: Position | None = None) -> Position:
         found = self._document.position(form) if isinstance(form, tuple) else None
@@ -228,7 +218,7 @@ class Loader:
                 self.draft.variables.append(variable)
             case ("defsystem", *_):
                 self._read_all(("include", Text(file)) for file in lisp.components(form))
-            case ("load", Text() as file) if os.path.isfile(self._beside(file)):
+            case ("load", Text() as file) if self._exists(self._beside(file)):
                 self._include(form)
             case ("set-configuration", str() as variable, str() as key, value) if self._called(
                 variable
@@ -291,18 +281,26 @@ class Loader:
         self._nested = False
 
     def _construction(self, form: Term) -> None:
-        self._allowance.spend(50)
-        draft = self._target(_CURRENT) if self._document.lisp else self.draft
-        if "cxn-inventory" in form[3:-1] and not self._nested:
-            draft = self._target(form[form.index("cxn-inventory", 3) + 1])
-        if self._document.lisp:
-            draft.add_leniently(form, self._position)
-        else:
-            draft.constructions.append(read_construction(form, draft.footprints, self._position))
+        self._define([form], form)
 
     def _phrase(self, form: Term) -> None:
         characters = self.draft.settings.get("form") == "characters"
-        self._read_all(expand_phrase(form, self._allowance, characters))
+        self._define(list(expand_phrase(form, self._allowance, characters)), form)
+
+    def _define(self, forms: list[Term], source: Term) -> None:
+        """`forms` are the constructions that one definition stands for."""
+        self._allowance.spend(50 * len(forms))
+        document, form = self._document, forms[0]
+        draft = self._target(_CURRENT) if document.lisp else self.draft
+        if "cxn-inventory" in form[3:-1] and not self._nested:
+            draft = self._target(form[form.index("cxn-inventory", 3) + 1])
+        read = draft.read_leniently if document.lisp else draft.read
+        made = [cxn for form in forms if (cxn := read(form, self._position))]
+        draft.define(made, not self._expanding, warn=not self._typed)
+
+    def _expand(self, forms: Iterable[Term]) -> None:
+        self._expanding = True
+        self._read_all(forms)
 
     def _template(self, form: Term) -> None:
         template = Template.read(form)
@@ -328,10 +326,14 @@ class Loader:
     def _beside(self, file: Text) -> Path:
         return Path(self._document.file).parent / file.value.replace("\\", "/")
 
+    def _exists(self, path: Path) -> bool:
+        self.absent += [] if (found := os.path.isfile(path)) else [str(path)]
+        return found
+
     def _include(self, form: Term) -> None:
         if len(form) != 2 or type(form[1]) is not Text or "\0" in form[1]:
             raise FormError('expected (include "FILE")')
-        if not os.path.isfile(path := self._beside(form[1])):
+        if not self._exists(path := self._beside(form[1])):
             if form[1].value.lower() not in shipped():
                 raise FormError(f"cannot include {path}: no such file")
             path = locate(form[1].value)

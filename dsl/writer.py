@@ -109,7 +109,9 @@ def _feature_types(types: Mapping[str, FeatureType]) -> Iterator[str]:
 
 def is_keyword(key: str, value: Term) -> bool:
     """Babel tells keywords from symbols in a setting: sets, predicates and flags are symbols."""
-    return not (key.endswith("-order") or key in ("world", "form-predicates") or value == "t")
+    return not (
+        key.endswith("-order") or key in ("world", "form-predicates", "top") or value == "t"
+    )
 
 
 def _entry(entry: tuple[str, Term]) -> str:

@@ -1,6 +1,8 @@
 """Fluid Construction Grammar: constructions, grammars, comprehension and formulation."""
 
 from fcg.categories import CategorialNetwork
+from fcg.chart.phrases import Chart, Phrase
+from fcg.chart.spans import Hole
 from fcg.construction import ConditionalUnit, Construction, ContributingUnit, Direction, FeatureType
 from fcg.errors import FcgError, GrammarError, GrammarWarning, InputError, Position
 from fcg.example import Example
@@ -16,6 +18,7 @@ from fcg.structure import Structure
 __all__ = [
     "GOAL_TESTS",
     "CategorialNetwork",
+    "Chart",
     "ConditionalUnit",
     "Construction",
     "ContributingUnit",
@@ -27,9 +30,11 @@ __all__ = [
     "Grammar",
     "GrammarError",
     "GrammarWarning",
+    "Hole",
     "InputError",
     "Node",
     "Options",
+    "Phrase",
     "Position",
     "Result",
     "Settings",

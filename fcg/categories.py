@@ -18,6 +18,7 @@ class CategorialNetwork:
     def __init__(self) -> None:
         self._links: dict[str, dict[str, float]] = {}
         self._components: dict[tuple[str, bool], dict[str, None]] = {}
+        self.version = object()  # a new one whenever other categories may match than before
 
     def __contains__(self, category: object) -> bool:
         return category in self._links
@@ -38,26 +39,39 @@ class CategorialNetwork:
 
     def add(self, *categories: str) -> None:
         for category in categories:
-            self._links.setdefault(category, {})
+            if category not in self._links:
+                self._links[category] = {}
+                self._changed()
 
     def remove(self, category: str) -> None:
         """Removes a category with its links."""
         for other in list(self._links[category]):
             self.unlink(category, other)
         del self._links[category]
+        self._changed()
 
     def link(self, one: str, other: str, weight: float = 0.5) -> None:
         """Adds a link between two declared categories, or changes its weight."""
         for category in (one, other):
             if category not in self._links:
                 raise GrammarError(f"{show(category)} is linked, but is not a declared category")
+        old = self._links[one].get(other)
         self._links[one][other] = self._links[other][one] = weight
-        self._components.clear()
+        if old is None or (old > 0) != (weight > 0):
+            self._changed()
 
     def unlink(self, one: str, other: str) -> None:
         del self._links[one][other]
         self._links[other].pop(one, None)
+        self._changed()
+
+    def _changed(self) -> None:
         self._components.clear()
+        self.version = object()
+
+    def weight(self, links: Iterable[tuple[str, str]]) -> float:
+        """The sum of the links' weights. Categories that only a path joins add nothing."""
+        return sum([self._links[one].get(other, 0.0) for one, other in links])
 
     def neighbours(self, category: str) -> Mapping[str, float]:
         """The directly linked categories, each with the weight of its link."""

@@ -14,6 +14,11 @@ from fcg.logic import Term
 Feature: TypeAlias = tuple[Term, ...]
 
 
+def is_hashed(feature: Term) -> bool:
+    """Whether a feature is `(HASH NAME PREDICATES)`, which stands for part of the input."""
+    return type(feature) is tuple and len(feature) > 2 and feature[0] == "hash"
+
+
 class Direction(Enum):
     COMPREHENSION = ("form", "meaning")
     FORMULATION = ("meaning", "form")

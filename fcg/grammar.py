@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, Unpack
 
 from fcg.categories import CategorialNetwork
+from fcg.chart.phrases import Chart, Hook
 from fcg.compiler.index import Index
-from fcg.compiler.plan import validate
+from fcg.compiler.plan import validate, validate_top
+from fcg.compiler.shape import Body, Card, Shape, split
 from fcg.construction import Construction, Direction
 from fcg.errors import InputError
 from fcg.example import Example
@@ -37,7 +39,10 @@ class Grammar:
         self.entities: dict[str, Any] = {}  # such as grounded concepts; the engine ignores them
         self.examples: list[Example] = []
         self.extensions = Extensions()
-        self._constructions: dict[str, Construction] = {}
+        self._cards: dict[str, Card] = {}
+        self._shapes: dict[Body, Shape] = {}
+        self._added = 0
+        self._lock = threading.Lock()
         self.settings = settings or Settings()
         for cxn in constructions:
             self.add(cxn)
@@ -48,30 +53,38 @@ class Grammar:
 
     @settings.setter
     def settings(self, settings: Settings) -> None:
-        constructions, self._constructions = self._constructions, {}
-        self._settings = settings
-        self._indexes = {direction: Index(direction, settings) for direction in Direction}
-        self._added = 0
-        for cxn in constructions.values():
-            self.add(cxn)
+        validate_top(settings)
+        if self._cards and settings.types != self._settings.types:  # the shapes depend on them
+            other = Grammar(self.name, self, settings)
+            self._cards, self._shapes = other._cards, other._shapes
+        self._settings: Settings = settings
+        self._indexes: dict[Direction, Index] = {}
 
     def index(self, direction: Direction) -> Index:
+        if direction not in self._indexes:
+            with self._lock:
+                if direction not in self._indexes:
+                    self._indexes[direction] = Index(direction, self._settings, self.cards)
         return self._indexes[direction]
 
+    @property
+    def cards(self) -> Iterable[Card]:
+        return self._cards.values()
+
     def __len__(self) -> int:
-        return len(self._constructions)
+        return len(self._cards)
 
     def __bool__(self) -> bool:
         return True
 
     def __iter__(self) -> Iterator[Construction]:
-        return iter(self._constructions.values())
+        return (card.cxn for card in self._cards.values())
 
     def __contains__(self, name: object) -> bool:
-        return name in self._constructions
+        return name in self._cards
 
     def __getitem__(self, name: str) -> Construction:
-        return self._constructions[name]
+        return self._cards[name].cxn
 
     def __repr__(self) -> str:
         return f"<Grammar {self.name}: {len(self)} constructions>"
@@ -91,33 +104,41 @@ class Grammar:
         return isinstance(other, Grammar) and contents(self) == contents(other)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_indexes"}
+        return {k: v for k, v in vars(self).items() if k not in ("_indexes", "_lock")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.settings = self._settings
+        vars(self).update(state, _indexes={}, _lock=threading.Lock())
 
     def add(self, cxn: Construction) -> None:
         """Adds a construction, in place of any of the same name."""
-        validate(cxn, self._indexes[Direction.COMPREHENSION].types)
-        if cxn.name in self._constructions:
-            self.remove(cxn.name)
-        self._constructions[cxn.name] = cxn
-        self._added += 1
+        body, atoms, variables = split(cxn, self._settings.types)
+        if (shape := self._shapes.get(body)) is None:
+            validate(cxn, self._settings.types)
+            shape = self._shapes[body] = Shape(body)
+        self.add_cards([Card(cxn.name, shape, atoms, cxn.score, cxn.sets, cxn, variables)])
+
+    def add_cards(self, cards: Sequence[Card]) -> None:
+        """Adds constructions that have been checked, as those from a cache have."""
+        for card in cards:
+            if card.name in self._cards:
+                self.remove(card.name)
+            self._cards[card.name] = card
+            self._added = card.order = self._added + 1
         for index in self._indexes.values():
-            index.add(cxn, self._added)
+            index.add(cards)
 
     def remove(self, name: str) -> Construction:
+        card = self._cards.pop(name)
         for index in self._indexes.values():
-            index.remove(name)
-        return self._constructions.pop(name)
+            index.remove(card)
+        return card.cxn
 
     def rescore(self, name: str, score: float) -> None:
-        if (old := self._constructions[name]).score == score:
-            return
-        self._constructions[name] = cxn = replace(old, score=score)
-        for index in self._indexes.values():
-            index.rescore(cxn)
+        card = self._cards[name]
+        if (old := card.score) != score:
+            card.rescore(score)
+            for index in self._indexes.values():
+                index.rescore(card, old)
 
     def meaning(self, text: str) -> Network:
         """The network of this name or, if the grammar came from `dsl`, the text read as one."""
@@ -128,22 +149,28 @@ class Grammar:
         return Network(self.extensions.read_meaning(text))
 
     def comprehend(self, utterance: Utterance, **options: Unpack[Options]) -> Result:
-        """The best meaning of a text, a list of tokens, or an initial structure."""
+        """The first meaning of a text, a list of tokens, or an initial structure."""
         processing = Processing(self, Direction.COMPREHENSION, utterance, options)
         return next(processing.results(), None) or processing.summary()
 
     def formulate(self, meaning: Meaning, **options: Unpack[Options]) -> Result:
-        """The best utterance for a meaning, given as predicates or as text."""
+        """The first utterance for a meaning, given as predicates or as text."""
         processing = Processing(self, Direction.FORMULATION, meaning, options)
         return next(processing.results(), None) or processing.summary()
 
     def comprehend_all(self, utterance: Utterance, **options: Unpack[Options]) -> Solutions:
         processing = Processing(self, Direction.COMPREHENSION, utterance, options)
-        return Solutions(processing.results(), processing.summary)
+        return Solutions(processing.results(), processing.summary, processing.count)
 
     def formulate_all(self, meaning: Meaning, **options: Unpack[Options]) -> Solutions:
         processing = Processing(self, Direction.FORMULATION, meaning, options)
-        return Solutions(processing.results(), processing.summary)
+        return Solutions(processing.results(), processing.summary, processing.count)
+
+    def chart(
+        self, utterance: str | Sequence[str], hook: Hook | None = None, **options: Unpack[Options]
+    ) -> Chart:
+        """The phrases in an utterance. `hook` gives what one denotes, or None to drop it."""
+        return Processing(self, Direction.COMPREHENSION, utterance, options).chart(hook)
 
     def partial_analyses(
         self,
@@ -151,6 +178,6 @@ class Grammar:
         direction: Direction = Direction.COMPREHENSION,
         **options: Unpack[Options],
     ) -> Iterator[Node]:
-        """The maximal analyses, lazily and best first: the nodes to which nothing more applies."""
+        """The maximal analyses, lazily: the nodes to which nothing more applies."""
         options["goals"] = ["no-applicable-cxns"]
-        return Processing(self, direction, given, options).distinct_nodes()
+        return Processing(self, direction, given, options, whole=False).distinct_nodes()

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 from random import Random
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
+from fcg.chart.phrases import Chart, Hook
 from fcg.construction import Direction
-from fcg.errors import InputError, Runaway
-from fcg.form import check_size, de_render
+from fcg.errors import GrammarError, InputError, Runaway
+from fcg.form import Rendering, Unwritable, character_root, render, token_root, write
+from fcg.form.scope import render_scoped
 from fcg.logic import (
     PYTHON,
     Backend,
     Network,
     Term,
-    Var,
     check_depth,
     equivalent,
     fingerprint,
@@ -26,26 +26,24 @@ from fcg.logic import (
     variables,
 )
 from fcg.patterns import Context, Unordered, Whole
-from fcg.render import render, write
 from fcg.result import Result, Status
-from fcg.root import Root
-from fcg.scope import render_scoped
-from fcg.search.best_first import BestFirst
+from fcg.root import Root, TextRoot, check_size
 from fcg.search.budget import Budget, LimitReached
-from fcg.search.coverage import unusable
-from fcg.search.dive import dive
-from fcg.search.goals import Goal
 from fcg.search.node import Node
 from fcg.search.problem import Problem
+from fcg.solving import Solver, best_partial, obstacle
 from fcg.structure import Structure, stored_value
+from fcg.variables import readings
 
 if TYPE_CHECKING:
     from fcg.grammar import Grammar
 
+Test: TypeAlias = Callable[[Node], bool]
+
 
 class Options(TypedDict, total=False):
     seed: int | None  # breaks ties at random, for variety
-    goals: Sequence[str | Callable[[Node], bool]]  # in place of the grammar's goal tests
+    goals: Sequence[str | Test]  # in place of the grammar's goal tests
     max_nodes: int
     max_depth: int
     max_seconds: float
@@ -58,8 +56,14 @@ _LIMITS = ("max_nodes", "max_depth", "max_seconds")
 
 class Processing:
     def __init__(
-        self, grammar: Grammar, direction: Direction, given: Any, options: Options
+        self,
+        grammar: Grammar,
+        direction: Direction,
+        given: Any,
+        options: Options,
+        whole: bool = True,
     ) -> None:
+        """Unless `whole`, it does not matter what the grammar demands of the top unit."""
         self._grammar = grammar
         self._direction = direction
         self._index = grammar.index(direction)
@@ -71,43 +75,42 @@ class Processing:
                 raise TypeError(f"unknown option {min(unknown)!r}")
             limits: dict[str, Any] = {k: v for k, v in options.items() if k in _LIMITS}
             settings = replace(settings, **limits) if limits else settings
-        self._budget = Budget(settings)
-        self._tokens: Sequence[str] = ()
-        structures = self._initial_structures(given)
-        self._start = next(structures)  # now, so that bad input is refused now
-        self._structures = chain([self._start], structures)
+        self._budget = Budget(settings if whole or not settings.top else replace(settings, top=()))
+        self._later = self._initial_structures(given)
+        self._starts = [next(self._later)]  # now, so that bad input is refused now
+        self._start = self._starts[0][0]
+        self._problem: Problem | None = None
         self._found = 0
-        self._reached: Node | None = None
+        self._unwritable: Node | None = None
         self._meanings: dict[int, list[Network]] = {}
         self._utterances: set[tuple[str, ...]] = set()
         self._first: Network | None = None
 
-    def _initial_structures(self, given: Any) -> Iterator[Structure]:
-        extensions, settings = self._grammar.extensions, self._budget.settings
+    def _initial_structures(self, given: Any) -> Iterator[tuple[Structure, Test | None]]:
+        extensions = self._grammar.extensions
         if self._direction is Direction.FORMULATION:
             if isinstance(given, str):
                 given = self._grammar.meaning(given)
         elif extensions.de_render and not isinstance(given, Mapping):
             given = extensions.de_render(given)
         elif isinstance(given, str) or not isinstance(given, Mapping):
-            root, self._tokens = de_render(given, settings, self._index.vocabulary)
-            yield self._structure(root, {"root": {}})
+            yield self._structure(self._de_render(given), {"root": {}}), None
             return
         if isinstance(given, Mapping):
-            yield self._structure_of(given)
+            yield self._structure_of(given), None
             return
+        for meaning, test in readings(_predicates(given), self._index):
+            yield self._structure(Root.of({"meaning": meaning}), {"root": {}}), test
 
-        meaning = _predicates(given)
-        # A variable in the input may be equated with another, but that is rarely what is meant:
-        # the solutions that keep them all distinct come first.
-        unknowns = variables(tuple([x for p in meaning for x in p if type(x) is not str]))
-        yield self._meant(meaning, {v: f"{v.name}#{i}" for i, v in enumerate(unknowns)})
-        if unknowns and not settings.distinct_variables:
-            yield self._meant(meaning, {v: fresh(v.name) for v in unknowns})
-
-    def _meant(self, meaning: Term, names: dict[Var, Term]) -> Structure:
-        root = Root.of({"meaning": rename(meaning, names) if names else meaning})
-        return self._structure(root, {"root": {}})
+    def _de_render(self, utterance: str | Sequence[str]) -> TextRoot:
+        words, settings = self._index.vocabulary, self._budget.settings
+        if words.uses_characters:
+            ordered, adjoining = "precedes" in words.predicates, bool(words.adjoining)
+            return character_root(
+                utterance, words.lexicon, ordered, adjoining, settings.max_seconds
+            )
+        kinds = words.predicates if settings.order_facts is None else settings.order_facts
+        return token_root(utterance, words.lexicon, kinds)
 
     def _structure_of(self, given: Mapping[str, Mapping[str, Any]]) -> Structure:
         units = {name: stored_value(features) for name, features in {"root": {}, **given}.items()}
@@ -123,52 +126,68 @@ class Processing:
             root = root.extended(dict.fromkeys(missing, ()))
         return Structure(units, {}, root, root.everything)
 
-    def _problem(self, structure: Structure) -> Problem:
+    def problems(self) -> Iterator[Problem]:
+        """One for each search that the input takes."""
+        yield from (self.problem(*start) for start in [*self._starts])
+        for start in self._later:
+            self._starts.append(start)
+            yield self.problem(*start)
+
+    def problem(
+        self,
+        structure: Structure | None = None,
+        test: Test | None = None,
+        budget: Budget | None = None,
+    ) -> Problem:
         grammar, options, settings = self._grammar, self._options, self._budget.settings
         forward = self._direction is Direction.COMPREHENSION
         goals = options.get(
             "goals", settings.comprehension_goals if forward else settings.formulation_goals
         )
         supplied = {"re-enter-produced-utterance": self._re_enters, **grammar.extensions.goal_tests}
-        goal = Goal([g for g in goals if isinstance(g, str)], settings.hierarchy_features, supplied)
-        goal.others += [test for test in goals if not isinstance(test, str)]
         seed = options.get("seed")
         return Problem(
             self._index,
             grammar.categories,
             grammar.extensions,
             options.get("backend", PYTHON),
-            structure,
-            goal,
-            self._budget,
+            structure or self._start,
+            [*goals, test] if test else goals,
+            supplied,
+            budget or self._budget,
             None if seed is None else Random(seed),
-            options.get("observer"),
+            None if budget else options.get("observer"),
         )
 
     def nodes(self) -> Iterator[Node]:
         """Every node that passes the goal, at least once."""
         try:
-            for structure in self._structures:
-                problem = self._problem(structure)
-                try:
-                    greedy = not problem.heuristics and problem.settings.strategy != "breadth-first"
-                    node = dive(problem) if greedy else None
-                finally:
-                    self._reached = self._reached or problem.reached
-                if node:
-                    yield node
-                    self._budget.restart_clock()
-                if node or not (problem.goal.impossible or unusable(problem)):
-                    self._budget.reached = None  # what the dive cut off may be hopeless anyway
-                    for node in BestFirst(problem):
-                        yield node
-                        self._budget.restart_clock()
-                    if self._budget.reached:
-                        return
+            for problem in self.problems():
+                self._problem = problem
+                yield from Solver(problem).solutions()
+                if self._budget.reached:
+                    return
         except LimitReached:
             return
         except Runaway:
             self._budget.reached = "size"
+
+    def chart(self, hook: Hook | None) -> Chart:
+        problem = self.problem()
+        if cause := obstacle(problem):
+            raise GrammarError(f"this grammar has no chart for the input: {cause}")
+        return Chart(problem, hook)
+
+    def count(self) -> int | None:
+        """The number of analyses, or None if a limit keeps it from being known."""
+        budget = self._budget
+        budget.restart_clock()
+        try:
+            total = sum([Solver(problem).count() for problem in self.problems()])
+        except (LimitReached, Runaway):
+            budget.reached = budget.reached or "size"
+        budget.restart_clock()
+        return None if budget.reached else total
 
     def distinct_nodes(self) -> Iterator[Node]:
         """As `nodes`, but the complete search does not repeat what the dive found."""
@@ -176,6 +195,7 @@ class Processing:
         if (first := next(nodes, None)) is None:
             return
         yield first
+        self._budget.restart_clock()
 
         def outline(node: Node) -> Any:
             return sorted(cxn.name for cxn in node.applied), node.structure.present
@@ -189,36 +209,54 @@ class Processing:
                 first = None
             else:
                 yield node
+                self._budget.restart_clock()
 
     def results(self) -> Iterator[Result]:
+        self._budget.restart_clock()
         for node in self.nodes():
-            result = Result(
-                "ok", self._input, tokens=self._tokens, nodes=self._budget.nodes, node=node
-            )
+            result = Result("ok", self._input, nodes=self._budget.nodes, ends=[node])
             if self._direction is Direction.COMPREHENSION:
-                result.meaning = node.meaning
+                result.meaning, result.tokens = node.meaning, self._tokens(node)
                 if not self._is_new(result.meaning):
                     continue
             else:
                 rendered = self._render(node)
-                if rendered is None or tuple(rendered[0]) in self._utterances:
+                if rendered is None or tuple(rendered.pieces) in self._utterances:
                     continue
-                self._utterances.add(tuple(rendered[0]))
-                result.utterance, result.text = rendered[0], write(*rendered, self._budget.settings)
+                self._utterances.add(tuple(rendered.pieces))
+                result.utterance, result.text = (
+                    rendered.pieces,
+                    write(rendered, self._budget.settings),
+                )
+            if self._budget.settings.ranking == "weights":
+                result.weight = round((self._problem or self.problem()).weight(node), 9)
             self._found += 1
             yield result
+            self._budget.restart_clock()
 
     def summary(self) -> Result:
         budget = self._budget
         status: Status = "limit" if budget.reached else "ok" if self._found else "no-solution"
+        tokens, nodes = self._tokens(None), budget.nodes
         return Result(
-            status,
-            self._input,
-            tokens=self._tokens,
-            nodes=budget.nodes,
-            limit=budget.reached,
-            node=self._reached,
+            status, self._input, None, None, None, tokens, nodes, budget.reached, ends=self._ends
         )
+
+    def _ends(self) -> list[Node]:
+        """What a failure shows. After a limit, to search again would only spend the time twice."""
+        reached = self._problem.reached if self._problem else Node(self._start, self._direction)
+        if self._unwritable or self._budget.reached:
+            return [self._unwritable or reached]
+        budget = Budget(self._budget.settings)
+        try:
+            return best_partial(lambda: self.problem(budget=budget))
+        except (LimitReached, Runaway):
+            return [reached]
+
+    def _tokens(self, node: Node | None) -> Sequence[str]:
+        if not isinstance(root := self._start.root, TextRoot):
+            return ()
+        return root.words(node.form if node and root.unusual else None)
 
     def _is_new(self, meaning: Network) -> bool:
         if self._first is None:  # most callers want one solution, and should not pay for this
@@ -227,30 +265,39 @@ class Processing:
         if not self._meanings:
             self._meanings[fingerprint(self._first)] = [self._first]
         similar = self._meanings.setdefault(fingerprint(meaning), [])
-        if any(equivalent(meaning, other) for other in similar):
+        if any(meaning == other or equivalent(meaning, other) for other in similar):
             return False
         similar.append(meaning)
         return True
 
-    def _render(self, node: Node) -> tuple[list[str], bool] | None:
-        if custom := self._grammar.extensions.render:
-            pieces = custom(node)
-            return None if pieces is None else (list(pieces), True)
-        if self._grammar.index(Direction.COMPREHENSION).vocabulary.scoped:
-            hierarchy = self._budget.settings.hierarchy_features
-            return render_scoped(node.form, node.structure, hierarchy)
-        return render(node.form)
+    def _render(self, node: Node) -> Rendering | None:
+        try:
+            return rendering(self._grammar, node, self._budget.settings.max_seconds)
+        except Unwritable:
+            self._unwritable = self._unwritable or node
+            return None
 
     def _re_enters(self, node: Node) -> bool:
         """Whether the utterance is understood as part of the input, with no two things confused."""
         rendered = self._render(node) if self._direction is Direction.FORMULATION else None
-        heard = self._grammar.comprehend(rendered[0]).meaning if rendered else None
+        heard = self._grammar.comprehend(rendered.pieces).meaning if rendered else None
         if heard is None:
             return False
         meant = tuple([term for _, term in self._start.root.facts["meaning"]])
         context = Context(PYTHON, None, self._budget.check_time, {})
         ways = Unordered(tuple(map(Whole, heard))).injections(meant, {}, context)
         return any(len(set(b.values())) == len(b) for b in ways)
+
+
+def rendering(grammar: Grammar, node: Node, seconds: float) -> Rendering:
+    """The utterance of a node. Raises `Unwritable` if it has none."""
+    if custom := grammar.extensions.render:
+        if (pieces := custom(node)) is None:
+            raise Unwritable("the renderer gives no utterance")
+        return Rendering(list(pieces), True)
+    if grammar.index(Direction.COMPREHENSION).vocabulary.scoped:
+        return render_scoped(node.form, node.structure, grammar.settings.hierarchy_features)
+    return render(node.form, seconds)
 
 
 def _predicates(given: Any) -> tuple[Term, ...]:

@@ -30,8 +30,22 @@ class Result:
     tokens: Sequence[str] = ()  # of the input to a comprehension
     nodes: int = 0
     limit: str | None = None  # "nodes", "depth", "time" or "size", if the search was cut off
-    # The solution or, on failure, the end of the first path: see its `meaning` and `leftover`.
-    node: Node | None = field(default=None, repr=False, compare=False)
+    weight: float | None = None  # in a grammar that is ranked by weights
+    ends: Sequence[Node] | Callable[[], Sequence[Node]] = field(
+        default=(), repr=False, compare=False
+    )
+
+    @property
+    def analyses(self) -> Sequence[Node]:
+        """The solution or, on failure, the best partial analyses. They are found on request."""
+        if callable(self.ends):
+            self.ends = self.ends()
+        return self.ends
+
+    @property
+    def node(self) -> Node | None:
+        """The first of `analyses`: see its `meaning` and `leftover`."""
+        return self.analyses[0] if self.analyses else None
 
     def __bool__(self) -> bool:
         return self.status == "ok"
@@ -54,6 +68,7 @@ class Result:
             "leftover": to_json(self.node.leftover) if self.node else [],
             "nodes": self.nodes,
             "limit": self.limit,
+            **({} if self.weight is None else {"weight": self.weight}),
         }
 
     def to_networkx(self) -> networkx.MultiDiGraph[Any]:
@@ -62,7 +77,7 @@ class Result:
 
     def __getstate__(self) -> tuple[Any, ...]:
         # The path goes first, from its start, so that pickle need not recurse through the parents.
-        path = self.node.path if self.node else []
+        path = [node for end in self.analyses for node in end.path]
         return path, {f.name: getattr(self, f.name) for f in fields(self)}
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
@@ -73,12 +88,22 @@ class Result:
 class Solutions(Iterator[Result]):
     """The distinct solutions, found as they are asked for."""
 
-    def __init__(self, results: Iterator[Result], report: Callable[[], Result]) -> None:
+    def __init__(
+        self,
+        results: Iterator[Result],
+        report: Callable[[], Result],
+        count: Callable[[], int | None],
+    ) -> None:
+        self._count = count
         self._results = results
         self._report = report
 
     def __next__(self) -> Result:
         return next(self._results)
+
+    def count(self) -> int | None:
+        """The number of analyses, of which several may give one result. None at a limit."""
+        return self._count()
 
     @property
     def summary(self) -> Result:

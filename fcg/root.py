@@ -1,22 +1,49 @@
 """The input in root, as facts that constructions consume.
 
 A fact is `(mask, term)`. The mask has one bit for each piece of input that the fact occupies:
-a predicate, or a character. What is left of the input is therefore a single integer.
+a predicate, a word, or a character. What is left of the input is therefore a single integer.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
+from fcg.errors import InputError
 from fcg.logic import Dotted, Linked, Term, Text, Var, leaves
 
 Fact: TypeAlias = tuple[int, Term]
 
 # Values that an index cannot rule out, because unification may still make them equal.
 LOOSE = frozenset({Var, tuple, Dotted})
+
+
+MAX_FACTS = 20_000
+
+
+def check_size(count: int, what: str, limit: int = MAX_FACTS) -> None:
+    if count > limit:
+        raise InputError(f"the input is too long: {count:,} {what}, and the limit is {limit:,}")
+
+
+def bits(mask: int) -> Iterator[int]:
+    while mask:
+        low = mask & -mask
+        yield low.bit_length() - 1
+        mask ^= low
+
+
+class Token(NamedTuple):
+    """One reading of a stretch of an utterance: a word, or a sequence of characters."""
+
+    start: int
+    end: int
+    content: Term  # a `Text`, or the match of a regular expression
+    fact: Fact
+    usual: bool  # it is tried before the other readings of its stretch
 
 
 class Table(dict[Term, Sequence[Fact]]):
@@ -66,6 +93,8 @@ class Tables(dict[tuple[str, Term, int, int], Table]):
 class Root:
     """The facts of an input, by feature. Each is a predicate that starts with a symbol."""
 
+    unusual: frozenset[Fact] = frozenset()
+
     def __init__(self, facts: Mapping[str, Sequence[Fact]], size: int) -> None:
         self.facts = facts
         self.size = size
@@ -75,21 +104,37 @@ class Root:
     def of(cls, features: Mapping[str, Iterable[Term]]) -> Root:
         return Root({}, 0).extended(features)
 
-    def extended(self, features: Mapping[str, Iterable[Term]]) -> Root:
+    def extended(self, features: Mapping[str, Iterable[Term]]) -> Self:
         facts, size = dict(self.facts), self.size
         for feature, terms in features.items():
             added = [(1 << i, term) for i, term in enumerate(terms, size)]
             facts[feature] = [*facts.get(feature, ()), *added]
             size += len(added)
-        return Root(facts, size)
+        root = copy(self)
+        for name in ("atoms", "pairs", "spans", "ground"):
+            vars(root).pop(name, None)
+        Root.__init__(root, facts, size)
+        return root
 
     def remaining(self, feature: str, present: int) -> tuple[Term, ...]:
         return tuple([term for mask, term in self.facts[feature] if mask & present == mask])
 
+    def leftover(self, feature: str, present: int) -> list[Term]:
+        """What is left of the input that says something, each part of it once."""
+        left = []
+        for mask, term in sorted(self.facts[feature], key=self.unusual.__contains__):
+            if mask & present == mask and (feature != "form" or term[0] == "string"):
+                present ^= mask
+                left.append((mask, term))
+        return [term for _, term in sorted(left, key=lambda fact: fact[0])]
+
     def mask(self, feature: str, name: str | None = None) -> int:
         """The input that a feature holds, or just its predicates of one name."""
-        facts = self.facts.get(feature, ())
-        return sum([mask for mask, term in facts if name is None or term[0] == name])
+        union = 0
+        for mask, term in self.facts.get(feature, ()):
+            if name is None or term[0] == name:
+                union |= mask
+        return union
 
     def content(self, feature: str) -> int:
         """The input that says something, as opposed to word order and white space."""
@@ -99,15 +144,31 @@ class Root:
         return 0
 
     @cached_property
-    def atoms(self) -> dict[Term, Any]:
+    def atoms(self) -> dict[Term, None]:
         """Everything that the facts mention, in order, as the keys of a dict."""
         return dict.fromkeys(chain(*[term for facts in self.facts.values() for _, term in facts]))
 
     @cached_property
-    def places(self) -> dict[Term, int]:
-        """Each token's identifier, with its place in the utterance."""
+    def pairs(self) -> dict[Term, None]:
+        """The pairs of words that meet."""
+        terms = [term for _, term in self.facts.get("form", ()) if len(term) == 3]
+        words: dict[Term, list[Term]] = {}
+        for kind, name, word in terms:
+            if kind == "string":
+                words.setdefault(name, []).append(word)
+        return {
+            (one, other): None
+            for kind, left, right in terms
+            if kind == "meets"
+            for one in words.get(left, ())
+            for other in words.get(right, ())
+        }
+
+    @cached_property
+    def spans(self) -> dict[Term, tuple[int, int]]:
+        """Each token's identifier, with where it starts and ends."""
         strings = [term for _, term in self.facts.get("form", ()) if term[0] == "string"]
-        return {term[1]: i for i, term in enumerate(strings) if len(term) == 3}
+        return {term[1]: (i, i + 1) for i, term in enumerate(strings) if len(term) == 3}
 
     @cached_property
     def ground(self) -> bool:
@@ -115,16 +176,48 @@ class Root:
         return kinds.isdisjoint(LOOSE) or Var not in map(type, leaves(tuple(self.atoms)))
 
 
-class CharacterRoot(Root):
-    """A text. Its facts are the places where the grammar's character sequences occur."""
+class TextRoot(Root):
+    """An utterance. Its tokens start and end at places from 0 to `length`, and may overlap."""
 
-    def __init__(self, text: str, facts: Mapping[str, Sequence[Fact]], size: int) -> None:
+    def __init__(
+        self, facts: Mapping[str, Sequence[Fact]], size: int, tokens: list[Token], length: int
+    ) -> None:
         super().__init__(facts, size)
+        self.tokens = tokens
+        self.length = length
+        # The highest bits stand for places and the gaps between them, in turn.
+        self._words = (1 << 2 * length) // 3 << max(size - 2 * length + 1, 0)
+        self.unusual = frozenset([token.fact for token in tokens if not token.usual])
+
+    def words(self, form: Sequence[Term] | None = None) -> list[str]:
+        """The usual reading or, given the form that a solution has consumed, the one it took."""
+        if form is None:
+            return [token.content[1:-1] for token in self.tokens if token.usual]
+        taken = set(form)
+        covered = sum([token.fact[0] for token in self.tokens if token.fact[1] in taken])
+        return [
+            token.content.value
+            for token in self.tokens
+            if token.fact[1] in taken or (token.usual and not token.fact[0] & covered)
+        ]
+
+    def content(self, feature: str) -> int:
+        return self._words if feature == "form" else super().content(feature)
+
+    @cached_property
+    def spans(self) -> dict[Term, tuple[int, int]]:
+        return {token.fact[1][1]: (token.start, token.end) for token in self.tokens}
+
+
+class CharacterRoot(TextRoot):
+    """A text whose tokens are the places where the grammar's character sequences occur."""
+
+    def __init__(self, text: str, facts: Mapping[str, Sequence[Fact]], tokens: list[Token]) -> None:
+        super().__init__(facts, len(text), tokens, len(text))
         self.text = text
 
-    def extended(self, features: Mapping[str, Iterable[Term]]) -> Root:
-        root = super().extended(features)
-        return CharacterRoot(self.text, root.facts, root.size)
+    def words(self, form: Sequence[Term] | None = None) -> list[str]:
+        return [self.text]
 
     def remaining(self, feature: str, present: int) -> tuple[Term, ...]:
         added = [t for mask, t in self.facts[feature] if (mask & present) >> len(self.text)]
@@ -138,8 +231,17 @@ class CharacterRoot(Root):
                 start = end + 1
         return (*stretches, *added)
 
+    def leftover(self, feature: str, present: int) -> list[Term]:
+        left = self.remaining(feature, present)
+        return [p for p in left if p[0] == "string" or (p[0] == "sequence" and p[1].value.strip())]
+
     def content(self, feature: str) -> int:
         return sum([1 << i for i, character in enumerate(self.text) if not character.isspace()])
 
     def characters(self) -> int:
-        return (1 << len(self.text)) - 1
+        """All of the text but the white space around it."""
+        return (1 << len(self.text.rstrip())) - 1 & -1 << len(self.text) - len(self.text.lstrip())
+
+    @cached_property
+    def spans(self) -> dict[Term, tuple[int, int]]:
+        return {}

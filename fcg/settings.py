@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from fcg.categories import Linking
-from fcg.construction import FeatureType
+from fcg.construction import Feature, FeatureType
 from fcg.logic import Bindings, Term
 
 if TYPE_CHECKING:
@@ -26,6 +27,12 @@ DEFAULT_FEATURE_TYPES = {
 DEFAULT_GOAL_TESTS = ("no-applicable-cxns", "no-input-in-root")
 
 
+class FeatureTypes(dict[str, FeatureType]):
+    """Types by the names of features. They are never changed, so they can be a key in a cache."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+
 @dataclass(frozen=True)
 class Settings:
     feature_types: Mapping[str, FeatureType] = field(default_factory=DEFAULT_FEATURE_TYPES.copy)
@@ -35,19 +42,24 @@ class Settings:
     form: Literal["tokens", "characters"] | None = None
     order_facts: tuple[str, ...] | None = None
     fold_case: bool = False
+    language: str = ""  # a tag such as "tr", for its case and its spacing
     punctuation: str = ""
     end_mark: str = ""
     input_features: tuple[str, ...] = ()  # of the units in an initial structure from Python
 
     comprehension_goals: tuple[str, ...] = DEFAULT_GOAL_TESTS
     formulation_goals: tuple[str, ...] = DEFAULT_GOAL_TESTS
-    distinct_variables: bool = False
+    top: tuple[Feature, ...] = ()  # if given, there must be one top unit, and it must match these
+    # A meaning's variables may take constants if None, are like constants if True, and if False
+    # may even be equated.
+    distinct_variables: bool | None = None
 
     # "onward" may leave a set at any time; "exhaustive" only when nothing in it applies.
     sets: Literal["ignored", "onward", "exhaustive"] = "ignored"
     comprehension_order: tuple[str, ...] = ("morph", "lex", "cxn")
     formulation_order: tuple[str, ...] = ("lex", "cxn", "morph")
 
+    ranking: Literal["search", "weights"] = "search"
     strategy: Literal["best-first", "depth-first", "breadth-first"] = "best-first"
     heuristics: tuple[str, ...] = ("nr-of-applied-cxns", "cxn-score")
     linking: Linking = "neighbours"
@@ -56,6 +68,11 @@ class Settings:
     max_seconds: float = 5.0
 
     world: str | None = None
+
+    @cached_property
+    def types(self) -> FeatureTypes:
+        """The declared feature types, and those that every grammar has."""
+        return FeatureTypes(ESSENTIAL_FEATURE_TYPES | dict(self.feature_types))
 
 
 Units: TypeAlias = Mapping[str, Mapping[str, Any]]

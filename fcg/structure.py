@@ -66,6 +66,11 @@ class Structure:
         return gathered
 
 
+def is_generated(term: Term) -> bool:
+    """Whether a symbol is one that the engine makes, for a new unit or a variable of the input."""
+    return type(term) is str and "#" in term and term.rpartition("#")[2][:1].isdigit()
+
+
 def stored_value(value: Any, room: int = MAX_DEPTH) -> Term:
     """A Python value as a unit stores it: a dict is nested features, a list is a tuple."""
     if room < 0:

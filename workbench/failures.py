@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 
 from dsl.constructions import suggestion
 from dsl.places import place
 from fcg import Construction, Direction, Grammar, InputError, Node, Result
 from fcg.explanation import Attempt, Miss, closest_miss, covered, diagnose
+from fcg.form.spelling import is_invisible
 from fcg.logic import Term, Text, leaves, show
 from fcg.settings import DEFAULT_GOAL_TESTS
+from fcg.structure import is_generated
 
 _LIMITS = {"nodes": "--max-nodes", "depth": "--max-depth", "time": "--max-seconds"}
 _ORDERS = {"meets": "right before", "precedes": "before"}
@@ -22,9 +25,34 @@ def _listed(items: Sequence[str], separator: str = " ") -> str:
     return separator.join([*items[:MAX_LISTED], *["..."] * (len(items) > MAX_LISTED)])
 
 
-def outcome(result: Result) -> str:
+def outcome(result: Result, weighed: bool = False) -> str:
     """A solution: its meaning, or its text."""
-    return show(result.meaning) if result.text is None else result.text
+    text = show(result.meaning) if result.text is None else result.text
+    return text + f"  ; weight {result.weight}" * (weighed and result.weight is not None)
+
+
+def _shown(term: Term) -> str:
+    """A meaning's variables as they were given, and not as the constants that stood for them."""
+    if type(term) is not tuple:
+        return f"?{term.rpartition('#')[0]}" if is_generated(term) else show(term)
+    return f"({' '.join(map(_shown, term))})"
+
+
+def _told_apart(word: Term, others: Sequence[Term]) -> str:
+    """A word, with the names of any characters that make it only look like the others."""
+    differing = {c for other in others for c in {*str(word)} ^ {*str(other)}}
+    scripts = {unicodedata.name(c, "?").split()[0] for c in differing}
+    alike = any(
+        unicodedata.normalize("NFKC", word) == unicodedata.normalize("NFKC", o) for o in others
+    )
+    odd = [
+        f"U+{ord(c):04X} {unicodedata.name(c, '')}".strip()
+        for c in dict.fromkeys(str(word))
+        if not c.isprintable()
+        or is_invisible(c)
+        or (c in differing and not c.isascii() and (alike or len(scripts) > 1))
+    ]
+    return show(word) + f" with {', '.join(odd)}" * bool(odd)
 
 
 def reason(result: Result, grammar: Grammar | None = None) -> str:
@@ -37,14 +65,15 @@ def reason(result: Result, grammar: Grammar | None = None) -> str:
         return line + f"; {_listed(sorted(set(last)), ', ')} may apply for ever" * endless
     left = result.node.leftover if result.node else ()
     words = [p[2] if p[0] == "string" else p[1] if p[0] == "sequence" else p for p in left]
-    parts = [f"left over: {_listed([show(word) for word in words])}"] if left else []
+    parts = [f"left over: {_listed([_shown(word) for word in words])}"] if left else []
     if grammar is None or result.node is None:
         return "; ".join(["no solution", *parts])
 
     node = result.node
     found = diagnose(grammar, node)
     unknown = [
-        show(word) + f" (nearest: {', '.join(map(show, near))})" * bool(near)
+        _told_apart(word, near[:1])
+        + f" (nearest: {', '.join(_told_apart(other, [word]) for other in near)})" * bool(near)
         for word, near in found.unknown.items()
     ]
     goals = [f":{name}" for name in found.failed_goals]
@@ -53,13 +82,16 @@ def reason(result: Result, grammar: Grammar | None = None) -> str:
         goals[goals.index(":connected-structure")] += f" ({len(found.pieces)} pieces: {pieces})"
     elif ":connected-structure" in goals and len(goals) > 1:  # nothing applied at all
         goals.remove(":connected-structure")
+    if goals == [":top"]:
+        features = " ".join(map(show, grammar.settings.top))
+        goals = [f":top ({describe(grammar, node, found.pieces[0], False)} is not {features})"]
     if ":no-input-in-root" in goals and grammar.settings.comprehension_goals is DEFAULT_GOAL_TESTS:
         goals[goals.index(":no-input-in-root")] += " (the default where a grammar states none)"
     parts = [f"unknown: {_listed(unknown, ', ')}"] * bool(unknown) + parts
     if goals:
         parts.append(f"failed goal test{'s' * (len(goals) > 1)}: {', '.join(goals)}")
-    elif node.direction is Direction.FORMULATION:
-        parts.append("the constraints on word order contradict each other")
+    else:
+        parts.append(found.unwritable or "some construction never stops applying")
     return "; ".join(["no solution", *parts])
 
 
@@ -86,8 +118,9 @@ def construction(grammar: Grammar, name: str) -> Construction:
     raise InputError(f"there is no construction {name}{close}")
 
 
-def why_not(grammar: Grammar, cxn: Construction, end: Node) -> list[str]:
-    """Why a construction was not applied, or not again, on the way to a node."""
+def why_not(grammar: Grammar, cxn: Construction, ends: Sequence[Node]) -> list[str]:
+    """Why a construction was not applied, or not again, in the analysis that suits it best."""
+    end = closest_miss(grammar, cxn, ends[::-1]).node if len(ends) > 1 else ends[0]
     settings, path = grammar.settings, end.path
     forward = end.direction is Direction.COMPREHENSION
     order = settings.comprehension_order if forward else settings.formulation_order
@@ -110,22 +143,21 @@ def _is_news(attempt: Attempt) -> bool:
     return not attempt.misses or (bool(attempt.units) and not used_up)
 
 
-def nearest(grammar: Grammar, end: Node, count: int = 3) -> list[str]:
-    """The constructions that come closest to applying where a path ends."""
-    index, root = grammar.index(end.direction), end.structure.root
-    selected = {r.plan.cxn.name for f in index.select(root, grammar.categories) for r in f.rules}
-    phrasal = {
-        t.family.plan.cxn.name for d in index.triggers.values() for ts in d.values() for t in ts
-    }
-    candidates = [cxn for cxn in grammar if cxn.name in selected or cxn.name in phrasal]
-    attempts = [(closest_miss(grammar, c, [end]), c) for c in candidates[:MAX_CANDIDATES]]
+def nearest(grammar: Grammar, ends: Sequence[Node], count: int = 3) -> list[str]:
+    """The constructions that come closest to applying: they miss least for what they match."""
+    anchors = grammar.index(ends[0].direction).anchors
+    families = [*anchors.select(ends[0].structure.root, grammar.categories)]
+    families += [t.family for d in anchors.triggers.values() for ts in d.values() for t in ts]
+    rules = {rule for family in families for rule in family.rules}
+    largest = sorted(rules, key=lambda rule: (rule.rank[2], rule.order))[:MAX_CANDIDATES]
+    attempts = [(closest_miss(grammar, r.card.cxn, ends[::-1]), r.card.cxn) for r in largest]
     attempts = [pair for pair in attempts if pair[0].misses and _is_news(pair[0])]
-    attempts.sort(key=lambda pair: (pair[0].cost, -len(pair[0].units)))
+    attempts.sort(key=lambda pair: pair[0].distance)
     return [
         line
         for attempt, cxn in attempts[:count]
-        if attempt.cost < attempts[0][0].cost + 1
-        for line in _account(grammar, cxn, attempt, end.path, cxn in end.applied)
+        if attempt.distance < 2 * attempts[0][0].distance
+        for line in _account(grammar, cxn, attempt, attempt.node.path, cxn in attempt.node.applied)
     ]
 
 

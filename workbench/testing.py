@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from fcg import Direction, Example, FcgError, Grammar, Result, Solutions
-from fcg.form import de_render
+from fcg.form import sameness
 from fcg.logic import Network, Term, Text, Var, equivalent, show, variables
 from workbench import failures
 
@@ -58,14 +58,12 @@ class TestRun:
 
     def _says(self, meaning: Network, utterance: str) -> str | None:
         grammar = self._grammar
-        words = grammar.index(Direction.COMPREHENSION).vocabulary
-
-        def tokens(text: str | None) -> list[str]:
-            return de_render(text or "", grammar.settings, words)[1]
-
-        wanted = tokens(utterance)
+        lexicon = grammar.index(Direction.COMPREHENSION).vocabulary.lexicon
+        wanted = sameness(utterance, lexicon)
         return self._among(
-            grammar.formulate_all(meaning), lambda r: tokens(r.text) == wanted, "it says"
+            grammar.formulate_all(meaning),
+            lambda result: not wanted.isdisjoint(sameness(result.text or "", lexicon)),
+            "it says",
         )
 
     def _among(self, solutions: Solutions, fits: Callable[[Result], bool], verb: str) -> str | None:

@@ -78,7 +78,7 @@ class Trace:
             given=given,
             verdict=verdict,
             solved=bool(found),
-            advice=failures.nearest(grammar, ends[0]) if ends and not found else [],
+            advice=failures.nearest(grammar, summary.analyses) if not found else [],
             shown=len(places),
             count=max(self._count, len(nodes)),
             data=data,

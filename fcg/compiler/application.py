@@ -7,14 +7,15 @@ from typing import TypeAlias
 
 from fcg.compiler.plan import Plan
 from fcg.errors import GrammarError, Runaway
+from fcg.form.scope import order_facts
 from fcg.logic import Bindings, Term, Var, fresh, rename, show, substitute, walk
 from fcg.patterns import Context, Pattern, bounded
 from fcg.root import Fact
-from fcg.scope import order_facts
 from fcg.structure import Features, Structure
 
 # The next structure, and the name of the unit in each of the plan's roles.
 Outcome: TypeAlias = tuple[Structure, Sequence[Term]]
+Link: TypeAlias = tuple[str, str]
 _Draft: TypeAlias = tuple[dict[Term, Features], Bindings]
 
 
@@ -24,7 +25,7 @@ def apply(
     names: Sequence[Term],
     facts: Sequence[Fact],
     bases: Sequence[str],
-    serial: int,
+    serial: Term,
     context: Context,
 ) -> list[Outcome]:
     """Every outcome of the plan on these units, one for each searched role, and these facts.
@@ -74,6 +75,21 @@ def match(
         if not found:
             break
     return found
+
+
+def links_used(
+    plan: Plan, before: Structure, names: Sequence[Term], facts: Sequence[Fact], context: Context
+) -> list[Link]:
+    """The links between categories that an application took. One in both locks counts once."""
+    tests = [(step.at, step.feature, step.pattern) for step in plan.steps if step.kind == "feature"]
+    tests += [(merge.role.index, merge.feature, merge.pattern) for merge in plan.merges]
+    used: dict[Term, Link] = {}
+    for role, feature, pattern in tests:
+        if names[role] in before.units and feature in (features := before.features(names[role])):
+            stored = substitute(features[feature], before.bindings)
+            used.update({(role, feature, link): link for link in pattern.links(stored, context)})
+    consumed = [(s.pattern, facts[s.at][1]) for s in plan.steps if s.kind == "fact"]
+    return [*used.values(), *(link for p, term in consumed for link in p.links(term, context))]
 
 
 def match_order(

@@ -12,13 +12,15 @@ from typing import Any
 
 from fcg.compiler.application import Outcome, apply
 from fcg.compiler.finder import Consumable, Finder, Proposal, carried, consumable, finder
+from fcg.compiler.outline import Outline
 from fcg.compiler.plan import Plan
+from fcg.compiler.shape import Card
 from fcg.compiler.shortcut import Shortcut, shortcut
-from fcg.construction import Feature
+from fcg.compiler.stopwatch import compiling
+from fcg.construction import Feature, is_hashed
 from fcg.logic import PYTHON, Term, Var, rename, variables
 from fcg.patterns import Context, Key
 from fcg.root import Fact
-from fcg.settings import Settings
 from fcg.structure import Structure
 
 # Writing a shortcut costs about as much as this many applications without one.
@@ -28,12 +30,15 @@ USES_BEFORE_SHORTCUT = 4
 class Rule:
     """One construction in one direction."""
 
-    __slots__ = ("_shortcut", "_uses", "gain", "order", "plan")
+    __slots__ = ("_shortcut", "_uses", "card", "family", "order", "outline", "plan", "rank")
 
-    def __init__(self, plan: Plan, order: int) -> None:
+    def __init__(self, plan: Plan, card: Card, rank: tuple[float, float, int]) -> None:
         self.plan = plan
-        self.order = order
-        self.gain = 0.0
+        self.card = card
+        self.order = card.order
+        self.rank = rank
+        self.outline: Outline | None = None
+        self.family: Family | None = None
         self._uses = 0
         self._shortcut: Shortcut | None = None
 
@@ -43,13 +48,14 @@ class Rule:
         names: Sequence[Term],
         facts: Sequence[Fact],
         bases: Sequence[str],
-        serial: int,
+        serial: Term,
         context: Context,
     ) -> list[Outcome]:
         if self._shortcut is None:
             self._uses += 1
             if self._uses == USES_BEFORE_SHORTCUT:
-                self._shortcut = shortcut(self.plan)
+                with compiling:
+                    self._shortcut = shortcut(self.plan)
         elif context.backend is PYTHON:
             outcomes = self._shortcut(structure, names, facts, bases, serial, context.linked)
             if outcomes is not None:
@@ -74,13 +80,18 @@ class Trigger:
         family = self.family
         start = None if self.role is None else family.plan.roles[self.role]
         pools = [trigger.key for trigger in family.triggers]
-        self.find = finder(family, family.plan, start, pools, family.carried)
+        with compiling:
+            self.find = finder(family, family.plan, start, pools, family.carried)
         return self.find(memory, unit)
 
 
 class Family:
-    def __init__(self, plan: Plan, stages: tuple[int, ...], anchors: frozenset[Term]) -> None:
-        self.plan = plan
+    def __init__(
+        self, rule: Rule, kin: Hashable, stages: tuple[int, ...], anchors: frozenset[Term]
+    ) -> None:
+        self.plan = plan = rule.plan
+        self.first = rule.order
+        self.kin = kin
         self.stages = stages
         self.anchors = anchors
         self.rules: list[Rule] = []
@@ -95,22 +106,12 @@ class Family:
 
     @cached_property
     def consumable(self) -> Consumable:
-        return consumable(self.plan)
+        with compiling:
+            return consumable(self.plan)
 
-    def sort(self, settings: Settings) -> None:
-        """Ranks the rules: by heuristics, then score, then the longest match, then as defined."""
-        for rule in self.rules:
-            cxn = rule.plan.cxn
-            gains = {
-                "nr-of-applied-cxns": 1.0,
-                "nr-of-units-matched": len(cxn.conditional) / 10,
-                "cxn-score": cxn.score,
-            }
-            rule.gain = sum(gains.get(name, 0.0) for name in settings.heuristics)
-        self.rules.sort(key=lambda rule: (-rule.gain, -rule.plan.cxn.score, rule.order))
-        best, size = self.rules[0], len(self.plan.searched) + len(self.plan.facts)
-        self.rank = (-best.gain, -best.plan.cxn.score, -size)
-        self.order = best.order
+    def sort(self) -> None:
+        self.rules = sorted(self.rules, key=lambda rule: (rule.rank, rule.order))
+        self.rank, self.order = self.rules[0].rank, self.rules[0].order
 
 
 def kinship(plan: Plan) -> Hashable:
@@ -133,4 +134,4 @@ def kinship(plan: Plan) -> Hashable:
 
 
 def _writes(feature: Feature, output: str) -> bool:
-    return feature[0] == output or feature[:2] == ("hash", output)
+    return feature[0] == output or (is_hashed(feature) and feature[1] == output)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
 from itertools import filterfalse
 from typing import Literal, NamedTuple
 
-from fcg.construction import Construction, Direction, Feature, FeatureType
+from fcg.construction import Construction, Direction, Feature, is_hashed
 from fcg.errors import GrammarError
-from fcg.logic import Term, Var, show, variables
+from fcg.form.scope import SPAN, is_scoped
+from fcg.logic import Term, Var, leaves, show
 from fcg.patterns import Entry, Not, Pattern, Unordered, Whole, is_negation, read_feature
-from fcg.scope import SPAN, is_scoped
+from fcg.settings import FeatureTypes, Settings
 from fcg.structure import Mark
 
 
@@ -57,12 +59,10 @@ class Merge(NamedTuple):
 
 
 class Plan:
-    def __init__(
-        self, cxn: Construction, direction: Direction, types: Mapping[str, FeatureType]
-    ) -> None:
+    def __init__(self, cxn: Construction, direction: Direction, types: FeatureTypes) -> None:
         self.cxn = cxn
         self.direction = direction
-        self._types = {**types, **cxn.feature_types} if cxn.feature_types else types
+        self._types = _types_of(cxn, types)
         self._roles: dict[Term, Role] = {}
         self._marks = Mark(cxn.name, "matched"), Mark(cxn.name, "merged")
         self.steps: list[Step] = []
@@ -76,7 +76,7 @@ class Plan:
 
         self.roles = list(self._roles.values())
         self.searched = [role for role in self.roles if role.kind == "searched"]
-        bound = variables(tuple(s.pattern.term for s in self.steps if s.kind[:3] != "no-"))
+        bound = set(leaves(tuple([s.pattern.term for s in self.steps if s.kind[:3] != "no-"])))
         for i, role in enumerate(self.roles):
             role.index = i
             if role.kind == "new" and (type(role.name) is not Var or role.name in bound):
@@ -85,12 +85,17 @@ class Plan:
         self.consumes = any(fact.role for fact in self.facts)
         self.merges_input = any(merge.feature == direction.input for merge in self.merges)
         self.marked = any(role.marks for role in self.roles)
-        self.overwritten = {m.feature for m in self.merges if overwrites(m.pattern)}
-        self.claims = list(self._claims())
         self.negates_root = any(step.kind == "no-fact" for step in self.steps)
         # Babel gives root a role of its own as soon as a lock mentions it, so no variable can.
         self.root_is_taken = (
             bool(self.facts or self.orders) or self.negates_root or "root" in self._roles
+        )
+        # A word without a meaning, which is supplied where a phrase needs it.
+        self.is_spare = (
+            direction is Direction.FORMULATION
+            and not self.steps
+            and [role.kind for role in self.roles] == ["new"]
+            and "form" in self.roles[0].written
         )
 
     def _role(self, name: Term) -> Role:
@@ -104,15 +109,18 @@ class Plan:
             role.marks.append(mark)
 
     def _read_matched_locks(self) -> None:
+        locks = [
+            (unit, read_features(unit.locks(self.direction)[0], self._types))
+            for unit in self.cxn.conditional
+        ]
         # Searched roles come first, so that their places are those of the units that were found.
-        for unit in self.cxn.conditional:
-            lock = unit.locks(self.direction)[0]
-            if any(not self._in_root(unit.name, *entry) for entry in _entries(lock, self._types)):
+        for unit, entries in locks:
+            if any(not self._in_root(unit.name, *entry) for entry in entries):
                 role = self._role(unit.name)
                 role.kind, role.index = "searched", list(self._roles).index(unit.name)
-        for unit in self.cxn.conditional:
+        for unit, entries in locks:
             named = False
-            for entry, hashed in _entries(unit.locks(self.direction)[0], self._types):
+            for entry, hashed in entries:
                 if self._in_root(unit.name, entry, hashed):
                     consumed = hashed and unit.name != "root"
                     self._read_facts(entry, self._role(unit.name) if consumed else None)
@@ -169,11 +177,11 @@ class Plan:
         contributions = [
             Merge(self._role(unit.name), entry.name, entry.value, False)
             for unit in self.cxn.contributing
-            for entry, _ in _entries(unit.features, self._types)
+            for entry, _ in read_features(unit.features, self._types)
         ]
         for contributing in self.cxn.contributing:
             self._role(contributing.name)
-        changing = any(overwrites(merge.pattern) for merge in contributions)
+        self.overwritten = {m.feature for m in contributions if m.pattern.overwrites}
         formulating = self.direction is Direction.FORMULATION
         locks = []
         for unit in self.cxn.conditional:
@@ -184,10 +192,10 @@ class Plan:
             if unit.name == "root" and not lock:
                 continue
             role = self._role(unit.name)
-            for entry, hashed in _entries(lock, self._types):
+            for entry, hashed in read_features(lock, self._types):
                 if not hashed:
                     self._mark(role, 1)
-                if entry in role.matched and not changing:
+                if entry in role.matched and not self.overwritten:
                     continue  # merging what has just matched changes nothing
                 pattern = entry.value
                 # Formulation merges contributions first, so a lock must not trip over its own.
@@ -200,6 +208,10 @@ class Plan:
             if merge.feature not in merge.role.written:
                 merge.role.written.append(merge.feature)
 
+    @cached_property
+    def claims(self) -> list[tuple[Role, str, Term]]:
+        return list(self._claims())
+
     def _claims(self) -> Iterator[tuple[Role, str, Term]]:
         """Manual footprints: ground elements that a unit must lack, and is then given."""
         for merge in self.merges:
@@ -211,33 +223,47 @@ class Plan:
                         yield merge.role, merge.feature, term
 
 
-def _entries(
-    features: Iterable[Feature], types: Mapping[str, FeatureType]
-) -> Iterator[tuple[Entry, bool]]:
+def read_features(features: Iterable[Feature], types: FeatureTypes) -> list[tuple[Entry, bool]]:
     """Each feature's pattern, and whether it is under HASH."""
-    for feature in features:
-        if is_negation(feature):
-            for excluded in feature[1:]:
-                entry = read_feature(excluded, types)
-                yield Entry(entry.name, Not((entry.value,))), False
-        else:
-            hashed = type(feature) is tuple and len(feature) > 2 and feature[0] == "hash"
-            yield read_feature(feature[1:] if hashed else feature, types), hashed
+    return [entry for feature in features for entry in _read(feature, types)]
 
 
-def validate(cxn: Construction, types: Mapping[str, FeatureType]) -> None:
+@lru_cache(maxsize=4096)  # constructions have most of their features in common
+def _read(feature: Feature, types: FeatureTypes) -> list[tuple[Entry, bool]]:
+    if is_negation(feature):
+        entries = [read_feature(excluded, types) for excluded in feature[1:]]
+        return [(Entry(entry.name, Not((entry.value,))), False) for entry in entries]
+    hashed = is_hashed(feature)
+    return [(read_feature(feature[1:] if hashed else feature, types), hashed)]
+
+
+def _types_of(cxn: Construction, types: FeatureTypes) -> FeatureTypes:
+    return FeatureTypes({**types, **cxn.feature_types}) if cxn.feature_types else types
+
+
+def validate(cxn: Construction, types: FeatureTypes) -> None:
     """Raises GrammarError if the construction could not be planned, in either direction."""
-    types = {**types, **cxn.feature_types} if cxn.feature_types else types
+    types = _types_of(cxn, types)
     parts = [(unit.name, unit.features, False) for unit in cxn.contributing]
     parts += [(name, (*one, *other), True) for name, one, other in cxn.conditional]
     try:
         for name, features, lock in parts:
             if type(name) not in (str, Var):
                 raise GrammarError(f"a unit's name must be a symbol or variable: {show(name)}")
-            for entry, hashed in _entries(filterfalse(_atomic, features), types):
+            for entry, hashed in read_features(filterfalse(_atomic, features), types):
                 _validate(entry, hashed, lock)
     except GrammarError as error:
         raise GrammarError(f"in {show(cxn.name)}: {error.message}", cxn.position) from None
+
+
+def validate_top(settings: Settings) -> None:
+    try:
+        for entry, hashed in read_features(settings.top, settings.types):
+            if hashed or entry.name in ("form", "meaning", *settings.hierarchy_features):
+                raise GrammarError(f"a unit's {show(entry.name)} cannot be tested here")
+            _validate(entry, False, True)
+    except GrammarError as error:
+        raise GrammarError(f"in :top: {error.message}") from None
 
 
 def _atomic(feature: Feature) -> bool:
@@ -253,7 +279,7 @@ def _atomic(feature: Feature) -> bool:
 def _validate(entry: Entry, hashed: bool, lock: bool) -> None:
     if type(entry.name) is not str:
         raise GrammarError(f"a unit's feature needs a symbol as its name, not {show(entry.name)}")
-    if lock and overwrites(entry.value):
+    if lock and entry.value.overwrites:
         raise GrammarError(">> belongs in a contributing unit, not in a lock")
     if hashed and entry.value != Whole(()):
         if type(entry.value) is not Unordered:
@@ -262,7 +288,3 @@ def _validate(entry: Entry, hashed: bool, lock: bool) -> None:
             if type(term) is not tuple or not term:
                 example = "(HASH meaning ((dog ?x)))"
                 raise GrammarError(f"expected a predicate as in {example}, found {show(term)}")
-
-
-def overwrites(pattern: Pattern) -> bool:
-    return any(part.overwrites for part in pattern.parts())

@@ -257,7 +257,9 @@ class ShortcutWriter(Source):
         if type(leaf) is Var and leaf not in self.known:
             self.unify((leaf,), items)  # a set of one can match in only one way
             return
-        self.emit(f"found = member({self.build(leaf)}, {items}, {_links(leaf)})")
+        wanted = self.build(leaf)
+        self.emit(f"if type({wanted}) is tuple: return")
+        self.emit(f"found = member({wanted}, {items}, {_links(leaf)})")
         self.emit("if found is None: return", "if not found: return []")
 
     def merge_elements(self, terms: tuple[Term, ...], items: str) -> None:

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from fcg.compiler.index import Vocabulary
-from fcg.construction import Direction
+from fcg.compiler.vocabulary import Vocabulary
+from fcg.construction import Direction, Feature
+from fcg.form import Unwritable
 from fcg.grammar import Grammar
-from fcg.logic import Network, Term, Text, leaves, substitute
+from fcg.logic import PYTHON, Network, Term, Text, leaves, substitute
+from fcg.patterns import Context
+from fcg.processing import rendering
+from fcg.search.budget import Budget
 from fcg.search.goals import Goal, top_units
 from fcg.search.node import Node
 
@@ -22,6 +28,7 @@ class Diagnosis(NamedTuple):
     leftover: Network
     failed_goals: list[str]
     pieces: list[Term]  # the units at the top of the structure
+    unwritable: str | None  # why the form of a formulation is no utterance
 
 
 def diagnose(grammar: Grammar, node: Node) -> Diagnosis:
@@ -31,18 +38,31 @@ def diagnose(grammar: Grammar, node: Node) -> Diagnosis:
     leftover = node.leftover
     unknown = (_unknown_words if forward else _unknown_meanings)(leftover, words)
 
-    def passes(name: str) -> bool:
-        goal = Goal([name], settings.hierarchy_features, grammar.extensions.goal_tests)
+    linked = partial(grammar.categories.linked, settings.linking) if grammar.categories else None
+    context = Context(PYTHON, linked, Budget(settings).check_time, grammar.extensions.attachments)
+
+    def passes(names: list[str], top: tuple[Feature, ...] = ()) -> bool:
+        goal = Goal(names, replace(settings, top=top), grammar.extensions.goal_tests, context)
         return goal.structural(node) and all(test(node) for test in goal.others)
 
     goals = settings.comprehension_goals if forward else settings.formulation_goals
+    if settings.top:
+        goals = tuple(dict.fromkeys([*goals, "connected-structure"]))
     re_entry = [name for name in goals if name == "re-enter-produced-utterance"]
-    failed = [name for name in goals if name not in re_entry and not passes(name)]
+    failed = [name for name in goals if name not in re_entry and not passes([name])]
+    if not failed and not passes([], settings.top):
+        failed = ["top"]
+    unwritable = None
+    if not (forward or failed):
+        try:
+            rendering(grammar, node, settings.max_seconds)
+        except Unwritable as error:
+            unwritable, re_entry = str(error), []
     pieces = top_units(node.structure, settings.hierarchy_features)
     if forward:
         hierarchy = settings.hierarchy_features
         pieces.sort(key=lambda name: min((i for i, _ in _words(node, name, hierarchy)), default=0))
-    return Diagnosis(unknown, leftover, failed or re_entry, pieces)
+    return Diagnosis(unknown, leftover, failed or re_entry, pieces, unwritable)
 
 
 def _nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> list[str]:
@@ -100,6 +120,6 @@ def _taken(node: Node, name: Term, hierarchy: Sequence[str]) -> list[Term]:
 
 
 def _words(node: Node, name: Term, hierarchy: Sequence[str]) -> list[tuple[int, Term]]:
-    found, places = _taken(node, name, hierarchy), node.structure.root.places
-    words = [(places.get(p[1], 0), p[2]) for p in found if p[0] == "string" and len(p) == 3]
+    found, places = _taken(node, name, hierarchy), node.structure.root.spans
+    words = [(places.get(p[1], (0,))[0], p[2]) for p in found if p[0] == "string" and len(p) == 3]
     return words + [(p[2], p[1]) for p in found if p[0] == "sequence" and type(p[-1]) is int]

@@ -46,6 +46,12 @@ class Attempt(NamedTuple):
     units: dict[Term, Term]
     misses: tuple[Miss, ...]
     cost: float
+    matched: int  # the units and the pieces of input that it has found
+
+    @property
+    def distance(self) -> float:
+        """One miss in a long construction is nearer than one in a construction of one test."""
+        return self.cost / max(self.matched, 0.5)
 
 
 class _Partial(NamedTuple):
@@ -89,7 +95,9 @@ def closest_miss(grammar: Grammar, cxn: Construction, nodes: Sequence[Node]) -> 
             made += 1
             least = round(after.cost + floors[-place][after.roles], 3)
             heappush(queue, (least, place, undone - 1, made, after))
-    return Attempt(state.node, state.units, state.misses, state.cost)
+    return Attempt(
+        state.node, state.units, state.misses, state.cost, len(state.units) + state.used.bit_count()
+    )
 
 
 class _Tests:

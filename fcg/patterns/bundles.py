@@ -28,7 +28,7 @@ class Entry(Pattern):
 
     def __post_init__(self) -> None:
         self.term = (self.name, self.value.term)
-        self.is_plain = self.value.is_plain
+        self.is_plain, self.overwrites = self.value.is_plain, self.value.overwrites
 
     def named(self, stored: Term, bindings: Bindings, context: Context) -> Bindings | None:
         if type(stored) is not tuple or len(stored) != 2:

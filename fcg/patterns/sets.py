@@ -41,6 +41,7 @@ class Unordered(Pattern):
         self.term = self.arrange([element.term for element in self.elements])
         self.needs_presence = bool(self.elements)
         self.negates = bool(self.excluded)
+        self.overwrites = any(element.overwrites for element in self.elements)
         self.is_plain = bool(self.elements) and all(e.is_plain for e in self.elements)
         self.is_flat = all(type(element) is Whole for element in self.elements)
 

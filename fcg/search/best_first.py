@@ -7,8 +7,8 @@ from heapq import heappop, heappush
 from itertools import count
 
 from fcg.errors import Runaway
-from fcg.search.chart import NoChart
 from fcg.search.contents import Contents
+from fcg.search.forecast import Unforeseeable
 from fcg.search.node import Node
 from fcg.search.problem import Problem
 from fcg.search.reduction import ReducingExpander
@@ -30,7 +30,7 @@ class BestFirst:
         expander: ReducingExpander | PlainExpander
         try:
             expander = ReducingExpander(problem)
-        except (NoChart, Runaway):
+        except (Unforeseeable, Runaway):
             expander = PlainExpander(problem)
         while self._queue:
             problem.budget.check()
@@ -48,11 +48,13 @@ class BestFirst:
         problem, settings = self._problem, self._problem.settings
         broad = settings.strategy == "breadth-first"
         for move in moves if broad else reversed(moves):
-            state = State(
-                problem.child(parent.node, move.rule, move.outcome, move.stage), parent, move
-            )
+            node = parent.node
+            for rule, outcome in move.supplied:
+                node = problem.child(node, rule, outcome, move.stage, ())
+            node = problem.child(node, move.rule, move.outcome, move.stage, move.facts)
+            state = State(node, parent, move)
             if settings.strategy == "best-first":
-                gain = move.rule.gain + sum([h(state.node) for h in problem.heuristics])
+                gain = sum([h(node) for h in problem.heuristics]) - move.rule.rank[0]
                 if "cxn-sets" in settings.heuristics:
                     gain -= move.stage - parent.node.stage
                 state.priority = parent.priority + gain

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from time import monotonic
 
+from fcg.compiler.stopwatch import compiling
 from fcg.errors import FcgError
 from fcg.settings import Settings
 
@@ -23,6 +24,7 @@ class Budget:
 
     def restart_clock(self) -> None:
         self.deadline = monotonic() + self.settings.max_seconds
+        self._compiled = compiling.seconds
 
     def check(self) -> None:
         if self.nodes >= self.settings.max_nodes:
@@ -31,6 +33,9 @@ class Budget:
         self.check_time()
 
     def check_time(self) -> None:
-        if monotonic() > self.deadline:
+        if (
+            monotonic() > self.deadline
+            and monotonic() > self.deadline + compiling.seconds - self._compiled
+        ):
             self.reached = "time"
             raise LimitReached(f"matching takes more than {self.settings.max_seconds:g} s")

@@ -6,7 +6,7 @@ from itertools import islice
 
 from fcg.search.problem import Problem
 
-# Past this many ways for one construction to take its input, the chart is the cheaper judge.
+# Past this many ways for one construction to take its input, the forecast is the cheaper judge.
 MAX_WAYS = 2_000
 
 
@@ -16,7 +16,7 @@ def unusable(problem: Problem) -> int:
     root = structure.root
     suspects = problem.goal.required(root, direction) & problem.reached.structure.present
     _, tables, anchored = problem.view(root)
-    families = [*anchored, *problem.index.using_input]
+    families = [*anchored, *problem.index.anchors.using_input]
     if not suspects or len(root.facts) > 1 or any(f.plan.merges_input for f in families):
         return 0
     for family in families:

@@ -5,27 +5,35 @@ Most input that has a solution is solved here, at the cost of one application pe
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from heapq import heappop, heappush
-from typing import Any
+from typing import Any, TypeAlias
 
 from fcg.compiler.finder import Proposal
 from fcg.compiler.plan import Plan
 from fcg.errors import Runaway
-from fcg.search.memory import Memory, Unit
+from fcg.search import spares
+from fcg.search.memory import UNNAMED, Memory, Unit
 from fcg.search.node import Node
 from fcg.search.problem import Problem, next_stage
 
+Choice: TypeAlias = tuple[str, int]  # a construction, and its position in the input
 
-def dive(problem: Problem) -> Node | None:
-    """A node that passes the goal, if the greedy path has one. Its end is `problem.reached`."""
+
+def dive(
+    problem: Problem, banned: Container[Choice] = (), choices: list[Choice] | None = None
+) -> Node | None:
+    """A node that passes the goal, if the greedy path has one. Its end is `problem.reached`.
+
+    It makes none of the `banned` choices, and notes in `choices` those that it does make.
+    """
     goal, context, random = problem.goal, problem.context, problem.random
     read = problem.index.vocabulary.read.keys()
     node = problem.start
     structure, root = node.structure, node.structure.root
     memory = Memory(problem, structure, 0)
     named = memory.named
-    found = memory.start(structure)
+    found = spares.start(problem, memory, structure)
     agenda: list[Any] = []
     stalled: list[Proposal] = []  # these failed, but a later binding may let a negation pass
     stalled_at, stage, count = node, 0, 0
@@ -37,7 +45,8 @@ def dive(problem: Problem) -> Node | None:
             if due >= stage or (due := next_stage(family, stage)) is not None:
                 count += 1
                 # Right to left, so that a head meets its complete right context.
-                rank = (*family.rank[:2], random.random()) if random else family.rank
+                rank = problem.rank(family, proposal[2]) if root.unusual else family.rank
+                rank = (*rank[:-1], random.random()) if random else rank
                 heappush(agenda, (due, rank, -proposal[4], family.order, count, proposal))
         found = []
         if not goal.exhaustive and _passes(problem, node):
@@ -57,10 +66,18 @@ def dive(problem: Problem) -> Node | None:
             family, units, facts, mask, position, _ = proposal
             if mask & memory.gone:
                 continue
-            names = [unit.name for unit in units]
+            ready: Any = structure, [unit.name for unit in units], ()
+            if UNNAMED in ready[1] and not (
+                ready := spares.supply(problem, structure, units, node.depth)
+            ):
+                continue
             for rule in problem.rules(family) if random else family.rules:
+                if banned and (rule.card.name, position) in banned:
+                    continue
                 bases = rule.plan.bases
-                if outcomes := rule.apply(structure, names, facts, bases, node.depth + 1, context):
+                if outcomes := rule.apply(
+                    ready[0], ready[1], facts, bases, node.depth + 1, context
+                ):
                     break
             else:
                 context.check_time()
@@ -71,7 +88,11 @@ def dive(problem: Problem) -> Node | None:
         if problem.at_depth_limit(node):
             return None
 
-        problem.reached = node = problem.child(node, rule, outcomes[0], due)
+        for spare, outcome in ready[2]:
+            node = problem.child(node, spare, outcome, due, ())
+        problem.reached = node = problem.child(node, rule, outcomes[0], due, facts)
+        if choices is not None:
+            choices.append((rule.card.name, position))
         structure, stage, plan = node.structure, due, rule.plan
         if structure.root is not root:
             return None  # root has gained facts, which only the complete search follows

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 
+from fcg.compiler.application import Link
+from fcg.compiler.plan import read_features
 from fcg.construction import Direction
 from fcg.errors import GrammarError
-from fcg.logic import Term, Var, connected, walk
+from fcg.logic import Bindings, Term, Var, connected, walk
+from fcg.patterns import Context
 from fcg.root import Root
 from fcg.search.node import Node
+from fcg.settings import Settings
 from fcg.structure import Structure
 
 _CONSUMPTION: dict[str, Callable[[Root, Direction], int]] = {
     "no-input-in-root": lambda root, direction: root.content(direction.input),
-    "no-strings-in-root": lambda root, _: root.mask("form", "string"),
+    "no-strings-in-root": lambda root, _: 0 if root.characters() else root.content("form"),
     "no-sequence-in-root": lambda root, _: root.characters(),
     "no-meaning-in-root": lambda root, _: root.mask("meaning"),
 }
@@ -25,24 +29,48 @@ _STRUCTURAL = ("no-applicable-cxns", "connected-structure", "always-fail", *_CON
 GOAL_TESTS = (*_STRUCTURAL, *_OTHERS, "re-enter-produced-utterance")
 
 
+class Top:
+    """What the top unit must be: features, which are matched as those of a lock are."""
+
+    def __init__(self, settings: Settings, context: Context) -> None:
+        self._entries = [entry for entry, _ in read_features(settings.top, settings.types)]
+        self._context = context
+
+    def links(self, features: Mapping[Term, Term]) -> tuple[Link, ...] | None:
+        """The links between categories through which a unit fits, or None if it does not."""
+        context = self._context
+        found: list[Bindings] = [{}]
+        stored = [(entry.value, features.get(entry.name, ())) for entry in self._entries]
+        for pattern, value in stored:
+            found = [after for before in found for after in pattern.match(value, before, context)]
+        return tuple([x for p, value in stored for x in p.links(value, context)]) if found else None
+
+
 class Goal:
     def __init__(
         self,
-        names: Sequence[str],
-        hierarchy: Sequence[str],
+        tests: Sequence[str | Callable[[Node], bool]],
+        settings: Settings,
         supplied: Mapping[str, Callable[[Node], bool]],
+        context: Context,
     ) -> None:
-        self.exhaustive = "no-applicable-cxns" in names
-        self.connected = "connected-structure" in names
-        self.impossible = "always-fail" in names
-        self.hierarchy = hierarchy
-        self._consumption = [_CONSUMPTION[name] for name in names if name in _CONSUMPTION]
+        self.top = Top(settings, context) if settings.top else None
+        self.exhaustive = "no-applicable-cxns" in tests
+        self.connected = "connected-structure" in tests or bool(self.top)
+        self.impossible = "always-fail" in tests
+        self.hierarchy = settings.hierarchy_features
+        self._consumption = []
         self.others = []
-        for name in names:
-            if test := supplied.get(name) or _OTHERS.get(name):
+        for test in tests:
+            if not isinstance(test, str):
                 self.others.append(test)
-            elif name not in _STRUCTURAL:
-                raise GrammarError(f"the goal test :{name} is not built in and was not supplied")
+                continue
+            if test in _CONSUMPTION:
+                self._consumption.append(_CONSUMPTION[test])
+            if function := supplied.get(test) or _OTHERS.get(test):
+                self.others.append(function)
+            elif test not in _STRUCTURAL:
+                raise GrammarError(f"the goal test :{test} is not built in and was not supplied")
 
     def required(self, root: Root, direction: Direction) -> int:
         """The input that must leave root."""
@@ -56,7 +84,15 @@ class Goal:
         structure = node.structure
         if self.impossible or structure.present & self.required(structure.root, node.direction):
             return False
-        return not self.connected or len(top_units(structure, self.hierarchy)) == 1
+        return self.top_links(structure) is not None
+
+    def top_links(self, structure: Structure) -> tuple[Link, ...] | None:
+        """None unless the top of a structure is as it must be, and else the links that it takes."""
+        if not self.connected:
+            return ()
+        if len(tops := top_units(structure, self.hierarchy)) != 1:
+            return None
+        return self.top.links(structure.unit(tops[0])) if self.top else ()
 
 
 def top_units(structure: Structure, hierarchy: Sequence[str]) -> list[Term]:

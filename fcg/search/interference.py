@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from fcg.logic import Bindings, Term, Var, substitute, variables
-from fcg.search.chart import Event
+from fcg.search.forecast import Event
 from fcg.structure import Features, Structure
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from sys import maxsize
 from typing import TYPE_CHECKING, Any
 
+from fcg.compiler.anchors import Triggers, watch
 from fcg.compiler.family import Trigger
 from fcg.compiler.finder import Proposal, by_name, nested
-from fcg.compiler.index import Triggers, watch
 from fcg.errors import Runaway
 from fcg.logic import Bindings, Term, Var, substitute
 from fcg.patterns import ANY, Key
@@ -21,12 +21,15 @@ if TYPE_CHECKING:
 
 # Resolving a unit's variables costs about as much as trying this many constructions on it.
 WORTH_RESOLVING = 4
+# The name of a unit that stands for many. It differs even from itself, so that the unit can fill
+# two roles of one construction.
+UNNAMED = float("nan")
 
 
 class Unit:
     """What a unit certainly holds (`born`) and what it may hold (`features`).
 
-    The two differ only in the chart. There, `companions` lists for a later feature those that
+    The two differ only in the forecast. There, `companions` lists for a later feature those that
     always come with it; `past` and `held` are the events and resources that making the unit
     takes; and `origin` is the bit of the event that makes it.
     """
@@ -71,8 +74,8 @@ class Memory:
                 watch(triggers, family)
             else:
                 self._first.append(family)
-        self._first += index.unconditional
-        self._watched = [*index.triggers.items(), *triggers.items()]
+        self._first += index.anchors.unconditional
+        self._watched = [*index.anchors.triggers.items(), *triggers.items()]
 
     def start(self, structure: Structure) -> list[Proposal]:
         """Everything that may apply to a structure."""

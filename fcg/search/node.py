@@ -10,7 +10,16 @@ from fcg.structure import Structure
 
 
 class Node:
-    __slots__ = ("construction", "depth", "direction", "parent", "stage", "structure", "touched")
+    __slots__ = (
+        "construction",
+        "depth",
+        "direction",
+        "parent",
+        "stage",
+        "structure",
+        "touched",
+        "weight",
+    )
 
     def __init__(
         self,
@@ -28,6 +37,7 @@ class Node:
         self.touched = touched  # the units that the construction matched or made
         self.stage = stage  # the place of the current construction set in the order
         self.depth: int = parent.depth + 1 if parent else 0
+        self.weight = 0.0  # of the whole path, in a grammar that is ranked by weights
 
     @property
     def path(self) -> list[Node]:
@@ -56,9 +66,5 @@ class Node:
     def leftover(self) -> Network:
         """The strings, stretches of text or meaning predicates that are still in root."""
         structure, feature = self.structure, self.direction.input
-        left = structure.root.remaining(feature, structure.present)
-        if feature == "form":
-            texts = ("string", "sequence") if structure.root.characters() else ("string",)
-            left = tuple(p for p in left if p[0] in texts)
-            left = tuple(p for p in left if p[0] == "string" or not p[1].value.isspace())
+        left = tuple(structure.root.leftover(feature, structure.present))
         return Network(substitute(left, structure.bindings))

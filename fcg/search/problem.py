@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from fcg.categories import CategorialNetwork
-from fcg.compiler.application import Outcome
+from fcg.compiler.application import Outcome, links_used
 from fcg.compiler.family import Family, Rule
 from fcg.compiler.index import Index
 from fcg.construction import Direction
 from fcg.logic import Backend
 from fcg.patterns import Context
-from fcg.root import Root, Tables
+from fcg.root import Fact, Root, Tables
 from fcg.search.budget import Budget
 from fcg.search.goals import Goal
 from fcg.search.node import Node
@@ -42,7 +42,8 @@ class Problem:
         extensions: Extensions,
         backend: Backend,
         structure: Structure,
-        goal: Goal,
+        goals: Sequence[str | Callable[[Node], bool]],
+        supplied_goals: Mapping[str, Callable[[Node], bool]],
         budget: Budget,
         random: Random | None = None,
         observer: Callable[[Node], object] | None = None,
@@ -56,7 +57,8 @@ class Problem:
         )
         supplied = extensions.heuristics
         self.heuristics = [supplied[name] for name in settings.heuristics if name in supplied]
-        self.goal = goal
+        self.goal = Goal(goals, settings, supplied_goals, self.context)
+        self.weighted = settings.ranking == "weights"
         self.budget = budget
         self.random = random
         self.observer = observer
@@ -71,7 +73,7 @@ class Problem:
         if self._view is None or self._view.root is not root:
             tables, families = (
                 Tables(root.facts, self.context.linked),
-                self.index.select(root, self.categories),
+                self.index.anchors.select(root, self.categories),
             )
             if len(families) > WORTH_SIFTING and self.index.direction is Direction.FORMULATION:
                 families = [
@@ -87,14 +89,33 @@ class Problem:
         """A family's rules, best first. With a seed, equally good ones come in a random order."""
         if not (random := self.random):
             return family.rules
-        return sorted(family.rules, key=lambda r: (-r.gain, -r.plan.cxn.score, random.random()))
+        return sorted(family.rules, key=lambda r: (*r.rank[:2], random.random()))
 
-    def child(self, node: Node, rule: Rule, outcome: Outcome, stage: int) -> Node:
+    def rank(self, family: Family, facts: Sequence[Fact]) -> tuple[float, ...]:
+        """Among equal scores, a text's usual reading is tried before its others."""
+        if unusual := self.start.structure.root.unusual:
+            return (*family.rank[:2], len(unusual.intersection(facts)), family.rank[2])
+        return family.rank
+
+    def weight(self, node: Node) -> float:
+        """The scores and links' weights of a solution, added up."""
+        return node.weight + self.categories.weight(self.goal.top_links(node.structure) or ())
+
+    def child(
+        self, node: Node, rule: Rule, outcome: Outcome, stage: int, facts: Sequence[Fact]
+    ) -> Node:
         budget = self.budget
         if not budget.nodes & 31 or budget.nodes >= self.settings.max_nodes:
             budget.check()
         budget.nodes += 1
         child = Node(outcome[0], node.direction, node, rule.plan.cxn, outcome[1], stage)
+        if self.weighted:
+            links = (
+                links_used(rule.plan, node.structure, outcome[1], facts, self.context)
+                if self.categories
+                else []
+            )
+            child.weight = node.weight + rule.card.score + self.categories.weight(links)
         if self.observer:
             self.observer(child)
         return child

@@ -14,7 +14,8 @@ from typing import Any
 
 from fcg.compiler.family import Rule
 from fcg.logic import Var
-from fcg.search.chart import Chart, Event, bits
+from fcg.root import bits
+from fcg.search.forecast import Event, Forecast
 from fcg.search.interference import Interference
 from fcg.search.node import Node
 from fcg.search.problem import Problem, next_stage
@@ -25,7 +26,7 @@ from fcg.search.viability import Viability
 class ReducingExpander:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.events = Chart(problem).events
+        self.events = Forecast(problem).events
         self.viability = Viability(problem, self.events)
         self.in_stage: dict[int, int] = defaultdict(int)
         for event in self.events:
@@ -195,7 +196,7 @@ def _apply(problem: Problem, node: Node, event: Event, rules: list[Rule]) -> lis
         return []
     names, bases = event.names[: len(event.units)], event.family.plan.bases
     return [
-        Move(rule, outcome, stage, event.index)
+        Move(rule, outcome, stage, event.index, event.facts)
         for rule in rules
         for outcome in rule.apply(
             node.structure, names, event.facts, bases, event.index, problem.context

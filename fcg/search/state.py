@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple, TypeAlias
 
 from fcg.compiler.application import Outcome
-from fcg.compiler.family import Rule
-from fcg.search.memory import Memory
+from fcg.compiler.family import Family, Rule
+from fcg.logic import Term
+from fcg.root import Fact
+from fcg.search import spares
+from fcg.search.memory import Memory, Unit
 from fcg.search.node import Node
 from fcg.search.problem import Problem, next_stage
+
+_Label: TypeAlias = tuple[Family, tuple[Term, ...], tuple[Fact, ...]]
 
 
 class Move(NamedTuple):
@@ -19,6 +24,8 @@ class Move(NamedTuple):
     outcome: Outcome
     stage: int
     serial: int
+    facts: Sequence[Fact]
+    supplied: Sequence[tuple[Rule, Outcome]] = ()  # the words without a meaning that it needs
     # Moves of the same family, which can only lead to a solution if this one leads to the goal.
     relatives: Callable[[], list[Move]] | None = None
 
@@ -57,7 +64,7 @@ class Expansion(NamedTuple):
 
 
 class PlainExpander:
-    """Matches each node afresh and makes every move. It serves where there is no chart."""
+    """Matches each node afresh and makes every move. It serves where there is no forecast."""
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
@@ -70,28 +77,27 @@ class PlainExpander:
         while earlier and earlier.move:
             taken.add(earlier.move.serial)
             earlier = earlier.parent
-        labels = {
-            (family, tuple([unit.name for unit in units]), facts): (
-                family.rank,
-                -position,
-                family.order,
-            )
-            for family, units, facts, _, position, _ in Memory(problem, structure).start(structure)
-        }
-        for label in sorted(labels, key=labels.__getitem__):
+        ranked: dict[_Label, tuple[tuple[float, ...], int, int, int, Sequence[Unit]]] = {}
+        proposals = spares.start(problem, Memory(problem, structure), structure)
+        for family, units, facts, _, position, _ in proposals:
+            label = family, tuple([spares.label(unit) for unit in units]), facts
+            ranked[label] = problem.rank(family, facts), -position, family.order, len(ranked), units
+        for label in sorted(ranked, key=lambda label: ranked[label][:4]):
             problem.budget.check()
-            family, names, facts = label
+            family, _, facts = label
             stage = next_stage(family, node.stage)
             if stage is None:
                 continue
             serial = self._serials.setdefault(label, len(self._serials))
             while serial in taken:
                 serial = self._serials.setdefault(serial, len(self._serials))
+            if not (ready := spares.supply(problem, structure, ranked[label][4], serial)):
+                continue
             for rule in problem.rules(family):
-                outcomes = rule.apply(
-                    structure, names, facts, rule.plan.bases, serial, problem.context
-                )
-                moves += [Move(rule, outcome, stage, serial) for outcome in outcomes]
+                outcomes = rule.apply(*ready[:2], facts, rule.plan.bases, serial, problem.context)
+                moves += [
+                    Move(rule, outcome, stage, serial, facts, ready[2]) for outcome in outcomes
+                ]
         if problem.settings.sets == "exhaustive":
             first = min((move.stage for move in moves), default=0)
             moves = [move for move in moves if move.stage == first]

@@ -1,4 +1,4 @@
-"""Which of a chart's events can still be part of a solution.
+"""Which of a forecast's events can still be part of a solution.
 
 A solution has *obligations*: each piece of input that must be consumed needs one of its consumers
 and, if the structure must be connected, each unit but the top one needs an event that adopts it.
@@ -11,7 +11,8 @@ from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 
 from fcg.logic import Term, Var, leaves, substitute
-from fcg.search.chart import Event, bits
+from fcg.root import bits
+from fcg.search.forecast import Event
 from fcg.search.node import Node
 from fcg.search.problem import Problem
 

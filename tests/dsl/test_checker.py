@@ -56,9 +56,9 @@ def test_a_sound_grammar(findings):
             "no construction that can apply",
         ),
         (
-            '(def-fcg-cxn c (<- (?u (cat np) -- (HASH form ((string ?u "a b"))))))',
+            '(def-fcg-cxn c (<- (?u (cat np) -- (HASH form ((string ?u " "))))))',
             5,
-            'in comprehension: "a b" is not one token',
+            'in comprehension: " " is not a word',
         ),
         (
             "(def-fcg-cxn c ((?u (cat vp)) <- (?u (cat np) -- (cat np))))",
@@ -66,9 +66,9 @@ def test_a_sound_grammar(findings):
             "must be both np and vp",
         ),
         (
-            '(def-fcg-cxn c (<- (?u -- (HASH form ((string ?u "c"))))))',
+            "(def-fcg-cxn c (<- (?u (HASH meaning ((c ?_x))) --)))",
             5,
-            "applies for ever in formulation",
+            "applies for ever in comprehension",
         ),
         (
             "(def-fcg-cxn c (<- (?u (cat np) -- (cat np))) :disable-automatic-footprints t)",

@@ -53,6 +53,7 @@ def test_the_shapes_of_babel_s_exporter():
     assert list(grammar.categories.links()) == [("a", "b", 0.5)]
 
 
+@pytest.mark.filterwarnings("ignore:.*of the same name")
 def test_a_construction_survives_unless_the_export_says_otherwise():
     changed = 0
     for line in CONFORMANCE.read_text("utf-8").splitlines():

@@ -111,7 +111,7 @@ def grammar_text(r):
 
 
 def utterance(r, grammar):
-    gap = "" if grammar.index(Direction.COMPREHENSION).vocabulary.sequences else " "
+    gap = "" if grammar.index(Direction.COMPREHENSION).vocabulary.uses_characters else " "
     return gap.join(r.choices(WORDS, k=r.randint(1, 3)))
 
 

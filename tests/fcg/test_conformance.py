@@ -1,6 +1,7 @@
 """Small model-written grammars, each with the whole set of solutions that Babel gives."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,10 @@ from fcg.compiler.family import USES_BEFORE_SHORTCUT
 from fcg.logic import PYTHON, equivalent
 
 LINES = Path(__file__).with_name("conformance.jsonl").read_text("utf-8").splitlines()
+# Here Babel takes two variables for one thing, which a grammar of ours must ask for.
+EQUATING = ("input-variables-unify", "input-variables-get-equated")
 CHECKS = [
-    pytest.param(case["grammar"], check, id=f"{case['name']}-{i}")
+    pytest.param(case["name"], case["grammar"], check, id=f"{case['name']}-{i}")
     for case in map(json.loads, LINES)
     for i, check in enumerate(case["checks"])
 ]
@@ -21,9 +24,12 @@ def test_every_check_is_here():
     assert len(CHECKS) == 537
 
 
-@pytest.mark.parametrize(("text", "check"), CHECKS)
-def test_conformance(text, check, backend):
+@pytest.mark.filterwarnings("ignore:.*of the same name")
+@pytest.mark.parametrize(("name", "text", "check"), CHECKS)
+def test_conformance(name, text, check, backend):
     grammar = dsl.loads(text)
+    if name in EQUATING:
+        grammar.settings = replace(grammar.settings, distinct_variables=False)
     # Repeating takes the constructions from the general procedure to their shortcuts.
     for _ in range(USES_BEFORE_SHORTCUT + 1 if backend is PYTHON else 1):
         if check["direction"] == "comprehend":

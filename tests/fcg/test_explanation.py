@@ -59,6 +59,7 @@ def test_the_miss_is_the_innermost_feature(lock, contribution, expected):
     assert (miss.kind, *miss[3:7])[: len(expected)] == expected
 
 
+@pytest.mark.filterwarnings("ignore:.*of the same name")
 def test_there_is_no_miss_exactly_where_the_engine_applies_a_construction():
     compared = 0
     for case in map(json.loads, CASES):

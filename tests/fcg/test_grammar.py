@@ -44,7 +44,7 @@ def test_synonyms_come_and_go_one_by_one():
 def test_only_the_constructions_for_an_input_are_compiled():
     grammar = dsl.loads("".join(word(f"c{i}", f"w{i}") for i in range(300)))
     assert grammar.comprehend("w7 w8")
-    assert len(grammar.index(Direction.COMPREHENSION)._families) == 2
+    assert len(grammar.index(Direction.COMPREHENSION)._rules) == 2
 
 
 def test_without_goal_tests_the_whole_input_must_be_consumed():

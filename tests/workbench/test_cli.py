@@ -114,3 +114,16 @@ def test_a_bad_call_or_file_exits_with_2(arguments):
     status, output, message = fcg(*arguments)
     assert (status, output) == (2, "")
     assert "rror" in message
+
+
+def test_counts_and_the_best_by_weight(tmp_path):
+    (path := tmp_path / "g.cxn").write_text("""
+      (def-fcg-constructions g :fcg-configurations ((:ranking . :weights) (:top (cat x))))
+      (for-each (name score) ((low 0.25) (high 1))
+        (def-phrase $name :features ((cat x)) :meaning (($name ?_x)) :form ("a") :score $score))
+      (def-phrase two :features ((cat x)) :form ((?l (cat x)) (?r (cat x))) :score 0)""")
+    status, output, _ = fcg("parse", path, "--best", 2, "--count", "--json", stdin=b"a a a\nb")
+    found, failed = records(output)
+    assert (status, found["status"], found["count"], found["weights"]) == (1, "ok", 16, [3, 2.25])
+    assert (len(found["solutions"]), failed["count"], failed["status"]) == (2, 0, "no-solution")
+    assert fcg("parse", path, "a a", "--count")[:2] == (0, "4 analyses\n")

@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from prompt_toolkit.document import Document
 
 import dsl
 from workbench.cli import fcg
 from workbench.repl.commands import COMMANDS, execute
 from workbench.repl.session import Session
+from workbench.repl.terminal import _Completer
 
 ROOT = Path(__file__).parents[2]
 OWL = '(noun owl "owl" "owls")'
@@ -245,3 +247,13 @@ def test_each_made_up_scene_is_said_to_be_once():
     assert "scene 0 is made up" in enter(question)
     assert enter(question).isdecimal()
     assert "scene 2 is made up" in enter(":scene 2")
+
+
+@pytest.mark.parametrize(
+    ("grammar", "typed", "word", "replaced"),
+    [("demo", "The Lingu", "linguist", 5), ("clevr-es", "¿cuán", "cuántos", 4)],
+)
+def test_a_word_is_completed_whatever_its_case_and_punctuation(grammar, typed, word, replaced):
+    completer = _Completer(Session(grammar, None, "utf-8", print))
+    found = completer.get_completions(Document(typed), None)
+    assert (word, -replaced) in [(c.text, c.start_position) for c in found]

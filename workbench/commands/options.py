@@ -20,6 +20,19 @@ world = click.option(
 )
 
 
+def limits(command: Command) -> Command:
+    for name, kind, metavar, what in (
+        ("seconds", click.FloatRange(0), "S", "time to a solution"),
+        ("depth", click.IntRange(1), "N", "search depth"),
+        ("nodes", click.IntRange(1), "N", "search nodes"),
+    ):
+        option = click.option(
+            f"--max-{name}", type=kind, metavar=metavar, help=f"The limit on {what}."
+        )
+        command = option(command)
+    return command
+
+
 def parallel(command: Command) -> Command:
     jobs = click.option(
         "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Work in N processes."

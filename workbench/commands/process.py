@@ -24,12 +24,13 @@ from workbench.meanings import read_meaning
 class Processor:
     grammar: Grammar
     direction: Direction
-    every: bool
+    most: int | None  # solutions; None for all
     options: Options
     backend: str = "python"
     penman: bool = False
     why_not: Sequence[str] = ()
     trace: Path | None = None
+    counts: bool = False
 
     def search_options(self) -> Options:
         """A back end does not pickle, so each worker gets its own."""
@@ -48,15 +49,17 @@ class Processor:
                 from workbench.trace import Trace
 
                 chosen = {**chosen, "observer": (trace := Trace())}
+            grammar.index(self.direction)  # the rest of loading, which is not timed
             start = perf_counter()
             search = (grammar.comprehend_all if forward else grammar.formulate_all)(given, **chosen)
-            results = list(islice(search, None if self.every else 1))
+            results = list(islice(search, self.most))
+            count = search.count() if self.counts else 0
             elapsed = perf_counter() - start
             solutions = [self._written(result) for result in results]
         except FcgError as error:
             return self.failed(item, str(error))
         summary = search.summary
-        status = "ok" if results and not self.every else summary.status
+        status = "ok" if len(results) == self.most and count is not None else summary.status
         record = {
             "input": item,
             "status": status,
@@ -64,13 +67,17 @@ class Processor:
             "ms": round(elapsed * 1e3, 3),
         }
         if forward:
-            record["tokens"] = list(summary.tokens)
+            record["tokens"] = list((results[0] if results else summary).tokens)
         else:
             record["texts"] = [result.text for result in results]
+        if self.counts:
+            record["count"] = count
+        if grammar.settings.ranking == "weights":
+            record["weights"] = [result.weight for result in results]
         if status != "ok":
             record["reason"] = failures.reason(summary, grammar)
-        if self.why_not and (end := (results[0] if results else summary).node):
-            accounts = (failures.why_not(grammar, grammar[name], end) for name in self.why_not)
+        if self.why_not and (ends := (results[0] if results else summary).analyses):
+            accounts = (failures.why_not(grammar, grammar[name], ends) for name in self.why_not)
             record["why_not"] = [line for account in accounts for line in account]
         if self.trace:
             dsl.save(self.trace, trace.page(grammar, given, results, summary))
@@ -89,18 +96,31 @@ class Processor:
             "solutions": [],
             "ms": 0.0,
             extra: [],
+            **({"count": None} if self.counts else {}),
             "reason": reason,
         }
 
     def show(self, record: Record) -> list[str]:
-        return [*record["texts" if "texts" in record else "solutions"], *record.get("why_not", ())]
+        lines = record["texts" if "texts" in record else "solutions"]
+        if self.most != 1 and "weights" in record:
+            lines = [
+                f"{line}  ; weight {w}" for line, w in zip(lines, record["weights"], strict=True)
+            ]
+        if count := record.get("count"):
+            lines = [
+                *(lines if self.most != 1 else ()),
+                f"{count} analys{'e' if count > 1 else 'i'}s",
+            ]
+        return [*lines, *record.get("why_not", ())]
 
 
 def _command(direction: Direction, name: str, argument: str, help: str) -> click.Command:
     @click.command(name, help=help)
     @click.argument("grammar")
     @click.argument("words", nargs=-1, metavar=f"[{argument}]")
-    @click.option("--all", "every", is_flag=True, help="Give every solution, not just the best.")
+    @click.option("--all", "every", is_flag=True, help="Give every solution, not just the first.")
+    @click.option("--best", type=click.IntRange(1), metavar="N", help="Give N solutions at most.")
+    @click.option("--count", is_flag=True, help="Count the analyses, without listing them.")
     @options.as_json
     @click.option("--penman", is_flag=True, help="Write meanings in PENMAN. It is always read.")
     @click.option("--why-not", multiple=True, metavar="CONSTRUCTION", help="Give its closest miss.")
@@ -112,24 +132,15 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         help="What does the unification.",
     )
     @click.option("--seed", type=int, metavar="N", help="Break ties at random, for variety.")
-    @click.option(
-        "--max-nodes", type=click.IntRange(1), metavar="N", help="The limit on search nodes."
-    )
-    @click.option(
-        "--max-depth", type=click.IntRange(1), metavar="N", help="The limit on search depth."
-    )
-    @click.option(
-        "--max-seconds",
-        type=click.FloatRange(0),
-        metavar="S",
-        help="The limit on time to a solution.",
-    )
+    @options.limits
     @options.parallel
     @options.encoding
     def command(
         grammar: str,
         words: tuple[str, ...],
         every: bool,
+        best: int | None,
+        count: bool,
         as_json: bool,
         jobs: int,
         cluster: str | None,
@@ -143,7 +154,17 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         chosen: Any = {key: value for key, value in given.items() if value is not None}
         loaded = dsl.load(grammar, encoding)
         names = [failures.construction(loaded, name).name for name in why_not]
-        job = Processor(loaded, direction, every, chosen, backend, penman, names, trace)
+        job = Processor(
+            loaded,
+            direction,
+            best or (None if every else 1),
+            chosen,
+            backend,
+            penman,
+            names,
+            trace,
+            count,
+        )
         if not cluster:
             job.search_options()  # a missing back end fails the call, not each input
         items: Iterable[str] = [" ".join(words)] if words else batch.stdin_lines()

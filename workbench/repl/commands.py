@@ -88,7 +88,7 @@ def _resolve(session: Session, text: str) -> tuple[Command, str]:
         if colon and not is_word:
             raise InputError(f"there is no command :{name}{suggestion(name, COMMANDS, ':')}")
     head = re.match(r"\(\s*([^\s()]+)", text)
-    if head and (head[1].lower() in session.loader.heads or head[1].lower().startswith("def-")):
+    if head and (head[1].lower() in session.heads or head[1].lower().startswith("def-")):
         return COMMANDS["define"], text
     return COMMANDS["produce" if text.startswith("(") else "parse"], text
 

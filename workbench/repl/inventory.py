@@ -13,8 +13,8 @@ from dsl.constructions import suggestion
 from dsl.entities import show_entity
 from fcg import Construction, Direction, Grammar, InputError
 from fcg.compiler.plan import Plan
+from fcg.form.render import arrange
 from fcg.logic import Term, Text, Var, leaves, show
-from fcg.render import arrange
 from irl.concepts import Category, Concept
 from workbench import failures
 from workbench.repl.commands import command, paged

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import dsl
-from fcg import Direction, InputError, Node, Result, Solutions
+from fcg import Direction, Node, Result, Solutions
 from fcg.logic import show
 from workbench import failures
 from workbench.meanings import read_meaning
@@ -35,7 +35,7 @@ def process(session: Session, direction: Direction, given: Any) -> Result:
     """The best result, which becomes the one to look into."""
     search = _search(session, direction, given)
     result = next(search, None) or search.summary
-    session.last, session.end, session.step = (direction, given), result.node, -1
+    session.last, session.ends, session.step = (direction, given), result.analyses, -1
     session.describer = Describer(session.grammar)
     return result
 
@@ -48,12 +48,13 @@ def _report(session: Session, result: Result) -> Result:
     return result
 
 
-def _end(session: Session) -> Node:
+def _ends(session: Session) -> Sequence[Node]:
     """After a change to the grammar, the latest input is processed again."""
-    end = session.end or process(session, *session.latest()).node
-    if end is None:
-        raise InputError("the search did not start")
-    return end
+    return session.ends or process(session, *session.latest()).analyses
+
+
+def _end(session: Session) -> Node:
+    return _ends(session)[0]
 
 
 @command("parse comprehend", "UTTERANCE")
@@ -90,11 +91,21 @@ def _all(session: Session, text: str) -> None:
     search = _search(session, direction, given)
 
     def lines() -> Iterator[str]:
-        yield from (f"{i}. {failures.outcome(result)}" for i, result in enumerate(search, 1))
+        yield from (f"{i}. {failures.outcome(result, True)}" for i, result in enumerate(search, 1))
         if not search.summary:
             session.fail(failures.reason(search.summary, session.grammar))
 
     paged(session, lines())
+
+
+@command("count", "[INPUT]")
+def _count(session: Session, text: str) -> None:
+    """Count the analyses, without listing them"""
+    search = _search(session, *_input(session, text))
+    if (count := search.count()) is None:
+        session.fail(failures.reason(search.summary, session.grammar))
+    else:
+        session.say(f"{count:,}")
 
 
 @command("penman", "[INPUT]")
@@ -118,8 +129,8 @@ def _why_not(session: Session, text: str) -> None:
     cxn = failures.construction(session.grammar, name) if name else None
     if given.strip():
         process(session, *_input(session, given.strip()))
-    end, grammar = _end(session), session.grammar
-    lines = failures.why_not(grammar, cxn, end) if cxn else failures.nearest(grammar, end)
+    ends, grammar = _ends(session), session.grammar
+    lines = failures.why_not(grammar, cxn, ends) if cxn else failures.nearest(grammar, ends)
     session.say("\n".join(lines) or "No other construction comes close to applying.")
 
 

@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from dsl.cache import Opened
 from dsl.files import read_text
 from dsl.loader import Loader
+from dsl.opening import open_files, opened_by
 from fcg import Direction, FcgError, Grammar, InputError, Node
 from games import World
 from workbench.structures import Describer
@@ -22,7 +24,7 @@ def _stamps(files: Iterable[str]) -> dict[str, tuple[int, int] | None]:
 
 class Session:
     grammar: Grammar
-    loader: Loader
+    heads: list[str]  # the symbols that open a definition
 
     def __init__(
         self, source: str, module: str | None, encoding: str, say: Callable[[str], object]
@@ -35,7 +37,7 @@ class Session:
         self.failed = False
         self.finished = False
         self.last: tuple[Direction, Any] | None = None  # the latest input
-        self.end: Node | None = None  # where its search ended
+        self.ends: Sequence[Node] = ()  # its solution, or its best partial analyses
         self.step = -1
         self.describer: Describer
         self.more: Iterator[str] = iter(())
@@ -52,39 +54,49 @@ class Session:
 
     def load(self, source: str | None, definitions: Sequence[str]) -> None:
         """Changes nothing unless the files and all the definitions load."""
+        loader: Loader | None
         if source is None or self._is_blank(source):
             loader = Loader(Path(source or "grammar").stem, self.encoding)
             loader.files.update({os.path.realpath(source): True} if source else {})
+        elif not definitions:
+            self._adopt(*open_files(source, self.encoding), source, ())
+            return
         else:
             loader = Loader.of(source, self.encoding)
         for i, text in enumerate(definitions, 1):
-            loader.read_text(text, f"<definition {i}>")
-        grammar = loader.draft.grammar()
-        self._adopt(loader, grammar, source, definitions)
+            loader.read_text(text, f"<definition {i}>", typed=True)
+        self._adopt(opened_by(loader), loader, source, definitions)
+
+    @property
+    def loader(self) -> Loader:
+        """A grammar that came from the cache is only read once something needs its templates."""
+        self._loader: Loader | None = self._loader or Loader.of(self.source or "", self.encoding)
+        return self._loader
 
     def define(self, text: str) -> None:
         """As `load` with one more definition, but without reading the rest again."""
         loader, definitions = self.loader.copy(), [*self.definitions, text]
-        loader.read_text(text, f"<definition {len(definitions)}>")
+        loader.read_text(text, f"<definition {len(definitions)}>", typed=True)
         grammar = loader.draft.grammar_after(self.loader.draft, self.grammar)
-        self._adopt(loader, grammar, self.source, definitions)
+        self._adopt(opened_by(loader, grammar), loader, self.source, definitions)
 
     def _adopt(
-        self, loader: Loader, grammar: Grammar, source: str | None, definitions: Sequence[str]
+        self, opened: Opened, loader: Loader | None, source: str | None, definitions: Sequence[str]
     ) -> None:
+        grammar, self.heads = opened.grammar, opened.heads
         if (
             not self._module
             and self._world
             and self.grammar.settings.world != grammar.settings.world
         ):
             self._world, self.scenes, self.scene_number = None, None, 0
-        self.loader, self.grammar, self.source = loader, grammar, source
-        self.definitions, self._stamps = list(definitions), _stamps(loader.files)
-        self.end, self.more = None, iter(())
-        for warning in loader.warnings:
+        self._loader, self.grammar, self.source = loader, grammar, source
+        self.definitions, self._stamps = list(definitions), _stamps(opened.files)
+        self.ends, self.more = (), iter(())
+        for warning in opened.warnings:
             if warning.message not in self._warned:
                 self.say(f"warning: {warning.position}: {warning.message}")
-        self._warned = {warning.message for warning in loader.warnings}
+        self._warned = {warning.message for warning in opened.warnings}
 
     def _is_blank(self, source: str) -> bool:
         small = os.path.isfile(source) and os.path.getsize(source) < 100

@@ -19,6 +19,7 @@ from prompt_toolkit.layout.processors import HighlightMatchingBracketProcessor
 from prompt_toolkit.lexers import Lexer
 
 from fcg import Direction
+from fcg.form.spelling import cleaned
 from fcg.logic import Text
 from workbench.repl.commands import COMMANDS, execute, is_incomplete, statements
 from workbench.repl.session import Session
@@ -69,7 +70,18 @@ class _Completer(Completer):
             yield from PathCompleter(expanduser=True).get_completions(Document(word), event)
             return
         argument = named.argument if named and len(before.split()) == 1 else ""
-        fitting = {name for name in self._names(before, word, argument) if name.startswith(word)}
+        # A word is completed however it is typed, and whatever punctuation it is joined to.
+        lexicon = self._session.grammar.index(Direction.COMPREHENSION).vocabulary.lexicon
+        names, keys = list(self._names(before, word, argument)), lexicon.spelling.keys
+        for typed in dict.fromkeys(
+            [word, *[piece.lstrip() for piece in lexicon.pieces(word)[-1:]]]
+        ):
+            starts = keys(cleaned(typed))
+            if fitting := {
+                name for name in names if any(key.startswith(starts) for key in keys(name))
+            }:
+                word = typed
+                break
         for name in islice(sorted(fitting), MAX_COMPLETIONS):
             meta = (
                 COMMANDS[name[1:]].help
@@ -90,7 +102,7 @@ class _Completer(Completer):
         words = grammar.index(Direction.COMPREHENSION).vocabulary
         if "(" in before:
             meant = grammar.index(Direction.FORMULATION).vocabulary.atoms
-            names = [*self._session.loader.heads, *meant, *words.features]
+            names = [*self._session.heads, *meant, *words.features]
             return [name for name in names if type(name) is str]
         return [atom.value for atom in words.atoms if type(atom) is Text]
 

@@ -1,45 +1,39 @@
-"""The chart: every application that may ever happen to an input, each found once.
+"""The forecast: every application that may ever happen to an input, each found once.
 
 It is built by running the finders with nothing ever taken away: input is not consumed, variables
 match anything, and a unit only collects what it may come to hold. An *event* is a family of
 constructions on certain units and facts. Its *resources* are what it uses up: input, automatic
 footprints and manual ones. Two events that share a resource exclude each other, and so does all
-that is built on them, which keeps the chart to the sub-analyses that can really coexist.
+that is built on them, which keeps the forecast to the sub-analyses that can really coexist.
 
-Every real derivation is a set of these events. The converse does not hold, so the chart only
+Every real derivation is a set of these events. The converse does not hold, so the forecast only
 guides the search. Sets of events are integers, one bit each.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 
 from fcg.compiler.family import Family
 from fcg.compiler.finder import ABSENT, Proposal
 from fcg.compiler.plan import Role
 from fcg.logic import Term, Var, leaves, rename
 from fcg.patterns import ANY, Lost, Pattern, Unordered, Whole
-from fcg.root import LOOSE, Fact
+from fcg.root import LOOSE, Fact, bits
+from fcg.search import spares
 from fcg.search.memory import Memory, Unit
 from fcg.search.problem import Problem
 from fcg.structure import Features
 
-# A chart past these bounds is taken to be endless, which the real search need not be.
+# A forecast past these bounds is taken to be endless, which the real search need not be.
 MAX_EVENTS = 20_000
 EVENTS_PER_FACT = 500
 PROPOSALS_PER_EVENT = 20
 MAX_HEIGHT_BEYOND_INPUT = 50
 
 
-class NoChart(Exception):
-    """The grammar does something that a chart cannot foresee."""
-
-
-def bits(mask: int) -> Iterator[int]:
-    while mask:
-        low = mask & -mask
-        yield low.bit_length() - 1
-        mask ^= low
+class Unforeseeable(Exception):
+    """The grammar does something that a forecast cannot foresee."""
 
 
 class Event:
@@ -64,7 +58,7 @@ class Event:
     adopted: dict[tuple[Term, Term], None]  # (parent, child) under a hierarchy feature
 
 
-class Chart:
+class Forecast:
     def __init__(self, problem: Problem) -> None:
         self.events: list[Event] = []
         self._problem = problem
@@ -80,8 +74,8 @@ class Chart:
         self._overwritten: set[str] = set()
         self._changed: dict[Unit, None] = {}
         self._memory = memory = Memory(problem, problem.start.structure)
-        # Depth first, so that endless recursion shows itself before the chart has grown wide.
-        stack, proposals = memory.start(problem.start.structure), 0
+        # Depth first, so that endless recursion shows itself before the forecast has grown wide.
+        stack, proposals = spares.start(problem, memory, problem.start.structure), 0
         while stack:
             self._consider(stack.pop())
             proposals += 1
@@ -91,9 +85,9 @@ class Chart:
                     stack += memory.notice(unit)
                 self._changed.clear()
                 if proposals + len(stack) > PROPOSALS_PER_EVENT * self._room:
-                    raise NoChart
+                    raise Unforeseeable
         if self._claimed & self._overwritten:
-            raise NoChart  # a footprint that can be wiped is no resource
+            raise Unforeseeable  # a footprint that can be wiped is no resource
 
     def _consider(self, proposal: Proposal) -> None:
         family, units, facts, _, position, values = proposal
@@ -105,11 +99,13 @@ class Chart:
             if values != known.values:
                 known.values = values
                 if self._names(known) != known.names:
-                    raise NoChart
+                    raise Unforeseeable
                 self._perform(known)
             return
         past = held = parents = 0
         for unit in units:
+            if isinstance(unit, spares.Spare):
+                raise Unforeseeable
             if held & unit.held and not self._shared(past & unit.past, held & unit.held):
                 return
             past, held, parents = past | unit.past, held | unit.held, parents | unit.origin
@@ -124,9 +120,9 @@ class Chart:
             return
         event.height = 1 + max([self.events[i].height for i in bits(parents)], default=0)
         if event.index >= self._room or event.height > self._root.size + MAX_HEIGHT_BEYOND_INPUT:
-            raise NoChart
+            raise Unforeseeable
         if not event.own and any(role.kind == "new" for role in plan.roles):
-            raise NoChart  # it may happen twice, and make a different unit each time
+            raise Unforeseeable  # it may happen twice, and make a different unit each time
         event.bit = 1 << event.index
         event.parents, event.past, event.held = parents, past | event.bit, held | event.own
         event.made, event.adopted = {}, {}
@@ -151,7 +147,7 @@ class Chart:
             else:
                 names.append(event.values[family.carried.index(role.name)])
                 if names[-1] is ANY:
-                    raise NoChart
+                    raise Unforeseeable
         return names
 
     def _resources(self, event: Event) -> int:
@@ -185,7 +181,7 @@ class Chart:
                 event.adopted.update({(event.names[role.index], c): None for c in children})
         for role, name in zip(plan.roles, event.names, strict=True):
             if name == "root" and not self._root.facts.keys().isdisjoint(role.written):
-                raise NoChart
+                raise Unforeseeable
             if role.kind == "searched":
                 self._write(event, values, event.units[role.index], role)
             elif role.kind == "new":

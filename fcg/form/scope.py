@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, product
 
+from fcg.form.render import Rendering, arrange, render
 from fcg.logic import Bindings, Term, Var, leaves, substitute, walk
-from fcg.render import arrange, render
 from fcg.structure import Structure
 
 _BINARY = ("meets", "precedes", "before", "adjacent")
@@ -27,7 +27,9 @@ def is_scoped(term: Term) -> bool:
 class Extents:
     """The tokens under each unit."""
 
-    def __init__(self, structure: Structure, hierarchy: Sequence[str], tokens: Mapping[Term, int]):
+    def __init__(
+        self, structure: Structure, hierarchy: Sequence[str], tokens: Mapping[Term, tuple[int, int]]
+    ):
         self._structure = structure
         self._hierarchy = hierarchy[:1]
         self._tokens = tokens
@@ -51,8 +53,8 @@ class Extents:
         return [name for name in found if name in self._tokens]
 
     def span(self, name: Term) -> tuple[int, int] | None:
-        places = [self._tokens[token] for token in self.below(name)]
-        return (min(places), max(places) + 1) if places else None
+        edges = [edge for token in self.below(name) for edge in self._tokens[token]]
+        return (min(edges), max(edges)) if edges else None
 
     def holds(self, kind: str, one: Term, other: Term) -> bool:
         if not (a := self.span(one)) or not (b := self.span(other)):
@@ -73,7 +75,7 @@ def order_facts(
     structure: Structure, hierarchy: Sequence[str], wanted: Term, bindings: Bindings
 ) -> Iterator[Term]:
     """The facts that hold and that no unit has consumed, as far as they may match `wanted`."""
-    tokens = structure.root.places
+    tokens = structure.root.spans
     extents, kind = Extents(structure, hierarchy, tokens), wanted[0]
 
     def candidates(term: Term) -> Sequence[Term]:
@@ -98,7 +100,7 @@ def unscoped(form: Sequence[Term], structure: Structure, hierarchy: Sequence[str
     """The form with its scoped constraints restated between tokens."""
     plain = [term for term in form if not is_scoped(term)]
     strings = {term[1]: term for term in plain if type(term) is tuple and term[:1] == ("string",)}
-    extents = Extents(structure, hierarchy, dict.fromkeys(strings, 0))
+    extents = Extents(structure, hierarchy, dict.fromkeys(strings, (0, 0)))
 
     def ordered(tokens: Sequence[Term]) -> list[Term]:
         others = [term for term in plain if type(term) is tuple and term[:1] != ("string",)]
@@ -113,7 +115,7 @@ def unscoped(form: Sequence[Term], structure: Structure, hierarchy: Sequence[str
     for kind, left, right in sorted(pairs, key=lambda pair: len(pair[1]) + len(pair[2])):
         if kind == "last":
             left, right = right, left
-        if kind == "adjacent" and not render([*plain, *_before(left, right)]):
+        if kind == "adjacent" and arrange([*plain, *_before(left, right)]) is None:
             left, right = right, left
         plain += _before(left, right)
         if kind in ("meets", "adjacent") and left and right:
@@ -127,10 +129,10 @@ def _before(left: Sequence[Term], right: Sequence[Term]) -> list[Term]:
 
 def render_scoped(
     form: Sequence[Term], structure: Structure, hierarchy: Sequence[str]
-) -> tuple[list[str], bool] | None:
+) -> Rendering:
     """As `render`, and where the order is free each phrase is kept in one piece."""
     plain = unscoped(form, structure, hierarchy)
-    tokens = dict.fromkeys(arrange(plain) or (), 0)
+    tokens = dict.fromkeys(arrange(plain) or (), (0, 0))
     extents = Extents(structure, hierarchy, tokens)
     for phrase in sorted(map(extents.below, structure.units), key=len):
         if len(phrase) > 1:

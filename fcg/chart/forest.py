@@ -1,0 +1,244 @@
+"""A packed forest: counting its derivations, and listing them in order without making them all.
+
+A node has a list of edges, each a label and up to two child nodes. A derivation takes one edge of
+the top node, and a derivation of each of that edge's children. Ranking is algorithm 3 of Huang and
+Chiang (2005), which finds a node's next derivation only when its parent asks for it.
+
+A node is a tuple: what it is, and then the input that it covers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
+from heapq import heapify, heappop, heappush
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+Vertex: TypeAlias = tuple[Any, ...]
+Edge: TypeAlias = tuple[Any, Vertex | None, Vertex | None]
+_Numbered: TypeAlias = tuple[Any, int, int]
+Expand: TypeAlias = Callable[[Vertex], list[Edge]]
+Derivation: TypeAlias = list[Any]  # its labels, each after those below it, from left to right
+
+
+class Ranking(Protocol):
+    """Lower costs go first. A better child must never make a worse parent."""
+
+    zero: Any
+
+    def cost(self, label: Any, left: Any, right: Any) -> Any: ...
+
+
+class _Cycle(Exception):
+    pass
+
+
+class Graph(NamedTuple):
+    """The nodes that have a derivation, numbered so that each comes after its children.
+
+    Number 0 stands for no child, and the top is the last. With numbers in place of nodes, a million
+    edges take little memory and none of the garbage collector's time.
+    """
+
+    vertices: list[Vertex]
+    edges: list[list[_Numbered]]
+
+    @property
+    def top(self) -> int:
+        """0 if there is no derivation."""
+        return len(self.edges) - 1
+
+
+class Forest:
+    """`expand` must list first an edge that does not lead back to its node."""
+
+    def __init__(self, top: Vertex, expand: Expand, check_time: Callable[[], None]) -> None:
+        self.top = top
+        self.expand = expand
+        self.endless = False  # a phrase can be part of itself. Such derivations are left out
+        self._check_time = check_time
+
+    def first(self) -> Derivation | None:
+        """Some derivation, found without looking at the rest of the forest."""
+        labels = []
+        stack: list[Vertex | None] = [self.top]
+        while stack:
+            if (vertex := stack.pop()) is not None:
+                if not (edges := self.expand(vertex)):
+                    return None
+                labels.append(edges[0][0])
+                stack += edges[0][1:]
+        return labels[::-1]
+
+    @cached_property
+    def graph(self) -> Graph:
+        try:
+            return self._explore(self.top, self.expand)
+        except _Cycle:
+            self.endless = True
+            return self._explore((*self.top, frozenset()), self._unfolded)
+
+    def _unfolded(self, vertex: Vertex) -> list[Edge]:
+        """Here a node also says which nodes over the same input are above it, and avoids them."""
+        plain, above = vertex[:-1], vertex[-1] | {vertex[0]}
+
+        def below(child: Vertex | None) -> Vertex | None:
+            return child and (*child, above if child[1:] == plain[1:] else frozenset())
+
+        edges = [(label, below(left), below(right)) for label, left, right in self.expand(plain)]
+        return [edge for edge in edges if not any(x and x[0] in x[-1] for x in edge[1:])]
+
+    def _explore(self, top: Vertex, expand: Expand) -> Graph:
+        graph = Graph([()], [[]])
+        numbers: dict[Vertex | None, int] = {None: 0}  # -1 for a node without a derivation
+        opened: dict[Vertex, list[Edge]] = {}
+        stack, some_dead = [top], False
+        while stack:
+            if (vertex := stack[-1]) in numbers:
+                stack.pop()
+                continue
+            if vertex not in opened:
+                self._check_time()
+                opened[vertex] = edges = expand(vertex)
+                waiting = [x for _, a, b in edges for x in (a, b) if x and x not in numbers]
+                if not opened.keys().isdisjoint(waiting):
+                    raise _Cycle
+                stack += waiting
+                continue
+            numbered = [(label, numbers[a], numbers[b]) for label, a, b in opened.pop(vertex)]
+            if some_dead:
+                numbered = [edge for edge in numbered if edge[1] >= 0 and edge[2] >= 0]
+            numbers[vertex] = len(graph.edges) if numbered else -1
+            if numbered:
+                graph.vertices.append(vertex)
+                graph.edges.append(numbered)
+            some_dead = some_dead or not numbered
+        return graph if numbers[top] > 0 else Graph([()], [[]])
+
+    def count(self) -> int:
+        counts = [1]
+        for edges in self.graph.edges[1:]:
+            counts.append(sum([counts[a] * counts[b] for _, a, b in edges]))
+        return counts[-1] if self.graph.top else 0
+
+    def ranked(self, ranking: Ranking) -> Iterator[Derivation]:
+        lister, rank = _Lister(self.graph, ranking, self._check_time), 0
+        while self.graph.top and lister.has(self.graph.top, rank):
+            yield lister.derivation(self.graph.top, rank)
+            rank += 1
+
+    def best_below(self, ranking: Ranking, depth: int) -> list[Derivation]:
+        """The best derivation of each node that is so many single-child edges below the top."""
+        level = [self.graph.top]
+        for _ in range(depth):
+            level = [child for vertex in level for _, child, _ in self.graph.edges[vertex]]
+        lister = _Lister(self.graph, ranking, self._check_time)
+        return [lister.derivation(vertex, 0) for vertex in level]
+
+    def without(self, unwanted: Callable[[Any], bool]) -> Forest:
+        """The forest less the edges with certain labels."""
+        edges = self.graph.edges
+
+        def expand(vertex: Vertex) -> list[Edge]:
+            kept = [edge for edge in edges[vertex[0]] if not unwanted(edge[0])]
+            return [(label, (a,) if a else None, (b,) if b else None) for label, a, b in kept]
+
+        return Forest((self.graph.top,), expand, self._check_time)
+
+    def refined(self, value: Callable[[Vertex, Any, Any, Any], Hashable]) -> Forest:
+        """The forest with each node split by a value, such as what its derivations denote.
+
+        `value` takes a node, an edge's label and the values of its children. None drops the edge.
+        """
+        values: list[dict[Hashable, Vertex | None]] = [{None: None}]
+        split: dict[Vertex, list[Edge]] = {}
+        for vertex, edges in [*zip(*self.graph, strict=True)][1:]:
+            self._check_time()
+            found: dict[Hashable, Vertex | None] = {}
+            for label, left, right in edges:
+                for a, one in values[left].items():
+                    for b, other in values[right].items():
+                        if (result := value(vertex, label, a, b)) is not None:
+                            found[result] = part = (len(values), result)
+                            split.setdefault(part, []).append((label, one, other))
+            values.append(found)
+        split[self.top] = [(None, part, None) for part in values[-1].values() if part]
+        refined = Forest(self.top, split.__getitem__, self._check_time)
+        refined.endless = self.endless
+        return refined
+
+
+# Its cost, the number of its edge, and the ranks of its children's derivations.
+_Found: TypeAlias = tuple[Any, int, int, int]
+
+
+class _Lister:
+    def __init__(self, graph: Graph, ranking: Ranking, check_time: Callable[[], None]) -> None:
+        self._edges = graph.edges
+        self._cost = cost = ranking.cost
+        self._found: list[list[_Found]] = [[(ranking.zero, 0, 0, 0)]]
+        self._candidates: dict[int, list[_Found]] = {}
+        self._next: dict[int, list[tuple[int, int, int]]] = {}  # not yet among the candidates
+        self._exhausted = {0}
+        best = [ranking.zero]
+        for edges in graph.edges[1:]:
+            check_time()
+            costs = [cost(label, best[left], best[right]) for label, left, right in edges]
+            best.append(least := min(costs))
+            self._found.append([(least, costs.index(least), 0, 0)])
+
+    def has(self, top: int, rank: int) -> bool:
+        """Whether a node has a derivation of this rank. Those before it have been asked for."""
+        stack = [top] if rank == len(self._found[top]) else []
+        while stack:
+            if child := self._advance(stack[-1]):
+                stack.append(child)
+            else:
+                stack.pop()
+        return rank < len(self._found[top])
+
+    def _advance(self, vertex: int) -> int | None:
+        """Finds a node's next derivation, unless a child must first. Then it returns the child."""
+        edges, found = self._edges[vertex], self._found[vertex]
+        if vertex not in self._candidates:
+            others = [i for i in range(len(edges)) if i != found[0][1]]
+            self._candidates[vertex] = [self._costed(edges, i, 0, 0) for i in others]
+            heapify(self._candidates[vertex])
+            self._next[vertex] = _successors(found[0])
+        candidates, pending = self._candidates[vertex], self._next[vertex]
+        while pending:
+            i, a, b = pending[-1]
+            wanted = (edges[i][1], a), (edges[i][2], b)
+            lacking = [child for child, rank in wanted if rank == len(self._found[child])]
+            if lacking and self._exhausted.isdisjoint(lacking):
+                return lacking[0]
+            if not lacking:
+                heappush(candidates, self._costed(edges, i, a, b))
+            pending.pop()
+        if candidates:
+            found.append(heappop(candidates))
+            pending += _successors(found[-1])
+        else:
+            self._exhausted.add(vertex)
+        return None
+
+    def _costed(self, edges: Sequence[_Numbered], i: int, a: int, b: int) -> _Found:
+        label, left, right = edges[i]
+        return self._cost(label, self._found[left][a][0], self._found[right][b][0]), i, a, b
+
+    def derivation(self, top: int, rank: int) -> Derivation:
+        labels, stack = [], [(top, rank)]
+        while stack:
+            vertex, rank = stack.pop()
+            if vertex:
+                _, i, a, b = self._found[vertex][rank]
+                label, left, right = self._edges[vertex][i]
+                labels.append(label)
+                stack += (left, a), (right, b)
+        return labels[::-1]
+
+
+def _successors(found: _Found) -> list[tuple[int, int, int]]:
+    """The neighbours in the grid of children's ranks, such that each is reached in one way."""
+    _, i, a, b = found
+    return [(i, a, b + 1), (i, a + 1, b)] if b == 0 else [(i, a, b + 1)]

@@ -1,0 +1,188 @@
+"""The chart of a meaning (Kay 1996): an item is a signature with the predicates that it covers.
+
+It is built in two rounds. The first finds the *joints*: the ways to apply a construction to
+signatures, whatever they cover. A signature names the things that its unit is about, as in
+`(cat np) (args (x))`, so there are few. The second round combines items that cover different
+predicates. A word without a meaning is an item that covers nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from fcg.chart.automaton import Automaton
+from fcg.chart.covers import Demands
+from fcg.chart.forest import Edge, Forest, Vertex
+from fcg.chart.obligations import Joint, Obligations
+from fcg.chart.signatures import Signature, Unpackable
+from fcg.compiler.application import Link
+from fcg.compiler.outline import Slot
+from fcg.compiler.rows import slot_key
+from fcg.search.memory import UNNAMED, Memory, Unit
+from fcg.search.problem import Problem
+
+# More joints than this, for each predicate, mean that some feature grows without end.
+JOINTS_PER_PREDICATE = 500
+# With more items than this, for each joint, modifiers are multiplying.
+ITEMS_PER_JOINT = 4
+_TOP: Vertex = ("top", -1)
+
+
+class _Crowded(Exception):
+    pass
+
+
+class Meanings:
+    def __init__(self, problem: Problem, automaton: Automaton, demands: Demands) -> None:
+        self._problem = problem
+        self._demands = demands
+        self._joints = list(_joints(problem, automaton))
+        self._uses: dict[Signature, list[tuple[Joint, int]]] = {}
+        for joint in self._joints:
+            for place, child in enumerate(joint.children):
+                self._uses.setdefault(child, []).append((joint, place))
+
+    def forests(self) -> Iterator[Forest]:
+        """The whole forest. If it is large, a part that has a best solution comes before it."""
+        if self._small is None:
+            yield (part := self._forest(self._obligations, in_one_order=True))
+            if not part.expand(_TOP):
+                return
+        yield self.whole()
+
+    def whole(self) -> Forest:
+        return self._small or self._forest(self._obligations)
+
+    @cached_property
+    def _small(self) -> Forest | None:
+        try:
+            return self._forest(None)
+        except _Crowded:
+            return None
+
+    @cached_property
+    def _tops(self) -> dict[Signature, tuple[Link, ...]]:
+        """The signatures that can be at the top of a solution, with the links that it takes."""
+        spare: set[Signature] = set()
+        idle = [joint for joint in self._joints if not joint.mask]
+        while more := {j.parent for j in idle if spare.issuperset(j.children)} - spare:
+            spare |= more
+        unfinished = {
+            child
+            for joint in (idle if self._demands.exhaustive else ())
+            for place, child in enumerate(joint.children)
+            if spare.issuperset(joint.children[:place] + joint.children[place + 1 :])
+        }
+        parents = dict.fromkeys([joint.parent for joint in self._joints])
+        tops = {p: self._demands.top_links(p) for p in parents if p not in unfinished}
+        return {top: links for top, links in tops.items() if links is not None}
+
+    @cached_property
+    def _obligations(self) -> Obligations:
+        check_time = self._problem.budget.check_time
+        return Obligations(self._joints, self._tops, self._demands.required, check_time)
+
+    def _forest(self, obligations: Obligations | None, in_one_order: bool = False) -> Forest:
+        check_time, room = (
+            self._problem.budget.check_time,
+            ITEMS_PER_JOINT * (len(self._joints) + 10),
+        )
+        edges: dict[Vertex, list[Edge]] = {}
+        agenda: list[Vertex] = []
+        usable: dict[Signature, list[int]] = {}  # the items that owe nothing
+        heads: dict[Signature, list[tuple[int, int]]] = {}  # all items, with what they owe
+
+        def add(joint: Joint, mask: int, children: tuple[Vertex, ...]) -> None:
+            if (item := (joint.parent, mask)) not in edges:
+                edges[item] = []
+                agenda.append(item)
+                if obligations is None and len(edges) > room:
+                    raise _Crowded
+            edges[item].append((joint.application, *_halves(children)))
+
+        def combine(joint: Joint, place: int, item: Vertex, owed: int) -> None:
+            """Joins a new item with earlier ones. It may itself stand again to its right only."""
+            rows: list[tuple[int, tuple[Vertex, ...], int]] = [(joint.mask | item[1], (), owed)]
+            for i, child in enumerate(joint.children):
+                if i == place:
+                    rows = [(mask, (*row, item), due) for mask, row, due in rows]
+                    continue
+                others = (
+                    heads.get(child, ())
+                    if i == joint.head
+                    else [(m, 0) for m in usable.get(child, ())]
+                )
+                rows = [
+                    (mask | other, (*row, (child, other)), due | debt)
+                    for mask, row, due in rows
+                    for other, debt in others
+                    if not mask & other and (i > place or (child, other) != item)
+                ]
+                check_time()
+            for mask, row, due in rows:
+                if not (in_one_order and due) or mask & due & -due:
+                    add(joint, mask, row)
+
+        for joint in self._joints:
+            if not joint.children:
+                add(joint, joint.mask, ())
+        for item in agenda:
+            signature, mask = item
+            if (owed := obligations.owed(signature, mask) if obligations else 0) is None:
+                continue
+            heads.setdefault(signature, []).append((mask, owed))
+            if not owed:
+                usable.setdefault(signature, []).append(mask)
+            for joint, place in self._uses.get(signature, ()):
+                if not joint.mask & mask and (not owed or place == joint.head):
+                    combine(joint, place, item, owed)
+
+        tops = [(links, (top, self._demands.required)) for top, links in self._tops.items()]
+        edges[_TOP] = [(links, item, None) for links, item in tops if item in edges]
+
+        def expand(vertex: Vertex) -> list[Edge]:
+            return [(None, *_halves(vertex[0]))] if type(vertex[0]) is tuple else edges[vertex]
+
+        return Forest(_TOP, expand, check_time)
+
+
+def _halves(children: tuple[Vertex, ...]) -> tuple[Vertex | None, Vertex | None]:
+    """Any number of items as the two children of an edge."""
+    if len(children) > 2:
+        return (children[:-1], sum([mask for _, mask in children[:-1]])), children[-1]
+    left, right, *_ = *children, None, None
+    return left, right
+
+
+def _joints(problem: Problem, automaton: Automaton) -> Iterator[Joint]:
+    """The finders of the search propose them, on one unit for each signature."""
+    structure, context, surveys = problem.start.structure, problem.context, problem.index.surveys
+    memory = Memory(problem, structure)
+    signatures: dict[Unit, Signature] = {}
+    known: set[Signature] = set()
+    tried = set()
+    proposals = memory.start(structure)
+    for family, units, facts, mask, _, _ in proposals:
+        if (family, units, facts) in tried or not all(unit in signatures for unit in units):
+            continue
+        tried.add((family, units, facts))
+        if len(tried) > JOINTS_PER_PREDICATE * structure.root.size:
+            raise Unpackable("a feature grows without end")
+        problem.budget.check_time()
+        children = tuple([signatures[unit] for unit in units])
+        for card in [rule.card for rule in family.rules]:
+            outline = surveys[card.shape].outline
+            assert outline is not None
+            slots = [slot_key(outline, part, card) for part in outline.row if type(part) is Slot]
+            seen = [*map(automaton.combiner.project, children, slots)]
+            fillers, terms = tuple([filler for filler, _ in seen]), tuple([t for _, t in facts])
+            for made in automaton.apply(card, fillers, context, terms):
+                links = made.links + tuple([link for _, link in seen if link])
+                parent = made.signature
+                head = children.index(parent) if children.count(parent) == 1 else None
+                yield Joint(made._replace(links=links, facts=facts), parent, children, mask, head)
+                if parent not in known:
+                    known.add(parent)
+                    signatures[unit := Unit(UNNAMED, parent.values, parent.values, 0)] = parent
+                    proposals += memory.notice(unit)

@@ -1,0 +1,180 @@
+"""Finding an input's solutions: in the chart where that is sound, and otherwise by search."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice, takewhile
+
+from fcg.chart import covers
+from fcg.chart.automaton import Automaton
+from fcg.chart.forest import Forest
+from fcg.chart.greedy import first_path
+from fcg.chart.meanings import Meanings
+from fcg.chart.rankings import ranking
+from fcg.chart.replay import Replay, Tree, trees
+from fcg.chart.signatures import Unpackable
+from fcg.chart.spans import Spans
+from fcg.compiler.anchors import present
+from fcg.construction import Direction
+from fcg.logic import show
+from fcg.root import TextRoot
+from fcg.search.best_first import BestFirst
+from fcg.search.coverage import unusable
+from fcg.search.dive import dive
+from fcg.search.node import Node
+from fcg.search.partial import best_paths, shortfall
+from fcg.search.problem import Problem
+
+MAX_PARTIAL = 8
+
+
+def obstacle(problem: Problem, for_solutions: bool = True) -> str | None:
+    """What keeps an input out of the chart, if anything does before it is tried."""
+    index, goal, structure = problem.index, problem.goal, problem.start.structure
+    root, forward = structure.root, index.direction is Direction.COMPREHENSION
+    if len(index.stages) > 1:
+        return "its constructions are in several sets, which have an order"
+    if problem.heuristics or problem.settings.strategy == "breadth-first":
+        return "it has a search order of its own"
+    plain = isinstance(root, TextRoot) if forward else root.ground
+    content = root.content(index.direction.input)
+    if structure.units != {"root": {}} or not plain or not content:
+        return "the input is empty, or is not plain text or meaning"
+    if for_solutions and content & ~goal.required(root, index.direction):
+        return "its goal tests let input be left over"
+    if not (forward or goal.connected):
+        return "its goal tests let an utterance be in several pieces"
+    if card := index.rows.obstacle(present(root, problem.categories, index.settings.linking), root):
+        return f"{show(card.name)} does not build a phrase from a row of words and units"
+    traits = Automaton.of(problem).traits
+    if not traits.in_rows:
+        return "it mixes tokens and characters"
+    if not (
+        traits.claimed or (forward and goal.connected and traits.steady and not traits.characters)
+    ):
+        return "a unit can be part of two phrases"
+    return None
+
+
+class Solver:
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._root = problem.start.structure.root
+        self._packs = not obstacle(problem)
+        self._replay = Replay(problem)
+
+    def solutions(self) -> Iterator[Node]:
+        """Every node that passes the goal, at least once, in the grammar's order."""
+        problem = self._problem
+        if problem.goal.impossible and self._packs:
+            return
+        dives = not (
+            problem.weighted or problem.heuristics or problem.settings.strategy == "breadth-first"
+        )
+        node = None
+        if self._packs and isinstance(self._root, TextRoot):
+            with suppress(Unpackable):
+                yield from self._comprehensions(self._root, dives)
+                return
+            self._packs = False
+        if dives and (node := dive(problem)):
+            yield node
+        problem.budget.reached = None  # what the dive cut off may be hopeless anyway
+        if self._packs:
+            with suppress(Unpackable):
+                for forest in self._meanings.forests():
+                    yield from self._listed(forest)
+                return
+        if node or not (problem.goal.impossible or unusable(problem)):
+            yield from self._searched()
+
+    def count(self) -> int:
+        """The number of analyses. It is too low if the budget says that a limit was reached."""
+        problem, root = self._problem, self._root
+        if problem.goal.impossible:
+            return 0
+        with suppress(Unpackable):
+            if self._packs:
+                forest = (
+                    self._forest(root) if isinstance(root, TextRoot) else self._meanings.whole()
+                )
+                total = (
+                    sum(1 for _ in self._listed(forest)) if problem.goal.others else forest.count()
+                )
+                problem.budget.reached = (
+                    "depth" if forest.endless and total else problem.budget.reached
+                )
+                return total
+        return 0 if unusable(problem) else sum(1 for _ in BestFirst(problem))
+
+    def _searched(self) -> Iterator[Node]:
+        problem = self._problem
+        if not problem.weighted:
+            yield from BestFirst(problem)
+            return
+        nodes = sorted(BestFirst(problem), key=lambda node: -round(problem.weight(node), 9))
+        if not problem.budget.reached:  # the best may be among those that were cut off
+            yield from nodes
+
+    @cached_property
+    def _demands(self) -> covers.Demands:
+        return covers.Demands(self._problem)
+
+    @cached_property
+    def _meanings(self) -> Meanings:
+        return Meanings(self._problem, Automaton.of(self._problem), self._demands)
+
+    def _forest(self, root: TextRoot) -> Forest:
+        problem, automaton = self._problem, Automaton.of(self._problem)
+        spans = Spans(problem, automaton, root, self._demands.free)
+        return covers.solutions(problem, automaton, root, spans, self._demands)
+
+    def _comprehensions(self, root: TextRoot, dives: bool) -> Iterator[Node]:
+        problem = self._problem
+        path = first_path(problem, Automaton.of(problem), root, self._demands) if dives else None
+        if path:
+            yield from self._replayed(path)
+        forest = self._forest(root)
+        # Where all scores are equal, Babel's order is chance, so any solution may be the first.
+        unordered = len(problem.index.scores) == 1 and not (problem.random or root.unusual)
+        if dives and not path and unordered and (derivation := forest.first()):
+            yield from self._replayed(trees(derivation))
+        yield from self._listed(forest)
+
+    def _listed(self, forest: Forest) -> Iterator[Node]:
+        budget = self._problem.budget
+        for derivation in forest.ranked(ranking(self._problem)):
+            nodes = budget.nodes
+            yield from self._replayed(trees(derivation))
+            budget.nodes = nodes + 1  # only one path is kept, so a solution counts as one node
+            budget.check()
+        if forest.endless and forest.graph.top:
+            budget.reached = "depth"
+
+    def _replayed(self, ordered: list[Tree]) -> Iterator[Node]:
+        problem = self._problem
+        if len(ordered) >= problem.settings.max_depth:
+            problem.budget.reached = "depth"
+            problem.budget.nodes += len(ordered)
+            problem.budget.check()
+        else:
+            node = self._replay(ordered)
+            if all(test(node) for test in problem.goal.others):
+                yield node
+
+
+def best_partial(fresh_problem: Callable[[], Problem]) -> list[Node]:
+    """The analyses that leave the least input, in the fewest pieces."""
+    problem = fresh_problem()
+    root = problem.start.structure.root
+    if isinstance(root, TextRoot) and not obstacle(problem, for_solutions=False):
+        with suppress(Unpackable):
+            forest = covers.partial(problem, root, Spans(problem, Automaton.of(problem), root))
+            replay = Replay(problem)
+            nodes = (replay(trees(derivation)) for derivation in forest.ranked(covers.Fewest()))
+            least = shortfall(problem, first := next(nodes))
+            rest = takewhile(lambda node: shortfall(problem, node) == least, nodes)
+            return [first, *islice(rest, MAX_PARTIAL - 1)]
+    return best_paths(fresh_problem)[:MAX_PARTIAL]
