@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -70,12 +70,18 @@ def _cut(items: Sequence[Item], sizes: Sequence[int], most: int) -> Iterator[lis
 
 
 def chunks(items: Sequence[Item], trees: bool, tokens: int) -> Iterator[list[Item]]:
-    """Batches of about this many tokens: of like prefixes for trees, else of like lengths."""
+    """Batches of about this many tokens: of like prefixes for trees, else of one length.
+
+    Rows are not padded, as padding reaches the other tokens in a network with convolutions.
+    """
     if trees:
         ordered = in_prefix_order(items)
-        return _cut(ordered, _new_tokens(ordered), tokens)
+        yield from _cut(ordered, _new_tokens(ordered), tokens)
+        return
     ordered = sorted(items, key=lambda item: len(item.ids))
-    return _cut(ordered, [len(item.ids) for item in ordered], tokens)
+    for length, group in groupby(ordered, lambda item: len(item.ids)):
+        alike = list(group)
+        yield from _cut(alike, [length] * len(alike), tokens)
 
 
 def as_trees(items: Sequence[Item], device: torch.device, row: int = ROW) -> Batch:

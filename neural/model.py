@@ -25,6 +25,7 @@ from neural.batches import GATED, Batch, Item, as_rows, as_trees
 from neural.entries import NONE
 from neural.files import expecting, read_document, write_document
 from neural.gate import Gate
+from neural.logits import Logits
 from neural.pretrained import choose_device, is_masked, load_pretrained
 from neural.recipe import Recipe
 
@@ -56,9 +57,7 @@ class Model(nn.Module):
         )
         self.gate: Gate | None = None
         self._weights: Tensor | None = None
-        self._places: Tensor | None = None
-        if (head := network.get_output_embeddings()) is not None:
-            head.register_forward_pre_hook(self._select)
+        self._logits = Logits(network.eval())
         if recipe and recipe.method != "full":
             self._add_adapters(recipe)
         # Dropout stays off in training too: it would be noise between the two sides of a pair.
@@ -84,9 +83,6 @@ class Model(nn.Module):
         # Some networks run their rows together in the feed-forward layers.
         weights = self._weights.reshape(*output.shape[:-1], -1, 1).to(output.dtype)
         return (torch.unflatten(output, -1, (weights.shape[-2], -1)) * weights).flatten(-2)
-
-    def _select(self, _module: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor | None:
-        return None if self._places is None else inputs[0].flatten(0, 1)[self._places][None]
 
     @property
     def device(self) -> torch.device:
@@ -133,11 +129,11 @@ class Model(nn.Module):
             attention_mask = torch.where(attention_mask, 0.0, -torch.inf)[:, None]
         if not self.masked:
             inputs.setdefault("use_cache", False)
-        self._places = places
         try:
-            output = self.network(input_ids[:, cached:], attention_mask=attention_mask, **inputs)
+            ids = input_ids[:, cached:]
+            output = self._logits.at(places, ids, attention_mask=attention_mask, **inputs)
         finally:
-            self._weights = self._places = None
+            self._weights = None
         return output, gates
 
     def batch(self, items: Sequence[Item]) -> Batch:

@@ -18,7 +18,10 @@ ARCHITECTURES = {
     "gpt_neox": WIDE,
     "opt": {**SHAPE, "ffn_dim": 64, "word_embed_proj_dim": 32},  # causal, but laid out in rows
     "roberta": WIDE,
+    # It never calls its output layer, and each token's embedding takes in its neighbours'.
+    "mobilebert": {**WIDE, "embedding_size": 16, "intra_bottleneck_size": 16},
 }
+MASKED = ("roberta", "mobilebert")
 
 
 @pytest.fixture(scope="session")
@@ -57,7 +60,7 @@ def tiny(tmp_path_factory, pairs):
         specials = ["<s>", "<pad>", "</s>", "<mask>"]
         texts = [pair.good for pair in pairs.pairs]
         bpe.train_from_iterator(texts, 700, show_progress=False, special_tokens=specials)
-        if kind == "roberta":
+        if kind in MASKED:
             bpe.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
         names = dict(
             zip(["bos_token", "pad_token", "eos_token", "mask_token"], specials, strict=True)
@@ -69,7 +72,7 @@ def tiny(tmp_path_factory, pairs):
         config = transformers.AutoConfig.for_model(
             kind, vocab_size=len(tokenizer), max_position_embeddings=130, **ids, **shape
         )
-        auto = "AutoModelForMaskedLM" if kind == "roberta" else "AutoModelForCausalLM"
+        auto = "AutoModelForMaskedLM" if kind in MASKED else "AutoModelForCausalLM"
         folders[kind] = str(tmp_path_factory.mktemp(kind))
         with seeded(0):
             getattr(transformers, auto).from_config(config).save_pretrained(folders[kind])

@@ -9,6 +9,7 @@ from neural import Model, gates, generate, preferences, score
 from neural.model import lora_config
 from neural.pretrained import load_pretrained
 from neural.scoring import tokenise
+from neural.training import seeded
 
 KINDS = ["gpt2", "llama", "roberta"]
 CAUSAL = ["gpt2", "llama", "gpt_neox", "opt"]
@@ -78,6 +79,22 @@ def test_batching_and_shared_prefixes_change_no_score(adapted, pairs, kind):
     found = preferences(model, [(TEXTS[a], TEXTS[b]) for a, b in places])
     assert found == pytest.approx([expected[a] - expected[b] for a, b in places], abs=1e-4)
     assert found[2] == 0
+
+
+@pytest.mark.parametrize("kind", ["roberta", "mobilebert"])
+def test_a_masked_model_scores_as_in_transformers(tiny, kind):
+    network, tokenizer = load_pretrained(tiny[kind])
+    with seeded(0):
+        for parameter in network.parameters():  # new ones are too small to tell tokens apart
+            torch.nn.init.normal_(parameter, std=0.3)
+    expected = []
+    for text in TEXTS:
+        ids = torch.tensor(tokenizer(text)["input_ids"])
+        hidden = torch.eye(len(ids), dtype=torch.bool)[1:-1]
+        with torch.no_grad():
+            found = network(torch.where(hidden, tokenizer.mask_token_id, ids)).logits[hidden]
+        expected.append(float(found.log_softmax(-1).gather(1, ids[1:-1, None]).sum()))
+    assert score(Model(network, tokenizer), TEXTS) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("kind", CAUSAL)

@@ -25,7 +25,7 @@ def moved(model, term):
     return {name: g for name, g in zip(named, found, strict=True) if g is not None and g.any()}
 
 
-@pytest.mark.parametrize("kind", ["gpt2", "llama", "roberta"])
+@pytest.mark.parametrize("kind", ["gpt2", "llama", "roberta", "mobilebert"])
 def test_the_margin_has_a_gradient_for_every_adapter(adapted, pairs, kind):
     model = adapted(kind, tau=50)
     found = terms(model, pairs)
