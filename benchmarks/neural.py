@@ -16,7 +16,7 @@ import click
 import dsl
 import neural
 from benchmarks.timing import table, timed
-from neural.files import lines
+from dsl.streams import lines
 
 GPT2 = "openai-community/gpt2"
 TAGS = {"ditransitive": "B-DITRAN", "caused-motion": "B-CAUS_MOT", "resultative": "B-TRAN_RES"}

@@ -14,8 +14,8 @@ from pathlib import Path
 import click
 
 import dsl
+from dsl.streams import lines
 from neural import Data, Inventory, Recipe, Suite, evaluate, mine, read_trees, train
-from neural.files import lines
 
 SHARED = Recipe(batch=10, text_batch=2)
 # Here a larger beta would teach the style of the generated sentences.

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from dsl.corpora import read_trees as read_trees
     from neural.data import Data as Data
     from neural.evaluation.comparison import Comparison as Comparison
     from neural.evaluation.comparison import Evaluation as Evaluation
@@ -24,27 +25,26 @@ if TYPE_CHECKING:
     from neural.scoring import score as score
     from neural.training import search as search
     from neural.training import train as train
-    from neural.trees import read_trees as read_trees
 
 _MODULES = {
-    "data": ("Data",),
-    "evaluation.comparison": ("Comparison", "Evaluation"),
-    "evaluation.heads": ("Tuning",),
-    "evaluation.suite": ("Suite", "evaluate"),
-    "inventory": ("Frame", "Inventory"),
-    "mining": ("mine",),
-    "model": ("Model",),
-    "recipe": ("Recipe",),
-    "scoring": ("gates", "generate", "preferences", "score"),
-    "training": ("search", "train"),
-    "trees": ("read_trees",),
+    "dsl.corpora": ("read_trees",),
+    "neural.data": ("Data",),
+    "neural.evaluation.comparison": ("Comparison", "Evaluation"),
+    "neural.evaluation.heads": ("Tuning",),
+    "neural.evaluation.suite": ("Suite", "evaluate"),
+    "neural.inventory": ("Frame", "Inventory"),
+    "neural.mining": ("mine",),
+    "neural.model": ("Model",),
+    "neural.recipe": ("Recipe",),
+    "neural.scoring": ("gates", "generate", "preferences", "score"),
+    "neural.training": ("search", "train"),
 }
 
 
 def __getattr__(name: str) -> Any:
     for module, names in _MODULES.items():
         if name in names:
-            return getattr(import_module(f"neural.{module}"), name)
+            return getattr(import_module(module), name)
     raise AttributeError(f"module 'neural' has no attribute {name!r}")
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cache
 from random import Random
 from typing import TypeAlias
 
 from fcg.logic import Text
+from neural.english import inflect
 from neural.entries import Edit, Filler, plain
 
 
@@ -19,17 +19,10 @@ class Piece:
     lemma: str = ""  # of its head
     tag: str = ""  # a verb's Penn tag
     space: bool = True
+    bound: bool = False  # written in one with a neighbour, as both halves of "let's" are
 
 
 Clause: TypeAlias = list[Piece]
-
-
-@cache
-def inflect(lemma: str, tag: str) -> str:
-    from lemminflect import getInflection
-
-    forms = getInflection(lemma, tag)
-    return str(forms[0]) if forms else lemma
 
 
 def filled(piece: Piece, filler: Filler) -> Piece:
@@ -55,6 +48,8 @@ def edited(
     for operation, slots, fillers in edits:
         places = [i for slot in slots for i, piece in enumerate(clause) if piece.slot == slot]
         if len(places) != len(slots):
+            return None
+        if operation != "if" and any(clause[at].bound for at in places):
             return None
         at, piece = places[0], clause[places[0]]
         if operation == "if":

@@ -8,10 +8,11 @@ from itertools import groupby
 from random import Random
 from typing import Any
 
+from dsl.trees import Tree, text_of
 from fcg import Grammar, GrammarError, InputError
-from neural.clauses import Clause, Piece, filled
+from neural.clauses import Clause, Piece, filled, spell
+from neural.english import lemmatised, penn_tag
 from neural.entries import Entry, Filler, is_word_class, plain, read_entries
-from neural.trees import Tree, text_of
 
 MAX_WORDS = 500
 _DONE = ["no-applicable-cxns"]
@@ -62,12 +63,22 @@ class Frame:
         """The sentence in pieces, if its slots are whole and in the order that edits assume."""
         clause, slots = [], self._slots(self.heads)
         for slot, run in groupby(range(len(slots)), slots.__getitem__):
-            words = [self.tree[i] for i in run]
+            places = list(run)
+            words = [self.tree[i] for i in places]
             head = self.tree[self.heads[slot]] if slot else words[0]
-            tag = head.xpos if slot == "verb" and head.xpos.startswith("VB") else ""
-            clause.append(Piece(slot, text_of(words), head.lemma, tag, words[-1].space))
+            tag = penn_tag(head) if slot == "verb" else ""
+            bound = self._joined(places[0]) or self._joined(places[-1] + 1)
+            clause.append(Piece(slot, text_of(words), head.lemma, tag, words[-1].space, bound))
+        # The pieces do not add up to the sentence if a slot ends inside a token such as "zum".
+        if spell(clause) != spell([Piece(None, text_of(self.tree))]):
+            return None
         order = [piece.slot for piece in clause if piece.slot]
         return clause if order == [s for s in self.entry.slots if s in self.heads] else None
+
+    def _joined(self, at: int) -> bool:
+        """Whether this word is written in one with the word before it."""
+        both = self.tree[at - 1 : at + 1] if at else []
+        return len(both) == 2 and not both[0].space and all(w.upos != "punct" for w in both)
 
 
 class Inventory:
@@ -85,6 +96,7 @@ class Inventory:
     def frames(self, tree: Tree) -> list[Frame]:
         if len(tree) > MAX_WORDS:
             raise InputError(f"a sentence may have {MAX_WORDS} words at most, not {len(tree)}")
+        tree = lemmatised(tree)
         names = {f"word-{i}": i for i in range(len(tree))}
         units: dict[str, dict[str, Any]] = {
             name: {"lemma": w.lemma, "upos": w.upos, "relation": w.relation, "dependents": []}

@@ -13,13 +13,14 @@ from tempfile import TemporaryDirectory
 from time import process_time
 from typing import Any, TextIO
 
+from dsl.trees import Tree, text_of
 from fcg import InputError
 from neural.clauses import Clause, edited, spell, verb_of
 from neural.data import KIND, PAIRS, SENTENCES, SPLITS, SUMMARY, Pair, Sentence
+from neural.english import lemmas
 from neural.entries import Entry
 from neural.files import write_document
 from neural.inventory import MAX_WORDS, Frame, Inventory
-from neural.trees import Tree, text_of
 
 _TURNS = ("train", "test", "train", "validation", "train", "train", "test", "train")
 HELD_OUT_SHARE = 0.2  # of `at_least`, for each of validation and test
@@ -117,7 +118,8 @@ class _Miner:
         self._matches.update(frame.construction for frame in frames)
         short = len(tree) <= self._max_words
         # Running text must not show the model a held-out verb either.
-        splits = {self._verbs.split(word.lemma) for word in tree if word.upos == "verb"}
+        verbs = (verb for word in tree if word.upos == "verb" for verb in lemmas(word))
+        splits = set(map(self._verbs.split, verbs))
         unseen = splits <= {"train"}
         if frames or (short and unseen):
             split = "train" if short and unseen else "unused"
@@ -125,7 +127,7 @@ class _Miner:
         for frame in frames if short else ():
             if len(samples := self._samples[frame.construction]) < 3:
                 samples.append({"text": text, "frame": str(frame)})
-            split = self._verbs.split(tree[frame.verb].lemma)
+            split = self._verbs.split(frame.tree[frame.verb].lemma)
             allowed = unseen if split == "train" else split == "test" or "test" not in splits
             if allowed and (clause := frame.clause()):
                 for pair in self._violations(frame.entry, clause, split, "corpus"):

@@ -10,8 +10,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from dsl.streams import lines
 from fcg import InputError
-from neural.files import expecting, lines
+from neural.files import expecting
 
 SHIPPED = Path(__file__).parent / "recipes"
 CHOICES = {

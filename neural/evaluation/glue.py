@@ -5,10 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
+from dsl.streams import lines
 from fcg import InputError
 from neural.evaluation.heads import Tuning, fit, predict, with_head
 from neural.evaluation.measures import Measure, fingerprint, sample
-from neural.files import expecting, lines, table
+from neural.files import expecting, table
 
 _TEXTS = (
     ("sentence1", "sentence2"),  # MNLI, RTE, STS-B, WNLI

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from dsl.streams import having, lines
 from fcg import InputError
 from neural.data import Data
 from neural.evaluation.measures import Measure, fingerprint, sample
-from neural.files import expecting, having, lines, records, table
+from neural.files import expecting, records, table
 from neural.model import Model
 from neural.scoring import preferences, token_scores, tokenise
 

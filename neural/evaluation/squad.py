@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import torch
 
+from dsl.streams import having
 from fcg import InputError
 from neural.evaluation.heads import Features, Tuning, fit, predict, with_head
 from neural.evaluation.measures import Measure, fingerprint, sample
-from neural.files import expecting, having, read_json
+from neural.files import expecting, read_json
 from neural.model import Model
 
 MAX_ANSWER = 30  # tokens

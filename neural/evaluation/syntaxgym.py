@@ -11,9 +11,10 @@ from typing import Any
 
 from lark import Lark, LarkError, Tree
 
+from dsl.streams import having
 from fcg import InputError
 from neural.evaluation.measures import Measure, fingerprint, sample
-from neural.files import expecting, having, read_json
+from neural.files import expecting, read_json
 from neural.model import Model
 from neural.scoring import Tokens, token_scores, tokenise
 

@@ -1,15 +1,18 @@
 import gzip
 import json
+from dataclasses import replace
 from random import Random
 
 import pytest
 
 import dsl
+from dsl.trees import Word, text_of
 from fcg import GrammarError, InputError
 from neural import Data, Inventory, mine, read_trees
 from neural.clauses import edited, spell
+from neural.english import lemmas, lemmatised
+from neural.entries import Edit
 from neural.mining import Verbs
-from neural.trees import text_of
 
 
 def test_frames_and_their_roles(inventory, corpus):
@@ -29,9 +32,11 @@ def test_raw_text_is_recast_as_universal_dependencies(inventory, tmp_path):
     path.write_text(
         "She gave him\nthe book.\nHe threw the ball out of the window.\nHe wiped the table clean."
         "\nHe fought his way through the crowd.\nShe shot at the deer.\n"
+        "She told him about it.\nI read the book she gave him.\n"
     )
     frames = [f for tree in read_trees(path, "en_core_web_sm") for f in inventory.frames(tree)]
-    assert [frame.construction for frame in frames] == list(inventory.constructions)
+    expected = [*inventory.constructions, "ditransitive", "ditransitive"]
+    assert [frame.construction for frame in frames] == expected
     assert frames[1].roles["goal"] == "out of the window"
 
 
@@ -77,23 +82,59 @@ def test_a_file_as_windows_saves_it_gives_the_same_data(pairs, corpus, inventory
     assert Data.load(tmp_path / "data") == pairs
 
 
-def test_a_contraction_keeps_its_spelling(tmp_path):
-    rows = [
-        "1-2 don't _ _ _ _ _ _ _ _",
-        "1 do do AUX _ _ 3 aux _ _",
-        "2 n't not PART _ _ 3 advmod _ _",
-    ]
-    rows += ["2.1 x _ _ _ _ _ _ _ _", "3 go go VERB _ _ 0 root _ _"]
-    (path := tmp_path / "a.conllu").write_text("\n".join(rows).replace(" ", "\t"))
-    assert text_of(next(read_trees(path))) == "don't go"
+def conllu(folder, *rows):
+    """A corpus of one sentence, from rows of ID FORM LEMMA UPOS XPOS HEAD DEPREL."""
+    lines = []
+    for row in rows:
+        *front, head, relation = [*row.split(), *"_____"][:7]
+        lines.append("\t".join([*front, "_", head, relation, "_", "_"]))
+    (path := folder / "a.conllu").write_text("\n".join(lines))
+    return path
+
+
+def test_a_contraction_keeps_its_spelling_in_both_sentences_of_a_pair(inventory, tmp_path):
+    rows = ["1 We we PRON PRP 4 nsubj", "2-3 won't", "2 will will AUX MD 4 aux"]
+    rows += ["3 not not PART RB 4 advmod", "4 lend lend VERB VB 0 root", "5 him he PRON PRP 4 iobj"]
+    path = conllu(tmp_path, *rows, "6 tools tool NOUN NNS 4 obj")
+    mine(read_trees(path), inventory, tmp_path / "data", at_least=0)
+    found = Data.load(tmp_path / "data").pairs
+    assert {pair.good for pair in found} == {"We won't lend him tools"}
+    assert all(pair.bad.startswith("We won't ") for pair in found)
+
+
+@pytest.mark.parametrize("forms", [("gim", "me"), ("give", "me")])
+def test_no_edit_cuts_into_a_token(inventory, tmp_path, forms):
+    rows = ["1-2 gimme", f"1 {forms[0]} give VERB VB 0 root", f"2 {forms[1]} I PRON PRP 1 iobj"]
+    path = conllu(tmp_path, *rows, "3 tea tea NOUN NN 1 obj")
+    summary = mine(read_trees(path), inventory, tmp_path / "data", at_least=0)
+    assert summary["constructions"]["ditransitive"]["matches"] == 1
+    assert Data.load(tmp_path / "data").pairs == []
+
+
+def test_a_corpus_without_lemmas_gives_the_same_data(pairs, corpus, inventory, tmp_path):
+    trees = [[replace(word, lemma="") for word in tree] for tree in read_trees(corpus)]
+    mine(trees, inventory, tmp_path, at_least=30)
+    assert Data.load(tmp_path).pairs == pairs.pairs
+
+
+def test_a_form_of_two_verbs_counts_as_both():
+    found = Word("found", "", "verb", "", -1, "root")
+    assert set(lemmas(found)) == {"find", "found"}
+    assert lemmatised([replace(found, xpos="VB")])[0].lemma == "found"
+
+
+def test_features_stand_in_for_a_missing_xpos(corpus, inventory):
+    past = ("Tense=Past", "VerbForm=Fin")
+    tree = [replace(word, xpos="", features=past) for word in next(read_trees(corpus))]
+    (frame,) = inventory.frames(tree)
+    edit = Edit("replace", ("verb",), ("sleep",))
+    assert spell(edited(frame.clause(), [edit], Random(0), bool)) == "She slept him the book."
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
         ("Just a sentence.", "a.conllu:2: expected CoNLL-U"),
-        ("1\ta\ta\tX\tX\t_\t7\troot\t_\t_", "a HEAD in this sentence"),
-        ("3\ta\ta\tX\tX\t_\t0\troot\t_\t_", "expected word 1"),
         ("", "no sentences"),
     ],
 )

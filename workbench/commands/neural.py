@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from neural import Model
 
 GRAMMAR = "argument-structure"
-NEEDED = ("torch", "transformers", "peft", "accelerate", "conllu", "lemminflect", "sklearn")
+NEEDED = ("torch", "transformers", "peft", "accelerate", "lemminflect", "sklearn")
 SAMPLED = (
     "constructions",
     "blimp",

@@ -1,0 +1,99 @@
+"""Reading CoNLL-U, as https://universaldependencies.org/format.html defines it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+from dsl.streams import lines
+from dsl.trees import Token, Tree, Word, relation_name
+from fcg import InputError
+
+# A word (3), a multiword token (3-4) or an empty node (3.1).
+_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
+_HEAD = re.compile(r"[0-9]{1,9}")
+_UNSPECIFIED = "_"
+
+
+def read_conllu(path: Path) -> Iterator[Tree]:
+    """The basic trees. Empty nodes, and columns after the tenth, are passed over."""
+    for blank, block in groupby(enumerate(lines(path), 1), lambda line: not line[1].strip()):
+        if not blank and (tree := _tree(path, block)):
+            yield tree
+
+
+def _tree(path: Path, block: Iterable[tuple[int, str]]) -> Tree:
+    tree: Tree = []
+    places: list[str] = []
+    tokens: list[tuple[Token, bool, str]] = []
+    for number, line in block:
+        if line.startswith("#"):
+            continue
+        where, fields = f"{path}:{number}", line.rstrip("\n").split("\t")[:10]
+        if len(fields) < 10 or not all(fields) or not (name := _ID.fullmatch(fields[0])):
+            raise InputError(
+                f"{where}: expected CoNLL-U: ten columns with tabs between, the first a number"
+                " and none of them empty"
+            )
+        if name[2] == ".":
+            continue
+        if int(name[1]) != len(tree) + 1:
+            raise InputError(f"{where}: expected word {len(tree) + 1}, not {fields[0]}")
+        space = "SpaceAfter=No" not in fields[9].strip().split("|")
+        if name[2]:
+            tokens.append((Token(fields[1], len(tree), int(name[3]) - 1), space, where))
+        else:
+            tree.append(_word(fields, space, where))
+            places.append(where)
+    for token, space, where in tokens:
+        _join(tree, token, space, where)
+    _check_heads(tree, places)
+    return tree
+
+
+def _word(fields: list[str], space: bool, where: str) -> Word:
+    _, form, lemma, upos, xpos, features, head, relation, _, _ = fields
+    if _UNSPECIFIED in (upos, relation) or not _HEAD.fullmatch(head):
+        raise InputError(
+            f"{where}: a word needs its UPOS, its DEPREL and a number as its HEAD;"
+            " parse the corpus first"
+        )
+    return Word(
+        form,
+        "" if lemma == _UNSPECIFIED != form else lemma.lower(),
+        upos.lower(),
+        "" if xpos == _UNSPECIFIED else xpos.upper(),
+        int(head) - 1,
+        relation_name(relation),
+        space,
+        () if features == _UNSPECIFIED else tuple(features.split("|")),
+    )
+
+
+def _join(tree: Tree, token: Token, space: bool, where: str) -> None:
+    """The space after a token is the token's to state, whatever its words say."""
+    words = tree[token.first : token.last + 1]
+    if not token.first <= token.last < len(tree) or any(word.token for word in words):
+        raise InputError(f"{where}: this range is empty, overlaps another or leaves the sentence")
+    # "did" and "n't" can be written together again, but "zu" and "dem" cannot.
+    apart = "".join(word.form for word in words) != token.form
+    for at, word in enumerate(words, token.first):
+        tree[at] = replace(word, token=token, space=space if at == token.last else apart)
+
+
+def _check_heads(tree: Tree, places: list[str]) -> None:
+    for word, where in zip(tree, places, strict=True):
+        if word.head >= len(tree):
+            raise InputError(f"{where}: HEAD {word.head + 1} is not a word of this sentence")
+    rooted = {-1}
+    for start, where in enumerate(places):
+        at, path = start, set()
+        while at not in rooted:
+            if at in path:
+                raise InputError(f"{where}: the HEADs above this word go round in a circle")
+            path.add(at)
+            at = tree[at].head
+        rooted |= path

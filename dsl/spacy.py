@@ -1,0 +1,66 @@
+"""Trees from raw text, through a spaCy pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from dsl.clear import to_universal
+from dsl.streams import lines
+from dsl.trees import Tree, Word, relation_name
+from fcg import InputError
+
+MAX_PARAGRAPH = 20_000
+
+
+class Parser:
+    def __init__(self, name: str) -> None:
+        try:
+            import spacy
+
+            self._pipeline = spacy.load(name, exclude=["ner"])
+        except (ImportError, OSError):
+            raise InputError(
+                f"cannot load the parser {name}:"
+                f" pip install spacy && python -m spacy download {name}"
+            ) from None
+        self._name = name
+        # A pipeline that was trained on UD has neither label, and its trees must stay as they are.
+        labels = self._pipeline.pipe_labels.get("parser", ())
+        self._clear = self._pipeline.lang == "en" and {"dobj", "pobj"} <= set(labels)
+
+    def read(self, path: Path) -> Iterator[Tree]:
+        for document in self._pipeline.pipe(_paragraphs(path), batch_size=32):
+            if not (document.has_annotation("DEP") and document.has_annotation("POS")):
+                raise InputError(f"{self._name} does not give both dependencies and word classes")
+            for sentence in document.sents:
+                tree = [_word(token, sentence.start) for token in sentence]
+                yield to_universal(tree) if self._clear else tree
+
+
+def _word(token: Any, start: int) -> Word:
+    return Word(
+        token.text,
+        token.lemma_.lower(),
+        token.pos_.lower(),
+        token.tag_.upper(),
+        -1 if token.head.i == token.i else token.head.i - start,
+        relation_name(token.dep_),
+        bool(token.whitespace_),
+        tuple(token.morph),
+    )
+
+
+def _paragraphs(path: Path) -> Iterator[str]:
+    """Lines are joined, as text may be wrapped, until one ends in a stop or is blank."""
+    held = ""
+    for line in lines(path):
+        if len(line) > 10 * MAX_PARAGRAPH:
+            raise InputError(f"{path}: a line may hold {10 * MAX_PARAGRAPH:,} characters at most")
+        held = " ".join([*held.split(), *line.split()])
+        if held and (not line.strip() or held[-1] in ".!?" or len(held) > MAX_PARAGRAPH):
+            yield held
+            held = ""
+    if held:
+        yield held

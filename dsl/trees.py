@@ -1,0 +1,62 @@
+"""Dependency trees in Universal Dependencies (UD).
+
+A tree is a list of words. The words are those of the syntax, which are not always those of the
+text: "won't" is one token, and the two words "will" and "not".
+
+>>> wont = Token("won't", 1, 2)
+>>> tree = [
+...     Word("I", "i", "pron", "PRP", 1, "nsubj"),
+...     Word("will", "will", "aux", "MD", -1, "root", token=wont),
+...     Word("not", "not", "part", "RB", 1, "advmod", token=wont),
+... ]
+>>> text_of(tree), text_of(tree[:2])
+("I won't", 'I will')
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
+
+
+class Token(NamedTuple):
+    """Several words that are written as one."""
+
+    form: str
+    first: int
+    last: int
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    form: str
+    lemma: str  # in lower case; empty if the corpus does not give it
+    upos: str  # in lower case
+    xpos: str  # in upper case; empty if the corpus does not give it
+    head: int  # a position in the tree, or -1 for the root
+    relation: str  # as `relation_name` spells it
+    space: bool = True  # whether a space follows
+    features: tuple[str, ...] = ()  # such as "Tense=Past"
+    token: Token | None = None
+
+
+Tree: TypeAlias = list[Word]
+
+
+def relation_name(label: str) -> str:
+    """A symbol cannot hold UD's colon, so it becomes a hyphen."""
+    return label.lower().replace(":", "-")
+
+
+def text_of(words: Iterable[Word]) -> str:
+    """The words as they were written. A token of which some are missing is spelled word by word."""
+    text = ""
+    for token, group in groupby(words, lambda word: word.token):
+        run = list(group)
+        if token and len(run) == token.last - token.first + 1:
+            text += token.form + " " * run[-1].space
+        else:
+            text += "".join(word.form + " " * word.space for word in run)
+    return text.strip()
