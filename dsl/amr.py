@@ -16,7 +16,7 @@ from typing import Any
 
 from dsl.reader import MAX_NESTING, read
 from fcg import InputError, Position
-from fcg.logic import Network, Term, Text, Var, show, variables
+from fcg.logic import Network, Predicate, Term, Text, Var, show, variables
 from fcg.logic.terms import NUMBER
 
 _OPENING = re.compile(r"[\s\ufeff]*(?:#[^\n]*\n\s*)*\(\s*[^\s()/]+\s*(?:/|\s:\S+\s*\()")
@@ -42,7 +42,7 @@ def is_penman(text: str) -> bool:
     return bool(_OPENING.match(text))
 
 
-def to_penman(meaning: Sequence[Term], indent: bool = True) -> str:
+def to_penman(meaning: Sequence[Predicate], indent: bool = True) -> str:
     """One graph for each connected piece. A constant that has a concept becomes a node too.
 
     The top is the one that `from_penman` found, or else a node that no edge leads to.
@@ -60,7 +60,10 @@ def to_penman(meaning: Sequence[Term], indent: bool = True) -> str:
         return free
 
     concepts = {p[1]: str(p[0]) for p in meaning[::-1] if len(p) == 2 and type(p[1]) in (str, Var)}
-    things = [*variables(tuple(meaning)), *(x for x in list(concepts)[::-1] if type(x) is str)]
+    things: list[Term] = [
+        *variables(tuple(meaning)),
+        *(x for x in list(concepts)[::-1] if type(x) is str),
+    ]
     nodes = {x: name(concepts.get(x, "x")) for x in things}
     instances: dict[str, str | None] = dict.fromkeys(nodes.values())
     edges = []
@@ -114,7 +117,7 @@ def _role(head: str, model: Any) -> str | None:
 def _atom(term: Term) -> str:
     """Bars are only for a symbol that would be read back as another term without them."""
     plain = type(term) is str and _SYMBOL.fullmatch(term) and _constant(term) == term
-    text = term if plain else show(term)
+    text = str(term) if plain else show(term)
     fits = len(text.splitlines()) == 1 if type(term) is Text else _SYMBOL.fullmatch(text)
     if isinstance(term, tuple) or not fits:
         raise InputError(f"PENMAN cannot hold {text[:60]} as a concept, role or constant")
@@ -127,7 +130,7 @@ def _constant(text: str) -> Term:
     return read(text)[0] if is_lisp else text.lower()
 
 
-def from_penman(text: str, predicates: Container[str] = ()) -> Graphs:
+def from_penman(text: str, predicates: Container[Term] = ()) -> Graphs:
     """The predicates of one or more graphs, each of which has variables of its own.
 
     An inverted role such as `:ARG0-of` is turned round, unless it is among the `predicates`.
@@ -173,7 +176,7 @@ def _trees(text: str) -> list[Any]:
     return trees[:-1]
 
 
-def _predicates(tree: Any, nodes: dict[str, Var], known: Container[str]) -> list[Term]:
+def _predicates(tree: Any, nodes: dict[str, Var], known: Container[Term]) -> list[Predicate]:
     from penman.models.amr import model
 
     edges = list(_edges(tree.node))
@@ -181,7 +184,7 @@ def _predicates(tree: Any, nodes: dict[str, Var], known: Container[str]) -> list
         if times > 1:
             raise InputError(f"a PENMAN graph has {times} nodes called {node}")
     reified: dict[Term, dict[int, Term]] = {}
-    found: list[Term] = []
+    found: list[Predicate] = []
     for source, role, target in edges:
         if role in _CONCEPT_ROLES:
             found.append((_constant(target), nodes[source]))

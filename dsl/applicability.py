@@ -10,14 +10,14 @@ from dsl.places import place
 from fcg import Direction, Grammar, Position
 from fcg.compiler.plan import Plan, Role
 from fcg.logic import PYTHON, Term, Text, Var, fresh, rename, show, variables
-from fcg.patterns import Context, Path, Pattern, Whole
+from fcg.patterns import Context, Key, Path, Pattern, Whole
 from fcg.search.budget import Budget
 from fcg.settings import Settings
 
 Fault = tuple[Position | None, str, str]  # where, what and why
 
 
-def facts_of(path: Path, pattern: Pattern) -> Iterator[tuple[Path, Term]]:
+def facts_of(path: Path, pattern: Pattern) -> Iterator[Key]:
     """Each nested feature of a pattern, with its atoms, a variable, or None for a list."""
     lists = [part.term for part in pattern.parts() if part.is_plain]
     return ((inner, leaf if leaf in lists else None) for inner, leaf in pattern.places(path))
@@ -27,7 +27,7 @@ class _Supply:
     """What the constructions that may apply can put into units."""
 
     def __init__(self, grammar: Grammar) -> None:
-        self.atoms: dict[Path, set[Term]] = defaultdict(set)
+        self.atoms: dict[Path, set[Term | None]] = defaultdict(set)
         self._open: set[Path] = {(feature,) for feature in grammar.settings.input_features}
         self._grammar = grammar
 
@@ -39,7 +39,7 @@ class _Supply:
                 for end in range(1, len(path) + 1):
                     self.atoms[path[:end]].add(atom if end == len(path) else None)
 
-    def has(self, path: Path, atom: Term) -> bool:
+    def has(self, path: Path, atom: Term | None) -> bool:
         grammar = self._grammar
         if any(
             path[:end] in self._open or path[end - 1] in grammar.categories
@@ -51,10 +51,10 @@ class _Supply:
         linked = grammar.categories.matches(grammar.settings.linking, atom)
         return not self.atoms.get(path, set()).isdisjoint([atom, *linked])
 
-    def lacks(self, plan: Plan) -> Iterator[tuple[Role, Path, Term]]:
+    def lacks(self, plan: Plan) -> Iterator[tuple[Role, Path, Term | None]]:
         for role in plan.searched:
             for entry in role.matched if role.name != "root" else ():
-                for path, atom in facts_of((entry.name,), entry.value):
+                for path, atom in facts_of((entry.feature,), entry.value):
                     if not self.has(path, atom):
                         yield role, path, atom
 
@@ -104,9 +104,10 @@ def _barred(grammar: Grammar, plan: Plan) -> str | None:
         elif term[0] == "sequence" and len(term) == 4 and type(term[1]) is Text and not characters:
             return "it wants characters, and the grammar reads tokens"
     for role in plan.roles:
-        entries = [(entry.name, entry.value) for entry in role.matched]
+        entries = [(entry.feature, entry.value) for entry in role.matched]
         for name, pattern in entries:
-            if clash := [term for term in pattern.exclusions() if term in pattern.term]:
+            wanted = pattern.term if type(pattern.term) is tuple else ()
+            if clash := [term for term in pattern.exclusions() if term in wanted]:
                 return f"{show(role.name)} must both have and lack {show(clash[0])} in {name}"
         entries += [(m.feature, m.pattern) for m in plan.merges if m.role is role]
         atoms: dict[str, Term] = {}
@@ -157,7 +158,7 @@ def _feeds(maker: Plan, user: Plan) -> bool:
             names = {variable: fresh("v") for variable in variables(tuple(made.values()))}
             if all(
                 not entry.value.calls_python
-                and entry.value.match(rename(made.get(entry.name, ()), names), {}, context)
+                and entry.value.match(rename(made.get(entry.feature, ()), names), {}, context)
                 for entry in user.searched[0].matched
             ):
                 return True

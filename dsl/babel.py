@@ -8,7 +8,8 @@ from dataclasses import replace
 from dsl.configuration import configuration, mode
 from dsl.writer import header, show_construction
 from fcg import Construction, Direction, FeatureType, Grammar
-from fcg.logic import Real, Term, Text, show
+from fcg.construction import is_hashed
+from fcg.logic import Predicate, Real, Term, Text, show
 
 _OURS = (
     "max-seconds", "world", "fold-case", "language", "distinct-variables", "punctuation",
@@ -110,7 +111,7 @@ def babel_configuration(grammar: Grammar, hashed: bool) -> Iterator[tuple[str, T
     hashing = {"ignored": "hashed", "onward": "cxn-sets-hashed"}
     yield (
         "cxn-supplier-mode",
-        hashing[settings.sets] if hashed else mode("cxn-supplier-mode", settings),
+        hashing[settings.sets] if hashed else mode("cxn-supplier-mode", settings) or (),
     )
     if hashed:
         yield "hash-mode", "hash-string-meaning-lex-id"
@@ -118,7 +119,7 @@ def babel_configuration(grammar: Grammar, hashed: bool) -> Iterator[tuple[str, T
     yield "production-order", settings.formulation_order
     yield "search-algorithm", settings.strategy
     yield "heuristics", settings.heuristics
-    yield "category-linking-mode", mode("category-linking-mode", settings)
+    yield "category-linking-mode", mode("category-linking-mode", settings) or ()
     tests = ("check-duplicate", "restrict-nr-of-nodes", "restrict-search-depth")
     yield "node-tests", ("update-references",) * scoped + tests
     yield "max-nr-of-nodes", settings.max_nodes
@@ -153,12 +154,12 @@ def _hash_key(cxn: Construction, direction: Direction, grammar: Grammar) -> dict
     return dict([(k, v) for k, v in options if type(v) is str and v not in grammar.categories][-1:])
 
 
-def _consumed(cxn: Construction, direction: Direction) -> Iterator[Term]:
+def _consumed(cxn: Construction, direction: Direction) -> Iterator[Predicate]:
     for unit in cxn.conditional:
         for feature in unit.locks(direction)[0]:
-            if feature[:2] == ("hash", direction.input):
+            if is_hashed(feature) and feature[1] == direction.input and type(feature[-1]) is tuple:
                 for predicate in feature[-1]:
                     if predicate == "not":
                         break
-                    if predicate[0] != "not":
+                    if isinstance(predicate, tuple) and predicate[0] != "not":
                         yield predicate

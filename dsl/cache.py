@@ -15,7 +15,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import fcg
 from dsl.files import read_text, save
@@ -171,7 +171,7 @@ def restore(entry: Path, encoding: str) -> Opened | None:
         Example(
             kind,
             text,
-            None if meaning is None else Network(from_json(meaning)),
+            None if meaning is None else Network(cast(Network, from_json(meaning))),
             _position(sources, at),
         )
         for kind, text, meaning, at in data["examples"]
@@ -199,7 +199,7 @@ def _built(
         card.shape.construction(card.name, card.atoms, [atoms[i] for i in names]),
         score=card.score,
         sets=card.sets,
-        attributes=dict(from_json(attributes)),
+        attributes=dict(cast(Iterable[tuple[str, Term]], from_json(attributes))),
         description=description,
         position=_position(sources, at),
     )

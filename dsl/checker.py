@@ -13,6 +13,7 @@ from dsl.loader import Files, Loader
 from dsl.places import place
 from fcg import Construction, Direction, Grammar, Position
 from fcg.compiler.plan import Plan
+from fcg.construction import HASH, Feature
 from fcg.logic import Term, Var, leaves, rename, show, variables
 from fcg.patterns import FEATURE_TYPES
 from fcg.settings import DEFAULT_FEATURE_TYPES
@@ -69,17 +70,18 @@ def _misspellings(
 ) -> Iterator[Finding]:
     """A name is suspect if it is written in one place only, and is nearly one that is in more."""
     # By the feature whose values they are, or None for features, each name's places and a user.
-    places: dict[Term, dict[str, set[Term]]] = defaultdict(lambda: defaultdict(set))
-    users: dict[tuple[Term, str], tuple[Construction, Term, tuple[str, ...]]] = {}
-    tested: set[tuple[Term, str]] = set()
+    places: dict[str | None, dict[str, set[Term]]] = defaultdict(lambda: defaultdict(set))
+    users: dict[tuple[str | None, str], tuple[Construction, Term, tuple[str, ...]]] = {}
+    tested: set[tuple[str | None, str]] = set()
     for plan in (plan for listed in plans.values() for plan in listed):
         cxn = plan.cxn
         where = (cxn.position.file, cxn.position.offset) if cxn.position else cxn.name
-        parts = [(role, e.name, e.value, True) for role in plan.roles for e in role.matched]
+        parts = [(role, e.feature, e.value, True) for role in plan.roles for e in role.matched]
         for role, feature, pattern, lock in [*parts, *plan.merges]:
             for path, atom in facts_of((feature,), pattern):
                 names = [(None, name, path[: i + 1]) for i, name in enumerate(path)]
-                for owner, name, inner in [*names, *[(path[-1], atom, path)] * (type(atom) is str)]:
+                values = [(path[-1], atom, path)] if type(atom) is str else []
+                for owner, name, inner in (*names, *values):
                     places[owner][name].add(where)
                     users.setdefault((owner, name), (cxn, role.name, inner))
                     tested.update([(owner, name)] * lock)
@@ -131,9 +133,13 @@ def _duplicates(constructions: Iterable[Construction]) -> Iterator[Finding]:
 def _canonical(cxn: Construction) -> Term:
     """A construction up to the names of its variables and the order of a unit's features."""
     blanks = dict.fromkeys(variables(_body(cxn)), Var("_"))
-    body = tuple(
-        (name, *(tuple(sorted(part, key=lambda f: repr(rename(f, blanks)))) for part in parts))
-        for name, *parts in (*cxn.contributing, *cxn.conditional)
+
+    def ordered(features: tuple[Feature, ...]) -> Term:
+        return tuple(sorted(features, key=lambda feature: repr(rename(feature, blanks))))
+
+    body = (
+        *((name, ordered(features)) for name, features in cxn.contributing),
+        *((name, ordered(one), ordered(other)) for name, one, other in cxn.conditional),
     )
     return rename(body, {variable: Var(str(i)) for i, variable in enumerate(variables(body))})
 
@@ -167,7 +173,7 @@ def _left_open(term: Term, counts: Counter[Var]) -> Iterator[Term]:
             yield value
         case ("sequence", _, *edges) | ("string", *edges, _):
             yield from edges
-        case ("meaning", tuple() as predicates) | ("hash", "meaning", tuple() as predicates):
+        case (*mark, "meaning", tuple() as predicates) if mark in ([], [HASH]):
             for predicate in predicates:
                 if type(predicate) is tuple and any(counts.get(x, 0) > 1 for x in predicate[2:]):
                     yield predicate[1]

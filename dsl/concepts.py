@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from dsl.constructions import FormError, brief, number, read_options, symbols
+from dsl.constructions import Form, FormError, brief, number, read_options, symbols
 from fcg.logic import Term, Text, show
 from irl.concepts import Category, Channel, Concept, Perception
 
 VERSION = 1
 
 
-def _parts(form: Term, *known: str) -> tuple[str, dict[str, Term]]:
+def _parts(form: Form, *known: str) -> tuple[str, dict[str, Term]]:
     if len(form) < 2 or type(form[1]) is not str:
         raise FormError(f"expected ({form[0]} NAME :{known[0]} ...)")
     options = read_options(form[2:], known)
@@ -63,7 +63,7 @@ def _group(term: Term) -> tuple[str, ...]:
     return concepts
 
 
-def read_perception(form: Term) -> tuple[str, Perception]:
+def read_perception(form: Form) -> tuple[str, Perception]:
     name, options = _parts(form, "channels", "version", "examples", "threshold", "rivals")
     if options.get("version", VERSION) != VERSION:
         found = brief(options["version"])
@@ -75,13 +75,13 @@ def read_perception(form: Term) -> tuple[str, Perception]:
     return name, Perception(channels, _examples(options), threshold, rivals)
 
 
-def read_concept(form: Term) -> tuple[str, Concept]:
+def read_concept(form: Form) -> tuple[str, Concept]:
     name, options = _parts(form, "channels", "examples", "bias")
     channels = _channels(options["channels"], "mean", "deviation", "weight")
     return name, Concept(channels, _examples(options), _number(options.get("bias", 0), "a bias"))
 
 
-def read_category(form: Term) -> tuple[str, Category]:
+def read_category(form: Form) -> tuple[str, Category]:
     name, options = _parts(form, "concepts")
     return name, Category(_group(options["concepts"]))
 

@@ -167,12 +167,12 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
     single = value[0] if type(value) is tuple and len(value) == 1 else value
     if key == "holophrase-format" and number(single, ":holophrase-format") > FORMAT:
         raise FormError(f"this file is in format {single}, which needs a newer Holophrase")
-    if key in MODES:
+    if type(key) is str and key in MODES:
         if single not in MODES[key]:
             close = suggestion(single, MODES[key], ":")
             warn(f"unknown :{key} {brief(single)}, so the default is used{close}", entry)
-        return MODES[key].get(single, {})
-    if key not in VALUES:
+        return MODES[key].get(single, {}) if type(single) is str else {}
+    if type(key) is not str or key not in VALUES:
         if key not in _KEYS:
             warn(f"unknown setting :{brief(key)} is ignored{suggestion(key, _KEYS, ':')}", entry)
         return {}
@@ -232,8 +232,8 @@ def configuration(settings: Settings) -> Iterator[tuple[str, Term]]:
         "search-algorithm",
         "category-linking-mode",
     ):
-        if mode(key, settings) != mode(key, default):
-            yield key, mode(key, settings)
+        if (value := mode(key, settings)) and value != mode(key, default):
+            yield key, value
     for key, (field, kind) in VALUES.items():
         if (value := getattr(settings, field)) != getattr(default, field):
             written = {"flag": lambda on: "t" if on else (), "string": Text, "number": Real}.get(

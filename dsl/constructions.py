@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, TypeAlias, overload
 
 from fcg import ConditionalUnit, Construction, ContributingUnit, FeatureType, GrammarError, Position
+from fcg.construction import Feature
 from fcg.logic import Term, Text, show
+
+Form: TypeAlias = tuple[Term, ...]  # a list as it was read, such as `(def-phrase NAME ...)`
 
 OPTIONS = (
     "score",
@@ -23,7 +26,7 @@ OPTIONS = (
 class FormError(GrammarError):
     """An error in a part of a form. The loader finds out where that part was written."""
 
-    def __init__(self, message: str, part: Term = None) -> None:
+    def __init__(self, message: str, part: Term | None = None) -> None:
         super().__init__(message)
         self.part = part
 
@@ -33,7 +36,7 @@ def brief(term: Term) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
-def suggestion(name: Term, known: Collection[str], prefix: str = "") -> str:
+def suggestion(name: Term | None, known: Collection[str], prefix: str = "") -> str:
     close = get_close_matches(str(name)[:100], known, 1)
     return f"; did you mean {prefix}{close[0]}?" if close else ""
 
@@ -45,9 +48,10 @@ def unquote(term: Term) -> Term:
 def symbols(term: Term, what: str) -> tuple[str, ...]:
     """One symbol, or a list of them."""
     items = term if type(term) is tuple else (term,)
-    if not all(type(item) is str for item in items):
+    names = tuple([item for item in items if type(item) is str])
+    if len(names) < len(items):
         raise FormError(f"{what} must be symbols, not {brief(term)}", term)
-    return items
+    return names
 
 
 def number(term: Term, what: str) -> float:
@@ -87,11 +91,11 @@ def read_feature_types(declarations: Term) -> dict[str, FeatureType]:
     return types
 
 
-def read_construction(form: Term, footprints: bool, position: Position | None) -> Construction:
+def read_construction(form: Form, footprints: bool, position: Position | None) -> Construction:
     """`footprints` says whether automatic footprints are on where the construction does not."""
     if len(form) < 3 or type(form[1]) is not str or type(form[2]) is not tuple:
         raise FormError("expected (def-fcg-cxn NAME (CONTRIBUTING-UNIT... <- CONDITIONAL-UNIT...))")
-    name, body = form[1:3]
+    name, body = form[1], form[2]
     if body.count("<-") != 1:
         raise FormError(f"{name} needs one <- between its contributing and conditional units", body)
     arrow = body.index("<-")
@@ -106,19 +110,20 @@ def read_construction(form: Term, footprints: bool, position: Position | None) -
                 raise FormError(
                     f"expected a feature such as (cat noun), found {brief(feature)}", unit
                 )
-    for unit in body[:arrow]:
+    units: Sequence[Any] = body  # their features are checked now, and their names by the grammar
+    for unit in units[:arrow]:
         if "--" in unit:
             raise FormError("-- separates locks, so it belongs after <-", unit)
     return Construction(
         name,
-        tuple([ContributingUnit(unit[0], unit[1:]) for unit in body[:arrow]]),
-        tuple([_conditional(unit) for unit in body[arrow + 1 :]]),
+        tuple([ContributingUnit(unit[0], unit[1:]) for unit in units[:arrow]]),
+        tuple([_conditional(unit) for unit in units[arrow + 1 :]]),
         position=position,
         **_fields(read_options(form[3:], OPTIONS), footprints),
     )
 
 
-def mend_arrow(form: Term) -> tuple[Term, str | None]:
+def mend_arrow(form: Form) -> tuple[Form, str | None]:
     """A construction as Babel reads it, with a remark if that is not as it is written.
 
     Babel takes the first symbol among the units as the arrow, and passes over any other.
@@ -134,7 +139,11 @@ def mend_arrow(form: Term) -> tuple[Term, str | None]:
     return (*form[:2], body, *form[3:]), f"{show(form[1])} {fault}; as in Babel, {reading}"
 
 
-def mend_features(features: Term, types: Collection[str]) -> Term:
+@overload
+def mend_features(features: tuple[Feature, ...], types: Collection[str]) -> tuple[Feature, ...]: ...
+@overload
+def mend_features(features: Form, types: Collection[str]) -> Form: ...
+def mend_features(features: Form, types: Collection[str]) -> Form:
     """Contributed features without those that have a list for a name, which no lock can test."""
     return tuple(
         [
@@ -147,7 +156,7 @@ def mend_features(features: Term, types: Collection[str]) -> Term:
     )
 
 
-def _conditional(unit: Term) -> ConditionalUnit:
+def _conditional(unit: tuple[Any, ...]) -> ConditionalUnit:
     if unit.count("--") > 1 or unit[0] == "--":
         raise FormError(
             "a conditional unit is (?name FORMULATION-LOCK -- COMPREHENSION-LOCK)", unit

@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from dsl.constructions import mend_arrow, mend_features, read_construction
+from dsl.constructions import Form, mend_arrow, mend_features, read_construction
 from dsl.names import Names
 from dsl.reader import read_meaning
 from fcg import (
@@ -48,10 +48,10 @@ class Draft:
         self.constructions += added
         self.warnings += warnings if warn else []
 
-    def read(self, form: Term, position: Position) -> Construction | None:
+    def read(self, form: Form, position: Position) -> Construction | None:
         return read_construction(form, self.footprints, position)
 
-    def read_leniently(self, form: Term, position: Position) -> Construction | None:
+    def read_leniently(self, form: Form, position: Position) -> Construction | None:
         """Babel loads constructions that it could never use, so one of those stops nothing here."""
         form, remark = mend_arrow(form)
         cxn = read_construction(form, self.footprints, position)

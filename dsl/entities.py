@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from dsl import concepts
-from fcg.logic import Term
+from dsl.constructions import Form
 from irl.concepts import Category, Concept, Perception
 
 # By the head of a form, what reads it as a name and an entity.
-READERS: dict[str, Callable[[Term], tuple[str, Any]]] = {
+READERS: dict[str, Callable[[Form], tuple[str, Any]]] = {
     "def-perception": concepts.read_perception,
     "def-concept": concepts.read_concept,
     "def-category": concepts.read_category,

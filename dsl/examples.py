@@ -3,33 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TypeGuard
 
 from dsl.constructions import FormError, brief, suggestion
 from fcg import Example, Position
-from fcg.logic import Network, Term, Text, show
+from fcg.example import Kind
+from fcg.logic import Network, Predicate, Term, Text, show
 
-_LISTS = ("accepts", "rejects", "round-trip")
-_PAIRS = ("means", "says")
+_LISTS: tuple[Kind, ...] = ("accepts", "rejects", "round-trip")
+_PAIRS: tuple[Kind, ...] = ("means", "says")
 
 
 def read_examples(clause: Term, position: Position) -> Iterator[Example]:
-    kind = clause[0] if type(clause) is tuple and clause else None
+    head, *rest = clause if type(clause) is tuple and clause else (None,)
+    kind = next((known for known in _LISTS + _PAIRS if known == head), None)
     if kind in _LISTS:
-        if len(clause) < 2 or any(type(item) is not Text for item in clause[1:]):
+        texts = [item for item in rest if type(item) is Text]
+        if not texts or len(texts) < len(rest):
             raise FormError(f'expected ({kind} "UTTERANCE"...)', clause)
-        yield from (Example(kind, text.value, None, position) for text in clause[1:])
+        yield from (Example(kind, text.value, None, position) for text in texts)
     elif kind in _PAIRS:
-        text, meaning = clause[1:] if len(clause) == 3 else (None, ())
+        text, meaning = rest if len(rest) == 2 else (None, ())
         if type(text) is not Text or not is_network(meaning):
             raise FormError(f'expected ({kind} "UTTERANCE" (PREDICATE...))', clause)
         yield Example(kind, text.value, Network(meaning), position)
     else:
-        close = suggestion(kind, _LISTS + _PAIRS)
+        close = suggestion(head, _LISTS + _PAIRS)
         message = f"a test is one of {', '.join(_LISTS + _PAIRS)}, not {brief(clause)}{close}"
         raise FormError(message, clause)
 
 
-def is_network(term: Term) -> bool:
+def is_network(term: Term | None) -> TypeGuard[tuple[Predicate, ...]]:
     return type(term) is tuple and all(type(p) is tuple and p for p in term)
 
 

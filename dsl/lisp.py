@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from fcg.logic import Term, Text, leaves, show
 
@@ -40,11 +41,11 @@ def is_lisp(form: Term) -> bool:
     return head in _FUNCTIONS or (type(head) is str and bool(_KNOWN.fullmatch(head)))
 
 
-def components(system: Term) -> list[str]:
+def components(system: Sequence[Term]) -> list[str]:
     """The files that an ASDF system lists, in order."""
-    at = system.index("components") + 1 if "components" in system[:-1] else None
+    parts = system[system.index("components") + 1] if "components" in system[:-1] else ()
     files = []
-    for part in system[at] if at and type(system[at]) is tuple else ():
+    for part in parts if type(parts) is tuple else ():
         match part:
             case ("file", Text() as name, *_):
                 files.append(name.value + ".lisp")
@@ -62,7 +63,7 @@ class Skipper:
         self._seen: set[str] = set()
 
     def effect(self, form: Term) -> str | None:
-        found = {self._effects.get(leaf) for leaf in leaves(form)}
+        found = {self._effects.get(leaf) for leaf in leaves(form) if type(leaf) is str}
         return next((effect for effect in _EFFECTS if effect in found), None)
 
     def skip(self, form: Term) -> str | None:

@@ -11,6 +11,7 @@ from typing import TypeAlias
 from dsl import lisp
 from dsl.configuration import read_configuration
 from dsl.constructions import (
+    Form,
     FormError,
     brief,
     number,
@@ -29,7 +30,7 @@ from dsl.phrases import expand_phrase
 from dsl.reader import Document
 from dsl.templates import Allowance, Template, fill
 from fcg import GrammarError, GrammarWarning, Position
-from fcg.logic import Network, Term, Text, dotted
+from fcg.logic import Network, Real, Term, Text, dotted
 
 Files: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -82,7 +83,7 @@ class Loader:
         self._expanding = False  # the form in hand was made by a template
         self._document: Document
         self._position: Position
-        self._forms: dict[str, Callable[[Term], object]] = {
+        self._forms: dict[str, Callable[[Form], object]] = {
             **dict.fromkeys(_GRAMMARS, self._grammar),
             "def-fcg-cxn": self._construction,
             "def-phrase": self._phrase,
@@ -177,11 +178,12 @@ class Loader:
         try:
             if self._depth > MAX_EXPANSION_DEPTH:
                 raise FormError(f"templates and includes go more than {MAX_EXPANSION_DEPTH} deep")
-            head = form[0] if type(form) is tuple and form else None
-            if head in self._forms:
-                self._forms[head](form)
-            elif head in self._templates:
-                self._expand(self._templates[head].expand(form[1:], self._allowance))
+            items = form if type(form) is tuple else ()
+            head = items[0] if items else None
+            if type(head) is str and head in self._forms:
+                self._forms[head](items)
+            elif type(head) is str and head in self._templates:
+                self._expand(self._templates[head].expand(items[1:], self._allowance))
             elif document.lisp or lisp.is_lisp(form):
                 self._lisp(form)
             else:
@@ -197,7 +199,7 @@ class Loader:
             self._depth -= 1
             self._document, self._position, self._expanding = document, outer, expanding
 
-    def _place(self, form: Term, otherwise: Position | None = None) -> Position:
+    def _place(self, form: Term | None, otherwise: Position | None = None) -> Position:
         found = self._document.position(form) if isinstance(form, tuple) else None
         return found or otherwise or self._position
 
@@ -250,7 +252,7 @@ class Loader:
         settings = read_configuration(entries, self._warn, self._document.lisp)
         self._target(inventory).settings.update(settings)
 
-    def _grammar(self, form: Term) -> None:
+    def _grammar(self, form: Form) -> None:
         if len(form) < 2 or type(form[1]) is not str:
             raise FormError("expected (def-fcg-constructions NAME OPTION... CONSTRUCTION...)")
         if self._nested:
@@ -280,14 +282,14 @@ class Loader:
             self._read(item)
         self._nested = False
 
-    def _construction(self, form: Term) -> None:
+    def _construction(self, form: Form) -> None:
         self._define([form], form)
 
-    def _phrase(self, form: Term) -> None:
+    def _phrase(self, form: Form) -> None:
         characters = self.draft.settings.get("form") == "characters"
         self._define(list(expand_phrase(form, self._allowance, characters)), form)
 
-    def _define(self, forms: list[Term], source: Term) -> None:
+    def _define(self, forms: list[Form], source: Form) -> None:
         """`forms` are the constructions that one definition stands for."""
         self._allowance.spend(50 * len(forms))
         document, form = self._document, forms[0]
@@ -302,7 +304,7 @@ class Loader:
         self._expanding = True
         self._read_all(forms)
 
-    def _template(self, form: Term) -> None:
+    def _template(self, form: Form) -> None:
         template = Template.read(form)
         if template.name in self._forms:
             raise FormError(
@@ -310,17 +312,17 @@ class Loader:
             )
         self._templates[template.name] = template
 
-    def _network(self, form: Term) -> None:
+    def _network(self, form: Form) -> None:
         if len(form) != 3 or type(form[1]) is not str or not is_network(form[2]):
             raise FormError("expected (def-network NAME (PREDICATE...))")
         self.draft.networks[form[1]] = Network(form[2])
 
-    def _tests(self, form: Term) -> None:
+    def _tests(self, form: Form) -> None:
         for clause in form[1:]:
             self.draft.examples += read_examples(clause, self._place(clause))
 
-    def _entity(self, form: Term) -> None:
-        name, entity = READERS[form[0]](form)
+    def _entity(self, form: Form) -> None:
+        name, entity = READERS[str(form[0])](form)
         self.draft.entities[name] = entity
 
     def _beside(self, file: Text) -> Path:
@@ -330,7 +332,7 @@ class Loader:
         self.absent += [] if (found := os.path.isfile(path)) else [str(path)]
         return found
 
-    def _include(self, form: Term) -> None:
+    def _include(self, form: Form) -> None:
         if len(form) != 2 or type(form[1]) is not Text or "\0" in form[1]:
             raise FormError('expected (include "FILE")')
         if not self._exists(path := self._beside(form[1])):
@@ -339,17 +341,17 @@ class Loader:
             path = locate(form[1].value)
         self.read_file(path)
 
-    def _link(self, form: Term) -> None:
+    def _link(self, form: Form) -> None:
         if len(form) not in (3, 4):
             raise FormError("expected (link CATEGORY CATEGORY [WEIGHT])")
         one, other = symbols(form[1:3], "categories")
         self.draft.categories.add(one, other)
         self.draft.categories.link(one, other, *(number(w, "a weight") for w in form[3:]))
 
-    def _computed(self, arguments: Term) -> bool:
+    def _computed(self, arguments: Form) -> bool:
         return self._document.lisp and any(unquote(item) is item for item in arguments)
 
-    def _add_categories(self, form: Term) -> None:
+    def _add_categories(self, form: Form) -> None:
         if len(form) < 2:
             raise FormError("expected (add-categories '(CATEGORY...) GRAMMAR)")
         if self._computed(form[1:2]):
@@ -357,13 +359,13 @@ class Loader:
         target = self._target(form[2] if len(form) > 2 else _CURRENT)
         return target.categories.add(*symbols(unquote(form[1]), "categories"))
 
-    def _add_link(self, form: Term) -> None:
+    def _add_link(self, form: Form) -> None:
         if len(form) < 3:
             raise FormError("expected (add-link 'CATEGORY 'CATEGORY GRAMMAR [:weight WEIGHT])")
         if self._computed(form[1:3]):
             return self._skip(form)
         one, other = symbols(tuple(map(unquote, form[1:3])), "categories")
-        weight = read_options(form[4 - len(form) % 2 :]).get("weight", 0.5)
+        weight = read_options(form[4 - len(form) % 2 :]).get("weight", Real(0.5))
         network = self._target(form[3] if len(form) > 3 else _CURRENT).categories
         if self._document.lisp:  # Lisp that was skipped may have declared them
             network.add(one, other)

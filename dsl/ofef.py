@@ -11,13 +11,14 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeGuard
 
 from dsl.babel import babel_configuration, babel_losses, babel_types
-from dsl.constructions import read_construction
+from dsl.constructions import Form, read_construction
 from dsl.reader import MAX_NESTING, Document, read
 from dsl.writer import is_keyword
 from fcg import Construction, FcgError, FeatureType, Grammar, GrammarError
+from fcg.construction import HASH, Feature, is_hashed
 from fcg.logic import Dotted, Real, Term, Text, dotted, show
 from fcg.patterns import is_negation
 from fcg.settings import DEFAULT_FEATURE_TYPES, ESSENTIAL_FEATURE_TYPES
@@ -106,15 +107,15 @@ def _construction(cxn: Construction, types: _Types) -> dict[str, Any]:
     return written if cxn.automatic_footprints else written | {"disable-automatic-footprints": True}
 
 
-def _features(features: Iterable[Term], types: _Types) -> dict[str, Any]:
+def _features(features: Iterable[Feature], types: _Types) -> dict[str, Any]:
     written: dict[str, Any] = {}
     for feature in features:
-        hashed = feature[0] == "hash" and len(feature) > 2
+        hashed = is_hashed(feature)
         name, rest = (feature[1], feature[2:]) if hashed else (feature[0], feature[1:])
-        kind = types.get(name, FeatureType("default")).kind
+        kind = types[name].kind if type(name) is str and name in types else "default"
         if kind in _SPREAD:
             value = _json(rest if all(type(item) is tuple for item in rest) else rest[0])
-        elif kind == "default" and rest and all(map(_is_feature, rest)):
+        elif kind == "default" and rest and _are_features(rest):
             value = _features(rest, types)
         else:
             value = _json(rest[0] if len(rest) == 1 else rest)
@@ -125,8 +126,8 @@ def _features(features: Iterable[Term], types: _Types) -> dict[str, Any]:
     return written
 
 
-def _is_feature(term: Term) -> bool:
-    return type(term) is tuple and len(term) > 1 and not isinstance(term[0], tuple)
+def _are_features(terms: tuple[Term, ...]) -> TypeGuard[tuple[Feature, ...]]:
+    return all(type(x) is tuple and len(x) > 1 and not isinstance(x[0], tuple) for x in terms)
 
 
 def read_ofef(text: str, file: str, name: str) -> Document:
@@ -195,14 +196,18 @@ def _term(value: Any, depth: int = 0) -> Term:
     return read(value)[0] if plain else value.lower()
 
 
+def _terms(value: Any) -> list[Term]:
+    return [_term(item, 1) for item in _list(value)]
+
+
 class _Reader:
     def __init__(self, types: _Types) -> None:
-        self._kinds = {name: kind for name, (kind, _) in types.items()}
+        self._kinds: dict[Term, Term] = {name: kind for name, (kind, _) in types.items()}
 
     def opening(self, data: dict[str, Any], name: str) -> list[Term]:
         entries = _object(data.get("configuration")).items()
         settings = tuple([dotted((_term(key),), _term(value)) for key, value in entries])
-        options = ["fcg-configurations", settings]
+        options: list[Term] = ["fcg-configurations", settings]
         for key in ("feature-types", "hierarchy-features"):
             options += [key, _term(data[key])] if key in data else []
         self._kinds = {**self._kinds, **_kinds(data)}
@@ -210,33 +215,34 @@ class _Reader:
         edges = _list(network.get("edges", network.get("links")))
         return [
             ("def-fcg-constructions", name, *options),
-            ("categories", *_term(_list(network.get("nodes")))),
-            *(("link", *_term(_list(edge)[:2])) for edge in edges),
+            ("categories", *_terms(network.get("nodes"))),
+            *(("link", *_terms(_list(edge)[:2])) for edge in edges),
         ]
 
-    def construction(self, data: Any, key: Any) -> Term:
+    def construction(self, data: Any, key: Any) -> Form:
         if type(data) is not dict or "conditional-pole" not in data:
             raise GrammarError(f'the construction {key} needs a "conditional-pole"')
-        kinds, body = {**self._kinds, **_kinds(data)}, []
+        kinds = {**self._kinds, **_kinds(data)}
+        body: list[Term] = []
         for unit in map(_list, _list(data.get("contributing-pole"))):
             if len(unit) != 2:
                 raise _expected("a contributing unit: [name, features]", unit)
             body.append((_term(unit[0]), *_read_features(unit[1], kinds)))
-        body.append("<-")  # type: ignore[arg-type]
+        body.append("<-")
         for unit in map(_list, _list(data["conditional-pole"])):
             if len(unit) != 3:
                 raise _expected("a conditional unit: [name, lock, lock]", unit)
             one, other = (_read_features(lock, kinds) for lock in unit[1:])
             body.append((_term(unit[0]), *one, "--", *other))
         attributes = [_term(x) for pair in _object(data.get("attributes")).items() for x in pair]
-        options = ["attributes", tuple(attributes)]
+        options: list[Term] = ["attributes", tuple(attributes)]
         for option in ("feature-types", "disable-automatic-footprints"):
             options += [option, _term(data[option])] if option in data else []
         return ("def-fcg-cxn", _term(data.get("name", key)), tuple(body), *options)
 
 
 def _kinds(data: dict[str, Any]) -> dict[Term, Term]:
-    declared = [_term(_list(item)) for item in _list(data.get("feature-types"))]
+    declared = [_terms(item) for item in _list(data.get("feature-types"))]
     return {item[0]: item[1] for item in declared if len(item) > 1}
 
 
@@ -252,11 +258,11 @@ def _read_features(features: Any, kinds: Mapping[Term, Term], depth: int = 0) ->
         elif type(value) is list and (
             kind in _SPREAD or (kind == "default" and value and type(value[0]) is list)
         ):
-            rest = _term(value)
+            rest = _terms(value)
         else:
             rest = [_term(value)]
         if name == "not":  # Babel wants a NOT for each exclusion
             found += [("not", item) for item in rest]
         else:
-            found.append(("hash", name, *rest) if key.startswith("#") else (name, *rest))
+            found.append((HASH, name, *rest) if key.startswith("#") else (name, *rest))
     return found

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 from math import prod
 
-from dsl.constructions import OPTIONS, FormError, brief, read_options
+from dsl.constructions import OPTIONS, Form, FormError, brief, read_options
 from dsl.templates import Allowance
+from fcg.construction import HASH
 from fcg.logic import Term, Text, Var
 
 _OWN = ("features", "meaning", "form", "context")
@@ -20,14 +21,11 @@ _FREE = ("footprints", ("not", "constituent"))
 _TAKEN = ("footprints", ("constituent",))
 
 
-def expand_phrase(form: Term, allowance: Allowance, characters: bool = False) -> Iterator[Term]:
+def expand_phrase(form: Form, allowance: Allowance, characters: bool = False) -> Iterator[Form]:
     if len(form) < 2 or type(form[1]) is not str:
         raise FormError("expected (def-phrase NAME :features (...) :meaning (...) :form (...))")
     name, options = form[1], read_options(form[2:], (*_OWN, *OPTIONS))
-    features, meaning, parts, context = lists = [options.pop(key, ()) for key in _OWN]
-    for key, value in zip(_OWN, lists, strict=True):
-        if type(value) is not tuple:
-            raise FormError(f":{key} must be a list, not {brief(value)}")
+    features, meaning, parts, context = [_listed(key, options.pop(key, ())) for key in _OWN]
     choices = [_choices(part) for part in parts]
     allowance.spend(prod(map(len, choices)) * (100 + 20 * len(parts)))
     rest = [
@@ -36,6 +34,12 @@ def expand_phrase(form: Term, allowance: Allowance, characters: bool = False) ->
     for i, wording in enumerate(product(*choices), 1):
         body = _body(Var(f"{name}-unit"), features, meaning, wording, context, characters)
         yield ("def-fcg-cxn", name if i == 1 else f"{name}-{i}", body, *rest)
+
+
+def _listed(key: str, value: Term) -> Form:
+    if type(value) is not tuple:
+        raise FormError(f":{key} must be a list, not {brief(value)}")
+    return value
 
 
 def _choices(part: Term) -> tuple[Term, ...]:
@@ -47,7 +51,7 @@ def _choices(part: Term) -> tuple[Term, ...]:
     return alternatives
 
 
-def _locks(unit: Term) -> tuple[Term, Term]:
+def _locks(unit: Form) -> tuple[Form, Form]:
     """Features serve in both locks unless `--` says otherwise."""
     if "--" in unit:
         return unit[1 : unit.index("--")], unit[unit.index("--") + 1 :]
@@ -55,11 +59,11 @@ def _locks(unit: Term) -> tuple[Term, Term]:
 
 
 def _body(
-    phrase: Var, features: Term, meaning: Term, wording: Term, context: Term, characters: bool
+    phrase: Var, features: Form, meaning: Form, wording: Form, context: Form, characters: bool
 ) -> Term:
     edges: list[tuple[Var, Var]] = []
     strings: list[Term] = []
-    constituents: list[Term] = []
+    constituents: list[Form] = []
     for part in wording:
         start = edges[-1][1] if edges and characters else None
         if type(part) is Text and characters:
@@ -73,6 +77,7 @@ def _body(
                 strings.append(("string", token, Text(word)))
                 edges.append((token, token))
             continue
+        assert type(part) is tuple and type(part[0]) is Var
         name, (formulation, comprehension) = part[0], _locks(part)
         left, right = start or Var(f"{name.name}-left"), Var(f"{name.name}-right")
         edges.append((left, right))
@@ -90,11 +95,13 @@ def _body(
         )
     if not edges:
         raise FormError("a phrase needs at least one word or constituent in its :form")
+    others = []
     for unit in context:
         if type(unit) is not tuple or not unit:
             raise FormError(
                 f"expected a unit such as (?name FEATURE...), found {brief(unit)}", context
             )
+        others.append((unit[0], *_locks(unit)[0], "--", *_locks(unit)[1]))
 
     meets = [] if characters else [("meets", a[1], b[0]) for a, b in pairwise(edges)]
     form = (*strings, *meets)
@@ -105,10 +112,10 @@ def _body(
         *((name, _TAKEN) for name in names),
         "<-",
         *constituents,
-        *((unit[0], *_locks(unit)[0], "--", *_locks(unit)[1]) for unit in context),
+        *others,
         (phrase, *_hash("meaning", meaning), "--", *_hash("form", form)),
     )
 
 
 def _hash(feature: str, predicates: Term) -> list[Term]:
-    return [("hash", feature, predicates)] if predicates else []
+    return [(HASH, feature, predicates)] if predicates else []

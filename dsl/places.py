@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from dsl.constructions import Form
 from dsl.reader import Document
 from fcg import Construction, FcgError, Position
+from fcg.construction import HASH
 from fcg.logic import Term
 
 
 @lru_cache(maxsize=8)
-def _forms(text: str, file: str) -> tuple[Document | None, dict[int, Term]]:
+def _forms(text: str, file: str) -> tuple[Document | None, dict[int, Form]]:
     try:
         document = Document(text, file, lisp=True)
     except FcgError:  # OFEF is no list of forms
@@ -20,7 +22,7 @@ def _forms(text: str, file: str) -> tuple[Document | None, dict[int, Term]]:
     return document, {at.offset: item for item in lists if (at := document.position(item))}
 
 
-def _lists(form: Term) -> Iterator[Term]:
+def _lists(form: Term) -> Iterator[Form]:
     if type(form) is tuple and form:
         yield form
         for item in form:
@@ -28,7 +30,10 @@ def _lists(form: Term) -> Iterator[Term]:
 
 
 def place(
-    cxn: Construction, unit: Term = None, path: Sequence[Term] = (), holding: Term = None
+    cxn: Construction,
+    unit: Term | None = None,
+    path: Sequence[Term] = (),
+    holding: Term | None = None,
 ) -> Position | None:
     """The position of a unit's feature, or of as much of it as is there to be seen.
 
@@ -46,7 +51,7 @@ def place(
             item
             for outer in found
             for item in _lists(outer)
-            if item[0] == name or item[:2] == ("hash", name)
+            if item[0] == name or item[:2] == (HASH, name)
         ]
         found = inner or found  # def-phrase does not name its own unit
     holders = [item for outer in found for item in _lists(outer) if holding in item]

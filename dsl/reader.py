@@ -13,7 +13,7 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from fcg import FcgError, GrammarError, InputError, Position
-from fcg.logic import Network, Real, Term, Text, Var, dotted, show
+from fcg.logic import Network, Real, Term, Text, Var, dotted, fresh, show
 from fcg.logic.terms import NUMBER, invert_case
 
 MAX_NESTING = 200
@@ -115,19 +115,19 @@ class Document:
                 open_lists.pop()
         return ""
 
-    def term(self, item: Any) -> Term:
-        if type(item) is not Token:
+    def term(self, item: Token | tuple[Term, int]) -> Term:
+        if not isinstance(item, Token):
             return item[0]
         try:
             return _string(item.value) if item.type == "STRING" else _atom(item.value)
         except ValueError as error:
             raise self.error(str(error), item.start_pos) from None
 
-    def listed(self, items: list[Term], start: Any) -> tuple[Term, int]:
+    def listed(self, items: list[Term], start: int) -> tuple[Term, int]:
         if self.left_out:
             items = [item for item in items if item is not _LEFT_OUT]
         if _DOT not in items:
-            term = tuple(items)
+            term: Term = tuple(items)
         elif len(items) > 2 and items.index(_DOT) == len(items) - 2 and items[-1] is not _DOT:
             term = dotted(tuple(items[:-2]), items[-1])
         else:
@@ -143,8 +143,9 @@ class Document:
 
 
 _reading: ContextVar[Document] = ContextVar("reading")
-_DOT = object()
-_LEFT_OUT = object()
+# Fresh variables equal nothing that a text can spell.
+_DOT = fresh(".")
+_LEFT_OUT = fresh("left-out")
 
 
 def _holds(condition: Term) -> bool:
@@ -278,9 +279,11 @@ def read_meaning(text: str, file: str = "<meaning>") -> Network:
     only = predicates[0]
     if len(predicates) == 1 and type(only) is tuple and not (only and type(only[0]) is str):
         predicates, offsets = list(only), offsets * len(only)
+    checked = []
     for predicate, offset in zip(predicates, offsets, strict=True):
         if type(predicate) is not tuple or not predicate or type(predicate[0]) is not str:
             position = document.position(predicate) if type(predicate) is tuple else None
             message = f"expected a predicate such as (dog x), found {show(predicate)[:60]}"
             raise document.error(message, position.offset if position else offset)
-    return Network(predicates)
+        checked.append(predicate)
+    return Network(checked)

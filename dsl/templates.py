@@ -36,7 +36,7 @@ class Allowance:
 @dataclass(frozen=True)
 class Template:
     name: str
-    parameters: tuple[Term, ...]
+    parameters: tuple[str, ...]
     body: tuple[Term, ...]
 
     @classmethod
@@ -47,7 +47,7 @@ class Template:
                     all(type(p) is str for p in parameters)
                     and "&rest" not in parameters[:-2] + parameters[-1:]
                 ):
-                    return cls(name, parameters, tuple(body))
+                    return cls(name, tuple(map(str, parameters)), tuple(body))
         raise GrammarError("expected (def-template NAME (PARAMETER... [&rest PARAMETER]) FORM...)")
 
     def expand(self, arguments: Sequence[Term], allowance: Allowance) -> list[Term]:
@@ -61,23 +61,22 @@ class Template:
         return fill(self.body, dict(zip(names, values, strict=True)), allowance)
 
 
-def fill(forms: Iterable[Term], values: dict[str, Term], allowance: Allowance) -> list[Term]:
+def fill(forms: Iterable[Term], values: dict[Term, Term], allowance: Allowance) -> list[Term]:
     filled: list[Term] = []
     for form in forms:
-        kind = type(form)
-        if kind is tuple:
+        if type(form) is tuple:
             if form and form[0] == "for-each":
                 filled += _for_each(form, values, allowance)
             else:
                 filled.append(tuple(fill(form, values, allowance)))
-        elif kind is Var:
+        elif type(form) is Var:
             filled.append(Var(_spell(form.name, values).lower()) if "${" in form.name else form)
-        elif kind is Text:
+        elif type(form) is Text:
             filled.append(Text(_spell(form.value, values)) if "${" in form else form)
-        elif kind is Dotted:
+        elif type(form) is Dotted:
             *items, tail = fill((*form.items, form.tail), values, allowance) or [()]
             filled.append(dotted(tuple(items), tail))
-        elif kind is not str or "$" not in form:
+        elif type(form) is not str or "$" not in form:
             filled.append(form)
         elif "${" in form:
             filled.append(_spell(form, values).lower())
@@ -100,20 +99,23 @@ def _charge(value: Term, allowance: Allowance) -> None:
             raise GrammarError(f"templates nest lists more than {MAX_DEPTH} deep")
 
 
-def _for_each(form: Term, values: dict[str, Term], allowance: Allowance) -> list[Term]:
+def _for_each(form: tuple[Term, ...], values: dict[Term, Term], allowance: Allowance) -> list[Term]:
     rows = fill(form[2:3], values, allowance)
     if len(form) < 4 or len(rows) != 1 or type(rows[0]) is not tuple:
         raise GrammarError("expected (for-each NAME (VALUE...) FORM...)")
     names, filled = form[1], []
     for row in rows[0]:
-        if type(names) is tuple and (type(row) is not tuple or len(row) != len(names)):
+        if type(names) is not tuple:
+            bound = {names: row}
+        elif type(row) is tuple and len(row) == len(names):
+            bound = dict(zip(names, row, strict=True))
+        else:
             raise GrammarError(f"for-each expects rows like {show(names)}, but found {show(row)}")
-        bound = zip(names, row, strict=True) if type(names) is tuple else [(names, row)]
-        filled += fill(form[3:], {**values, **dict(bound)}, allowance)
+        filled += fill(form[3:], {**values, **bound}, allowance)
     return filled
 
 
-def _argument(name: str, values: dict[str, Term]) -> Term:
+def _argument(name: str, values: dict[Term, Term]) -> Term:
     if name not in values:
         raise GrammarError(
             f"${name} is not a parameter here; there are: {', '.join(map(show, values))}"
@@ -121,7 +123,7 @@ def _argument(name: str, values: dict[str, Term]) -> Term:
     return values[name]
 
 
-def _spell(text: str, values: dict[str, Term]) -> str:
+def _spell(text: str, values: dict[Term, Term]) -> str:
     def spelled(hole: re.Match[str]) -> str:
         value = _argument(hole[1].lower(), values)
         if isinstance(value, tuple):

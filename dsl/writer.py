@@ -10,6 +10,7 @@ from dsl.entities import show_entity
 from dsl.examples import show_example
 from dsl.files import save
 from fcg import Construction, FeatureType, Grammar, Settings
+from fcg.construction import is_hashed
 from fcg.logic import Real, Term, Text, show
 
 WIDTH = 100
@@ -90,7 +91,9 @@ def _unit(name: Term, features: Iterable[Term]) -> str:
 
 def _feature(feature: Term) -> str:
     match feature:
-        case ("hash", str() as name, tuple() as predicates) if type(predicates) is tuple:
+        case (_, str() as name, tuple() as predicates) if (
+            is_hashed(feature) and type(predicates) is tuple
+        ):
             opening = f"(HASH {show(name)} ("
             return wrap(opening, map(_negations, predicates), 4 + len(opening), 4) + "))"
     return _negations(feature)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from fcg.errors import GrammarError
@@ -91,10 +91,9 @@ class CategorialNetwork:
         graph.add_weighted_edges_from(self.links())
         return graph
 
-    def matches(self, linking: Linking, category: Term) -> Iterable[str]:
+    def matches(self, linking: Linking, category: Term | None) -> Collection[str]:
         """The categories that match this one."""
-        others = self._links.get(category)
-        if others is None:
+        if not isinstance(category, str) or (others := self._links.get(category)) is None:
             return ()
         if linking == "neighbours":
             return others
@@ -105,13 +104,12 @@ class CategorialNetwork:
         return self._component(category, linking == "positive-path")
 
     def linked(self, linking: Linking, one: Term, other: Term) -> bool:
-        others = self._links.get(one)
-        if others is None:
+        if not isinstance(one, str) or (others := self._links.get(one)) is None:
             return False
         if linking == "neighbours":
             return other in others
         if linking == "positive-neighbours":
-            return others.get(other, 0) > 0
+            return isinstance(other, str) and others.get(other, 0) > 0
         return other in self.matches(linking, one)
 
     def _component(self, start: str, positive: bool) -> dict[str, None]:

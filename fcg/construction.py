@@ -5,18 +5,22 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeGuard
 
 from fcg.errors import Position
-from fcg.logic import Term
+from fcg.logic import Term, Var
 
 # A feature in Babel's notation: `("cat", "noun")`, `("hash", "form", (...))`.
 Feature: TypeAlias = tuple[Term, ...]
+# What a construction calls a unit. In a structure, a unit has the term that its name was bound to.
+Name: TypeAlias = str | Var
+
+HASH = "hash"
 
 
-def is_hashed(feature: Term) -> bool:
+def is_hashed(feature: Term) -> TypeGuard[Feature]:
     """Whether a feature is `(HASH NAME PREDICATES)`, which stands for part of the input."""
-    return type(feature) is tuple and len(feature) > 2 and feature[0] == "hash"
+    return type(feature) is tuple and len(feature) > 2 and feature[0] == HASH
 
 
 class Direction(Enum):
@@ -36,12 +40,12 @@ class FeatureType(NamedTuple):
 
 
 class ContributingUnit(NamedTuple):
-    name: Term
+    name: Name
     features: tuple[Feature, ...]
 
 
 class ConditionalUnit(NamedTuple):
-    name: Term
+    name: Name
     formulation_lock: tuple[Feature, ...] = ()
     comprehension_lock: tuple[Feature, ...] = ()
 

@@ -43,8 +43,8 @@ def to_json(term: Term) -> Any:
     return convert(term)
 
 
-def from_json(value: Any) -> Term:
-    def convert(value: Any, room: int) -> Term:
+def from_json(value: object) -> Term:
+    def convert(value: object, room: int) -> Term:
         if room < 0:
             raise too_deep()
         match value:
@@ -55,7 +55,9 @@ def from_json(value: Any) -> Term:
             case {"symbol": str(symbol)}:
                 return symbol
             case {"items": list(items), "tail": tail}:
-                return dotted(convert(items, room), convert(tail, room - 1))
+                return dotted(
+                    tuple([convert(item, room - 1) for item in items]), convert(tail, room - 1)
+                )
             case dict():
                 raise InputError('an object in a term has "text", "symbol", or "items" and "tail"')
         return to_term(value)
@@ -63,14 +65,14 @@ def from_json(value: Any) -> Term:
     return convert(value, MAX_DEPTH)
 
 
-def network_graph(predicates: Iterable[Term]) -> networkx.MultiDiGraph[Any]:
+def network_graph(predicates: Iterable[Term]) -> networkx.MultiDiGraph[Term]:
     """Each predicate is a node `("predicate", i)`, with an edge to each atom or variable in it.
 
     Nodes have a `kind` and a `label`. An edge's `place` is that of the argument, from 1.
     """
     import networkx
 
-    graph: networkx.MultiDiGraph[Any] = networkx.MultiDiGraph()
+    graph: networkx.MultiDiGraph[Term] = networkx.MultiDiGraph()
     for i, predicate in enumerate(predicates):
         name, *arguments = predicate if type(predicate) is tuple and predicate else (predicate,)
         graph.add_node(("predicate", i), kind="predicate", label=str(name))
@@ -84,11 +86,11 @@ def network_graph(predicates: Iterable[Term]) -> networkx.MultiDiGraph[Any]:
 
 def structure_graph(
     structure: Structure, hierarchy: Sequence[str] = ("subunits",)
-) -> networkx.DiGraph[Any]:
+) -> networkx.DiGraph[Term]:
     """Each unit is a node with its `features`, and has an edge to each unit that it lists."""
     import networkx
 
-    graph: networkx.DiGraph[Any] = networkx.DiGraph()
+    graph: networkx.DiGraph[Term] = networkx.DiGraph()
     for name in structure.units:
         features = structure.unit(name)
         graph.add_node(name, features=features)

@@ -14,14 +14,14 @@ from fcg.compiler.shape import Body, Card, Shape, split
 from fcg.construction import Construction, Direction
 from fcg.errors import InputError
 from fcg.example import Example
-from fcg.logic import Network, Term
+from fcg.logic import Network, Predicate
 from fcg.processing import Options, Processing
 from fcg.result import Result, Solutions
 from fcg.search.node import Node
 from fcg.settings import Extensions, Settings, Units
 
 Utterance = str | Sequence[str] | Units
-Meaning = str | Iterable[Term] | Units
+Meaning = str | Iterable[Predicate] | Units
 
 
 class Grammar:
@@ -90,7 +90,7 @@ class Grammar:
         return f"<Grammar {self.name}: {len(self)} constructions>"
 
     def __eq__(self, other: object) -> bool:
-        def contents(grammar: Grammar) -> Any:
+        def contents(grammar: Grammar) -> object:
             return (
                 grammar.name,
                 list(grammar),
@@ -103,10 +103,10 @@ class Grammar:
 
         return isinstance(other, Grammar) and contents(self) == contents(other)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {k: v for k, v in vars(self).items() if k not in ("_indexes", "_lock")}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state, _indexes={}, _lock=threading.Lock())
 
     def add(self, cxn: Construction) -> None:

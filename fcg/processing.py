@@ -16,6 +16,7 @@ from fcg.logic import (
     PYTHON,
     Backend,
     Network,
+    Predicate,
     Term,
     check_depth,
     equivalent,
@@ -32,7 +33,7 @@ from fcg.search.budget import Budget, LimitReached
 from fcg.search.node import Node
 from fcg.search.problem import Problem
 from fcg.solving import Solver, best_partial, obstacle
-from fcg.structure import Structure, stored_value
+from fcg.structure import Features, Structure, stored_value
 from fcg.variables import readings
 
 if TYPE_CHECKING:
@@ -113,15 +114,18 @@ class Processing:
         return token_root(utterance, words.lexicon, kinds)
 
     def _structure_of(self, given: Mapping[str, Mapping[str, Any]]) -> Structure:
-        units = {name: stored_value(features) for name, features in {"root": {}, **given}.items()}
-        names = {variable: fresh(variable.name) for variable in variables(tuple(units.values()))}
-        units = {name: dict(rename(features, names)) for name, features in units.items()}
+        stored = {name: stored_value(features) for name, features in {"root": {}, **given}.items()}
+        names = {variable: fresh(variable.name) for variable in variables(tuple(stored.values()))}
+        units: dict[Term, Features] = {
+            name: dict(rename(pairs, names))  # type: ignore[arg-type]
+            for name, pairs in stored.items()
+        }
         listed = dict.fromkeys([self._direction.input, *self._index.vocabulary.hashed])
         return self._structure(
             Root.of({f: _predicates(units["root"].pop(f, ())) for f in listed}), units
         )
 
-    def _structure(self, root: Root, units: dict[Term, Any]) -> Structure:
+    def _structure(self, root: Root, units: dict[Term, Features]) -> Structure:
         if missing := [f for f in self._index.vocabulary.hashed if f not in root.facts]:
             root = root.extended(dict.fromkeys(missing, ()))
         return Structure(units, {}, root, root.everything)
@@ -197,7 +201,7 @@ class Processing:
         yield first
         self._budget.restart_clock()
 
-        def outline(node: Node) -> Any:
+        def outline(node: Node) -> tuple[list[str], int]:
             return sorted(cxn.name for cxn in node.applied), node.structure.present
 
         for node in nodes:
@@ -300,14 +304,14 @@ def rendering(grammar: Grammar, node: Node, seconds: float) -> Rendering:
     return render(node.form, seconds)
 
 
-def _predicates(given: Any) -> tuple[Term, ...]:
+def _predicates(given: Any) -> tuple[Predicate, ...]:
     predicates = tuple(given)
     check_size(len(predicates), "predicates")
     check_depth(predicates)
     try:
         hash(predicates)
     except TypeError:
-        predicates = stored_value(predicates)
+        predicates = tuple(map(stored_value, predicates))
     for predicate in predicates:
         if type(predicate) is not tuple or not predicate or type(predicate[0]) is not str:
             raise InputError(f"expected a predicate such as (dog x), found {show(predicate)}")

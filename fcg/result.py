@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from fcg.convert import network_graph, to_json
-from fcg.logic import Network
+from fcg.logic import Network, Term
 from fcg.search.node import Node
 
 if TYPE_CHECKING:
@@ -71,16 +71,16 @@ class Result:
             **({} if self.weight is None else {"weight": self.weight}),
         }
 
-    def to_networkx(self) -> networkx.MultiDiGraph[Any]:
+    def to_networkx(self) -> networkx.MultiDiGraph[Term]:
         """The meaning that was found or expressed, as a graph. Without a solution it is empty."""
         return network_graph(self.meaning or (self.node.meaning if self and self.node else ()))
 
-    def __getstate__(self) -> tuple[Any, ...]:
+    def __getstate__(self) -> tuple[list[Node], dict[str, object]]:
         # The path goes first, from its start, so that pickle need not recurse through the parents.
         path = [node for end in self.analyses for node in end.path]
         return path, {f.name: getattr(self, f.name) for f in fields(self)}
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
+    def __setstate__(self, state: tuple[list[Node], dict[str, object]]) -> None:
         for name, value in state[1].items():
             setattr(self, name, value)
 

@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias, final
 
 from fcg.errors import InputError
-from fcg.logic import Dotted, Linked, Term, Text, Var, leaves
+from fcg.logic import Dotted, Linked, Predicate, Term, Text, Var, leaves
 
-Fact: TypeAlias = tuple[int, Term]
+Fact: TypeAlias = tuple[int, Predicate]
 
 # Values that an index cannot rule out, because unification may still make them equal.
 LOOSE = frozenset({Var, tuple, Dotted})
@@ -36,12 +36,13 @@ def bits(mask: int) -> Iterator[int]:
         mask ^= low
 
 
+@final
 class Token(NamedTuple):
     """One reading of a stretch of an utterance: a word, or a sequence of characters."""
 
     start: int
     end: int
-    content: Term  # a `Text`, or the match of a regular expression
+    content: Text | tuple[Term, ...]  # a `Text`, or the match of a regular expression
     fact: Fact
     usual: bool  # it is tried before the other readings of its stretch
 
@@ -57,14 +58,14 @@ class Table(dict[Term, Sequence[Fact]]):
         return self.all if type(value) in LOOSE else self.loose
 
 
-class Tables(dict[tuple[str, Term, int, int], Table]):
+class Tables(dict[tuple[str, str | None, int, int], Table]):
     """A table for each (feature, predicate name, length, argument position), made on first use."""
 
     def __init__(self, facts: Mapping[str, Sequence[Fact]], linked: Linked) -> None:
         self._facts = facts
         self._linked = linked
 
-    def __missing__(self, key: tuple[str, Term, int, int]) -> Table:
+    def __missing__(self, key: tuple[str, str | None, int, int]) -> Table:
         feature, name, length, position = key
         table = self[key] = Table()
         table.loose = ()
@@ -84,7 +85,10 @@ class Tables(dict[tuple[str, Term, int, int], Table]):
             table.all = [
                 fact
                 for fact in self._facts.get(feature, ())
-                if (fact[1][0] == name or (linked and linked(name, fact[1][0])))
+                if (
+                    (own := fact[1][0]) == name
+                    or (linked and type(own) is str and linked(name, own))
+                )
                 and len(fact[1]) == length
             ]
         return table
@@ -101,10 +105,10 @@ class Root:
         self.everything = (1 << size) - 1
 
     @classmethod
-    def of(cls, features: Mapping[str, Iterable[Term]]) -> Root:
+    def of(cls, features: Mapping[str, Iterable[Predicate]]) -> Root:
         return Root({}, 0).extended(features)
 
-    def extended(self, features: Mapping[str, Iterable[Term]]) -> Self:
+    def extended(self, features: Mapping[str, Iterable[Predicate]]) -> Self:
         facts, size = dict(self.facts), self.size
         for feature, terms in features.items():
             added = [(1 << i, term) for i, term in enumerate(terms, size)]
@@ -116,10 +120,10 @@ class Root:
         Root.__init__(root, facts, size)
         return root
 
-    def remaining(self, feature: str, present: int) -> tuple[Term, ...]:
+    def remaining(self, feature: str, present: int) -> tuple[Predicate, ...]:
         return tuple([term for mask, term in self.facts[feature] if mask & present == mask])
 
-    def leftover(self, feature: str, present: int) -> list[Term]:
+    def leftover(self, feature: str, present: int) -> list[Predicate]:
         """What is left of the input that says something, each part of it once."""
         left = []
         for mask, term in sorted(self.facts[feature], key=self.unusual.__contains__):
@@ -192,12 +196,13 @@ class TextRoot(Root):
     def words(self, form: Sequence[Term] | None = None) -> list[str]:
         """The usual reading or, given the form that a solution has consumed, the one it took."""
         if form is None:
-            return [token.content[1:-1] for token in self.tokens if token.usual]
+            return [t.content[1:-1] for t in self.tokens if t.usual and type(t.content) is Text]
         taken = set(form)
         covered = sum([token.fact[0] for token in self.tokens if token.fact[1] in taken])
         return [
             token.content.value
             for token in self.tokens
+            if type(token.content) is Text
             if token.fact[1] in taken or (token.usual and not token.fact[0] & covered)
         ]
 
@@ -219,7 +224,7 @@ class CharacterRoot(TextRoot):
     def words(self, form: Sequence[Term] | None = None) -> list[str]:
         return [self.text]
 
-    def remaining(self, feature: str, present: int) -> tuple[Term, ...]:
+    def remaining(self, feature: str, present: int) -> tuple[Predicate, ...]:
         added = [t for mask, t in self.facts[feature] if (mask & present) >> len(self.text)]
         if feature != "form":
             return tuple(added)
@@ -231,9 +236,14 @@ class CharacterRoot(TextRoot):
                 start = end + 1
         return (*stretches, *added)
 
-    def leftover(self, feature: str, present: int) -> list[Term]:
+    def leftover(self, feature: str, present: int) -> list[Predicate]:
         left = self.remaining(feature, present)
-        return [p for p in left if p[0] == "string" or (p[0] == "sequence" and p[1].value.strip())]
+        return [
+            p
+            for p in left
+            if p[0] == "string"
+            or (p[0] == "sequence" and type(p[1]) is Text and p[1].value.strip())
+        ]
 
     def content(self, feature: str) -> int:
         return sum([1 << i for i, character in enumerate(self.text) if not character.isspace()])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from fcg.categories import Linking
 from fcg.construction import Feature, FeatureType
-from fcg.logic import Bindings, Term
+from fcg.logic import Bindings, Predicate, Term
 
 if TYPE_CHECKING:
     from fcg.search.node import Node
@@ -77,7 +77,7 @@ class Settings:
 
 Units: TypeAlias = Mapping[str, Mapping[str, Any]]
 # (pattern, stored value or None, bindings, merging?) gives the pattern to use, or None to fail.
-Attachment: TypeAlias = Callable[[Term, Term, Bindings, bool], tuple[Term, Bindings] | None]
+Attachment: TypeAlias = Callable[[Term, Term | None, Bindings, bool], tuple[Term, Bindings] | None]
 
 
 @dataclass
@@ -89,4 +89,4 @@ class Extensions:
     attachments: dict[str, Attachment] = field(default_factory=dict)
     de_render: Callable[[Any], Units] | None = None
     render: Callable[[Node], Sequence[str] | None] | None = None
-    read_meaning: Callable[[str], Sequence[Term]] | None = None
+    read_meaning: Callable[[str], Sequence[Predicate]] | None = None

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn, SearchStrategy
 
 from fcg.build import construction
-from fcg.construction import Construction, Direction, FeatureType
+from fcg.construction import Construction, Direction, FeatureType, is_hashed
 from fcg.grammar import Grammar
-from fcg.logic import Network, Real, Term, Text, Var, dotted, rename
+from fcg.logic import Network, Predicate, Real, Term, Text, Var, dotted, rename
 from fcg.logic import variables as variables_of
 from fcg.settings import DEFAULT_FEATURE_TYPES, Settings
 
@@ -147,21 +147,23 @@ def grammars(draw: DrawFn, *, max_words: int = 3, max_phrases: int = 2) -> Gramm
     return Grammar("drawn", words + phrases, Settings(feature_types=FEATURE_TYPES))
 
 
-def _consumed(grammar: Grammar, direction: Direction) -> list[Term]:
+def _consumed(grammar: Grammar, direction: Direction) -> list[tuple[Term, ...]]:
     """The sets of predicates that the constructions take from the input."""
     return [
         feature[2]
         for cxn in grammar
         for unit in cxn.conditional
         for feature in unit.locks(direction)[0]
-        if feature[:2] == ("hash", direction.input) and type(feature[2]) is tuple
+        if is_hashed(feature) and feature[1] == direction.input and type(feature[2]) is tuple
     ]
 
 
 def utterances(grammar: Grammar, *, max_size: int = 3) -> SearchStrategy[list[str]]:
     """Lists of the words of any grammar that works on tokens, grammatical or not."""
-    forms = [p for form in _consumed(grammar, Direction.COMPREHENSION) for p in form]
-    words = {p[2].value for p in forms if p[:1] == ("string",) and type(p[-1]) is Text}
+    forms = [
+        p for form in _consumed(grammar, Direction.COMPREHENSION) for p in form if type(p) is tuple
+    ]
+    words = {p[-1].value for p in forms if p[:1] == ("string",) and type(p[-1]) is Text}
     return st.lists(st.sampled_from(sorted(words)), min_size=1, max_size=max_size)
 
 
@@ -169,9 +171,9 @@ def utterances(grammar: Grammar, *, max_size: int = 3) -> SearchStrategy[list[st
 def meanings(draw: DrawFn, grammar: Grammar, *, max_size: int = 2) -> Network:
     """The meanings of up to `max_size` constructions of any grammar, about a few individuals."""
     parts = st.sampled_from(_consumed(grammar, Direction.FORMULATION))
-    predicates: list[Term] = []
+    predicates: list[Predicate] = []
     for part in draw(st.lists(parts, min_size=1, max_size=max_size)):
         names: dict[Var, Term] = {v: draw(st.sampled_from("ijk")) for v in variables_of(part)}
         wanted = part[: part.index("not")] if "not" in part else part
-        predicates += [p for p in rename(wanted, names) if p[0] != "not"]
+        predicates += [p for p in rename(wanted, names) if type(p) is tuple and p[0] != "not"]
     return Network(dict.fromkeys(predicates))

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard, final
 
 from fcg.logic import Bindings, Real, Term, substitute
 from fcg.logic.terms import MAX_DEPTH, too_deep
 from fcg.root import Root
 
-# Feature names map to values. A unit's automatic footprints are kept among them, as `Mark` keys.
-Features: TypeAlias = dict[Any, Term]
 
-
+@final
 class Mark:
     """An automatic footprint: one side of one construction has used the unit."""
 
@@ -24,6 +22,10 @@ class Mark:
 
     def __repr__(self) -> str:
         return f"{self.construction}/{self.side}"
+
+
+# Feature names map to values. A unit's automatic footprints are kept among them, as `Mark` keys.
+Features: TypeAlias = dict[str | Mark, Term]
 
 
 class Structure:
@@ -43,7 +45,7 @@ class Structure:
         """A unit as stored, with what is left of the input if it is root."""
         if name != "root":
             return self.units[name]
-        left = {feature: self.root.remaining(feature, self.present) for feature in self.root.facts}
+        left: Features = {f: self.root.remaining(f, self.present) for f in self.root.facts}
         return {**self.units[name], **left}
 
     def unit(self, name: Term) -> dict[str, Term]:
@@ -66,7 +68,7 @@ class Structure:
         return gathered
 
 
-def is_generated(term: Term) -> bool:
+def is_generated(term: object) -> TypeGuard[str]:
     """Whether a symbol is one that the engine makes, for a new unit or a variable of the input."""
     return type(term) is str and "#" in term and term.rpartition("#")[2][:1].isdigit()
 

@@ -12,13 +12,13 @@ from typing import TypeAlias
 
 from fcg.compiler.index import Index
 from fcg.compiler.plan import Plan
-from fcg.logic import Term, Var, fresh, leaves, rename, variables, walk
+from fcg.logic import Predicate, Term, Var, fresh, leaves, rename, variables, walk
 from fcg.search.node import Node
 
-Reading: TypeAlias = tuple[tuple[Term, ...], Callable[[Node], bool] | None]
+Reading: TypeAlias = tuple[tuple[Predicate, ...], Callable[[Node], bool] | None]
 
 
-def readings(meaning: tuple[Term, ...], index: Index) -> Iterator[Reading]:
+def readings(meaning: tuple[Predicate, ...], index: Index) -> Iterator[Reading]:
     """The predicates for each search, and the test that its solutions must pass.
 
     The predicates are sorted, so that the order in which they are given changes nothing.

@@ -37,7 +37,7 @@ class Agent:
 
     def point(self, word: str) -> str | None:
         meaning = self.grammar.comprehend(word).meaning
-        return meaning[0][1] if meaning else None
+        return str(meaning[0][1]) if meaning else None
 
     def align(self, word: str, thing: str, success: bool, step: float) -> None:
         """Lateral inhibition: success strengthens a name, and weakens its rivals."""

@@ -10,7 +10,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from fcg import Grammar, InputError
-from fcg.logic import Network, Term, Text, Var, leaves, rename, show
+from fcg.logic import Network, Text, Var, leaves, rename, show
 from games.framework import rescored
 from games.world import World, ask
 from irl import Composer, Goal, Ontology, Program
@@ -229,7 +229,7 @@ def _instances(
         return variable
 
     pattern = opened(outline)
-    rows: Iterable[Sequence[Term]] = product(*choices.values())
+    rows: Iterable[Sequence[Tree]] = product(*choices.values())
     if prod(map(len, choices.values())) > most:
         rows = dict.fromkeys(tuple(map(random.choice, choices.values())) for _ in range(most))
     return (rename(pattern, dict(zip(choices, row, strict=True))) for row in rows)

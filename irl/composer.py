@@ -15,7 +15,7 @@ from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from fcg.logic import Network, Term, Var, rename, variables
+from fcg.logic import Network, Predicate, Var, rename, variables
 from irl.ontology import Ontology
 from irl.program import ProgramError
 from irl.trees import Evaluator, Tree, constants, forward, steps, to_network, to_trees
@@ -39,7 +39,7 @@ class Goal:
     types: Sequence[str]
     scenes: Sequence[Any]
     targets: Sequence[Any]
-    partial: Sequence[Term] = ()  # predicates that it must contain
+    partial: Sequence[Predicate] = ()  # predicates that it must contain
     inputs: Sequence[Input] = ()
     max_binds: int = _FAR  # how many entities it may name besides those
     tolerance: int = 0  # in how many scenes it may fail
@@ -126,7 +126,7 @@ class Composer:
         self,
         ontology: Ontology,
         primitives: Iterable[str] | None = None,
-        chunks: Iterable[Sequence[Term]] = (),
+        chunks: Iterable[Sequence[Predicate]] = (),
         max_size: int = 7,
         max_items: int = 200_000,
         computed_entities: bool = False,
@@ -150,7 +150,7 @@ class Composer:
     def argument_types(self) -> set[str]:
         return {kind for chunk in self._chunks for kind in chunk.takes}
 
-    def add_chunk(self, network: Sequence[Term]) -> None:
+    def add_chunk(self, network: Sequence[Predicate]) -> None:
         """A chunk counts as one primitive, so the programs that use it come sooner."""
         trees = to_trees(network, self.ontology)
         if len(trees) != 1 or type(trees[0]) is not tuple:
@@ -206,7 +206,7 @@ class _Search:
                 chunk = composer._chunk(tree)
                 self.chunks.append(chunk._replace(used=self._require(chunk.size)))
             else:
-                kind = next(p[1] for p in goal.partial if p[0] == "bind" and p[3] == tree)
+                kind = next(str(p[1]) for p in goal.partial if p[0] == "bind" and p[3] == tree)
                 value = Evaluator([tree], ontology)(None) * len(goal.scenes)
                 kind = ontology.entities[tree].type if tree in ontology.entities else kind
                 self._leaf(kind, _Item(tuple(value), self._require(0), 0, tree))

@@ -10,11 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, TypeAlias
 
-from fcg.logic import Term, Text, Var, show
+from fcg.logic import Predicate, Term, Text, Var, show
 from irl.ontology import Ontology
 from irl.primitive import Primitive, Procedure
 
 Solution: TypeAlias = dict[Var, Any]
+_Values: TypeAlias = dict[Term, Any]  # of the variables and of the constant arguments
 _Step: TypeAlias = tuple[Procedure, Sequence[Term]]
 
 
@@ -26,12 +27,12 @@ class Program:
     """`given` names variables whose values will be supplied with each evaluation."""
 
     def __init__(
-        self, network: Iterable[Term], ontology: Ontology, given: Iterable[Var] = ()
+        self, network: Iterable[Predicate], ontology: Ontology, given: Iterable[Var] = ()
     ) -> None:
         self.network = tuple(network)
         self.ontology = ontology
         self.types: dict[Term, str] = {}  # the most specific type of each argument
-        self._values: dict[Term, Any] = {}  # of bind statements and constant arguments
+        self._values: _Values = {}  # of bind statements and constant arguments
         self._steps: list[_Step] = []
         self._narrowed: dict[Term, None] = {}
         self._consistent = True
@@ -44,10 +45,10 @@ class Program:
         self._constants: list[Term] = []
         self.complete = self._schedule([*map(self._primitive, pending)], given)
 
-    def _bind(self, predicate: Term) -> None:
+    def _bind(self, predicate: Predicate) -> None:
         if len(predicate) != 4 or type(predicate[2]) is not Var:
             raise ProgramError(f"expected (bind TYPE ?VARIABLE ENTITY), found {show(predicate)}")
-        _, kind, variable, name = predicate
+        kind, variable, name = str(predicate[1]), predicate[2], predicate[3]
         value = self._constant(name, kind, predicate)
         if variable in self._values:
             self._consistent &= self._values[variable] == value
@@ -55,7 +56,7 @@ class Program:
         else:
             self._values[variable], self.types[variable] = value, kind
 
-    def _constant(self, name: Term, kind: str, predicate: Term) -> Any:
+    def _constant(self, name: Term, kind: str, predicate: Predicate) -> Any:
         entity = self.ontology.entities.get(name)
         if entity is None:
             if isinstance(name, int | float | Text):
@@ -67,8 +68,10 @@ class Program:
             )
         return entity.value
 
-    def _primitive(self, predicate: Term) -> tuple[Primitive, Sequence[Term]]:
-        primitive = self.ontology.primitives.get(predicate[0])
+    def _primitive(self, predicate: Predicate) -> tuple[Primitive, Sequence[Term]]:
+        primitive = (
+            self.ontology.primitives.get(name) if type(name := predicate[0]) is str else None
+        )
         if primitive is None:
             raise ProgramError(f"there is no primitive {show(predicate[0])}, in {show(predicate)}")
         if len(predicate) - 1 != len(primitive.types):
@@ -84,7 +87,7 @@ class Program:
                 self._declare(argument, kind, predicate)
         return primitive, arguments
 
-    def _declare(self, variable: Var, kind: str, predicate: Term) -> None:
+    def _declare(self, variable: Var, kind: str, predicate: Predicate) -> None:
         known = self.types.setdefault(variable, kind)
         if known == kind:
             return
@@ -148,7 +151,8 @@ class Program:
     @cached_property
     def target(self) -> Var | None:
         """The one variable that occurs just once, and as an output."""
-        outputs, used = [], set()
+        outputs: list[Term] = []
+        used: set[Term] = set()
         for predicate in self.network:
             outputs += predicate[2:3] if predicate[0] == "bind" else predicate[1:2]
             used.update(predicate[3:] if predicate[0] == "bind" else predicate[2:])
@@ -189,7 +193,7 @@ class Program:
             else:
                 for constant in self._constants:
                     del values[constant]
-                yield values
+                yield values  # type: ignore[misc]  # only variables are left
 
     def answers(self, scene: Any) -> list[Any]:
         """The distinct values that the target takes. Whether a network holds, `solutions` tells."""
@@ -211,7 +215,7 @@ def _admits(ontology: Ontology, kind: str, scene: Any, value: Any) -> bool:
 
 
 def _accept(
-    result: Any, values: Solution, arguments: Sequence[Term], outputs: Sequence[int]
+    result: Any, values: _Values, arguments: Sequence[Term], outputs: Sequence[int]
 ) -> bool:
     """Binds a procedure's outputs. Those that are bound already must agree."""
     if len(outputs) == 1:
@@ -224,14 +228,14 @@ def _accept(
 
 
 def _branches(
-    results: Iterable[Any], values: Solution, arguments: Sequence[Term], outputs: Sequence[int]
-) -> Iterator[Solution]:
+    results: Iterable[Any], values: _Values, arguments: Sequence[Term], outputs: Sequence[int]
+) -> Iterator[_Values]:
     for result in dict.fromkeys(results):
         branch = values.copy()
         if _accept(result, branch, arguments, outputs):
             yield branch
 
 
-def evaluate(network: Iterable[Term], ontology: Ontology, scene: Any) -> Iterator[Solution]:
+def evaluate(network: Iterable[Predicate], ontology: Ontology, scene: Any) -> Iterator[Solution]:
     """Every solution of a network in a scene."""
     return Program(network, ontology).solutions(scene)

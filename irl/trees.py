@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from fcg.logic import Network, Term, Text, Var, fresh, show, tidy
+from fcg.logic import Network, Predicate, Term, Text, Var, fresh, show, tidy
 from irl.ontology import Ontology
 from irl.primitive import Primitive
 from irl.program import Program, ProgramError
@@ -69,9 +69,9 @@ def narrows(step: Tree, ontology: Ontology) -> bool:
 
 def to_network(tree: Tree, ontology: Ontology) -> Network:
     """The tree's predicates, innermost first. Its open variables keep their names."""
-    predicates: list[Term] = []
+    predicates: list[Predicate] = []
 
-    def add(tree: Tree) -> Term:
+    def add(tree: Tree) -> Tree:
         if type(tree) is tuple:
             primitive = ontology.primitives[tree[0]]
             arguments = [add(argument) for argument in tree[1:]]
@@ -85,7 +85,7 @@ def to_network(tree: Tree, ontology: Ontology) -> Network:
         return output
 
     add(tree)
-    tidied = tidy(predicates, {})
+    tidied: Iterable[Tree] = tidy(predicates, {})
     return Network(tuple([x.variable if type(x) is _Open else x for x in p]) for p in tidied)
 
 
@@ -96,10 +96,10 @@ class _Open:
         self.variable = variable
 
 
-def to_trees(network: Iterable[Term], ontology: Ontology) -> list[Tree]:
+def to_trees(network: Iterable[Predicate], ontology: Ontology) -> list[Tree]:
     """One tree for each output that nothing uses. What two primitives share is written twice."""
     network = Program(network, ontology).network  # which checks names and types
-    makers: dict[Term, Term] = {}
+    makers: dict[Term, Predicate] = {}
     for predicate in network:
         if makers.setdefault(predicate[2 if predicate[0] == "bind" else 1], predicate) != predicate:
             raise ProgramError(f"two predicates have the output of {show(predicate)}")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import NamedTuple, NoReturn, TypeAlias
+from typing import Any, NamedTuple, NoReturn, TypeAlias, cast
 
 from fcg import Construction, Grammar, GrammarError
+from fcg.construction import HASH
 from fcg.logic import Term, Text, show
 
 # A symbol is a lemma, which is inflected where it stands for a verb. A `Text` is used as it is.
@@ -84,10 +85,10 @@ def read_entries(grammar: Grammar) -> dict[str, Entry]:
 class _Reader:
     def __init__(self, grammar: Grammar, cxn: Construction, slots: Term) -> None:
         self._grammar, self._cxn = grammar, cxn
-        self._slots = tuple(slot[0] for slot in self._list(slots, "slots"))
+        self._slots: tuple[Any, ...] = tuple(slot[0] for slot in self._list(slots, "slots"))
 
     def entry(self) -> Entry:
-        cxn, attributes = self._cxn, self._cxn.attributes
+        cxn, attributes = self._cxn, cast(Any, self._cxn.attributes)
         for key in attributes:
             if close := get_close_matches(key, ATTRIBUTES, 1, 0.8) * (key not in ATTRIBUTES):
                 self._fail(f"unknown attribute :{key}; did you mean :{close[0]}?")
@@ -100,8 +101,8 @@ class _Reader:
             predicate
             for unit in cxn.conditional
             for feature in unit.formulation_lock
-            if feature[:2] == ("hash", "meaning")
-            for predicate in feature[2]
+            if feature[:2] == (HASH, "meaning")
+            for predicate in cast(Any, feature[2])
         ]
         if not meaning:
             self._fail("it has no frame")
@@ -122,7 +123,7 @@ class _Reader:
     def _fail(self, message: str) -> NoReturn:
         raise GrammarError(f"{self._cxn.name}: {message}", self._cxn.position)
 
-    def _list(self, term: Term, what: str) -> tuple[Term, ...]:
+    def _list(self, term: Term, what: str) -> tuple[Any, ...]:
         if type(term) is not tuple or not all(type(item) is tuple and item for item in term):
             self._fail(f"{what} must be a list of lists, not {show(term)}")
         return term
@@ -132,7 +133,7 @@ class _Reader:
             self._fail(f"{show(name)} is not one of its slots: {', '.join(self._slots)}")
         return str(name)
 
-    def _rows(self, items: Term, width: int) -> list[tuple[Filler, ...]]:
+    def _rows(self, items: Any, width: int) -> list[tuple[Filler, ...]]:
         """Fillers, with the names of word classes and of lists of phrases spelled out."""
         grammar, found = self._grammar, []
         for item in items:
@@ -149,11 +150,11 @@ class _Reader:
             self._fail(f"expected fillers for {width} slot(s), found {show(tuple(items))}")
         return rows
 
-    def _choice(self, choice: Term) -> Choice:
+    def _choice(self, choice: Any) -> Choice:
         slots = tuple(map(self._slot, choice[0] if type(choice[0]) is tuple else choice[:1]))
         return slots, self._rows(choice[1:], len(slots))
 
-    def _violation(self, form: Term) -> Violation:
+    def _violation(self, form: Any) -> Violation:
         steps = self._list(form[1:], f"the edits of {show(form[0])}")
         edits = tuple(self._edit(step) for step in steps if step[0] != "repair")
         if type(form[0]) is not str or all(edit.operation == "if" for edit in edits):
@@ -161,7 +162,7 @@ class _Reader:
         repair = [self._edit(edit) for step in steps if step[0] == "repair" for edit in step[1:]]
         return Violation(form[0], edits, tuple(repair))
 
-    def _edit(self, form: Term) -> Edit:
+    def _edit(self, form: Any) -> Edit:
         match form:
             case ("if" | "replace" as operation, slot, *items):
                 fillers = tuple(row[0] for row in self._rows(items, 1))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 from dsl.trees import Tree, text_of
 from fcg import Grammar, GrammarError, InputError
@@ -111,7 +111,7 @@ class Inventory:
         structure, frames = result.node.structure, []
         for name in names:
             if "slots" in structure.units[name]:
-                unit = structure.unit(name)
+                unit: Any = structure.unit(name)
                 heads = {slot: names[word] for slot, word in unit["slots"] if word in names}
                 frames.append(Frame(self.entries[unit["construction"]], tree, heads))
         return frames
@@ -135,7 +135,7 @@ class Inventory:
         if not result or result.node is None:
             raise GrammarError(f"{entry.name} cannot formulate its own frame", position)
         structure, clause = result.node.structure, []
-        for slot, name in structure.unit("verb")["slots"]:
+        for slot, name in cast(Any, structure.unit("verb")["slots"]):
             fixed = structure.unit(name).get("lemma") if name in structure.units else None
             if slot not in fillers and (
                 type(fixed) is not str or is_word_class(self.grammar, fixed)

@@ -27,7 +27,7 @@ def _listed(items: Sequence[str], separator: str = " ") -> str:
 
 def outcome(result: Result, weighed: bool = False) -> str:
     """A solution: its meaning, or its text."""
-    text = show(result.meaning) if result.text is None else result.text
+    text = show(result.meaning or ()) if result.text is None else result.text
     return text + f"  ; weight {result.weight}" * (weighed and result.weight is not None)
 
 
@@ -43,7 +43,8 @@ def _told_apart(word: Term, others: Sequence[Term]) -> str:
     differing = {c for other in others for c in {*str(word)} ^ {*str(other)}}
     scripts = {unicodedata.name(c, "?").split()[0] for c in differing}
     alike = any(
-        unicodedata.normalize("NFKC", word) == unicodedata.normalize("NFKC", o) for o in others
+        unicodedata.normalize("NFKC", str(word)) == unicodedata.normalize("NFKC", str(o))
+        for o in others
     )
     odd = [
         f"U+{ord(c):04X} {unicodedata.name(c, '')}".strip()
@@ -106,8 +107,9 @@ def describe(grammar: Grammar, node: Node, name: Term, named: bool = True) -> st
 
 
 def _gist(predicate: Term) -> str:
-    listed = type(predicate) is tuple
-    return show(predicate[-1 if predicate[0] in ("bind", "regex") else 0] if listed else predicate)
+    if type(predicate) is not tuple:
+        return show(predicate)
+    return show(predicate[-1 if predicate[0] in ("bind", "regex") else 0])
 
 
 def construction(grammar: Grammar, name: str) -> Construction:
@@ -178,29 +180,32 @@ def _account(
 
 
 def _miss(grammar: Grammar, cxn: Construction, node: Node, miss: Miss) -> str:
-    feature, expected = " ".join(map(show, miss.path)), show(miss.expected)
+    feature = " ".join(map(show, miss.path))
+    expected = "nothing" if miss.expected is None else show(miss.expected)
+    found = "nothing" if miss.found is None else show(miss.found)
+    parts = miss.expected if isinstance(miss.expected, tuple) else ()
     subject = f"{show(miss.role)}, feature {feature}"
     if miss.kind == "no-unit":
-        text = f"{show(miss.role)}: no unit has {' '.join(map(show, miss.expected))}"
+        text = f"{show(miss.role)}: no unit has {' '.join(map(show, parts))}"
     elif miss.kind == "footprint":
         text = f"{show(miss.role)}: this construction has used the unit, and left its footprint"
     elif miss.kind == "input":
         text = f"{subject}: expected {expected} in the input, and it is not there"
-        if miss.expected[0] in _ORDERS and len(miss.expected) == 3:
-            one, other = (_word(grammar, node, name) for name in miss.expected[1:])
-            text += f" ({one} does not come {_ORDERS[miss.expected[0]]} {other})"
+        if len(parts) == 3 and type(parts[0]) is str and parts[0] in _ORDERS:
+            one, other = (_word(grammar, node, name) for name in parts[1:])
+            text += f" ({one} does not come {_ORDERS[parts[0]]} {other})"
     elif miss.kind == "consumed":
-        text = f"{subject}: {show(miss.found)} has been consumed{_consumer(node, miss)}"
+        text = f"{subject}: {found} has been consumed{_consumer(node, miss)}"
     elif miss.kind == "excluded":
         text = f"{subject}: expected NOT {expected}, and it is there"
     else:
-        found = "nothing" if miss.found is None else show(miss.found)
         text = f"{subject}: expected {expected}, found {found}" + " when merging" * miss.merging
         if miss.origin:
             variable, unit, path = miss.origin
             source = f"{' '.join(map(show, path))} of {describe(grammar, node, unit, False)}"
             text += f" ({show(variable)} is from the {source})"
-    holding = miss.origin[0] if miss.origin else next(leaves(miss.expected), None)
+    first = None if miss.expected is None else next(leaves(miss.expected), None)
+    holding = miss.origin[0] if miss.origin else first
     position = place(cxn, miss.role, miss.path, holding)
     return f"  {position.file}:{position.line}: {text}" if position else f"  {text}"
 
@@ -212,6 +217,8 @@ def _word(grammar: Grammar, node: Node, name: Term) -> str:
 
 
 def _consumer(node: Node, miss: Miss) -> str:
-    masks = [mask for mask, term in node.structure.root.facts[miss.path[0]] if term == miss.found]
+    masks = [
+        mask for mask, term in node.structure.root.facts[str(miss.path[0])] if term == miss.found
+    ]
     taker = next((n for n in node.path if masks[0] & ~n.structure.present), None)
     return f" by {taker.construction.name}" if taker and taker.construction else ""

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dsl.examples import is_network
 from fcg import Grammar, Node
 from fcg.logic import Bindings, Dotted, Term, Var, dotted, leaves, rename, show, variables, walk
 from fcg.structure import Mark
@@ -36,16 +37,19 @@ class Describer:
         """The term under the bindings, with `...` for what is too much to show."""
         limit = self.work + MAX_PARTS
 
+        def listed(terms: tuple[Term, ...], depth: int) -> tuple[Term, ...]:
+            items = [
+                resolved(x, depth + 1) for x in terms if self.work < limit and depth < MAX_DEPTH
+            ]
+            return (*items, *[("...",)] * (len(items) < len(terms)))
+
         def resolved(term: Term, depth: int) -> Term:
             self.work += 1
             if not isinstance(term := walk(term, bindings), tuple):
                 return term
             if type(term) is Dotted:
-                return dotted(resolved(term.items, depth), resolved(term.tail, depth + 1))
-            items = [
-                resolved(x, depth + 1) for x in term if self.work < limit and depth < MAX_DEPTH
-            ]
-            return (*items, *[("...",)] * (len(items) < len(term)))
+                return dotted(listed(term.items, depth), resolved(term.tail, depth + 1))
+            return listed(term, depth)
 
         return resolved(term, 0)
 
@@ -87,12 +91,12 @@ class Describer:
 
     def _rows(self, path: tuple[str, ...], value: Term) -> Iterator[Row]:
         declared = self._types.get(path[-1])
-        lists = type(value) is tuple and value and all(type(x) is tuple and x for x in value)
+        lists = value if is_network(value) else ()
         if lists and (path[-1] in ("form", "meaning") or (declared and declared.kind != "default")):
-            yield from ((" ".join(path), show(item)) for item in value)
-        elif lists and all(len(item) == 2 and type(item[0]) is str for item in value):
-            for name, inner in value:
-                yield from self._rows((*path, name), inner)
+            yield from ((" ".join(path), show(item)) for item in lists)
+        elif lists and all(len(item) == 2 and type(item[0]) is str for item in lists):
+            for name, inner in lists:
+                yield from self._rows((*path, str(name)), inner)
         else:
             yield " ".join(path), show(value)
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from fcg import Direction, Example, FcgError, Grammar, Result, Solutions
 from fcg.form import sameness
-from fcg.logic import Network, Term, Text, Var, equivalent, show, variables
+from fcg.logic import Network, Predicate, Term, Text, Var, equivalent, show, variables
 from workbench import failures
 
 MAX_SOLUTIONS = 2_000
@@ -72,15 +72,19 @@ class TestRun:
             if fits(result):
                 self._used.update(result.applied)
                 return None
-            others.append(show(result.meaning if result.text is None else Text(result.text)))
+            others.append(
+                show((result.meaning or ()) if result.text is None else Text(result.text))
+            )
         if not others or solutions.summary.limit:
             return failures.reason(solutions.summary, self._grammar)
         return f"{verb} {others[0]}" + f", or {len(others) - 1} other things" * (len(others) > 1)
 
 
-def same_meaning(found: Sequence[Term], declared: Sequence[Term]) -> bool:
+def same_meaning(found: Sequence[Predicate], declared: Sequence[Predicate]) -> bool:
     """A declared meaning without variables names its referents by constants."""
     known = {item for predicate in found for item in predicate}
     constants = [] if variables(tuple(declared)) else [x for p in declared for x in p[1:]]
-    referents = {x: Var(x) for x in constants if type(x) is str and x not in known}
+    referents: dict[Term, Term] = {
+        x: Var(x) for x in constants if type(x) is str and x not in known
+    }
     return equivalent(found, [(p[0], *(referents.get(x, x) for x in p[1:])) for p in declared])

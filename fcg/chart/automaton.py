@@ -28,7 +28,7 @@ from fcg.compiler.index import Index
 from fcg.compiler.rows import ANY_TEXT, Branches, SlotKey, word_key
 from fcg.compiler.shape import Card, Shape
 from fcg.compiler.stopwatch import compiling
-from fcg.logic import Term, Var
+from fcg.logic import Predicate, Term, Var
 from fcg.patterns import Context, Key, Path
 from fcg.root import bits
 from fcg.search.problem import Problem
@@ -45,11 +45,11 @@ class Place:
     """A place in the trie, after `depth` parts of the rows of `cards`."""
 
     def __init__(
-        self, automaton: Automaton, cards: Iterable[Card], depth: int, atom: Term = None
+        self, automaton: Automaton, cards: Iterable[Card], depth: int, atom: Term | None = None
     ) -> None:
         self.atom = atom  # that the slot before it asks for
         self.depth = depth
-        self.children: dict[Term, Place] = {}
+        self.children: dict[Term | SlotKey, Place] = {}
         self.states: dict[tuple[Filler, ...], State] = {}
         self._automaton = automaton
         self._cards = cards
@@ -89,11 +89,14 @@ class Place:
                 mask |= self._automaton.made_by(card)
         return mask
 
-    def child(self, key: Term, table: dict[Term, dict[Card, None]]) -> Place:
-        if key not in self.children:
-            atom = key[1] if table is self.split[1].slots else None
-            self.children.setdefault(key, Place(self._automaton, table[key], self.depth + 1, atom))
-        return self.children[key]
+    def after_word(self, word: Term) -> Place:
+        return self.children.get(word) or self._child(word, self.split[1].words[word], None)
+
+    def after_slot(self, slot: SlotKey) -> Place:
+        return self.children.get(slot) or self._child(slot, self.split[1].slots[slot], slot[1])
+
+    def _child(self, key: Term | SlotKey, cards: Iterable[Card], atom: Term | None) -> Place:
+        return self.children.setdefault(key, Place(self._automaton, cards, self.depth + 1, atom))
 
 
 class State:
@@ -126,7 +129,7 @@ class Automaton:
         self._categories = categories
         self._numbers: dict[Key, int] = {NO_KEY: 0}
         self._held: dict[Signature, int] = {HOLE: ALL_KEYS}
-        self._given: dict[Shape, list[Key] | None] = {}
+        self._given: dict[Shape, list[tuple[Path, Term]] | None] = {}
         self._made: dict[Card, int] = {}
         self._atoms: dict[Key, int] = {}
         self._begun: dict[int, int] = {ALL_KEYS: ALL_KEYS}
@@ -155,17 +158,15 @@ class Automaton:
             own = word_key(symbol)
             for key, filler in ((own, None if own is symbol else symbol), (ANY_TEXT, symbol)):
                 if key in branches.words:
-                    steps.append(
-                        (self._state(place.child(key, branches.words), state, filler), None)
-                    )
+                    steps.append((self._state(place.after_word(key), state, filler), None))
         elif not (state.gapped and symbol.gapped):
             slots = [
                 s for n in bits(state.wants & self.held_by(symbol, context)) for s in place.slots[n]
             ]
             # The keys were numbered as earlier inputs met them, which must not show in the order.
             for slot in sorted(slots, key=repr) if len(slots) > 1 else slots:
-                filler, link = self.combiner.project(symbol, slot)
-                steps.append((self._state(place.child(slot, branches.slots), state, filler), link))
+                seen, link = self.combiner.project(symbol, slot)
+                steps.append((self._state(place.after_slot(slot), state, seen), link))
         self.size += 1
         return state.steps.setdefault(symbol, steps)
 
@@ -185,7 +186,7 @@ class Automaton:
         card: Card,
         fillers: tuple[Filler, ...],
         context: Context,
-        terms: tuple[Term, ...] | None = None,
+        terms: tuple[Predicate, ...] | None = None,
     ) -> list[Application]:
         return self.combiner.applications(card, fillers, terms, context, self._still_applies)
 
@@ -232,7 +233,7 @@ class Automaton:
             self._made[card] = mask
         return mask
 
-    def _keys_given(self, shape: Shape) -> list[Key] | None:
+    def _keys_given(self, shape: Shape) -> list[tuple[Path, Term]] | None:
         """None if it is not written in the construction what keys its unit holds."""
         outline, keyed = self.index.surveys[shape].outline, self.traits.keyed
         if (
@@ -261,6 +262,6 @@ class Automaton:
             while mask != ALL_KEYS and (new := mask & root.wants & ~done):
                 done |= new
                 for slot in [slot for number in bits(new) for slot in root.slots[number]]:
-                    mask |= root.child(slot, root.split[1].slots).makes
+                    mask |= root.after_slot(slot).makes
             self._begun[place.makes] = mask
         return mask

@@ -10,8 +10,8 @@ into its shape's blanks, and one application serves every construction of that s
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Hashable
+from typing import NamedTuple, TypeAlias, overload
 
 from fcg.chart.signatures import (
     FIRST,
@@ -32,13 +32,13 @@ from fcg.compiler.plan import Plan, Role
 from fcg.compiler.rows import SlotKey
 from fcg.compiler.shape import Card, Shape, filled
 from fcg.construction import Direction
-from fcg.logic import Term, Var, fresh, rename, substitute, variables
+from fcg.logic import Predicate, Term, Var, fresh, rename, substitute, variables
 from fcg.patterns import Context
 from fcg.root import Fact, Root
 from fcg.structure import Features, Structure
 
 # What fills a part of a row: a signature, the text of a word that may be any, or else None.
-Filler: TypeAlias = Signature | Term
+Filler: TypeAlias = Signature | Term | None
 _NO_INPUT = Root({}, 0)
 
 
@@ -80,7 +80,7 @@ class Combiner:
             return known
         values = {f: v for f, v in signature.values.items() if f in reads or type(f) is not str}
         link = None
-        if plain and type(held := values.get(path[0])) is str and held != atom:
+        if plain and type(held := values.get(path[0])) is type(atom) is str and held != atom:
             values[path[0]], link = atom, (atom, held)
         projected = self.signature(signature.description._replace(features=(*values.items(),)))
         return self._projections.setdefault((signature, slot), (projected, link))
@@ -89,7 +89,7 @@ class Combiner:
         self,
         card: Card,
         fillers: tuple[Filler, ...],
-        terms: tuple[Term, ...] | None,
+        terms: tuple[Predicate, ...] | None,
         context: Context,
         still_applies: Callable[[Signature, Context], bool] | None,
     ) -> list[Application]:
@@ -110,7 +110,7 @@ class Combiner:
         self,
         card: Card,
         fillers: tuple[Filler, ...],
-        terms: tuple[Term, ...] | None,
+        terms: tuple[Predicate, ...] | None,
         context: Context,
     ) -> list[Application] | None:
         """None if the result depends on this very construction: on its footprints or its links."""
@@ -121,7 +121,7 @@ class Combiner:
         values = card.values()
         blanks = {atom: blank for blank, atom in values.items()}
         fillers = tuple([self._renamed(filler, blanks) for filler in fillers])
-        key = card.shape, fillers, terms and filled(terms, blanks)
+        key = card.shape, fillers, terms and tuple([filled(term, blanks) for term in terms])
         if key not in self._shared:
             asked: list[Link] = []
 
@@ -135,18 +135,22 @@ class Combiner:
             )
             self._shared[key] = self._apply(rule, fillers, key[2], noting, lambda *_: False), asked
         applications, asked = self._shared[key]
-        if context.linked and any(
-            context.linked(values.get(a, a), values.get(b, b)) for a, b in asked
-        ):
-            return None
+        for one, other in asked:
+            a, b = values.get(one, one), values.get(other, other)
+            if context.linked and type(a) is type(b) is str and context.linked(a, b):
+                return None
         return [
             made._replace(card=card, signature=self._renamed(made.signature, values))
             for made in applications
         ]
 
+    @overload
+    def _renamed(self, filler: Signature, atoms: dict[Term, Term]) -> Signature: ...
+    @overload
+    def _renamed(self, filler: Filler, atoms: dict[Term, Term]) -> Filler: ...
     def _renamed(self, filler: Filler, atoms: dict[Term, Term]) -> Filler:
         if type(filler) is not Signature:
-            return filled((filler,), atoms)[0]
+            return None if filler is None else filled((filler,), atoms)[0]
         if filler is HOLE:
             return filler
         renamed = [
@@ -159,7 +163,7 @@ class Combiner:
         self,
         rule: Rule,
         fillers: tuple[Filler, ...],
-        terms: tuple[Term, ...] | None,
+        terms: tuple[Predicate, ...] | None,
         context: Context,
         still_applies: Callable[[Signature, Context], bool] | None,
     ) -> list[Application]:
@@ -167,11 +171,12 @@ class Combiner:
         assert outline is not None
         plan, output = rule.plan, self._index.direction.output
         edges = self._edges(fillers)
-        names: list[Term] = [None] * len(plan.searched)
+        names: list[Term] = [""] * len(plan.searched)
         units: dict[Term, Features] = {}
         clash = False
         for i, (part, filler) in enumerate(zip(outline.row, fillers, strict=True)):
             if type(part) is Slot:
+                assert type(filler) is Signature
                 role = plan.roles[part.role]
                 signature = self._wanted(role) if filler is HOLE else filler
                 clash = clash or (signature.description.has_output and output in role.written)
@@ -185,6 +190,8 @@ class Combiner:
 
         applications = []
         first, last = (edges[0][0], edges[-1][1]) if self._forward else ("<", ">")
+        only = fillers[0] if outline.refines else None
+        refined = only.description if type(only) is Signature else None
         gapped = any(type(filler) is Signature and filler.gapped for filler in fillers)
         for number, (after, all_names) in _distinct(
             rule.apply(before, names, facts, bases, 0, context)
@@ -193,8 +200,7 @@ class Combiner:
                 raise Unpackable(f"{card.name} merges {output} into a unit that has some")
             name = all_names[outline.unit]
             description = self._describe(after, name, first, last, bool(names))
-            had_output = outline.refines and fillers[0].description.has_output
-            has_output = had_output or (
+            has_output = (refined is not None and refined.has_output) or (
                 output in self.traits.visible and output in after.units[name]
             )
             description = description._replace(
@@ -202,7 +208,7 @@ class Combiner:
             )
             signature = self.signature(description)
             if not gapped and still_applies:
-                self._check(signature, outline, fillers)
+                self._check(signature, refined)
                 for child in names if self.traits.watches and not outline.refines else ():
                     if still_applies(
                         self.signature(self._describe(after, child, "<", ">", True)), context
@@ -225,11 +231,12 @@ class Combiner:
         outline: Outline,
         fillers: tuple[Filler, ...],
         edges: list[tuple[Term, Term]],
-    ) -> tuple[Term, ...]:
+    ) -> tuple[Predicate, ...]:
         """The facts that an utterance has where the row stands."""
-        terms: list[Term] = [None] * len(plan.facts)
+        terms: list[Predicate] = [()] * len(plan.facts)
         for part, filler, (left, right) in zip(outline.row, fillers, edges, strict=True):
             if not isinstance(part, Slot):
+                assert type(filler) is not Signature
                 written = plan.facts[part.fact].term
                 if self.traits.characters:
                     terms[part.fact] = ("sequence", filler or written[1], left, right)
@@ -252,23 +259,24 @@ class Combiner:
 
     def _wanted(self, role: Role) -> Signature:
         """The least unit that fills a role."""
-        terms = [entry.term for entry in role.matched if entry.value.term != ()]
-        values: dict[Var, Term] = {variable: fresh("v") for variable in variables(tuple(terms))}
+        entries = [entry for entry in role.matched if entry.value.term != ()]
+        terms = tuple([entry.term for entry in entries])
+        values: dict[Var, Term] = {variable: fresh("v") for variable in variables(terms)}
         for path, leaf in [key for entry in role.matched for key in entry.places(())]:
             for side in (0, 1):
-                if (path, side) in self.traits.edges and leaf in values:
+                if (path, side) in self.traits.edges and type(leaf) is Var and leaf in values:
                     values[leaf] = f"{MADE_UP}{side}"
-        features = rename(tuple(terms), values)
+        features = [(entry.feature, rename(entry.value.term, values)) for entry in entries]
         return self.signature(describe(f"{MADE_UP}hole", features, f"{MADE_UP}0", f"{MADE_UP}1"))
 
-    def _check(self, signature: Signature, outline: Outline, fillers: Sequence[Filler]) -> None:
+    def _check(self, signature: Signature, refined: Description | None) -> None:
         """Refuses a unit that could be joined to others than its neighbours, or be made twice."""
         for path, side in self.traits.edges:
             held = signature.atoms(path, None)
             if held is None or (self.traits.characters and held != [(FIRST, LAST)[side]]):
                 raise Unpackable(f"a unit's {path[-1]} is not one of its edges")
         # Two refinements of one unit may apply in either order, and give the same analysis.
-        if outline.refines and fillers[0].description.refined:
+        if refined and refined.refined:
             raise Unpackable("two constructions refine one unit")
 
 
@@ -280,9 +288,9 @@ def _distinct(outcomes: list[Outcome]) -> list[tuple[int, Outcome]]:
     for number, outcome in enumerate(outcomes):
         units, bindings = outcome[0].units, outcome[0].bindings
         whole = [
-            ((i, str(f)), substitute(v, bindings))
+            (f"{i} {f}", substitute(v, bindings))
             for i, n in enumerate(outcome[1])
             for f, v in units[n].items()
         ]
-        kept.setdefault(describe(None, whole, "<", ">"), (number, outcome))
+        kept.setdefault(describe("", whole, "<", ">"), (number, outcome))
     return [*kept.values()]

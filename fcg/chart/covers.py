@@ -53,7 +53,7 @@ def solutions(
 ) -> Forest:
     """With `gapped`, the covers that are one phrase with a hole in it."""
     context, required = problem.context, demands.required
-    starting: list[list[tuple[Symbol, int]]] = [[] for _ in range(root.length)]
+    starting: list[list[tuple[Signature, int]]] = [[] for _ in range(root.length)]
     whole = demands.connected or gapped
     leading = required ^ required - 1 if whole else -1
     for end in range(required.bit_length() if whole else 0, root.length + 1):

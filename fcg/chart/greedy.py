@@ -7,11 +7,13 @@ that have a solution are solved here, before there is any chart.
 from __future__ import annotations
 
 from heapq import heappop, heappush
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from fcg.chart.automaton import Automaton, State, Symbol
 from fcg.chart.covers import Demands
 from fcg.chart.replay import Tree
+from fcg.chart.signatures import Signature
+from fcg.compiler.shape import Card
 from fcg.root import TextRoot, Token
 from fcg.search.problem import Problem
 
@@ -30,13 +32,17 @@ class _Item:
 
 
 _Partial: TypeAlias = tuple[State, tuple[_Item, ...]]
+# The eight numbers by which applications are ordered, and then the application.
+_Offer: TypeAlias = tuple[
+    float, float, int, float, int, int, int, int, Card, State, tuple[_Item, ...]
+]
 
 
 class _Greedy:
     def __init__(self, problem: Problem, automaton: Automaton, root: TextRoot) -> None:
         self.problem = problem
         self.automaton = automaton
-        self.agenda: list[Any] = []
+        self.agenda: list[_Offer] = []
         self._starting: list[list[_Item]] = [[] for _ in range(root.length + 1)]
         self._waiting: list[list[_Partial]] = [[] for _ in range(root.length + 1)]
         self._count = 0
@@ -87,13 +93,13 @@ def first_path(
     for token in root.tokens:
         search.add(_Item(token.start, token.end, token.content, token))
     done: list[Tree] = []
-    tops: dict[_Item, None] = {}
+    tops: dict[_Item, Signature] = {}
     used = 0
 
     def passes() -> bool:
         if demands.required & ~used or (demands.connected and len(tops) != 1):
             return False
-        return demands.top_links(next(iter(tops)).symbol) is not None
+        return demands.top_links(next(iter(tops.values()))) is not None
 
     while search.agenda and len(done) + 1 < problem.settings.max_depth:
         if not demands.exhaustive and passes():
@@ -113,7 +119,8 @@ def first_path(
                 part.free = False
                 tops.pop(part, None)
             done.append(tree := Tree(found[0], [part.content for part in parts]))
-            tops[item := _Item(parts[0].start, parts[-1].end, found[0].signature, tree)] = None
+            signature = found[0].signature
+            tops[item := _Item(parts[0].start, parts[-1].end, signature, tree)] = signature
             search.add(item)
     if (not search.agenda or not demands.exhaustive) and passes():
         return done

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
 
 from fcg.chart.combiner import Application
 from fcg.chart.forest import Derivation
+from fcg.compiler.family import Rule
 from fcg.logic import Term
 from fcg.root import Fact, Token
 from fcg.search.node import Node
@@ -47,7 +47,7 @@ class Replay:
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        self._path: list[tuple[Term, Node]] = []
+        self._path: list[tuple[tuple[Rule, int, list[Term], list[Fact]], Node]] = []
 
     @cached_property
     def _meetings(self) -> dict[Term, Fact]:
@@ -63,9 +63,10 @@ class Replay:
             rule = index.rule(card)
             plan, outline = rule.plan, rule.outline
             assert outline is not None
-            names: list[Term] = [None] * len(plan.searched)
-            facts: list[Any] = [*given] or [None] * len(plan.facts)
-            first = last = None
+            names: list[Term] = [""] * len(plan.searched)
+            facts: list[Fact] = [*given] or [(0, ())] * len(plan.facts)
+            first: Term = ""
+            last: Term = ""
             i = -1
             for filler in tree.parts:  # on short lists, counting by hand is faster than zip
                 i += 1

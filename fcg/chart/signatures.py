@@ -11,12 +11,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, final
 
 from fcg.compiler.finder import nested
 from fcg.errors import GrammarError
 from fcg.logic import Dotted, Linked, Term, Var, fresh, rename
 from fcg.patterns import Path
+from fcg.structure import Features, Mark
 
 MADE_UP = "\0"  # starts the names that the combiner gives to tokens and units
 FIRST, LAST = fresh("first"), fresh("last")  # a unit's first and last token, or its offsets
@@ -29,7 +30,7 @@ class Unpackable(GrammarError):
 
 class Description(NamedTuple):
     name: Term
-    features: tuple[tuple[Term, Term], ...]
+    features: tuple[tuple[str | Mark, Term], ...]
     variables: int
     names: int
     single: bool = False  # its first token is also its last, and is FIRST wherever it stands
@@ -38,6 +39,7 @@ class Description(NamedTuple):
     gapped: bool = False  # there is a hole in it
 
 
+@final
 class Signature:
     """A description, as an object of which there is one, so that it is quick to hash."""
 
@@ -51,7 +53,7 @@ class Signature:
     def __repr__(self) -> str:
         return f"<Signature {self.values}>"
 
-    def unit(self, tag: int, first: Term, last: Term) -> tuple[Term, dict[Term, Term]]:
+    def unit(self, tag: int, first: Term, last: Term) -> tuple[Term, Features]:
         """A unit with this signature, which shares no name or variable with those of other tags."""
         name, features, variables, names, *_ = self.description
         values: dict[Var, Term] = {FIRST: first, LAST: last}
@@ -59,7 +61,7 @@ class Signature:
             values[_variable(i)] = fresh("v")
         for i in range(names):
             values[_name(i)] = f"{MADE_UP}{tag}.{i}"
-        return rename(name, values), dict(rename(features, values))
+        return rename(name, values), {f: rename(value, values) for f, value in features}
 
     def atoms(self, path: Path, linked: Linked) -> Sequence[Term] | None:
         """What a feature may hold, or None if it may still become anything."""
@@ -70,7 +72,7 @@ class Signature:
 
 
 # A hole fits every slot, and takes on what the slot asks for.
-HOLE = Signature(Description(None, (), 0, 0, gapped=True))
+HOLE = Signature(Description("", (), 0, 0, gapped=True))
 
 
 @cache
@@ -89,7 +91,7 @@ def is_open(term: Term) -> bool:
 
 
 def describe(
-    name: Term, features: Iterable[tuple[Term, Term]], first: Term, last: Term
+    name: Term, features: Iterable[tuple[str | Mark, Term]], first: Term, last: Term
 ) -> Description:
     """The description of a unit whose values are resolved."""
     placeholders: dict[Term, Term] = {last: LAST, first: FIRST}
@@ -100,7 +102,7 @@ def describe(
             if not room:
                 raise Unpackable("a feature grows without end")
             items = [convert(item, room - 1) for item in term]
-            return Dotted(*items) if type(term) is Dotted else tuple(items)
+            return Dotted._make(items) if type(term) is Dotted else tuple(items)
         variable = type(term) is Var
         if not variable and not (type(term) is str and term.startswith(MADE_UP)):
             return term

@@ -30,7 +30,7 @@ class Hole(NamedTuple):
 
     start: int
     end: int
-    category: Term  # `noun` for a slot `(cat noun)`; None if the slot names no atom
+    category: Term | None  # `noun` for a slot `(cat noun)`; None if the slot names no atom
 
 
 class _Column:

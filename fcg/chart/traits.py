@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 from fcg.compiler.index import Index
 from fcg.compiler.outline import Slot
+from fcg.compiler.plan import read_features
 from fcg.construction import Direction
-from fcg.logic import Term
 from fcg.patterns import Path
 
 
@@ -27,7 +27,7 @@ class Traits(NamedTuple):
     steady: bool
     in_rows: bool  # the constructions agree with the kind of form on how parts are joined
     watches: bool
-    visible: frozenset[Term]  # the features that can decide anything
+    visible: frozenset[str]  # the features that can decide anything
     edges: frozenset[tuple[Path, int]]
     keyed: tuple[Path, ...]  # the features by which slots are filed
 
@@ -39,9 +39,8 @@ def traits(index: Index) -> Traits:
     claims = [outline.claims for outline in outlines if outline.claims is not None]
     claimed = not claims or bool(frozenset.intersection(*claims))
 
-    visible: set[Term] = {feature for outline in outlines for feature in outline.tested}
-    for feature in index.settings.top:
-        visible.update([x[0] for x in feature[1:]] if feature[0] == "not" else feature[:1])
+    visible: set[str] = {feature for outline in outlines for feature in outline.tested}
+    visible.update(entry.feature for entry, _ in read_features(index.settings.top, index.types))
     copied = {pair for outline in outlines for pair in outline.copied}
     while more := {source for source, target in copied if target in visible} - visible:
         visible |= more

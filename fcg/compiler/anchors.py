@@ -24,7 +24,7 @@ from fcg.root import Root
 if TYPE_CHECKING:
     from fcg.compiler.index import Index
 
-Triggers: TypeAlias = dict[Path, dict[Term, dict[Trigger, None]]]
+Triggers: TypeAlias = dict[Path, dict[Term | None, dict[Trigger, None]]]
 
 # A unit is filed under the first atom in its lock, unless this many already are.
 CROWDED = 16
@@ -53,8 +53,8 @@ class Anchors:
         self.unconditional: dict[Family, None] = {}  # those of them that search no unit
         self.using_input: dict[Family, None] = {}  # those that may consume input, or add to it
         self._index = index
-        self._keys: dict[Card, Term] = {}
-        self._buckets: dict[Term, _Bucket] = {None: _Bucket()}
+        self._keys: dict[Card, Term | None] = {}
+        self._buckets: dict[Term | None, _Bucket] = {None: _Bucket()}
         self._arguments: dict[Term, dict[Term, None]] = {}  # by predicate, the anchors in it
         self._families: dict[Hashable, Family] = {}
         self._lock = threading.Lock()
@@ -63,11 +63,11 @@ class Anchors:
 
     def add(self, card: Card) -> None:
         survey = self._index.surveys[card.shape]
-        anchors: dict[Term, Term] = {card.atom(pair): "string" for pair in survey.pairs}
+        anchors: dict[Term, Term | None] = {card.atom(pair): "string" for pair in survey.pairs}
         anchors.update({card.atom(x): card.atom(name) for x, name in survey.anchors.items()})
         self._keys[card] = key = min(anchors, key=self._load, default=None)
-        if anchors.get(key) is not None:
-            self._arguments.setdefault(anchors[key], {})[key] = None
+        if key is not None and (predicate := anchors[key]) is not None:
+            self._arguments.setdefault(predicate, {})[key] = None
         if key not in self._buckets:
             self._buckets[key] = _Bucket()
         self._buckets[key].pending[card] = frozenset(anchors)

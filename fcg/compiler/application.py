@@ -8,7 +8,7 @@ from typing import TypeAlias
 from fcg.compiler.plan import Plan
 from fcg.errors import GrammarError, Runaway
 from fcg.form.scope import order_facts
-from fcg.logic import Bindings, Term, Var, fresh, rename, show, substitute, walk
+from fcg.logic import Bindings, Predicate, Term, Var, fresh, rename, show, substitute, walk
 from fcg.patterns import Context, Pattern, bounded
 from fcg.root import Fact
 from fcg.structure import Features, Structure
@@ -25,7 +25,7 @@ def apply(
     names: Sequence[Term],
     facts: Sequence[Fact],
     bases: Sequence[str],
-    serial: Term,
+    serial: int | str,
     context: Context,
 ) -> list[Outcome]:
     """Every outcome of the plan on these units, one for each searched role, and these facts.
@@ -55,6 +55,7 @@ def match(
     for kind, at, feature, pattern in plan.steps:
         if kind == "no-fact":
             left = substitute(structure.features("root").get(feature, ()), known)
+            assert type(left) is tuple
             found = [b for b in found if not any(pattern.match(x, b, context) for x in left)]
             continue
         if kind in ("order", "no-order"):
@@ -83,7 +84,7 @@ def links_used(
     """The links between categories that an application took. One in both locks counts once."""
     tests = [(step.at, step.feature, step.pattern) for step in plan.steps if step.kind == "feature"]
     tests += [(merge.role.index, merge.feature, merge.pattern) for merge in plan.merges]
-    used: dict[Term, Link] = {}
+    used: dict[tuple[int, str, Link], Link] = {}
     for role, feature, pattern in tests:
         if names[role] in before.units and feature in (features := before.features(names[role])):
             stored = substitute(features[feature], before.bindings)
@@ -95,6 +96,7 @@ def links_used(
 def match_order(
     pattern: Pattern, structure: Structure, bindings: Bindings, context: Context
 ) -> list[Bindings]:
+    assert type(pattern.term) is tuple
     facts = order_facts(structure, context.hierarchy, pattern.term, bindings)
     return [result for fact in facts for result in pattern.match(fact, bindings, context)]
 
@@ -124,12 +126,15 @@ def _merge(
 
     drafts = [(units, bindings)]
     for role, feature, pattern, _ in plan.merges:
-        name, merged = names[role.index], []
+        name = names[role.index]
+        merged: list[_Draft] = []
         for units, bindings in drafts:
             stored = substitute(units[name].get(feature), structure.bindings)
             for value, result in pattern.merge(stored, bindings, context):
-                changed = {} if value == stored else {name: {**units[name], feature: value}}
-                merged.append(({**units, **changed}, result))
+                if value is None or value == stored:
+                    merged.append(({**units}, result))
+                else:
+                    merged.append(({**units, name: {**units[name], feature: value}}, result))
             if len(merged) > Runaway.MAX_SIZE:
                 raise Runaway
         drafts = merged
@@ -166,8 +171,9 @@ def _finish(
         old = structure.features(name) if name in units else {}
         units[name] = {f: v if old.get(f) is v else settle(v) for f, v in draft.items()}
     for feature in root.facts if "root" in drafts else ():
-        before = substitute(structure.features("root")[feature], bindings)
+        before = substitute(structure.root.remaining(feature, structure.present), bindings)
         after = substitute(units["root"].pop(feature), bindings)
+        after = after if type(after) is tuple else (after,)
         if after != before:
             for mask, term in root.facts[feature]:
                 if (term := substitute(term, bindings)) in before and term not in after:
@@ -186,8 +192,8 @@ def parts(term: Term) -> Iterator[Term]:
             stack += reversed(term)
 
 
-def _added(plan: Plan, before: Term, after: Term) -> Iterator[Term]:
-    for term in after if type(after) is tuple else (after,):
+def _added(plan: Plan, before: Sequence[Term], after: Sequence[Term]) -> Iterator[Predicate]:
+    for term in after:
         if term not in before:
             if type(term) is not tuple or not term or type(term[0]) is not str:
                 message = f"{show(plan.cxn.name)} adds {show(term)} to root, but it is no predicate"

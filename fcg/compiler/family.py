@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 from fcg.compiler.application import Outcome, apply
 from fcg.compiler.finder import Consumable, Finder, Proposal, carried, consumable, finder
@@ -22,6 +22,9 @@ from fcg.logic import PYTHON, Term, Var, rename, variables
 from fcg.patterns import Context, Key
 from fcg.root import Fact
 from fcg.structure import Structure
+
+if TYPE_CHECKING:
+    from fcg.search.memory import Memory, Unit
 
 # Writing a shortcut costs about as much as this many applications without one.
 USES_BEFORE_SHORTCUT = 4
@@ -48,7 +51,7 @@ class Rule:
         names: Sequence[Term],
         facts: Sequence[Fact],
         bases: Sequence[str],
-        serial: Term,
+        serial: int | str,
         context: Context,
     ) -> list[Outcome]:
         if self._shortcut is None:
@@ -76,7 +79,7 @@ class Trigger:
         self.partner = key  # of another role: while no unit has it, there is nothing to find
         self.find: Finder = self._first
 
-    def _first(self, memory: Any, unit: Any) -> Iterable[Proposal]:
+    def _first(self, memory: Memory, unit: Unit | None) -> Iterable[Proposal]:
         family = self.family
         start = None if self.role is None else family.plan.roles[self.role]
         pools = [trigger.key for trigger in family.triggers]

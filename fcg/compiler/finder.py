@@ -10,19 +10,25 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from fcg.compiler.plan import Plan, Role
 from fcg.compiler.source import Join, display
 from fcg.logic import Linked, Term, Var, leaves, variables
 from fcg.patterns import ANY, Context, Entry, Key, Whole
-from fcg.root import LOOSE, Tables
+from fcg.root import LOOSE, Fact, Tables
+
+if TYPE_CHECKING:
+    from fcg.compiler.family import Family
+    from fcg.search.memory import Memory, Unit
 
 NO_KEY: Key = ((), None)  # stands for any unit
 
 # (family, units, facts, mask of the facts, rightmost position, values of `carried` variables)
-Proposal: TypeAlias = tuple[Any, tuple[Any, ...], tuple[Any, ...], int, int, tuple[Term, ...]]
-Finder: TypeAlias = Callable[[Any, Any], Iterable[Proposal]]
+Proposal: TypeAlias = tuple[
+    "Family", tuple["Unit", ...], tuple[Fact, ...], int, int, tuple[Term, ...]
+]
+Finder: TypeAlias = Callable[["Memory", "Unit | None"], Iterable[Proposal]]
 Consumable: TypeAlias = Callable[[Tables, Context], Iterator[int]]
 
 ABSENT = "absent feature"  # nil, as an atom that a join can compare; no symbol is written so
@@ -37,7 +43,11 @@ def nested(bundle: Term, name: str, linked: Linked) -> Sequence[Term]:
         if (
             type(item) is tuple
             and len(item) == 2
-            and (item[0] == name or type(item[0]) is Var or (linked and linked(name, item[0])))
+            and (
+                item[0] == name
+                or type(item[0]) is Var
+                or (linked and type(item[0]) is str and linked(name, item[0]))
+            )
         ):
             values.append(item[1])
     return values
@@ -51,7 +61,7 @@ class _Irregular(NamedTuple):
         return nested(self.bundle, name, self.linked)
 
 
-def by_name(bundle: Term, memory: Any) -> Any:
+def by_name(bundle: Term, memory: Memory) -> Any:
     """`nested` for every name at once, to `get` from. Many finders ask for the same bundle."""
     known = memory.bundles.get(id(bundle))
     if known is None:
@@ -84,7 +94,7 @@ def _elements(items: Term) -> Sequence[Term]:
     return items if type(items) is tuple else (ANY,) if type(items) in LOOSE else ()
 
 
-def _uncertain(unit: Any, feature: str, needed: Sequence[str]) -> Sequence[Term]:
+def _uncertain(unit: Unit, feature: str, needed: Sequence[str]) -> Sequence[Term]:
     """The values of a feature that the unit was not born with, given that it has those needed."""
     if feature not in unit.features:
         return (ABSENT,)
@@ -113,7 +123,7 @@ def carried(plan: Plan) -> list[Var]:
 
 
 def finder(
-    family: object, plan: Plan, start: Role | None, pools: Sequence[Key], wanted: Sequence[Var]
+    family: Family, plan: Plan, start: Role | None, pools: Sequence[Key], wanted: Sequence[Var]
 ) -> Finder:
     """The finder that starts from a unit in the role `start`, or from root if there is none."""
     return FinderWriter(plan, pools).write(family, start, wanted)
@@ -129,13 +139,13 @@ class FinderWriter(Join):
         super().__init__()
         self.plan = plan
         self.pools = pools
-        self.known: dict[Var, str] = {}
+        self.known: dict[Term, str] = {}
         self.units: list[Role] = []
         self.facts: list[int] = []
         self.postponed: list[tuple[Role, Entry]] = []
         self.uses = Counter(leaves(tuple([step.pattern.term for step in plan.steps])))
 
-    def write(self, family: object, start: Role | None, wanted: Sequence[Var]) -> Finder:
+    def write(self, family: Family, start: Role | None, wanted: Sequence[Var]) -> Finder:
         plan = self.plan
         self.lines += [f"{x} = memory.{x}" for x in ("linked", "tables", "gone")]
         self.context = "memory.context"

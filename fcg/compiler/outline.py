@@ -48,11 +48,13 @@ class Outline(NamedTuple):
     row: tuple[Slot | Word, ...]  # in formulation, just the slots
     meetings: tuple[int, ...]  # the `meets` fact between each part of the row and the next
     edges: frozenset[tuple[Path, int]]  # where slots hold their left (0) and right (1) edges
-    claims: frozenset[Term] | None  # footprints that keep every slot from being used again
+    claims: (
+        frozenset[tuple[str, Term]] | None
+    )  # footprints that keep every slot from being used again
     steady: bool  # a binding that comes later cannot make the construction apply
     tested: frozenset[str]  # features whose values can decide whether it applies
     copied: frozenset[tuple[str, str]]  # features that it only passes on, with where they go
-    gives: tuple[Key, ...]  # the atoms and variables in the unit that results
+    gives: tuple[tuple[Path, Term], ...]  # the atoms and variables in the unit that results
 
     @property
     def is_unary(self) -> bool:
@@ -102,7 +104,7 @@ def outline(plan: Plan, hierarchy: Sequence[str], blanks: Container[Term]) -> Ou
 def _touched(plan: Plan, role: Role) -> list[tuple[str, Pattern]]:
     """Each feature that the plan matches or merges in a unit, with its pattern."""
     merged = [(merge.feature, merge.pattern) for merge in plan.merges if merge.role is role]
-    return [(entry.name, entry.value) for entry in role.matched] + merged
+    return [(entry.feature, entry.value) for entry in role.matched] + merged
 
 
 def _excluded(pattern: Pattern) -> list[Term] | None:
@@ -231,9 +233,8 @@ def _uses(plan: Plan, unit: Role) -> tuple[frozenset[str], frozenset[tuple[str, 
     """A slot's feature is only passed on if it is a variable that no other test mentions."""
     locks = [(role, *pair) for role in plan.searched for pair in _touched(plan, role)]
     written = [] if unit.kind == "searched" else _touched(plan, unit)
-    mentions = Counter(
-        leaves(tuple([(fact.term, fact.role and fact.role.name) for fact in plan.facts]))
-    )
+    mentions: Counter[Term] = Counter(leaves(tuple([fact.term for fact in plan.facts])))
+    mentions.update(fact.role.name for fact in plan.facts if fact.role)
     mentions.update(role.name for role in plan.roles)
     mentions.update(x for _, _, pattern in locks for x in set(_all_leaves(pattern)))
     features = Counter(feature for feature, _ in written)

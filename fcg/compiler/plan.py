@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 from itertools import filterfalse
 from typing import Literal, NamedTuple
 
-from fcg.construction import Construction, Direction, Feature, is_hashed
+from fcg.construction import HASH, Construction, Direction, Feature, Name, is_hashed
 from fcg.errors import GrammarError
 from fcg.form.scope import SPAN, is_scoped
-from fcg.logic import Term, Var, leaves, show
+from fcg.logic import Predicate, Term, Var, leaves, show
 from fcg.patterns import Entry, Not, Pattern, Unordered, Whole, is_negation, read_feature
 from fcg.settings import FeatureTypes, Settings
 from fcg.structure import Mark
@@ -25,7 +25,7 @@ class Role:
 
     __slots__ = ("index", "kind", "marks", "matched", "name", "written")
 
-    def __init__(self, name: Term) -> None:
+    def __init__(self, name: Name) -> None:
         self.name = name
         self.kind: Literal["searched", "named", "new"] = "new"
         self.index = 0
@@ -38,7 +38,7 @@ class FactPattern(NamedTuple):
     """A predicate to find in root. It is consumed if it has a role to move into."""
 
     feature: str
-    term: tuple[Term, ...]
+    term: Predicate
     role: Role | None
 
 
@@ -63,13 +63,13 @@ class Plan:
         self.cxn = cxn
         self.direction = direction
         self._types = _types_of(cxn, types)
-        self._roles: dict[Term, Role] = {}
+        self._roles: dict[Name, Role] = {}
         self._marks = Mark(cxn.name, "matched"), Mark(cxn.name, "merged")
         self.steps: list[Step] = []
         self.facts: list[FactPattern] = []
         self.merges: list[Merge] = []
         self.orders: list[Step] = []  # scoped form, which is tested once the units are known
-        self.consumed_orders: list[Term] = []
+        self.consumed_orders: list[Predicate] = []
         self._read_matched_locks()
         self.steps += self.orders
         self._read_merges()
@@ -98,7 +98,7 @@ class Plan:
             and "form" in self.roles[0].written
         )
 
-    def _role(self, name: Term) -> Role:
+    def _role(self, name: Name) -> Role:
         if name not in self._roles:
             self._roles[name] = Role(name)
         return self._roles[name]
@@ -129,11 +129,11 @@ class Plan:
                 if not named:
                     self.steps.append(Step("name", role.index, "", Whole(unit.name)))
                     named = True
-                self.steps.append(Step("feature", role.index, entry.name, entry.value))
+                self.steps.append(Step("feature", role.index, entry.feature, entry.value))
                 role.matched.append(entry)
                 self._mark(role, 0)
 
-    def _in_root(self, unit: Term, entry: Entry, hashed: bool) -> bool:
+    def _in_root(self, unit: Name, entry: Entry, hashed: bool) -> bool:
         if unit == "root" and entry.name == "boundaries" and self.direction.input == "form":
             return type(entry.value) is Unordered and all(
                 type(t) is tuple and len(t) == 3 for t in entry.value.term
@@ -145,16 +145,18 @@ class Plan:
     def _read_facts(self, entry: Entry, role: Role | None) -> None:
         if type(entry.value) is not Unordered:
             return
+        feature = entry.feature
         for element in entry.value.elements:
-            if self._read_order("order", entry.name, element.term, role):
+            assert type(element.term) is tuple  # `validate` or `_in_root` has seen to that
+            if self._read_order("order", feature, element.term, role):
                 continue
-            self.steps.append(Step("fact", len(self.facts), entry.name, element))
-            self.facts.append(FactPattern(entry.name, element.term, role))
-            if role and entry.name not in role.written:
-                role.written.append(entry.name)
+            self.steps.append(Step("fact", len(self.facts), feature, element))
+            self.facts.append(FactPattern(feature, element.term, role))
+            if role and feature not in role.written:
+                role.written.append(feature)
         for element in entry.value.excluded:
-            if not self._read_order("no-order", entry.name, element.term, None):
-                self.steps.append(Step("no-fact", 0, entry.name, element))
+            if not self._read_order("no-order", feature, element.term, None):
+                self.steps.append(Step("no-fact", 0, feature, element))
 
     def _read_order(
         self, kind: Literal["order", "no-order"], feature: str, term: Term, role: Role | None
@@ -175,7 +177,7 @@ class Plan:
 
     def _read_merges(self) -> None:
         contributions = [
-            Merge(self._role(unit.name), entry.name, entry.value, False)
+            Merge(self._role(unit.name), entry.feature, entry.value, False)
             for unit in self.cxn.contributing
             for entry, _ in read_features(unit.features, self._types)
         ]
@@ -188,7 +190,7 @@ class Plan:
             lock = unit.locks(self.direction)[1]
             if unit.name == "root":  # as in Babel, beside a HASH this is only ever a test
                 others = [f for u in self.cxn.conditional for f in u.locks(self.direction)[1]]
-                lock = tuple([f for f in lock if all(o[:2] != ("hash", f[0]) for o in others)])
+                lock = tuple([f for f in lock if all(o[:2] != (HASH, f[0]) for o in others)])
             if unit.name == "root" and not lock:
                 continue
             role = self._role(unit.name)
@@ -202,7 +204,7 @@ class Plan:
                 for own in contributions if formulating else ():
                     if own.role is role and own.feature == entry.name:
                         pattern = pattern.despite(own.pattern)
-                locks.append(Merge(role, entry.name, pattern, True))
+                locks.append(Merge(role, entry.feature, pattern, True))
         self.merges += contributions + locks if formulating else locks + contributions
         for merge in self.merges:
             if merge.feature not in merge.role.written:

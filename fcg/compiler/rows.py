@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from fcg.compiler.outline import Outline, Slot, Word
 from fcg.compiler.shape import Card
@@ -15,7 +15,7 @@ from fcg.root import Root
 
 Cards: TypeAlias = dict[Card, None]
 # A slot without its role: the key's feature and atom, what is read, and whether the key is plain.
-SlotKey: TypeAlias = tuple[Path, Term, tuple[str, ...] | None, bool]
+SlotKey: TypeAlias = tuple[Path, Term | None, tuple[str, ...] | None, bool]
 ANY_TEXT = Var("text")
 
 
@@ -54,7 +54,7 @@ class Branches:
 
     def _filing(
         self, outline: Outline, part: Slot | Word, card: Card
-    ) -> tuple[dict[Term, Cards], Term]:
+    ) -> tuple[dict[Any, Cards], Term | SlotKey]:
         if isinstance(part, Word):
             return self.words, word_key(card.atom(part.content))
         return self.slots, slot_key(outline, part, card)
@@ -65,7 +65,9 @@ class Rows:
         # In formulation only those that take one unit and nothing else are filed here.
         self.first = Branches()
         self._forward = direction is Direction.COMPREHENSION
-        self._others: dict[Term, dict[Card, list[Term]]] = {}  # by the first of their anchors
+        self._others: dict[
+            Term | None, dict[Card, list[Term]]
+        ] = {}  # by the first of their anchors
 
     def add(self, survey: Survey, cards: list[Card]) -> None:
         if survey.outline is None:

@@ -14,13 +14,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import TypeAlias
+from typing import Any, TypeAlias, overload
 
 from fcg.construction import (
     ConditionalUnit,
     Construction,
     ContributingUnit,
+    Feature,
     FeatureType,
+    Name,
     is_hashed,
 )
 from fcg.logic import Dotted, Term, Text, Var, leaves
@@ -54,13 +56,14 @@ class Shape:
         self, name: str, atoms: Sequence[Term] = (), names: Sequence[str] = ()
     ) -> Construction:
         """The shape filled with atoms and the names of variables or, without them, as it is."""
-        contributing, conditional, footprints, types = self.body
+        units: Any = self.body[:2]  # as plain lists, whose form filling does not change
         if atoms or names:
             values = {
                 blank: Var(names[i]) if type(blank) is Var else atoms[i]
                 for blank, i in self.blanks.items()
             }
-            contributing, conditional = filled((contributing, conditional), values)
+            units = filled(units, values)
+        (contributing, conditional), (footprints, types) = units, self.body[2:]
         return Construction(
             name,
             tuple([ContributingUnit(*unit) for unit in contributing]),
@@ -70,10 +73,10 @@ class Shape:
         )
 
 
-def filled(term: Term, values: Mapping[Term, Term]) -> Term:
+def filled(term: tuple[Term, ...], values: Mapping[Term, Term]) -> tuple[Term, ...]:
     """A list with some of its atoms and variables replaced."""
     items = [filled(x, values) if isinstance(x, tuple) else values.get(x, x) for x in term]
-    return Dotted(*items) if type(term) is Dotted else tuple(items)
+    return Dotted._make(items) if type(term) is Dotted else tuple(items)
 
 
 def split(
@@ -92,13 +95,15 @@ def split(
     def blank(leaf: Term) -> Term:
         if leaf in _OPERATORS:
             return leaf
-        kind = type(leaf)
-        listed = variables if kind is Var else atoms
-        blanks[leaf] = made = _blank(kind is Var, kind is Text, len(listed))
-        listed.append(leaf)
+        if type(leaf) is Var:
+            blanks[leaf] = made = _blank(True, False, len(variables))
+            variables.append(leaf)
+        else:
+            blanks[leaf] = made = _blank(False, type(leaf) is Text, len(atoms))
+            atoms.append(leaf)
         return made
 
-    def value(term: Term, every: bool) -> Term:
+    def value(term: tuple[Term, ...], every: bool) -> tuple[Term, ...]:
         items = []
         for item in term:
             if isinstance(item, tuple):
@@ -106,10 +111,10 @@ def split(
             elif every or type(item) is Var or type(item) is Text:
                 item = blanks.get(item) or blank(item)
             items.append(item)
-        return Dotted(*items) if type(term) is Dotted else tuple(items)
+        return Dotted._make(items) if type(term) is Dotted else tuple(items)
 
-    def features(listed: Term) -> Term:
-        items = []
+    def features(listed: tuple[Term, ...]) -> tuple[Term, ...]:
+        items: list[Term] = []
         for feature in listed:
             if type(feature) is not tuple or not feature or type(feature[0]) is not str:
                 (feature,) = value((feature,), False)
@@ -124,7 +129,7 @@ def split(
             items.append(feature)
         return tuple(items)
 
-    def unit(name: Term, *parts: Term) -> Term:
+    def unit(name: Name, *parts: tuple[Feature, ...]) -> Term:
         named = blanks.get(name) or blank(name) if type(name) is Var else name
         return (named, *map(features, parts))
 
@@ -174,9 +179,13 @@ class Card:
         """The atom for each of the shape's blanks."""
         return {x: self.atoms[i] for x, i in self.shape.blanks.items() if type(x) is not Var}
 
-    def atom(self, term: Term) -> Term:
+    @overload
+    def atom(self, term: Term) -> Term: ...
+    @overload
+    def atom(self, term: None) -> None: ...
+    def atom(self, term: Term | None) -> Term | None:
         """What this construction has where its shape has `term`. Variables stay as they are."""
-        place = self.shape.blanks.get(term)
+        place = None if term is None else self.shape.blanks.get(term)
         if place is None:
             return tuple(map(self.atom, term)) if type(term) is tuple else term
         return term if type(term) is Var else self.atoms[place]

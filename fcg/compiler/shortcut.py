@@ -8,25 +8,25 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import islice
-from typing import Any
 
 from fcg.compiler.application import Outcome, parts
 from fcg.compiler.plan import Plan, Role
 from fcg.compiler.source import Source, display
+from fcg.construction import Feature
 from fcg.logic import Bindings, Linked, Term, Var, fresh, unify, variables, walk
 from fcg.patterns import Pattern, Unusual, entry_name
 from fcg.structure import Structure
 
 Shortcut = Callable[..., list[Outcome] | None]
-UNUSUAL = object()
+UNUSUAL = fresh("unusual")
 
 
-def member(wanted: Term, items: Term, linked: Linked) -> Any:
+def member(wanted: Term, items: Term, linked: Linked) -> bool | None:
     """Whether a symbol, or an entry of two symbols, is in a list; None if unification must say."""
     if type(items) is not tuple:
         return None
     if type(wanted) is tuple:
-        value = entry(items, wanted[0], linked)
+        value = entry(items, wanted[0], linked)  # type: ignore[arg-type]
         if value is None or value is UNUSUAL:
             return False if value is None else None
         wanted, items = wanted[1], (value,)
@@ -43,7 +43,7 @@ def member(wanted: Term, items: Term, linked: Linked) -> Any:
     return found
 
 
-def entry(bundle: Term, name: str, linked: Linked) -> Any:
+def entry(bundle: Term, name: str, linked: Linked) -> Term | None:
     """The value of a nested feature: None if absent, UNUSUAL unless the names are plain."""
     if type(bundle) is not tuple:
         return UNUSUAL
@@ -58,12 +58,12 @@ def entry(bundle: Term, name: str, linked: Linked) -> Any:
     return found
 
 
-def with_entry(bundle: Term, name: str, value: Term) -> Term:
+def with_entry(bundle: tuple[Feature, ...], name: str, value: Term) -> Term:
     others = [item for item in bundle if item[0] != name]
     return tuple(sorted([*others, (name, value)], key=entry_name))
 
 
-def union(items: Term, added: Term, linked: Linked) -> Term:
+def union(items: Term, added: tuple[Term, ...], linked: Linked) -> Term | None:
     """Both lists in one, or None unless their symbols show that no two elements unify."""
     if type(items) is not tuple:
         return None
@@ -80,7 +80,9 @@ def union(items: Term, added: Term, linked: Linked) -> Term:
     return items + added
 
 
-def opened(variable: Var, names: list[tuple[str, str]], bindings: Bindings) -> Any:
+def opened(
+    variable: Var, names: list[tuple[str, str]], bindings: Bindings
+) -> tuple[Term, Bindings]:
     """Binds a variable to a bundle of the given features, each with a fresh variable."""
     bundle = tuple([(name, fresh(value)) for name, value in names])
     return bundle, {**bindings, variable: bundle}
@@ -92,7 +94,7 @@ def large(items: Term) -> bool:
 
 
 def is_nil(term: Term, bindings: Bindings) -> bool:
-    return bool(walk(term, bindings) == ())
+    return walk(term, bindings) == ()
 
 
 _HELPERS = {
@@ -118,7 +120,7 @@ class ShortcutWriter(Source):
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.plan = plan
-        self.known: dict[Var, str] = {}
+        self.known: dict[Term, str] = {}
         self.indent = ""
         self.flat: set[tuple[str, str]] = set()
 
@@ -246,7 +248,7 @@ class ShortcutWriter(Source):
         self.emit(f"if {items}:", f" found = member({self.constant(term)}, {items}, linked)")
         self.emit(" if found is None: return", " if found: return []")
 
-    def resolve(self, value: str, bundle: Term = ()) -> None:
+    def resolve(self, value: str, bundle: tuple[Feature, ...] = ()) -> None:
         """Looks behind a variable. One that is still open takes the shape of the bundle."""
         self.emit(f"if type({value}) is Var:", f" {value} = walk({value}, b)")
         if bundle:

@@ -17,10 +17,10 @@ from fcg.errors import Runaway
 class Source:
     def __init__(self) -> None:
         self.lines: list[str] = []
-        self._constants: list[Any] = []
+        self._constants: list[object] = []
         self._count = 0
 
-    def constant(self, value: Any) -> str:
+    def constant(self, value: object) -> str:
         self._constants.append(value)
         return f"k{len(self._constants) - 1}"
 
@@ -28,7 +28,7 @@ class Source:
         self._count += 1
         return f"v{self._count}"
 
-    def function(self, parameters: str, helpers: Mapping[str, Any]) -> Any:
+    def function(self, parameters: str, helpers: Mapping[str, object]) -> Any:
         """The function whose body is `lines`, with `helpers` as its globals."""
         constants = ", ".join(f"k{i}" for i in range(len(self._constants)))
         body = "".join(f"  {line}\n" for line in self.lines)

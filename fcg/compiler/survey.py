@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from fcg.compiler.outline import outline
 from fcg.compiler.plan import Plan
 from fcg.compiler.shape import Shape
-from fcg.construction import Direction, is_hashed
+from fcg.construction import Direction, Feature, is_hashed
 from fcg.form.scope import is_scoped
-from fcg.logic import Term, Text, Var
+from fcg.logic import Predicate, Term, Text, Var
 from fcg.patterns import is_negation
 from fcg.root import LOOSE
 from fcg.settings import FeatureTypes
@@ -30,8 +30,10 @@ class Survey:
         self.mentions: list[tuple[str, Term]] = [("retyped", name) for name in cxn.feature_types]
         self.predicates: list[Term] = []  # the names of those that are looked for in root
         self.texts: list[Term] = []  # the words and character sequences in them
-        self.anchors: dict[Term, Term] = {}  # atoms that root must have, each with its predicate
-        needed: list[Term] = []
+        self.anchors: dict[
+            Term, Term | None
+        ] = {}  # atoms that root must have, each with its predicate
+        needed: list[Predicate] = []
         for unit in cxn.conditional:
             for side, lock in enumerate(unit.locks(direction)):
                 for feature in lock:
@@ -54,17 +56,17 @@ class Survey:
         self.pairs = [(words[a], words[b]) for a, b in meetings if a in words and b in words]
         literal = sum(type(text) is Text for text in self.texts)
         if len(self.plan.searched) + len(self.texts) - literal > literal + 1:
-            self.mentions.append(("adjoining", None))
+            self.mentions.append(("adjoining", ()))
 
-    def _unit_feature(self, feature: Term) -> None:
+    def _unit_feature(self, feature: Feature) -> None:
         if feature[0] == "not":
-            self.mentions += [("features", excluded[0]) for excluded in feature[1:]]
+            self.mentions += [("features", x[0]) for x in feature[1:] if type(x) is tuple]
             return
         self.mentions.append(("features", feature[0]))
         if not (len(feature) == 2 and is_negation(feature[1])):
             self.mentions.append(("read", feature[0]))
 
-    def _predicate(self, predicate: Term) -> None:
+    def _predicate(self, predicate: Predicate) -> None:
         if is_scoped(predicate):
             self.mentions.append(("scoped", predicate[0]))
             return
@@ -76,7 +78,7 @@ class Survey:
                     self.texts.append(text)
 
 
-def _predicates(items: Term, positive: bool = True) -> Iterator[tuple[Term, bool]]:
+def _predicates(items: Term, positive: bool = True) -> Iterator[tuple[Predicate, bool]]:
     """The predicates in a written set, each with whether it must be present."""
     for item in items if type(items) is tuple else ():
         if item == "not":

@@ -20,7 +20,7 @@ class Vocabulary:
         self.features: Counter[Term] = Counter()  # tested in units, in any way
         self.read: Counter[Term] = Counter()  # tested other than by a leading NOT
         self.retyped: Counter[Term] = Counter()
-        self.hashed: Counter[Term] = Counter()  # features looked for in root
+        self.hashed: Counter[str] = Counter()  # features looked for in root
         self.predicates: Counter[Term] = Counter()  # and the predicates in them
         self.atoms: Counter[Term] = Counter()  # and the words and constants in those
         self.scoped: Counter[Term] = Counter()  # those of word order that have a scope

@@ -13,7 +13,7 @@ from fcg.compiler.vocabulary import Vocabulary
 from fcg.construction import Direction, Feature
 from fcg.form import Unwritable
 from fcg.grammar import Grammar
-from fcg.logic import PYTHON, Network, Term, Text, leaves, substitute
+from fcg.logic import PYTHON, Network, Predicate, Term, Text, leaves, substitute
 from fcg.patterns import Context
 from fcg.processing import rendering
 from fcg.search.budget import Budget
@@ -72,14 +72,16 @@ def _nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> list[str]:
 
 
 def _unknown_words(leftover: Network, words: Vocabulary) -> dict[Term, list[Term]]:
-    found = [
-        text
-        for p in leftover
-        for text in (p[2:3] if p[0] == "string" else map(Text, p[1].value.split()))
-        if type(text) is Text and text not in words.atoms
-    ]
+    texts: list[Text] = []
+    for predicate in leftover:
+        match predicate:
+            case ("string", _, Text() as word, *_):
+                texts.append(word)
+            case ("sequence", Text() as stretch, *_):
+                texts += map(Text, stretch.value.split())
+    found = {text: None for text in texts if text not in words.atoms}
     unknown: dict[Term, list[Term]] = {text: [] for text in found}
-    for text in islice(unknown, MAX_SUGGESTED):
+    for text in islice(found, MAX_SUGGESTED):
         known = (atom.value for atom in words.atoms if type(atom) is Text)
         unknown[text] += map(Text, _nearest(text.value, known))
     return unknown
@@ -89,7 +91,7 @@ def _unknown_meanings(leftover: Network, words: Vocabulary) -> dict[Term, list[T
     names = [name for name in words.predicates if type(name) is str]
     unknown: dict[Term, list[Term]] = {p[0]: [] for p in leftover if p[0] not in words.predicates}
     for name in islice(unknown, MAX_SUGGESTED):
-        unknown[name] += _nearest(name, names)
+        unknown[name] += _nearest(str(name), names)
     # A constant that no lock names is most often a referent, so only a near miss is reported.
     constants = {x: None for p in leftover for x in p[1:] if type(x) is str and len(x) > 3}
     strange = (x for x in constants if x not in words.atoms and "#" not in x)
@@ -102,11 +104,11 @@ def _unknown_meanings(leftover: Network, words: Vocabulary) -> dict[Term, list[T
 def covered(node: Node, name: Term, hierarchy: Sequence[str]) -> list[Term]:
     """The words or meaning predicates that a unit, with those below it, took from the input."""
     if node.direction is Direction.FORMULATION:
-        return _taken(node, name, hierarchy)
+        return [*_taken(node, name, hierarchy)]
     return [word for _, word in sorted(_words(node, name, hierarchy), key=lambda pair: pair[0])]
 
 
-def _taken(node: Node, name: Term, hierarchy: Sequence[str]) -> list[Term]:
+def _taken(node: Node, name: Term, hierarchy: Sequence[str]) -> list[Predicate]:
     structure, feature = node.structure, node.direction.input
     names, stack, found = {name}, [name], []
     while stack:
@@ -122,4 +124,8 @@ def _taken(node: Node, name: Term, hierarchy: Sequence[str]) -> list[Term]:
 def _words(node: Node, name: Term, hierarchy: Sequence[str]) -> list[tuple[int, Term]]:
     found, places = _taken(node, name, hierarchy), node.structure.root.spans
     words = [(places.get(p[1], (0,))[0], p[2]) for p in found if p[0] == "string" and len(p) == 3]
-    return words + [(p[2], p[1]) for p in found if p[0] == "sequence" and type(p[-1]) is int]
+    return words + [
+        (p[2], p[1])
+        for p in found
+        if p[0] == "sequence" and type(p[-1]) is int and type(p[2]) is int
+    ]

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from fcg.compiler.application import match_order
 from fcg.compiler.plan import Merge, Plan, Role, Step
-from fcg.construction import Construction
+from fcg.construction import Construction, Name
 from fcg.grammar import Grammar
 from fcg.logic import PYTHON, Bindings, Term, Var, substitute, variables
 from fcg.patterns import Context, Path, Pattern, Whole
@@ -30,11 +30,11 @@ class Miss(NamedTuple):
     """One test that fails. `role` is the construction's name for the `unit` of the structure."""
 
     kind: Literal["value", "conflict", "excluded", "input", "consumed", "footprint", "no-unit"]
-    role: Term
-    unit: Term
+    role: Name
+    unit: Term | None
     path: tuple[Term, ...]  # the feature, with those that it is nested in
-    expected: Term
-    found: Term  # None for an absent feature
+    expected: Term | None
+    found: Term | None  # None for an absent feature
     merging: bool = False
     origin: tuple[Var, Term, tuple[Term, ...]] | None = None  # a variable, and where it was bound
 
@@ -43,7 +43,7 @@ class Attempt(NamedTuple):
     """A construction tried on a node. Without `misses`, its locks are met."""
 
     node: Node
-    units: dict[Term, Term]
+    units: dict[Name, Term]
     misses: tuple[Miss, ...]
     cost: float
     matched: int  # the units and the pieces of input that it has found
@@ -56,9 +56,9 @@ class Attempt(NamedTuple):
 
 class _Partial(NamedTuple):
     node: Node
-    units: dict[Term, Term]
+    units: dict[Name, Term]
     bindings: Bindings
-    origins: dict[Var, tuple[Term, tuple[Term, ...]]]
+    origins: dict[Var, tuple[Term, Path]]
     used: int = 0  # the input that this attempt has taken
     misses: tuple[Miss, ...] = ()
     cost: float = 0
@@ -153,11 +153,11 @@ class _Tests:
         features = state.node.structure.features(name)
         states = [self._chosen(state._replace(bindings=named[0]), role, name)]
         for entry in role.matched:
-            stored = features.get(entry.name)
+            stored = features.get(entry.feature)
             states = [
                 after
                 for before in states
-                for after in self._compare(before, role, (entry.name,), entry.value, stored)
+                for after in self._compare(before, role, (entry.feature,), entry.value, stored)
             ]
         # Root may fill any role, but as a near miss it is never what was meant.
         return [after for after in states if not stand_in or after.cost == state.cost]
@@ -182,9 +182,9 @@ class _Tests:
         self,
         state: _Partial,
         role: Role,
-        path: tuple[Term, ...],
+        path: Path,
         pattern: Pattern,
-        stored: Term,
+        stored: Term | None,
         merging: bool = False,
     ) -> list[_Partial]:
         """The ways in which a value fits or, if there is none, the one way in which it does not."""
@@ -197,7 +197,7 @@ class _Tests:
         bound = {v: at for v, at in origins.items() if v in state.origins or v in bindings}
         state = state._replace(bindings=bindings, origins=bound)
         for inner, expected, found, excluded in mismatches:
-            values = state.value(expected), state.value(found)
+            values = state.value(expected), None if found is None else state.value(found)
             miss = Miss(
                 "excluded" if excluded else "value", role.name, unit, inner, *values, merging
             )
@@ -209,8 +209,8 @@ class _Tests:
 
     def _fact(self, step: Step, state: _Partial) -> Iterator[_Partial]:
         structure, role = state.node.structure, self._plan.facts[step.at].role
-        miss = Miss("input", role.name if role else "root", "root", (step.feature,), None, None)
-        miss, fits = miss._replace(expected=state.value(step.pattern.term)), False
+        expected, fits = state.value(step.pattern.term), False
+        miss = Miss("input", role.name if role else "root", "root", (step.feature,), expected, None)
         for mask, term in structure.root.facts.get(step.feature, ()):
             for b in step.pattern.match(state.value(term), state.bindings, self._context):
                 if not mask & state.used:
@@ -223,13 +223,14 @@ class _Tests:
                         if gone
                         else after
                     )
-        if not fits or variables(miss.expected):
+        if not fits or variables(expected):
             yield state.missing(miss)
 
     def _condition(self, step: Step, state: _Partial) -> Iterator[_Partial]:
         structure, context = state.node.structure, self._context
         if step.kind == "no-fact":
             left = state.value(structure.features("root").get(step.feature, ()))
+            assert type(left) is tuple
             ways = [b for x in left for b in step.pattern.match(x, state.bindings, context)]
         else:
             ways = match_order(step.pattern, structure, state.bindings, context)

@@ -9,13 +9,14 @@ from itertools import accumulate, combinations_with_replacement
 from fcg.form.lexicon import Lexicon
 from fcg.form.regex import Expression
 from fcg.form.spelling import cleaned
-from fcg.logic import Term, Text
+from fcg.logic import Predicate, Term, Text
 from fcg.root import MAX_FACTS, CharacterRoot, Token, check_size
 
 MAX_CHARACTERS = 10_000
 LONGEST_VARIABLE_SEQUENCE = 40
 
-Occurrence = tuple[int, int, Term, bool]  # start, end, content, and whether it is the closest
+# Start, end, content, and whether it is the closest.
+Occurrence = tuple[int, int, Text | tuple[Term, ...], bool]
 
 
 def character_root(
@@ -26,7 +27,7 @@ def character_root(
     check_size(len(text := normalised("".join(utterance), lexicon)), "characters", MAX_CHARACTERS)
     lower = lexicon.spelling.lower(text)
     cases = list(dict.fromkeys([lower, text] if len(lower) == len(text) else [text]))
-    tokens: dict[Term, Token] = {}
+    tokens: dict[Predicate, Token] = {}
 
     def add(found: Iterator[Occurrence]) -> None:
         for start, end, content, usual in found:
@@ -43,7 +44,7 @@ def character_root(
 
     facts = [token.fact for token in tokens.values()]
     if ordered:
-        edges = sorted({0, len(text)} | {edge for term in tokens for edge in term[2:]})
+        edges = sorted({0, len(text)} | {edge for token in tokens.values() for edge in token[:2]})
         check_size(len(edges) ** 2 // 2, "form predicates", 25 * MAX_FACTS)
         facts += [(0, ("precedes", *pair)) for pair in combinations_with_replacement(edges, 2)]
     return CharacterRoot(cases[0], {"form": facts}, list(tokens.values()))

@@ -94,7 +94,8 @@ def _arrange(
                 _, patterns[i], text = text
             texts[i] = [_written(text, strict)]
         meets += [(i, starts[edge]) for edge, i in ends.items() if edge in starts]
-        precedes += [(ends.get(a, starts.get(a)), starts.get(b, ends.get(b))) for a, b in precedes]
+        places = [(ends.get(a, starts.get(a)), starts.get(b, ends.get(b))) for a, b in precedes]
+        precedes += [(a, b) for a, b in places if a is not None and b is not None]
         precedes = [(a, b) for a, b in precedes if a != b]
     precedes += [(name, other) for name in first for other in texts if other != name]
     precedes += [(other, name) for name in last for other in texts if other != name]

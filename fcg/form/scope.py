@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, product
+from typing import TypeGuard
 
 from fcg.form.render import Rendering, arrange, render
-from fcg.logic import Bindings, Term, Var, leaves, substitute, walk
+from fcg.logic import Bindings, Predicate, Term, Var, leaves, substitute, walk
 from fcg.structure import Structure
 
 _BINARY = ("meets", "precedes", "before", "adjacent")
@@ -18,7 +19,7 @@ _EDGES = ("first", "last")
 SPAN = "span of"  # stands for an element of root's `boundaries`; no symbol is written so
 
 
-def is_scoped(term: Term) -> bool:
+def is_scoped(term: Term) -> TypeGuard[Predicate]:
     return type(term) is tuple and (
         (len(term) == 4 and term[0] in _BINARY) or (len(term) == 3 and term[0] in _EDGES)
     )
@@ -42,7 +43,7 @@ class Extents:
             for child in leaves(substitute(features.get(feature, ()), bindings))
         ]
 
-    def below(self, name: Term, apart: Term = None) -> list[Term]:
+    def below(self, name: Term, apart: Term | None = None) -> list[Term]:
         """The tokens at or under a unit, but for those under `apart`."""
         found, stack = {name: None}, [name]
         while stack:
@@ -56,7 +57,7 @@ class Extents:
         edges = [edge for token in self.below(name) for edge in self._tokens[token]]
         return (min(edges), max(edges)) if edges else None
 
-    def holds(self, kind: str, one: Term, other: Term) -> bool:
+    def holds(self, kind: Term, one: Term, other: Term) -> bool:
         if not (a := self.span(one)) or not (b := self.span(other)):
             return False
         if kind in _EDGES:
@@ -72,7 +73,7 @@ class Extents:
 
 
 def order_facts(
-    structure: Structure, hierarchy: Sequence[str], wanted: Term, bindings: Bindings
+    structure: Structure, hierarchy: Sequence[str], wanted: Predicate, bindings: Bindings
 ) -> Iterator[Term]:
     """The facts that hold and that no unit has consumed, as far as they may match `wanted`."""
     tokens = structure.root.spans
@@ -123,7 +124,7 @@ def unscoped(form: Sequence[Term], structure: Structure, hierarchy: Sequence[str
     return plain
 
 
-def _before(left: Sequence[Term], right: Sequence[Term]) -> list[Term]:
+def _before(left: Sequence[Term], right: Sequence[Term]) -> list[Predicate]:
     return [("precedes", a, b) for a, b in product(left, right) if a != b]
 
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from fcg.form.lexicon import Lexicon
 from fcg.form.spelling import cleaned, straightened
-from fcg.logic import Term, Text
+from fcg.logic import Predicate, Term, Text
 from fcg.root import Fact, TextRoot, Token, check_size
 from fcg.settings import Settings
 
@@ -126,7 +126,7 @@ def _with_shared_mark(
 
 
 def token_root(
-    utterance: str | Sequence[str], lexicon: Lexicon, order_facts: Collection[str]
+    utterance: str | Sequence[str], lexicon: Lexicon, order_facts: Collection[Term]
 ) -> TextRoot:
     """The facts of an utterance. Besides `string` and `meets`, it has those kinds that are named.
 
@@ -171,12 +171,12 @@ def _placed(usual: list[Reading], others: list[Reading]) -> tuple[list[tuple[int
 
 
 def _order_facts(
-    readings: Sequence[Reading], names: list[str], usual: int, kinds: Collection[str]
+    readings: Sequence[Reading], names: list[str], usual: int, kinds: Collection[Term]
 ) -> list[Fact]:
     """The readings of the first word share one `first`, and those of the last word one `last`."""
     if not any(kind in kinds for kind in ("precedes", "sequence", "first", "last")):
         return []
-    groups: list[list[Term]] = []
+    groups: list[list[Predicate]] = []
     spans = list(zip(readings, names, strict=True))
     if "precedes" in kinds:
         check_size(2 * len(names) + len(names) * (len(names) - 1) // 2, "form predicates")

@@ -6,8 +6,10 @@ from fcg.logic.networks import Network, connected, equivalent, fingerprint, tidy
 from fcg.logic.subsumption import match, subsumes
 from fcg.logic.terms import (
     MAX_DEPTH,
+    Atom,
     Bindings,
     Dotted,
+    Predicate,
     Real,
     Term,
     Text,
@@ -27,6 +29,7 @@ from fcg.logic.unification import PYTHON, Backend, Linked, match_set, unify, wal
 __all__ = [
     "MAX_DEPTH",
     "PYTHON",
+    "Atom",
     "Backend",
     "Bindings",
     "Dotted",
@@ -34,6 +37,7 @@ __all__ = [
     "Generalisation",
     "Linked",
     "Network",
+    "Predicate",
     "Real",
     "Term",
     "Text",

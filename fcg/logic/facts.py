@@ -7,7 +7,9 @@ from itertools import chain
 
 from fcg.errors import InputError
 from fcg.logic.terms import (
+    Atom,
     Bindings,
+    Predicate,
     Term,
     Var,
     check_depth,
@@ -20,41 +22,41 @@ from fcg.logic.terms import (
 from fcg.logic.unification import unify, walk
 
 # A fact is filed under (length, place, atom) for each atom in it, with None for any other item.
-_Key = tuple[int, int, Term]
+_Key = tuple[int, int, Atom | None]
 
 
-class Facts(MutableSet[Term]):
+class Facts(MutableSet[Predicate]):
     """A set of predicates, indexed on every place. A variable in a fact stands for anything."""
 
-    def __init__(self, facts: Iterable[Term] = ()) -> None:
-        self._facts: dict[Term, list[Var]] = {}
-        self._index: dict[_Key, dict[Term, None]] = {}
+    def __init__(self, facts: Iterable[Predicate] = ()) -> None:
+        self._facts: dict[Predicate, list[Var]] = {}
+        self._index: dict[_Key, dict[Predicate, None]] = {}
         for fact in facts:
             self.add(fact)
 
     def __contains__(self, fact: object) -> bool:
         return fact in self._facts
 
-    def __iter__(self) -> Iterator[Term]:
+    def __iter__(self) -> Iterator[Predicate]:
         return iter(self._facts)
 
     def __len__(self) -> int:
         return len(self._facts)
 
-    def add(self, value: Term) -> None:
+    def add(self, value: Predicate) -> None:
         _check(value)
         self._facts[value] = variables(value)
         for key in _keys(value, {}):
             self._index.setdefault(key, {})[value] = None
 
-    def discard(self, value: Term) -> None:
+    def discard(self, value: Predicate) -> None:
         if self._facts.pop(value, None) is not None:
             for key in _keys(value, {}):
                 del self._index[key][value]
                 if not self._index[key]:
                     del self._index[key]
 
-    def query(self, goals: Iterable[Term]) -> Iterator[Bindings]:
+    def query(self, goals: Iterable[Predicate]) -> Iterator[Bindings]:
         """The values of the goals' variables, for each way to satisfy all of them, lazily.
 
         Two goals may use the same fact. Do not change the facts while a query is under way.
@@ -64,9 +66,9 @@ class Facts(MutableSet[Term]):
             _check(goal)
         return self._answers(goals)
 
-    def _answers(self, goals: tuple[Term, ...]) -> Iterator[Bindings]:
+    def _answers(self, goals: tuple[Predicate, ...]) -> Iterator[Bindings]:
         asked = variables(goals)
-        stack: list[Iterator[tuple[Sequence[Term], Bindings]]] = [iter([(goals, {})])]
+        stack: list[Iterator[tuple[Sequence[Predicate], Bindings]]] = [iter([(goals, {})])]
         while stack:
             if (state := next(stack[-1], None)) is None:
                 stack.pop()
@@ -76,8 +78,8 @@ class Facts(MutableSet[Term]):
                 yield {v: substitute(v, state[1]) for v in asked if v in state[1]}
 
     def _steps(
-        self, goals: Sequence[Term], bindings: Bindings
-    ) -> Iterator[tuple[Sequence[Term], Bindings]]:
+        self, goals: Sequence[Predicate], bindings: Bindings
+    ) -> Iterator[tuple[Sequence[Predicate], Bindings]]:
         """Each way to satisfy the goal that has the fewest candidates, with the goals left."""
         options = [self._candidates(goal, bindings) for goal in goals]
         i = min(range(len(goals)), key=lambda i: _size(options[i]))
@@ -88,9 +90,9 @@ class Facts(MutableSet[Term]):
             if (extended := unify(fact, goals[i], bindings)) is not None:
                 yield rest, extended
 
-    def _candidates(self, goal: Term, bindings: Bindings) -> list[Collection[Term]]:
+    def _candidates(self, goal: Predicate, bindings: Bindings) -> list[Collection[Predicate]]:
         index = self._index
-        options: list[list[Collection[Term]]] = [
+        options: list[list[Collection[Predicate]]] = [
             [index.get((length, place, atom), ()), index.get((length, place, None), ())]
             for length, place, atom in _keys(goal, bindings)
             if atom is not None
@@ -98,16 +100,16 @@ class Facts(MutableSet[Term]):
         return min(options, key=_size, default=[self._facts])
 
 
-def query(goals: Iterable[Term], facts: Iterable[Term]) -> Iterator[Bindings]:
+def query(goals: Iterable[Predicate], facts: Iterable[Predicate]) -> Iterator[Bindings]:
     """As `Facts.query`. Pass a `Facts` to index the facts once for many queries."""
     return (facts if isinstance(facts, Facts) else Facts(facts)).query(goals)
 
 
-def _size(parts: list[Collection[Term]]) -> int:
+def _size(parts: list[Collection[Predicate]]) -> int:
     return sum(map(len, parts))
 
 
-def _keys(predicate: Term, bindings: Bindings) -> Iterator[_Key]:
+def _keys(predicate: Predicate, bindings: Bindings) -> Iterator[_Key]:
     for place, item in enumerate(predicate):
         item = walk(item, bindings)
         yield len(predicate), place, None if isinstance(item, Var | tuple) else item

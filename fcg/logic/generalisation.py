@@ -6,7 +6,17 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from fcg.logic.terms import Bindings, Dotted, Term, Var, check_depth, dotted, leaves, variables
+from fcg.logic.terms import (
+    Bindings,
+    Dotted,
+    Predicate,
+    Term,
+    Var,
+    check_depth,
+    dotted,
+    leaves,
+    variables,
+)
 
 
 class Generalisation(NamedTuple):
@@ -18,8 +28,8 @@ class Generalisation(NamedTuple):
     pattern: Term
     left: Bindings
     right: Bindings
-    left_rest: tuple[Term, ...] = ()
-    right_rest: tuple[Term, ...] = ()
+    left_rest: tuple[Predicate, ...] = ()
+    right_rest: tuple[Predicate, ...] = ()
 
 
 def anti_unify(one: Term, other: Term) -> Generalisation:
@@ -36,7 +46,7 @@ def anti_unify(one: Term, other: Term) -> Generalisation:
         if type(a) is tuple and type(b) is tuple and len(a) == len(b):
             return tuple(map(common, a, b))
         if type(a) is Dotted and type(b) is Dotted and len(a.items) == len(b.items):
-            return dotted(common(a.items, b.items), common(a.tail, b.tail))
+            return dotted(tuple(map(common, a.items, b.items)), common(a.tail, b.tail))
         if (a, b) not in differences:
             differences[a, b] = next(names)
         return differences[a, b]
@@ -49,7 +59,7 @@ def anti_unify(one: Term, other: Term) -> Generalisation:
     )
 
 
-def anti_unify_networks(one: Sequence[Term], other: Sequence[Term]) -> Generalisation:
+def anti_unify_networks(one: Sequence[Predicate], other: Sequence[Predicate]) -> Generalisation:
     """Pairs as many predicates of one name and length as possible, and generalises over them.
 
     The best pairing is NP-hard to find. This one is greedy: it pairs next the two predicates
@@ -57,7 +67,7 @@ def anti_unify_networks(one: Sequence[Term], other: Sequence[Term]) -> Generalis
     """
     left, right = list(one), list(other)
     check_depth(left + right)
-    pairs: list[tuple[Term, Term]] = []
+    pairs: list[tuple[Predicate, Predicate]] = []
     partners: dict[Term, Term] = {}
 
     def cost(a: Term, b: Term) -> tuple[int, int]:
@@ -74,4 +84,5 @@ def anti_unify_networks(one: Sequence[Term], other: Sequence[Term]) -> Generalis
     # The leftovers ride along, so that new variables avoid their names too.
     rest = (*left, *right)
     found = anti_unify((tuple(a for a, _ in pairs), rest), (tuple(b for _, b in pairs), rest))
+    assert type(found.pattern) is tuple
     return Generalisation(found.pattern[0], found.left, found.right, tuple(left), tuple(right))

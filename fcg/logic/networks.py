@@ -6,10 +6,20 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from fcg.logic.terms import Bindings, Term, Var, leaves, rename, show, substitute, variables
+from fcg.logic.terms import (
+    Bindings,
+    Predicate,
+    Term,
+    Var,
+    leaves,
+    rename,
+    show,
+    substitute,
+    variables,
+)
 
 
-class Network(tuple[Term, ...]):
+class Network(tuple[Predicate, ...]):
     """A tuple of predicates that prints as an s-expression."""
 
     __slots__ = ()
@@ -51,7 +61,8 @@ def tidy(predicates: Iterable[Term], bindings: Bindings) -> Network:
                     names[item] = item = numbered(item.name, count)
             items.append(item)
         tidied_predicates.append(tuple(items))
-    return Network(tidied_predicates)
+    # An atom that a grammar has put in a meaning is kept, so that its writer can see it.
+    return Network(tidied_predicates)  # type: ignore[arg-type]
 
 
 @lru_cache(maxsize=4096)

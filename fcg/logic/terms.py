@@ -6,8 +6,8 @@ Every term is hashable, and `==` on terms is structural identity.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple, TypeAlias, final, overload
 
 from fcg.errors import InputError, Runaway
 
@@ -16,6 +16,7 @@ MAX_DEPTH = 200
 MAX_SUBSTITUTED = 1_000_000
 
 
+@final
 class Var:
     """A logic variable. `Var("x")` is always the same `?x`; `fresh` makes an unrelated one."""
 
@@ -26,7 +27,7 @@ class Var:
         name = name.removeprefix("?")
         return _NAMED.get(name) or _NAMED.setdefault(name, fresh(name))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[Callable[[str], Var], tuple[str]]:
         return (Var if _NAMED.get(self.name) is self else fresh), (self.name,)
 
     def __repr__(self) -> str:
@@ -44,6 +45,7 @@ def fresh(name: str) -> Var:
     return variable
 
 
+@final
 class Text(str):
     """A string, as opposed to a symbol. It holds its own quotes, so it never equals one."""
 
@@ -63,6 +65,7 @@ class Text(str):
         return self[1:-1]
 
 
+@final
 class Real(float):
     """A decimal number. As in Lisp, 3.0 differs from 3."""
 
@@ -76,11 +79,12 @@ class Real(float):
         return not self == other
 
 
+@final
 class Dotted(NamedTuple):
     """A list with an open or improper tail: `(a b . ?rest)`. Build one with `dotted`."""
 
-    items: tuple[Any, ...]
-    tail: Any
+    items: tuple[Term, ...]
+    tail: Term
 
     def __hash__(self) -> int:
         return tuple.__hash__(self)
@@ -92,8 +96,10 @@ class Dotted(NamedTuple):
         return not self == other
 
 
-# A symbol, Text, int, Real, Var, Dotted or tuple of terms. Code tells them apart by exact type.
-Term: TypeAlias = Any
+# Code tells the kinds apart by exact type, since a `Text` is also a `str` and a `Dotted` a `tuple`.
+Atom: TypeAlias = str | Text | int | Real
+Term: TypeAlias = Atom | Var | Dotted | tuple["Term", ...]
+Predicate: TypeAlias = tuple[Term, ...]  # a name and its arguments: `("dog", Var("x"))`
 Bindings: TypeAlias = dict[Var, Term]
 
 
@@ -110,7 +116,7 @@ def too_deep() -> InputError:
     return InputError(f"a term is nested more than {MAX_DEPTH} deep")
 
 
-def check_depth(term: Term) -> None:
+def check_depth(term: object) -> None:
     """Refuses a term that is too deep to be hashed, compared or printed safely."""
     level = [term]
     for _ in range(MAX_DEPTH + 1):
@@ -120,17 +126,17 @@ def check_depth(term: Term) -> None:
     raise too_deep()
 
 
-def to_term(value: Any) -> Term:
+def to_term(value: object) -> Term:
     """A Python value as a term: a list is a tuple, "?x" a variable, and a float a `Real`."""
 
-    def convert(value: Any) -> Term:
+    def convert(value: object) -> Term:
         if type(value) is Dotted:
-            return dotted(convert(value.items), convert(value.tail))
+            return dotted(tuple(map(convert, value.items)), convert(value.tail))
         if isinstance(value, tuple | list):
             return tuple(map(convert, value))
         if type(value) is str:
             return Var(value) if value.startswith("?") and len(value) > 1 else value
-        if type(value) in (Var, Text, int):
+        if type(value) is Var or type(value) is Text or type(value) is int:
             return value
         if isinstance(value, float):
             return Real(value)
@@ -140,7 +146,7 @@ def to_term(value: Any) -> Term:
     return convert(value)
 
 
-def leaves(term: Term) -> Iterator[Term]:
+def leaves(term: Term) -> Iterator[Atom | Var]:
     """The atoms and variables of a term, left to right, with repeats."""
     stack = [term]
     while stack:
@@ -156,7 +162,15 @@ def variables(term: Term) -> list[Var]:
     return list({leaf: None for leaf in leaves(term) if type(leaf) is Var})
 
 
-def substitute(term: Term, bindings: Bindings) -> Term:
+@overload
+def substitute(term: tuple[Predicate, ...], bindings: Bindings) -> tuple[Predicate, ...]: ...
+@overload
+def substitute(term: tuple[Term, ...], bindings: Bindings) -> tuple[Term, ...]: ...
+@overload
+def substitute(term: Term, bindings: Bindings) -> Term: ...
+@overload
+def substitute(term: None, bindings: Bindings) -> None: ...
+def substitute(term: Term | None, bindings: Bindings) -> Term | None:
     """The term with every bound variable replaced, to any depth."""
     while type(term) is Var:
         if term not in bindings:
@@ -170,7 +184,7 @@ def substitute(term: Term, bindings: Bindings) -> Term:
         raise too_deep() from None
 
 
-def _substitute(term: Term, bindings: Bindings, room: list[int]) -> Term:
+def _substitute(term: tuple[Term, ...], bindings: Bindings, room: list[int]) -> Term:
     room[0] -= len(term)
     if room[0] < 0:
         raise Runaway
@@ -180,10 +194,16 @@ def _substitute(term: Term, bindings: Bindings, room: list[int]) -> Term:
             while type(item) is Var and item in bindings:
                 item = bindings[item]
             items[i] = _substitute(item, bindings, room) if isinstance(item, tuple) else item
-    return dotted(*items) if type(term) is Dotted else tuple(items)
+    return dotted(*items) if type(term) is Dotted else tuple(items)  # type: ignore[arg-type]
 
 
-def rename(term: Term, names: dict[Var, Term]) -> Term:
+@overload
+def rename(term: tuple[Predicate, ...], names: Mapping[Var, Term]) -> tuple[Predicate, ...]: ...
+@overload
+def rename(term: tuple[Term, ...], names: Mapping[Var, Term]) -> tuple[Term, ...]: ...
+@overload
+def rename(term: Term, names: Mapping[Var, Term]) -> Term: ...
+def rename(term: Term, names: Mapping[Var, Term]) -> Term:
     """The term with its variables replaced in one step, so `names` may swap two of them."""
     if type(term) is Var:
         return names.get(term, term)

@@ -6,15 +6,20 @@ Bindings go in and come out, and are never changed in place. Failure is `None`.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar, overload
 
 from fcg.logic.terms import MAX_DEPTH, Bindings, Dotted, Term, Var, check_depth, dotted, too_deep
 
 # Tells whether two different symbols count as the same: the categorial network.
 Linked: TypeAlias = Callable[[str, str], bool] | None
+Wanted = TypeVar("Wanted")
 
 
-def walk(term: Term, bindings: Bindings) -> Term:
+@overload
+def walk(term: Term, bindings: Bindings) -> Term: ...
+@overload
+def walk(term: None, bindings: Bindings) -> None: ...
+def walk(term: Term | None, bindings: Bindings) -> Term | None:
     """What a variable stands for, one level deep."""
     while type(term) is Var and term in bindings:
         term = bindings[term]
@@ -22,7 +27,7 @@ def walk(term: Term, bindings: Bindings) -> Term:
 
 
 def _occurs(
-    variable: Var, items: Term, bindings: Bindings, room: int, seen: set[Var] | None
+    variable: Var, items: tuple[Term, ...], bindings: Bindings, room: int, seen: set[Var] | None
 ) -> bool:
     """Whether a variable is in a list. `seen` keeps a shared value from being searched twice."""
     if not room:
@@ -76,7 +81,11 @@ def unify(
 
 
 def _unify(
-    patterns: Term, terms: Term, bindings: Bindings, linked: Linked, room: int
+    patterns: tuple[Term, ...],
+    terms: tuple[Term, ...],
+    bindings: Bindings,
+    linked: Linked,
+    room: int,
 ) -> Bindings | None:
     """Unifies two lists of one length, adding to `bindings` in place."""
     i = -1
@@ -121,7 +130,9 @@ def _unify(
     return bindings
 
 
-def align(one: Term, other: Term) -> tuple[Term, Term] | None:
+def align(
+    one: tuple[Term, ...], other: tuple[Term, ...]
+) -> tuple[tuple[Term, ...], tuple[Term, ...]] | None:
     """Two lists, one with a tail, as plain lists of one length that each end in their rest."""
     a, a_tail = one if type(one) is Dotted else (one, ())
     b, b_tail = other if type(other) is Dotted else (other, ())
@@ -132,10 +143,10 @@ def align(one: Term, other: Term) -> tuple[Term, Term] | None:
 
 
 def injections(
-    patterns: Sequence[Any],
-    elements: Sequence[Any],
+    patterns: Sequence[Wanted],
+    elements: Sequence[Term],
     bindings: Bindings,
-    match: Callable[[Any, Any, Bindings], Sequence[Bindings]],
+    match: Callable[[Wanted, Term, Bindings], Sequence[Bindings]],
 ) -> Iterator[Bindings]:
     """Every way to give each pattern an element of its own, under `match`."""
     stack = [(0, 0, bindings)]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from fcg.construction import Feature
 from fcg.logic import Bindings, Linked, Term, Var, walk
 from fcg.patterns.pattern import Context, Key, Lost, Merged, Mismatch, Path, Pattern, Unusual
 from fcg.patterns.sets import Unordered
@@ -27,7 +28,9 @@ class Entry(Pattern):
     value: Pattern
 
     def __post_init__(self) -> None:
-        self.term = (self.name, self.value.term)
+        self.term: Feature = (self.name, self.value.term)
+        # Only a nested feature can have a name that is no symbol, and then this is empty.
+        self.feature = entry_name(self.term)
         self.is_plain, self.overwrites = self.value.is_plain, self.value.overwrites
 
     def named(self, stored: Term, bindings: Bindings, context: Context) -> Bindings | None:
@@ -36,21 +39,22 @@ class Entry(Pattern):
         return context.backend.unify(self.name, stored[0], bindings, context.linked)
 
     def match(self, stored: Term, bindings: Bindings, context: Context) -> list[Bindings]:
-        named = self.named(stored, bindings, context)
-        return [] if named is None else self.value.match(stored[1], named, context)
-
-    def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
-        if stored is None:
-            return [((self.name, v), b) for v, b in self.value.merge(None, bindings, context)]
-        named = self.named(stored, bindings, context)
-        if named is None:
+        if type(stored) is not tuple or (named := self.named(stored, bindings, context)) is None:
             return []
-        return [((stored[0], v), b) for v, b in self.value.merge(stored[1], named, context)]
+        return self.value.match(stored[1], named, context)
+
+    def merge(self, stored: Term | None, bindings: Bindings, context: Context) -> Merged:
+        if stored is None:
+            return [((self.name, v), b) for v, b in self.value.merge(None, bindings, context)]  # type: ignore[misc]
+        if type(stored) is not tuple or (named := self.named(stored, bindings, context)) is None:
+            return []
+        return [((stored[0], v), b) for v, b in self.value.merge(stored[1], named, context)]  # type: ignore[misc]
 
     def links(self, stored: Term, context: Context) -> Iterator[tuple[str, str]]:
         if type(self.name) is str and entry_name(stored) not in ("", self.name):
-            yield self.name, stored[0]
-        yield from self.value.links(stored[1], context)
+            yield self.name, entry_name(stored)
+        if type(stored) is tuple:
+            yield from self.value.links(stored[1], context)
 
     def includes(self, part: Pattern) -> bool:
         return type(part) is Entry and self.name == part.name and self.value.includes(part.value)
@@ -59,7 +63,7 @@ class Entry(Pattern):
         yield self
         yield from self.value.parts()
 
-    def places(self, path: Path) -> Iterator[Key]:
+    def places(self, path: Path) -> Iterator[tuple[Path, Term]]:
         if type(self.name) is not str:  # it may be any of the bundle's features
             return super().places(path)
         return self.value.places((*path, self.name))
@@ -80,7 +84,7 @@ class Bundle(Unordered):
         return tuple(sorted(items, key=entry_name))
 
     def partners(
-        self, element: Pattern, items: Term, bindings: Bindings, context: Context
+        self, element: Pattern, items: tuple[Term, ...], bindings: Bindings, context: Context
     ) -> tuple[Sequence[int], bool]:
         assert isinstance(element, Entry)
         places = [i for i, item in enumerate(items) if entry_name(item) == element.name] or [
@@ -102,10 +106,15 @@ class Bundle(Unordered):
             yield from entry.keys(path)
 
     def exclusions(self) -> list[Term]:
-        return [e.term for e in self.excluded if ((e.name,), e.value.term) in e.keys(())]
+        return [e.term for e in self.excluded if ((e.feature,), e.value.term) in e.keys(())]
 
     def misses(
-        self, stored: Term, bindings: Bindings, context: Context, merging: bool, path: Path
+        self,
+        stored: Term | None,
+        bindings: Bindings,
+        context: Context,
+        merging: bool,
+        path: tuple[Term, ...],
     ) -> tuple[list[Mismatch], Bindings]:
         whole, _ = super().misses(stored, bindings, context, merging, path)
         items = walk(stored, bindings)
@@ -124,7 +133,9 @@ class Bundle(Unordered):
                 found += more
         return found or whole, bindings
 
-    def widen(self, values: dict[Var, Term], may: Term, born: Term, linked: Linked) -> Term:
+    def widen(
+        self, values: dict[Var, Term], may: Term | None, born: Term | None, linked: Linked
+    ) -> Term | None:
         if not self.elements or type(may) is Var:
             return may
         entries, certain = _stored_entries(may), _stored_entries(born)
@@ -134,7 +145,7 @@ class Bundle(Unordered):
                 raise Lost
             if linked and any(linked(name, other) for other in entries):
                 raise Lost
-            entries[name] = entry.value.widen(values, entries.get(name), certain.get(name), linked)
+            entries[name] = entry.value.widen(values, entries.get(name), certain.get(name), linked)  # type: ignore[assignment]
         return tuple(entries.items())
 
     def sift(self, join: FinderWriter, value: str) -> None:
@@ -161,7 +172,7 @@ class Bundle(Unordered):
             code.merge_entry(value, name, inner)
 
     def _write_resolve(self, code: ShortcutWriter, value: str) -> None:
-        code.resolve(value, () if self.excluded else self.term)
+        code.resolve(value, () if self.excluded else self.term)  # type: ignore[arg-type]
 
     def _by_name(self) -> list[tuple[str, Pattern]]:
         entries = {e.name: e.value for e in self.elements if type(e.name) is str}
@@ -170,11 +181,11 @@ class Bundle(Unordered):
         return list(entries.items())
 
 
-def _stored_entries(bundle: Term) -> dict[Term, Term]:
+def _stored_entries(bundle: Term | None) -> dict[str, Term]:
     if bundle is None:
         return {}
-    if type(bundle) is tuple and all(entry_name(item) and len(item) == 2 for item in bundle):
-        entries = dict(bundle)
-        if len(entries) == len(bundle):
+    if type(bundle) is tuple:
+        entries = {entry_name(x): x[1] for x in bundle if type(x) is tuple and len(x) == 2}
+        if len(entries) == len(bundle) and "" not in entries:
             return entries
     raise Lost

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from fcg.errors import GrammarError
 from fcg.logic import Bindings, Linked, Term, Var, substitute
-from fcg.patterns.pattern import ANY, Context, Key, Merged, Mismatch, Path, Pattern
+from fcg.patterns.pattern import ANY, Context, Merged, Mismatch, Path, Pattern
 
 
 @dataclass
@@ -22,7 +22,7 @@ class Not(Pattern):
         blocked = stored != () and any(e.match(stored, bindings, context) for e in self.excluded)
         return [] if blocked else [bindings]
 
-    def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
+    def merge(self, stored: Term | None, bindings: Bindings, context: Context) -> Merged:
         return [(stored, b) for b in self.ways(stored, bindings, context, False)]
 
     def parts(self) -> Iterator[Pattern]:
@@ -31,11 +31,18 @@ class Not(Pattern):
             yield from excluded.parts()
 
     def misses(
-        self, stored: Term, bindings: Bindings, context: Context, merging: bool, path: Path
+        self,
+        stored: Term | None,
+        bindings: Bindings,
+        context: Context,
+        merging: bool,
+        path: tuple[Term, ...],
     ) -> tuple[list[Mismatch], Bindings]:
-        return [Mismatch(path, stored, stored, True)], bindings
+        return [Mismatch(path, () if stored is None else stored, stored, True)], bindings
 
-    def widen(self, values: dict[Var, Term], may: Term, born: Term, linked: Linked) -> Term:
+    def widen(
+        self, values: dict[Var, Term], may: Term | None, born: Term | None, linked: Linked
+    ) -> Term | None:
         return may
 
 
@@ -50,7 +57,7 @@ class Overwrite(Pattern):
     def __post_init__(self) -> None:
         self.term = self.new.term
 
-    def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
+    def merge(self, stored: Term | None, bindings: Bindings, context: Context) -> Merged:
         return [(self.term, b) for b in self.old.ways(stored, bindings, context, False)]
 
     def links(self, stored: Term, context: Context) -> Iterator[tuple[str, str]]:
@@ -61,11 +68,16 @@ class Overwrite(Pattern):
         yield from self.old.parts()
         yield from self.new.parts()
 
-    def places(self, path: Path) -> Iterator[Key]:
+    def places(self, path: Path) -> Iterator[tuple[Path, Term]]:
         return self.new.places(path)
 
     def misses(
-        self, stored: Term, bindings: Bindings, context: Context, merging: bool, path: Path
+        self,
+        stored: Term | None,
+        bindings: Bindings,
+        context: Context,
+        merging: bool,
+        path: tuple[Term, ...],
     ) -> tuple[list[Mismatch], Bindings]:
         return [Mismatch(path, self.old.term, stored)], bindings
 
@@ -80,20 +92,20 @@ class Attached(Pattern):
     calls_python = True
 
     def _rewrite(
-        self, stored: Term, bindings: Bindings, context: Context, merging: bool
+        self, stored: Term | None, bindings: Bindings, context: Context, merging: bool
     ) -> tuple[Term, Bindings] | None:
         if self.attachment not in context.attachments:
             raise GrammarError(f"no procedural attachment :{self.attachment} was supplied")
-        term, stored = substitute((self.term, stored), bindings)
+        term, stored = substitute(self.term, bindings), substitute(stored, bindings)
         return context.attachments[self.attachment](term, stored, bindings, merging)
 
     def match(self, stored: Term, bindings: Bindings, context: Context) -> list[Bindings]:
         found = self._rewrite(stored, bindings, context, False)
         return [] if found is None else self.read(found[0]).match(stored, found[1], context)
 
-    def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
+    def merge(self, stored: Term | None, bindings: Bindings, context: Context) -> Merged:
         found = self._rewrite(stored, bindings, context, True)
         return [] if found is None else self.read(found[0]).merge(stored, found[1], context)
 
-    def places(self, path: Path) -> Iterator[Key]:
+    def places(self, path: Path) -> Iterator[tuple[Path, Term]]:
         yield path, ANY

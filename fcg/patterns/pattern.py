@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from fcg.compiler.shortcut import ShortcutWriter
 
 Item = TypeVar("Item")
-Merged: TypeAlias = list[tuple[Term, Bindings]]
-Path: TypeAlias = tuple[Term, ...]  # a feature's name, after those that it is nested in
-Key: TypeAlias = tuple[Path, Term]  # a feature and an atom that it holds
+Merged: TypeAlias = list[tuple[Term | None, Bindings]]
+Path: TypeAlias = tuple[str, ...]  # a feature's name, after those that it is nested in
+Key: TypeAlias = tuple[Path, Term | None]  # a feature and an atom that it holds, if any is asked
 
 ANY = fresh("any")  # stands for a value of which nothing is known
 
@@ -35,9 +35,9 @@ class Context(NamedTuple):
 class Mismatch(NamedTuple):
     """One reason why a pattern does not fit. With `excluded`, `expected` must not be there."""
 
-    path: Path
+    path: tuple[Term, ...]  # a nested feature's name may be a variable
     expected: Term
-    found: Term
+    found: Term | None
     excluded: bool = False
 
 
@@ -65,7 +65,7 @@ class Pattern:
         result = context.backend.unify(self.term, stored, bindings, context.linked)
         return [] if result is None else [result]
 
-    def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
+    def merge(self, stored: Term | None, bindings: Bindings, context: Context) -> Merged:
         if stored is None:
             return [(self.term, bindings)]
         return [(stored, result) for result in self.match(stored, bindings, context)]
@@ -87,7 +87,7 @@ class Pattern:
         """The pattern and all those in it."""
         yield self
 
-    def places(self, path: Path) -> Iterator[Key]:
+    def places(self, path: Path) -> Iterator[tuple[Path, Term]]:
         """Each atom and variable that the pattern asks for or gives, with its feature."""
         return ((path, leaf) for leaf in leaves(self.term))
 
@@ -108,13 +108,18 @@ class Pattern:
     # How it misses
 
     def misses(
-        self, stored: Term, bindings: Bindings, context: Context, merging: bool, path: Path
+        self,
+        stored: Term | None,
+        bindings: Bindings,
+        context: Context,
+        merging: bool,
+        path: tuple[Term, ...],
     ) -> tuple[list[Mismatch], Bindings]:
         """Why a value does not fit, and the bindings from the parts of it that do."""
         return [Mismatch(path, self.term, stored)], bindings
 
     def ways(
-        self, stored: Term, bindings: Bindings, context: Context, merging: bool
+        self, stored: Term | None, bindings: Bindings, context: Context, merging: bool
     ) -> list[Bindings]:
         if merging:
             return [result for _, result in self.merge(stored, bindings, context)]
@@ -122,7 +127,9 @@ class Pattern:
 
     # What the search can foresee
 
-    def widen(self, values: dict[Var, Term], may: Term, born: Term, linked: Linked) -> Term:
+    def widen(
+        self, values: dict[Var, Term], may: Term | None, born: Term | None, linked: Linked
+    ) -> Term | None:
         """A value that covers `may` both with and without the merge, given only `values`.
 
         `born` is what the feature certainly holds.

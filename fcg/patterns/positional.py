@@ -26,13 +26,15 @@ class _Positional(Pattern):
             elif type(one) is type(other) is str and one != other and linked and linked(one, other):
                 yield one, other
 
-    def widen(self, values: dict[Var, Term], may: Term, born: Term, linked: Linked) -> Term:
+    def widen(
+        self, values: dict[Var, Term], may: Term | None, born: Term | None, linked: Linked
+    ) -> Term | None:
         value = rename(self.term, values)
         if may is None or may == value:
             return value
         return may if type(may) is Var else self._widen(value, may, born)
 
-    def _widen(self, value: Term, may: Term, born: Term) -> Term:
+    def _widen(self, value: Term, may: Term, born: Term | None) -> Term:
         return ANY if born is None else may
 
     def sift(self, join: FinderWriter, value: str) -> None:
@@ -59,7 +61,7 @@ class Whole(_Positional):
         self.negates = self.term == ()  # nil demands absence
         self.needs_presence = not (self.is_variable or self.negates)
 
-    def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
+    def merge(self, stored: Term | None, bindings: Bindings, context: Context) -> Merged:
         if walk(self.term, bindings) == () and type(walk(stored, bindings)) is tuple:
             return [(stored, bindings)]
         return super().merge(stored, bindings, context)
@@ -84,20 +86,21 @@ class Ordered(_Positional):
     term: tuple[Term, ...]
     needs_presence = True
 
-    def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
+    def merge(self, stored: Term | None, bindings: Bindings, context: Context) -> Merged:
         items = substitute(stored, bindings)
         if type(items) is not tuple:
             return super().merge(stored, bindings, context)
         if len(items) >= len(self.term):
             return [(items, b) for b in self.match(items[: len(self.term)], bindings, context)]
-        merged = []
+        merged: Merged = []
         for places in bounded(combinations(range(len(self.term)), len(items))):
             kept = dict(zip(places, items, strict=True))
             value = tuple([kept.get(i, item) for i, item in enumerate(self.term)])
             merged += [(value, b) for b in self.match(value, bindings, context)]
         return merged
 
-    def _widen(self, value: Term, may: Term, born: Term) -> Term:
+    def _widen(self, value: Term, may: Term, born: Term | None) -> Term:
+        assert type(value) is tuple
         if type(born) is tuple and len(born) < len(value):
             raise Lost
         if born is None and type(may) is tuple and len(may) == len(value):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import TypeGuard
 
-from fcg.construction import Feature, FeatureType
+from fcg.construction import FeatureType
 from fcg.errors import GrammarError
 from fcg.logic import Dotted, Term, show
 from fcg.patterns.bundles import Bundle, Entry
@@ -25,15 +26,15 @@ FEATURE_TYPES = (
 _DEFAULT = FeatureType("default")
 
 
-def is_negation(term: Term) -> bool:
+def is_negation(term: Term) -> TypeGuard[tuple[Term, ...]]:
     return type(term) is tuple and len(term) > 1 and term[0] == "not"
 
 
-def read_feature(feature: Feature, types: Mapping[str, FeatureType]) -> Entry:
+def read_feature(feature: Term, types: Mapping[str, FeatureType]) -> Entry:
     """The pattern that a written feature stands for, given the feature types."""
     if type(feature) is not tuple or not feature or isinstance(feature[0], tuple):
         raise GrammarError(f"expected a feature such as (name value), found {show(feature)}")
-    kind = types.get(feature[0], _DEFAULT)
+    kind = types.get(feature[0], _DEFAULT) if isinstance(feature[0], str) else _DEFAULT
     return Entry(feature[0], _read_value(feature[0], feature[1:], kind, types))
 
 
@@ -52,21 +53,22 @@ def _read_value(
     if not rest or (len(rest) == 1 and (type(rest[0]) is not tuple or not rest[0])):
         return Whole(rest[0] if rest else ())
     if kind in ("set", "set-of-predicates", "sequence", "sequence-of-predicates"):
-        if len(rest) > 1:
+        if len(rest) > 1 or type(rest[0]) is not tuple:
             raise GrammarError(f"{show(name)} is a {kind}, so its value must be one list")
         if kind.startswith("set"):
             return _read_set(rest[0], kind == "set")
         if "not" in rest[0] or (kind == "sequence" and any(map(is_negation, rest[0]))):
             raise GrammarError(f"NOT cannot be used in {show(name)}, which is a sequence")
         return Ordered(rest[0])
-    if not all(type(item) is tuple and item for item in rest):
+    lists = [item for item in rest if type(item) is tuple and item]
+    if len(lists) < len(rest):
         return Whole(rest)
-    if kind == "default" and all(len(item) == 1 for item in rest):
+    if kind == "default" and all(len(item) == 1 for item in lists):
         return Unordered(tuple(map(Whole, rest)))  # names without values, as in (referent (?x))
     if kind == "set-of-feature-value-pairs":
         return Unordered(
-            tuple(_read_bundle(item, types) for item in rest if not is_negation(item)),
-            tuple(_read_bundle(b, types) for item in rest if is_negation(item) for b in item[1:]),
+            tuple(_read_bundle(item, types) for item in lists if not is_negation(item)),
+            tuple(_read_bundle(b, types) for item in rest if is_negation(item) for b in item[1:]),  # type: ignore[arg-type]
         )
     if len(rest) == 1 and is_negation(rest[0]) and type(rest[0][1]) is not tuple:
         return Not(tuple(map(Whole, rest[0][1:])))

@@ -11,7 +11,6 @@ from fcg.logic.unification import injections
 from fcg.patterns.pattern import (
     ANY,
     Context,
-    Key,
     Lost,
     Merged,
     Mismatch,
@@ -38,7 +37,7 @@ class Unordered(Pattern):
     excluded: tuple[Pattern, ...] = ()
 
     def __post_init__(self) -> None:
-        self.term = self.arrange([element.term for element in self.elements])
+        self.term: tuple[Term, ...] = self.arrange([element.term for element in self.elements])
         self.needs_presence = bool(self.elements)
         self.negates = bool(self.excluded)
         self.overwrites = any(element.overwrites for element in self.elements)
@@ -48,7 +47,7 @@ class Unordered(Pattern):
     def arrange(self, items: Sequence[Term]) -> tuple[Term, ...]:
         return tuple(items)
 
-    def allows(self, items: Term, bindings: Bindings, context: Context) -> bool:
+    def allows(self, items: tuple[Term, ...], bindings: Bindings, context: Context) -> bool:
         return not any(e.match(item, bindings, context) for e in self.excluded for item in items)
 
     def match(self, stored: Term, bindings: Bindings, context: Context) -> list[Bindings]:
@@ -60,7 +59,9 @@ class Unordered(Pattern):
         found = bounded(self.injections(items, bindings, context)) if self.elements else [bindings]
         return [b for b in found if self.allows(items, b, context)] if items else found
 
-    def injections(self, items: Term, bindings: Bindings, context: Context) -> Iterator[Bindings]:
+    def injections(
+        self, items: tuple[Term, ...], bindings: Bindings, context: Context
+    ) -> Iterator[Bindings]:
         if self.is_flat and len(items) ** len(self.elements) <= MAX_UNTIMED_TRIES:
             return context.backend.match_set(self.term, items, bindings, context.linked)
 
@@ -70,7 +71,7 @@ class Unordered(Pattern):
 
         return injections(self.elements, items, bindings, match)
 
-    def merge(self, stored: Term, bindings: Bindings, context: Context) -> Merged:
+    def merge(self, stored: Term | None, bindings: Bindings, context: Context) -> Merged:
         if stored is None and self.is_plain:
             return [(self.term, bindings)]
         items = () if stored is None else walk(stored, bindings)
@@ -88,13 +89,13 @@ class Unordered(Pattern):
         return list({(value, frozenset(b.items())): (value, b) for value, b in merged}.values())
 
     def partners(
-        self, element: Pattern, items: Term, bindings: Bindings, context: Context
+        self, element: Pattern, items: tuple[Term, ...], bindings: Bindings, context: Context
     ) -> tuple[Sequence[int], bool]:
         """The stored elements that one of ours may merge with, and whether it may be added."""
         return range(len(items)), True
 
     def _unions(
-        self, items: Term, bindings: Bindings, context: Context
+        self, items: tuple[Term, ...], bindings: Bindings, context: Context
     ) -> Iterator[tuple[tuple[Term, ...], Bindings]]:
         """Ways to merge or add each element, the smallest among them."""
         stack, least = [(0, 0, items, bindings)], len(items) + len(self.elements)
@@ -111,12 +112,12 @@ class Unordered(Pattern):
             places, addable = self.partners(element, items, bindings, context)
             if addable:
                 for value, result in element.merge(None, bindings, context):
-                    stack.append((done + 1, used, (*union, value), result))
+                    stack.append((done + 1, used, (*union, value), result))  # type: ignore[arg-type]
             for i in reversed(places):
                 if not used >> i & 1:
                     for value, result in reversed(element.merge(items[i], bindings, context)):
                         changed = (*union[:i], value, *union[i + 1 :])
-                        stack.append((done + 1, used | 1 << i, changed, result))
+                        stack.append((done + 1, used | 1 << i, changed, result))  # type: ignore[arg-type]
 
     def links(self, stored: Term, context: Context) -> Iterator[tuple[str, str]]:
         """Each element takes the stored one that needs the fewest links, and the first of those."""
@@ -141,7 +142,7 @@ class Unordered(Pattern):
         for element in (*self.elements, *self.excluded):
             yield from element.parts()
 
-    def places(self, path: Path) -> Iterator[Key]:
+    def places(self, path: Path) -> Iterator[tuple[Path, Term]]:
         for element in self.elements:
             yield from element.places(path)
 
@@ -149,15 +150,22 @@ class Unordered(Pattern):
         return [e.term for e in self.excluded if type(e) is Whole and not variables(e.term)]
 
     def misses(
-        self, stored: Term, bindings: Bindings, context: Context, merging: bool, path: Path
+        self,
+        stored: Term | None,
+        bindings: Bindings,
+        context: Context,
+        merging: bool,
+        path: tuple[Term, ...],
     ) -> tuple[list[Mismatch], Bindings]:
-        items = walk(stored, bindings)
-        for excluded in self.excluded if type(items) is tuple else ():
-            if any(excluded.match(item, bindings, context) for item in items):
-                return [Mismatch(path, excluded.term, stored, True)], bindings
+        if type(items := walk(stored, bindings)) is tuple:
+            for excluded in self.excluded:
+                if any(excluded.match(item, bindings, context) for item in items):
+                    return [Mismatch(path, excluded.term, stored, True)], bindings
         return super().misses(stored, bindings, context, merging, path)
 
-    def widen(self, values: dict[Var, Term], may: Term, born: Term, linked: Linked) -> Term:
+    def widen(
+        self, values: dict[Var, Term], may: Term | None, born: Term | None, linked: Linked
+    ) -> Term | None:
         if type(may) is Var:
             return may
         if not self.is_flat:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Set
+from collections.abc import Hashable, Sequence, Set
 
 from fcg.logic import Term, Var, leaves, rename, substitute, walk
 from fcg.patterns import ANY
@@ -18,20 +18,20 @@ class Contents:
 
     def of(self, structure: Structure) -> Hashable:
         bindings, shapes = structure.bindings, []
-        numbers: dict[Var, int] = {}
+        numbers: dict[Term, int] = {}
         places: list[int] = []
         for name in sorted(structure.units, key=str):
             features = structure.features(name)
             if id(features) not in self._units:
                 self._units[id(features)] = features, *self._outline(features)
             _, shape, held = self._units[id(features)]
-            held = [walk(variable, bindings) for variable in held]
-            if any(type(value) is not Var for value in held):
-                shape, held = self._outline(
+            values: Sequence[Term] = [walk(variable, bindings) for variable in held]
+            if any(type(value) is not Var for value in values):
+                shape, values = self._outline(
                     {f: substitute(v, bindings) for f, v in features.items()}
                 )
             shapes.append((name, shape))
-            places += [numbers.setdefault(variable, len(numbers)) for variable in held]
+            places += [numbers.setdefault(variable, len(numbers)) for variable in values]
         return tuple(shapes), tuple(places)
 
     def _outline(self, features: Features) -> tuple[Hashable, list[Var]]:

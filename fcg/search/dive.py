@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Container, Sequence
 from heapq import heappop, heappush
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
+from fcg.compiler.application import Outcome
 from fcg.compiler.finder import Proposal
 from fcg.compiler.plan import Plan
 from fcg.errors import Runaway
@@ -34,25 +35,25 @@ def dive(
     memory = Memory(problem, structure, 0)
     named = memory.named
     found = spares.start(problem, memory, structure)
-    agenda: list[Any] = []
+    agenda: list[tuple[int, tuple[float, ...], int, int, int, Proposal]] = []
     stalled: list[Proposal] = []  # these failed, but a later binding may let a negation pass
     stalled_at, stage, count = node, 0, 0
 
     while True:
         for proposal in found:
             family = proposal[0]
-            due = family.stages[0]
-            if due >= stage or (due := next_stage(family, stage)) is not None:
+            first = family.stages[0]
+            if (start := first if first >= stage else next_stage(family, stage)) is not None:
                 count += 1
                 # Right to left, so that a head meets its complete right context.
                 rank = problem.rank(family, proposal[2]) if root.unusual else family.rank
                 rank = (*rank[:-1], random.random()) if random else rank
-                heappush(agenda, (due, rank, -proposal[4], family.order, count, proposal))
+                heappush(agenda, (start, rank, -proposal[4], family.order, count, proposal))
         found = []
         if not goal.exhaustive and _passes(problem, node):
             return node
 
-        outcomes: Any = None
+        outcomes: list[Outcome] | None = None
         while not outcomes:
             if stalled and stalled_at is not node and (not agenda or agenda[0][0] > stage):
                 found, stalled, stalled_at = stalled, [], node
@@ -66,18 +67,17 @@ def dive(
             family, units, facts, mask, position, _ = proposal
             if mask & memory.gone:
                 continue
-            ready: Any = structure, [unit.name for unit in units], ()
-            if UNNAMED in ready[1] and not (
-                ready := spares.supply(problem, structure, units, node.depth)
-            ):
-                continue
+            before, names = structure, [unit.name for unit in units]
+            supplied: spares.Supplied = ()
+            if UNNAMED in names:
+                if not (ready := spares.supply(problem, structure, units, node.depth)):
+                    continue
+                before, names, supplied = ready
             for rule in problem.rules(family) if random else family.rules:
                 if banned and (rule.card.name, position) in banned:
                     continue
                 bases = rule.plan.bases
-                if outcomes := rule.apply(
-                    ready[0], ready[1], facts, bases, node.depth + 1, context
-                ):
+                if outcomes := rule.apply(before, names, facts, bases, node.depth + 1, context):
                     break
             else:
                 context.check_time()
@@ -88,7 +88,7 @@ def dive(
         if problem.at_depth_limit(node):
             return None
 
-        for spare, outcome in ready[2]:
+        for spare, outcome in supplied:
             node = problem.child(node, spare, outcome, due, ())
         problem.reached = node = problem.child(node, rule, outcomes[0], due, facts)
         if choices is not None:

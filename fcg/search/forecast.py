@@ -162,7 +162,7 @@ class Forecast:
             footprints.append((event.names[role.index], feature, element))
             self._claimed.add(feature)
         for kind, *pair in plan.consumed_orders:
-            names = {role.name: event.names[role.index] for role in plan.roles}
+            names: dict[Term, Term] = {role.name: event.names[role.index] for role in plan.roles}
             if names.keys() >= {*pair}:
                 footprints.append((kind, *map(names.get, pair)))
         for footprint in footprints:
@@ -197,7 +197,9 @@ class Forecast:
 
     def _values(self, event: Event) -> dict[Var, Term]:
         values = dict(zip(event.family.carried, event.values, strict=True))
-        values.update(zip([r.name for r in event.family.plan.roles], event.names, strict=True))
+        for role in event.family.plan.roles:
+            if type(role.name) is Var:
+                values[role.name] = event.names[role.index]
         return values
 
     def _coexist(self, event: Event, unit: Unit) -> bool:
@@ -207,7 +209,7 @@ class Forecast:
         return [role for role in event.family.plan.roles if event.names[role.index] == name]
 
     def _make(self, event: Event, values: dict[Var, Term], name: Term) -> None:
-        features: Features = {}
+        features: dict[str, Term] = {}
         for role in self._roles(event, name):
             for feature, pattern in self._merges(event, role):
                 try:
@@ -221,7 +223,8 @@ class Forecast:
                 if old.born.get(feature) != value:
                     self._lose(old, feature)
             return
-        event.made[name] = unit = Unit(name, features, features.copy(), event.position)
+        born: Features = dict(features.items())
+        event.made[name] = unit = Unit(name, born, born.copy(), event.position)
         unit.origin, unit.past, unit.held, unit.companions = event.bit, event.past, event.held, {}
         self._memory.named.setdefault(name, []).append(unit)
         self._changed[unit] = None
@@ -263,7 +266,7 @@ class Forecast:
                 continue
             if wider != may and born is not None and not trusted:
                 self._lose(unit, feature)
-            elif wider != may:
+            elif wider is not None and wider != may:
                 unit.features[feature] = wider
                 if feature in read:
                     self._changed[unit] = None

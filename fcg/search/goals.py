@@ -13,7 +13,7 @@ from fcg.patterns import Context
 from fcg.root import Root
 from fcg.search.node import Node
 from fcg.settings import Settings
-from fcg.structure import Structure
+from fcg.structure import Features, Structure
 
 _CONSUMPTION: dict[str, Callable[[Root, Direction], int]] = {
     "no-input-in-root": lambda root, direction: root.content(direction.input),
@@ -36,11 +36,11 @@ class Top:
         self._entries = [entry for entry, _ in read_features(settings.top, settings.types)]
         self._context = context
 
-    def links(self, features: Mapping[Term, Term]) -> tuple[Link, ...] | None:
+    def links(self, features: Features | dict[str, Term]) -> tuple[Link, ...] | None:
         """The links between categories through which a unit fits, or None if it does not."""
         context = self._context
         found: list[Bindings] = [{}]
-        stored = [(entry.value, features.get(entry.name, ())) for entry in self._entries]
+        stored = [(entry.value, features.get(entry.feature, ())) for entry in self._entries]
         for pattern, value in stored:
             found = [after for before in found for after in pattern.match(value, before, context)]
         return tuple([x for p, value in stored for x in p.links(value, context)]) if found else None
@@ -97,7 +97,7 @@ class Goal:
 
 def top_units(structure: Structure, hierarchy: Sequence[str]) -> list[Term]:
     """The units, root aside, that no hierarchy feature lists."""
-    listed = {"root"}
+    listed: set[Term] = {"root"}
     for feature in hierarchy:
         listed.update(structure.gather(feature))
     if Var in map(type, listed):

@@ -12,7 +12,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from fcg.logic import Bindings, Term, Var, substitute, variables
 from fcg.search.forecast import Event
-from fcg.structure import Features, Structure
+from fcg.structure import Features, Mark, Structure
 
 
 class Interference:
@@ -46,7 +46,7 @@ class Interference:
             [f[0] for wanted, f in zip(plan.facts, event.facts, strict=True) if not wanted.role]
         )
 
-    def _cells_of(self, event: Event) -> Iterator[tuple[tuple[Term, Term], bool]]:
+    def _cells_of(self, event: Event) -> Iterator[tuple[tuple[Term | None, Term], bool]]:
         """Each cell, with whether it is written. The unit of a fact's cell is None."""
         roles = list(zip(event.family.plan.roles, event.names, strict=True))
         yield from (((name, entry.name), False) for role, name in roles for entry in role.matched)
@@ -91,13 +91,17 @@ class Interference:
                     for variable in _unbound(held, structure.bindings):
                         holders[variable] = holders.get(variable, 0) | touchers
 
-    def _cells_in(self, structure: Structure, name: Term) -> dict[Term, list[Var]]:
+    def _cells_in(self, structure: Structure, name: Term | None) -> dict[Term, list[Var]]:
         """The variables stored in each of a unit's cells. Nodes share units, so this is kept."""
+        if name is None:
+            return self._in_facts
         if (features := structure.units.get(name)) is None:
-            return self._in_facts if name is None else {}
+            return {}
         if id(features) not in self._held:
             found = (
-                (f, variables(value)) for f, value in features.items() if type(value) is not str
+                (f, variables(value))
+                for f, value in features.items()
+                if type(f) is not Mark and type(value) is not str
             )
             self._held[id(features)] = features, {feature: held for feature, held in found if held}
         return self._held[id(features)][1]

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from sys import maxsize
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from fcg.compiler.anchors import Triggers, watch
 from fcg.compiler.family import Trigger
 from fcg.compiler.finder import Proposal, by_name, nested
 from fcg.errors import Runaway
 from fcg.logic import Bindings, Term, Var, substitute
-from fcg.patterns import ANY, Key
+from fcg.patterns import ANY, Key, Path
 from fcg.root import LOOSE
 from fcg.structure import Features, Structure
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 WORTH_RESOLVING = 4
 # The name of a unit that stands for many. It differs even from itself, so that the unit can fill
 # two roles of one construction.
-UNNAMED = float("nan")
+UNNAMED = cast(Term, float("nan"))
 
 
 class Unit:
@@ -105,7 +105,7 @@ class Memory:
         found: list[Proposal] = []
         features, pools = unit.features, self.pools
         for path, table in self._watched:
-            atoms: Iterable[Term]
+            atoms: Iterable[Term | None]
             if not path:
                 atoms = (None,)
             elif (value := features.get(path[0])) is None:
@@ -147,7 +147,9 @@ class Memory:
                 found += trigger.find(self, unit)
         return found
 
-    def _atoms(self, value: Term, path: tuple[str, ...], table: Iterable[Term]) -> Iterable[Term]:
+    def _atoms(
+        self, value: Term, path: Path, table: Iterable[Term | None]
+    ) -> Iterable[Term | None]:
         values = [value]
         for name in path[1:]:
             values = [inner for outer in values for inner in nested(outer, name, self.linked)]

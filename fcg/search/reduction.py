@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property, partial
-from typing import Any
 
 from fcg.compiler.family import Rule
 from fcg.logic import Var
@@ -41,7 +40,7 @@ class ReducingExpander:
     def ranked(self) -> list[Event]:
         random = self.problem.random
 
-        def rank(event: Event) -> Any:
+        def rank(event: Event) -> tuple[int, tuple[float, ...], *tuple[float, ...]]:
             family = event.family
             if random:
                 return family.stages[0], family.rank[:2], random.random()

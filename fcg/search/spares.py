@@ -6,7 +6,7 @@ Such a construction has no conditions, so it could apply for ever. In its place 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from fcg.compiler.application import Outcome
 from fcg.compiler.family import Rule
@@ -16,7 +16,7 @@ from fcg.search.memory import UNNAMED, Memory, Unit
 from fcg.search.problem import Problem
 from fcg.structure import Structure
 
-Supplied = list[tuple[Rule, Outcome]]
+Supplied = Sequence[tuple[Rule, Outcome]]
 
 
 class Spare(Unit):
@@ -30,7 +30,7 @@ class Spare(Unit):
         self.rules: set[Rule] = {rule}.union(*[part.rules for part in parts])
 
 
-def label(unit: Unit) -> Term:
+def label(unit: Unit) -> Hashable:
     """What tells a unit from all others, in any structure."""
     return (unit.rule, *map(label, unit.parts)) if isinstance(unit, Spare) else unit.name
 
@@ -59,11 +59,11 @@ def start(problem: Problem, memory: Memory, structure: Structure) -> list[Propos
 
 
 def supply(
-    problem: Problem, structure: Structure, units: Sequence[Unit], serial: Term
+    problem: Problem, structure: Structure, units: Sequence[Unit], serial: int | str
 ) -> tuple[Structure, list[Term], Supplied] | None:
     """Makes the spares among some units. Returns the structure, the names, and the steps."""
     names: list[Term] = []
-    steps: Supplied = []
+    steps: list[tuple[Rule, Outcome]] = []
     for i, unit in enumerate(units):
         if not isinstance(unit, Spare):
             names.append(unit.name)

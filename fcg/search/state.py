@@ -7,14 +7,13 @@ from typing import NamedTuple, TypeAlias
 
 from fcg.compiler.application import Outcome
 from fcg.compiler.family import Family, Rule
-from fcg.logic import Term
 from fcg.root import Fact
 from fcg.search import spares
 from fcg.search.memory import Memory, Unit
 from fcg.search.node import Node
 from fcg.search.problem import Problem, next_stage
 
-_Label: TypeAlias = tuple[Family, tuple[Term, ...], tuple[Fact, ...]]
+_Label: TypeAlias = tuple[Family, tuple[Hashable, ...], tuple[Fact, ...]]
 
 
 class Move(NamedTuple):

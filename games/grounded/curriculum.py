@@ -116,7 +116,7 @@ class Curriculum(SceneReference):
 
     def _ending(self, question: Listed) -> str:
         if question.meaning:
-            return next((p[0] for p in question.meaning if p[0] in QUESTIONS.values()), "")
+            return next((str(p[0]) for p in question.meaning if p[0] in QUESTIONS.values()), "")
         truth = [word for topic in ("yes", "no") for word in (topic, self.words.get(topic))]
         answer = str(question.answer)
         return "count" if answer.isdecimal() else "exist" if answer in truth else "query"
@@ -188,7 +188,7 @@ class Curriculum(SceneReference):
             return False
         repertoire, entities = self.agent.repertoire, clevr.ONTOLOGY.entities
         ours, theirs = (
-            [p[3] for p in m if p[0] == "bind"] for m in (reply.meaning, question.meaning)
+            [str(p[3]) for p in m if p[0] == "bind"] for m in (reply.meaning, question.meaning)
         )
         meant = {
             self.words.get(name, name)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
-from fcg.logic import Term
 from irl.repertoire import Lesson, Percept, Repertoire
 
 # An answer that would overrule more evidence than this is blamed on the grammar instead.
@@ -12,7 +12,7 @@ MAX_SURPRISE = 8.0
 
 
 def lessons(
-    repertoire: Repertoire, scene: Percept, meaning: Iterable[Term], answer: str
+    repertoire: Repertoire, scene: Percept, meaning: Iterable[Any], answer: str
 ) -> list[Lesson]:
     """The answer says how many objects fit the description. The best fitting are taken as those.
 

@@ -6,9 +6,10 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from fcg import ConditionalUnit, Construction, ContributingUnit, FeatureType, Settings
+from fcg.construction import HASH, Feature
 from fcg.logic import Term, Text, Var
 from games.learning.chains import Chain, only_chain
 from irl import Ontology
@@ -144,7 +145,7 @@ def settings_like(other: Settings, world: str) -> Settings:
 
 def _construction(
     item: Word | Pattern,
-    features: Term,
+    features: tuple[Feature, ...],
     units: Sequence[ConditionalUnit],
     origin: Mapping[str, Any],
 ) -> Construction:
@@ -158,9 +159,9 @@ def _construction(
     )
 
 
-def _hashed(name: Var, meaning: Sequence[Term], form: Sequence[Term]) -> ConditionalUnit:
+def _hashed(name: Var, meaning: Sequence[Any], form: Sequence[Term]) -> ConditionalUnit:
     return ConditionalUnit(
-        name, (("hash", "meaning", tuple(meaning)),), (("hash", "form", tuple(form)),)
+        name, ((HASH, "meaning", tuple(meaning)),), ((HASH, "form", tuple(form)),)
     )
 
 
@@ -186,7 +187,7 @@ def item_based(
     ):
         names[place] = Var(f"{variable.name}-unit")
         link, args = ("category", (category,)), ("args", (variable,))
-        heard = ("role", pattern.shape[place][0]), args, *([] if open_slots else [link])
+        heard: Any = ("role", pattern.shape[place][0]), args, *([] if open_slots else [link])
         said = (link,) if variable in unordered else (link, args)
         units.append(ConditionalUnit(names[place], said, heard))
     pairs = zip(names, pattern.shape, strict=True)
@@ -201,13 +202,13 @@ def item_based(
     return _construction(pattern, (subunits,) if units else (), [*units, own], origin)
 
 
-def _role(features: Sequence[Term]) -> Term:
+def _role(features: Sequence[Any]) -> Any:
     return dict(features)["role"]
 
 
 def read_back(cxn: Construction, ontology: Ontology) -> Word | Pattern:
     """The word or pattern that a construction was made from."""
-    *units, own = cxn.conditional
+    *units, own = cast(Any, cxn.conditional)
     meaning, form = own.formulation_lock[0][2], own.comprehension_lock[0][2]
     items: dict[Term, Any] = {p[1]: p[2].value for p in form if p[0] == "string"}
     (program,) = to_trees(meaning, ontology)

@@ -42,7 +42,7 @@ def substitution(one: Pair, other: Pair, ontology: Ontology) -> Difference | Non
     if len(common.left) != 1 or type(a) is not str or type(b) is not str:
         return None
     (variable,) = common.left
-    words = {a: common.left[variable], b: common.right[variable]}
+    words: dict[str, Hashable] = {a: common.left[variable], b: common.right[variable]}
     if not all(entity in ontology.entities for entity in words.values()):
         return None
     return Difference(one.shape, places[0], replaced(common.pattern, variable, HOLE), words)

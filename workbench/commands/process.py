@@ -51,7 +51,11 @@ class Processor:
                 chosen = {**chosen, "observer": (trace := Trace())}
             grammar.index(self.direction)  # the rest of loading, which is not timed
             start = perf_counter()
-            search = (grammar.comprehend_all if forward else grammar.formulate_all)(given, **chosen)
+            search = (
+                grammar.comprehend_all(item, **chosen)
+                if forward
+                else grammar.formulate_all(given, **chosen)
+            )
             results = list(islice(search, self.most))
             count = search.count() if self.counts else 0
             elapsed = perf_counter() - start

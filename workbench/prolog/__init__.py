@@ -9,7 +9,7 @@ from typing import Any
 import dsl
 from fcg import Grammar, Solutions
 from fcg.logic import Dotted, Term, dotted
-from fcg.logic.prolog.values import Compound, decode, encode
+from fcg.logic.prolog.values import Compound, Value, decode, encode
 
 LIBRARY = Path(__file__).with_name("holophrase.pl")
 
@@ -43,13 +43,13 @@ def advance(handle: _Handle) -> tuple[str, Any]:
     return "ok", encode(tuple(map(_as_compound, result.meaning)))
 
 
-def _as_compound(predicate: Term) -> Term:
+def _as_compound(predicate: Term) -> Value:
     if type(predicate) is not tuple or not predicate or type(predicate[0]) is not str:
         return predicate
     return Compound(predicate[0], predicate[1:]) if predicate[1:] else predicate[0]
 
 
-def _as_lists(term: Term) -> Term:
+def _as_lists(term: Any) -> Any:
     if type(term) is Compound:
         return (term.name, *_as_lists(term.arguments))
     if type(term) is Dotted:

@@ -113,9 +113,14 @@ def _slots(session: Session, text: str) -> None:
 
     session.say(_wording(plan) if plan.searched else f"{plan.cxn.name} has no slots")
     for role in plan.searched:
-        tests = [(entry.name, entry.value) for entry in role.matched]
+        tests = [(entry.feature, entry.value) for entry in role.matched]
         tests += [(m.feature, m.pattern) for m in plan.merges if m.lock and m.role is role]
-        needs = [f for name, test in tests for f in facts_of((name,), test) if type(f[1]) is str]
+        needs = [
+            (path, atom)
+            for name, test in tests
+            for path, atom in facts_of((name,), test)
+            if type(atom) is str
+        ]
         # The slot's category is an atom with links, or else its first. Fillers leave others open.
         needs.sort(key=lambda need: need[1] not in grammar.categories)
         found = dict.fromkeys(fillers(*needs[0])) if needs else {}

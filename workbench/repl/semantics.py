@@ -13,7 +13,7 @@ import dsl
 import games.world
 import irl
 from fcg import Direction, InputError
-from fcg.logic import Term, Var, leaves, show, substitute, unify, variables
+from fcg.logic import Network, Var, leaves, show, substitute, unify, variables
 from workbench import failures
 from workbench.meanings import read_meaning
 from workbench.repl.commands import command, paged
@@ -66,11 +66,11 @@ def _value(world: games.World, kind: str, value: Any) -> str:
 @command("evaluate eval", "[NETWORK]")
 def _evaluate(session: Session, text: str) -> None:
     """Run a network, or the latest meaning, in the current scene"""
-    network: Term = read_meaning(session.grammar, text) if text else session.latest()[1]
+    network = read_meaning(session.grammar, text) if text else session.latest()[1]
     if isinstance(network, str):
         if not (result := process(session, Direction.COMPREHENSION, network)):
             return session.fail(failures.reason(result, session.grammar))
-        network = result.meaning
+        network = result.meaning or Network()
     world = session.world
     program = irl.Program(network, world.ontology)
     if not program.complete:
@@ -102,7 +102,7 @@ def _compose(session: Session, text: str) -> None:
         partial,
         key=lambda value: world.spell(value).lower(),
     )
-    found: dict[str, Term] = {}
+    found: dict[str, Network] = {}
     for composition in islice(irl.Composer(world.ontology).compose(goal, every=True), 200):
         # The same steps in another order are no news.
         found.setdefault(str(sorted(map(str, leaves(composition.tree)))), composition.network)

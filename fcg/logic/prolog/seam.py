@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 from fcg.logic.prolog.runtime import Service
-from fcg.logic.terms import MAX_DEPTH, Bindings, Dotted, Term, Var, dotted, too_deep
+from fcg.logic.terms import MAX_DEPTH, Atom, Bindings, Dotted, Term, Var, dotted, too_deep
 from fcg.logic.unification import Backend, Linked
 
+_Code: TypeAlias = int | list["_Code"] | tuple[list["_Code"], "_Code"]  # the last is a dotted list
 _SEAM = Service("holophrase_seam", Path(__file__).with_suffix(".pl"))
 
 
@@ -25,7 +26,7 @@ class _Problem:
     ) -> None:
         self._bindings = bindings
         self._codes: dict[Term, int] = {}
-        self._atoms: list[Term] = []
+        self._atoms: list[Atom] = []
         self._variables: list[Var] = []
         left = self._encode(patterns, 0)
         written = self._atoms.copy()
@@ -40,15 +41,15 @@ class _Problem:
             (i, j)
             for i, one in enumerate(written if linked else ())
             for j, other in enumerate(self._atoms)
-            if linked and type(other) is str and linked(one, other)
+            if linked and type(one) is type(other) is str and linked(one, other)
         ]
         self._data = (left, right, len(self._variables), known, links, MAX_DEPTH)
 
-    def _encode(self, items: Sequence[Term], depth: int) -> list[Any]:
+    def _encode(self, items: Sequence[Term], depth: int) -> list[_Code]:
         if depth > MAX_DEPTH:
             raise too_deep()
         codes = self._codes
-        encoded: list[Any] = []
+        encoded: list[_Code] = []
         for item in items:
             if type(item) is Dotted:
                 *front, tail = self._encode((*item.items, item.tail), depth + 1)
@@ -57,18 +58,21 @@ class _Problem:
                 encoded.append(self._encode(item, depth + 1))
             else:
                 if item not in codes:
-                    table = self._variables if type(item) is Var else self._atoms
-                    codes[item] = ~len(table) if type(item) is Var else len(table)
-                    table.append(item)
+                    if type(item) is Var:
+                        codes[item] = ~len(self._variables)
+                        self._variables.append(item)
+                    else:
+                        codes[item] = len(self._atoms)
+                        self._atoms.append(item)
                 encoded.append(codes[item])
         return encoded
 
-    def _decode(self, code: Any) -> Term:
-        if type(code) is int:
+    def _decode(self, code: _Code) -> Term:
+        if isinstance(code, int):
             return self._variables[~code] if code < 0 else self._atoms[code]
-        if type(code) is list:
+        if isinstance(code, list):
             return tuple(map(self._decode, code))
-        return dotted(self._decode(code[0]), self._decode(code[1]))
+        return dotted(tuple(map(self._decode, code[0])), self._decode(code[1]))
 
     def solution(self, after: list[int]) -> tuple[list[int], Bindings] | None:
         """The next matching after the one that took these elements, and the elements it takes."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 from fcg.errors import InputError
 from fcg.logic.terms import MAX_DEPTH, Dotted, Real, Term, Text, Var, dotted, too_deep
@@ -19,7 +19,7 @@ class Compound:
     """A Prolog term such as `date(1815, 12, 10)`, which is not the list of its parts."""
 
     name: str
-    arguments: tuple[Term, ...]
+    arguments: tuple[Value, ...]
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(map(spell, self.arguments))})"
@@ -28,21 +28,27 @@ class Compound:
 class Dict(Compound):
     """A dict such as `point{x: 1}`: its tag, or "_" for none, and its (key, value) pairs."""
 
+    arguments: tuple[tuple[Value, Value], ...]
+
     def __str__(self) -> str:
         pairs = (f"{spell(key)}: {spell(value)}" for key, value in self.arguments)
         return f"{self.name}{{{', '.join(pairs)}}}"
 
 
-def spell(value: Term) -> str:
+# Prolog has more kinds of value than there are kinds of term.
+Value: TypeAlias = Term | Compound | Fraction | tuple["Value", ...]
+
+
+def spell(value: Value) -> str:
     if type(value) is tuple:
         return "[" + ", ".join(map(spell, value)) + "]"
     return value.value if type(value) is Text else str(value)
 
 
-def encode(term: Term) -> Any:
+def encode(term: object) -> object:
     numbers: dict[Var, int] = {}
 
-    def convert(term: Term, room: int) -> Any:
+    def convert(term: object, room: int) -> object:
         if room < 0:
             raise too_deep()
         match term:
@@ -65,7 +71,8 @@ def encode(term: Term) -> Any:
     return convert(term, MAX_DEPTH)
 
 
-def decode(data: Any) -> Term:
+def decode(data: Any) -> Any:
+    """A `Value`. Which kind it is depends on the query, so only the caller can know."""
     match data:
         case list():
             return tuple(map(decode, data))
