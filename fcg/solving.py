@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice, takewhile
+from typing import Any
 
 from fcg.chart import covers
 from fcg.chart.automaton import Automaton
-from fcg.chart.forest import Forest
+from fcg.chart.forest import Forest, V
 from fcg.chart.greedy import first_path
 from fcg.chart.meanings import Meanings
 from fcg.chart.rankings import ranking
@@ -97,7 +98,7 @@ class Solver:
             return 0
         with suppress(Unpackable):
             if self._packs:
-                forest = (
+                forest: Forest[Any] = (
                     self._forest(root) if isinstance(root, TextRoot) else self._meanings.whole()
                 )
                 total = (
@@ -126,7 +127,7 @@ class Solver:
     def _meanings(self) -> Meanings:
         return Meanings(self._problem, Automaton.of(self._problem), self._demands)
 
-    def _forest(self, root: TextRoot) -> Forest:
+    def _forest(self, root: TextRoot) -> Forest[covers.Cover]:
         problem, automaton = self._problem, Automaton.of(self._problem)
         spans = Spans(problem, automaton, root, self._demands.free)
         return covers.solutions(problem, automaton, root, spans, self._demands)
@@ -143,7 +144,7 @@ class Solver:
             yield from self._replayed(trees(derivation))
         yield from self._listed(forest)
 
-    def _listed(self, forest: Forest) -> Iterator[Node]:
+    def _listed(self, forest: Forest[V]) -> Iterator[Node]:
         budget = self._problem.budget
         for derivation in forest.ranked(ranking(self._problem)):
             nodes = budget.nodes

@@ -7,18 +7,24 @@ of the rows that have begun in its last phrases.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Final, TypeAlias
+
 from fcg.chart.automaton import Automaton, State, Symbol
 from fcg.chart.combiner import Application
-from fcg.chart.forest import Edge, Forest, Vertex
+from fcg.chart.forest import Edge, Forest
 from fcg.chart.rankings import Label
 from fcg.chart.signatures import Signature
-from fcg.chart.spans import Spans
+from fcg.chart.spans import Span, Spans
 from fcg.compiler.application import Link
 from fcg.root import CharacterRoot, TextRoot, bits
 from fcg.search.problem import Problem
 
-_TOP: Vertex = ("top", -1, -1)
-_SKIPPED = "skipped"
+# A span, or else the cover of all before a place, which is its open rows, -1 and the place.
+Cover: TypeAlias = Span | tuple[tuple[State, ...], int, int]
+
+_TOP: Cover = ((), -1, -1)
+_SKIPPED: Final = "skipped"
 
 
 class Demands:
@@ -50,7 +56,7 @@ def solutions(
     spans: Spans,
     demands: Demands,
     gapped: bool = False,
-) -> Forest:
+) -> Forest[Cover]:
     """With `gapped`, the covers that are one phrase with a hole in it."""
     context, required = problem.context, demands.required
     starting: list[list[tuple[Signature, int]]] = [[] for _ in range(root.length)]
@@ -79,7 +85,7 @@ def solutions(
     spaces: dict[int, list[Symbol]] = {}
     for token in blanks:
         spaces.setdefault(token.start, []).append(token.content)
-    covers: list[dict[tuple[State, ...], list[Edge]]] = [{} for _ in range(root.length + 1)]
+    covers: list[dict[tuple[State, ...], list[Edge[Cover]]]] = [{} for _ in range(root.length + 1)]
     covers[0][()] = [(None, None, None)]
     for place in range(root.length):
         for states in covers[place]:
@@ -100,8 +106,8 @@ def solutions(
                         (links, cover, (signature, place, end))
                     )
 
-    def expand(vertex: Vertex) -> list[Edge]:
-        if vertex[1] >= 0:
+    def expand(vertex: Cover) -> Sequence[Edge[Cover]]:
+        if not isinstance(vertex[0], tuple):
             return spans.expand(vertex)
         if vertex == _TOP:
             return [(None, (states, -1, root.length), None) for states in covers[-1]]
@@ -110,23 +116,23 @@ def solutions(
     return Forest(_TOP, expand, problem.budget.check_time)
 
 
-def partial(problem: Problem, root: TextRoot, spans: Spans) -> Forest:
+def partial(problem: Problem, root: TextRoot, spans: Spans) -> Forest[Cover]:
     """Every way to cover an utterance with phrases and skipped places, each phrase derived once."""
 
-    def expand(vertex: Vertex) -> list[Edge]:
-        if vertex[1] >= 0:
+    def expand(vertex: Cover) -> Sequence[Edge[Cover]]:
+        if not isinstance(vertex[0], tuple):
             return spans.expand(vertex)[:1]
         if not (end := vertex[2]):
             return [(None, None, None)]
-        edges: list[Edge] = [
-            ((), (None, -1, start), (signature, start, end))
+        edges: list[Edge[Cover]] = [
+            ((), ((), -1, start), (signature, start, end))
             for signature, starts in spans.columns[end].phrases.items()
             for start in bits(starts)
         ]
         blank = isinstance(root, CharacterRoot) and root.text[end - 1].isspace()
-        return [*edges, (None if blank else _SKIPPED, (None, -1, end - 1), None)]
+        return [*edges, (None if blank else _SKIPPED, ((), -1, end - 1), None)]
 
-    return Forest((None, -1, root.length), expand, problem.budget.check_time)
+    return Forest(((), -1, root.length), expand, problem.budget.check_time)
 
 
 class Fewest:
@@ -134,7 +140,7 @@ class Fewest:
 
     zero = 0.0
 
-    def cost(self, label: Label | str, left: float, right: float) -> float:
+    def cost(self, label: Label, left: float, right: float) -> float:
         if type(label) is Application:
             return left + right - 1e-6
         return left + right + (1e6 if label is _SKIPPED else label == ())

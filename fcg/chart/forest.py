@@ -12,21 +12,27 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from heapq import heapify, heappop, heappush
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
-Vertex: TypeAlias = tuple[Any, ...]
-Edge: TypeAlias = tuple[Any, Vertex | None, Vertex | None]
-_Numbered: TypeAlias = tuple[Any, int, int]
-Expand: TypeAlias = Callable[[Vertex], list[Edge]]
-Derivation: TypeAlias = list[Any]  # its labels, each after those below it, from left to right
+if TYPE_CHECKING:
+    from fcg.chart.rankings import Label
+
+Vertex: TypeAlias = tuple[Hashable, ...]
+V = TypeVar("V", bound=Vertex)  # the nodes of one kind of forest
+W = TypeVar("W", bound=Vertex)
+Edge: TypeAlias = tuple["Label", V | None, V | None]
+_Numbered: TypeAlias = tuple["Label", int, int]
+Expand: TypeAlias = Callable[[V], Sequence[Edge[V]]]
+Derivation: TypeAlias = list["Label"]  # each label after those below it, from left to right
+Cost: TypeAlias = Any  # each ranking has its own kind, and the forest only compares them
 
 
 class Ranking(Protocol):
     """Lower costs go first. A better child must never make a worse parent."""
 
-    zero: Any
+    zero: Cost
 
-    def cost(self, label: Any, left: Any, right: Any) -> Any: ...
+    def cost(self, label: Label, left: Cost, right: Cost) -> Cost: ...
 
 
 class _Cycle(Exception):
@@ -49,10 +55,10 @@ class Graph(NamedTuple):
         return len(self.edges) - 1
 
 
-class Forest:
+class Forest(Generic[V]):
     """`expand` must list first an edge that does not lead back to its node."""
 
-    def __init__(self, top: Vertex, expand: Expand, check_time: Callable[[], None]) -> None:
+    def __init__(self, top: V, expand: Expand[V], check_time: Callable[[], None]) -> None:
         self.top = top
         self.expand = expand
         self.endless = False  # a phrase can be part of itself. Such derivations are left out
@@ -61,7 +67,7 @@ class Forest:
     def first(self) -> Derivation | None:
         """Some derivation, found without looking at the rest of the forest."""
         labels = []
-        stack: list[Vertex | None] = [self.top]
+        stack: list[V | None] = [self.top]
         while stack:
             if (vertex := stack.pop()) is not None:
                 if not (edges := self.expand(vertex)):
@@ -78,20 +84,20 @@ class Forest:
             self.endless = True
             return self._explore((*self.top, frozenset()), self._unfolded)
 
-    def _unfolded(self, vertex: Vertex) -> list[Edge]:
+    def _unfolded(self, vertex: Any) -> list[Edge[Any]]:
         """Here a node also says which nodes over the same input are above it, and avoids them."""
         plain, above = vertex[:-1], vertex[-1] | {vertex[0]}
 
-        def below(child: Vertex | None) -> Vertex | None:
+        def below(child: V | None) -> Any:
             return child and (*child, above if child[1:] == plain[1:] else frozenset())
 
         edges = [(label, below(left), below(right)) for label, left, right in self.expand(plain)]
         return [edge for edge in edges if not any(x and x[0] in x[-1] for x in edge[1:])]
 
-    def _explore(self, top: Vertex, expand: Expand) -> Graph:
+    def _explore(self, top: W, expand: Expand[W]) -> Graph:
         graph = Graph([()], [[]])
-        numbers: dict[Vertex | None, int] = {None: 0}  # -1 for a node without a derivation
-        opened: dict[Vertex, list[Edge]] = {}
+        numbers: dict[W | None, int] = {None: 0}  # -1 for a node without a derivation
+        opened: dict[W, Sequence[Edge[W]]] = {}
         stack, some_dead = [top], False
         while stack:
             if (vertex := stack[-1]) in numbers:
@@ -135,23 +141,23 @@ class Forest:
         lister = _Lister(self.graph, ranking, self._check_time)
         return [lister.derivation(vertex, 0) for vertex in level]
 
-    def without(self, unwanted: Callable[[Any], bool]) -> Forest:
+    def without(self, unwanted: Callable[[Label], bool]) -> Forest[tuple[int]]:
         """The forest less the edges with certain labels."""
         edges = self.graph.edges
 
-        def expand(vertex: Vertex) -> list[Edge]:
+        def expand(vertex: tuple[int]) -> list[Edge[tuple[int]]]:
             kept = [edge for edge in edges[vertex[0]] if not unwanted(edge[0])]
             return [(label, (a,) if a else None, (b,) if b else None) for label, a, b in kept]
 
         return Forest((self.graph.top,), expand, self._check_time)
 
-    def refined(self, value: Callable[[Vertex, Any, Any, Any], Hashable]) -> Forest:
+    def refined(self, value: Callable[[Vertex, Label, Any, Any], Hashable]) -> Forest[Vertex]:
         """The forest with each node split by a value, such as what its derivations denote.
 
         `value` takes a node, an edge's label and the values of its children. None drops the edge.
         """
         values: list[dict[Hashable, Vertex | None]] = [{None: None}]
-        split: dict[Vertex, list[Edge]] = {}
+        split: dict[Vertex, list[Edge[Vertex]]] = {}
         for vertex, edges in [*zip(*self.graph, strict=True)][1:]:
             self._check_time()
             found: dict[Hashable, Vertex | None] = {}
@@ -163,13 +169,13 @@ class Forest:
                             split.setdefault(part, []).append((label, one, other))
             values.append(found)
         split[self.top] = [(None, part, None) for part in values[-1].values() if part]
-        refined = Forest(self.top, split.__getitem__, self._check_time)
+        refined = Forest[Vertex](self.top, split.__getitem__, self._check_time)
         refined.endless = self.endless
         return refined
 
 
 # Its cost, the number of its edge, and the ranks of its children's derivations.
-_Found: TypeAlias = tuple[Any, int, int, int]
+_Found: TypeAlias = tuple[Cost, int, int, int]
 
 
 class _Lister:

@@ -10,10 +10,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TypeAlias
 
 from fcg.chart.automaton import Automaton
 from fcg.chart.covers import Demands
-from fcg.chart.forest import Edge, Forest, Vertex
+from fcg.chart.forest import Edge, Forest
 from fcg.chart.obligations import Joint, Obligations
 from fcg.chart.signatures import Signature, Unpackable
 from fcg.compiler.application import Link
@@ -26,7 +27,11 @@ from fcg.search.problem import Problem
 JOINTS_PER_PREDICATE = 500
 # With more items than this, for each joint, modifiers are multiplying.
 ITEMS_PER_JOINT = 4
-_TOP: Vertex = ("top", -1)
+
+Item: TypeAlias = tuple[Signature, int]
+# An item, the first few items of a row, or the top; each with the predicates that it covers.
+Part: TypeAlias = tuple[Signature | tuple[Item, ...] | None, int]
+_TOP: Part = (None, -1)
 
 
 class _Crowded(Exception):
@@ -43,7 +48,7 @@ class Meanings:
             for place, child in enumerate(joint.children):
                 self._uses.setdefault(child, []).append((joint, place))
 
-    def forests(self) -> Iterator[Forest]:
+    def forests(self) -> Iterator[Forest[Part]]:
         """The whole forest. If it is large, a part that has a best solution comes before it."""
         if self._small is None:
             yield (part := self._forest(self._obligations, in_one_order=True))
@@ -51,11 +56,11 @@ class Meanings:
                 return
         yield self.whole()
 
-    def whole(self) -> Forest:
+    def whole(self) -> Forest[Part]:
         return self._small or self._forest(self._obligations)
 
     @cached_property
-    def _small(self) -> Forest | None:
+    def _small(self) -> Forest[Part] | None:
         try:
             return self._forest(None)
         except _Crowded:
@@ -83,17 +88,17 @@ class Meanings:
         check_time = self._problem.budget.check_time
         return Obligations(self._joints, self._tops, self._demands.required, check_time)
 
-    def _forest(self, obligations: Obligations | None, in_one_order: bool = False) -> Forest:
+    def _forest(self, obligations: Obligations | None, in_one_order: bool = False) -> Forest[Part]:
         check_time, room = (
             self._problem.budget.check_time,
             ITEMS_PER_JOINT * (len(self._joints) + 10),
         )
-        edges: dict[Vertex, list[Edge]] = {}
-        agenda: list[Vertex] = []
+        edges: dict[Part, list[Edge[Part]]] = {}
+        agenda: list[Item] = []
         usable: dict[Signature, list[int]] = {}  # the items that owe nothing
         heads: dict[Signature, list[tuple[int, int]]] = {}  # all items, with what they owe
 
-        def add(joint: Joint, mask: int, children: tuple[Vertex, ...]) -> None:
+        def add(joint: Joint, mask: int, children: tuple[Item, ...]) -> None:
             if (item := (joint.parent, mask)) not in edges:
                 edges[item] = []
                 agenda.append(item)
@@ -101,9 +106,9 @@ class Meanings:
                     raise _Crowded
             edges[item].append((joint.application, *_halves(children)))
 
-        def combine(joint: Joint, place: int, item: Vertex, owed: int) -> None:
+        def combine(joint: Joint, place: int, item: Item, owed: int) -> None:
             """Joins a new item with earlier ones. It may itself stand again to its right only."""
-            rows: list[tuple[int, tuple[Vertex, ...], int]] = [(joint.mask | item[1], (), owed)]
+            rows: list[tuple[int, tuple[Item, ...], int]] = [(joint.mask | item[1], (), owed)]
             for i, child in enumerate(joint.children):
                 if i == place:
                     rows = [(mask, (*row, item), due) for mask, row, due in rows]
@@ -141,13 +146,13 @@ class Meanings:
         tops = [(links, (top, self._demands.required)) for top, links in self._tops.items()]
         edges[_TOP] = [(links, item, None) for links, item in tops if item in edges]
 
-        def expand(vertex: Vertex) -> list[Edge]:
+        def expand(vertex: Part) -> list[Edge[Part]]:
             return [(None, *_halves(vertex[0]))] if type(vertex[0]) is tuple else edges[vertex]
 
         return Forest(_TOP, expand, check_time)
 
 
-def _halves(children: tuple[Vertex, ...]) -> tuple[Vertex | None, Vertex | None]:
+def _halves(children: tuple[Item, ...]) -> tuple[Part | None, Part | None]:
     """Any number of items as the two children of an edge."""
     if len(children) > 2:
         return (children[:-1], sum([mask for _, mask in children[:-1]])), children[-1]

@@ -18,7 +18,7 @@ from fcg.chart import covers
 from fcg.chart.automaton import Automaton, State
 from fcg.chart.combiner import Application
 from fcg.chart.forest import Derivation, Edge, Forest, Vertex
-from fcg.chart.rankings import ranking
+from fcg.chart.rankings import Label, ranking
 from fcg.chart.replay import Replay, trees
 from fcg.chart.signatures import Signature
 from fcg.chart.spans import Hole, Spans
@@ -106,15 +106,15 @@ class Chart:
     def phrases(self, start: int | None = None, end: int | None = None) -> list[Phrase]:
         """The best derivation of each phrase, of those that locks or the hook can tell apart."""
         self._problem.budget.restart_clock()
-        top = ("all", -1, -1)
-        edges: list[Edge] = [
+        top: covers.Cover = ((), -1, -1)
+        edges: list[Edge[covers.Cover]] = [
             (None, vertex, None)
             for vertex in self._spans.phrases()
             if start in (None, vertex[1]) and end in (None, vertex[2])
         ]
 
-        def expand(vertex: Vertex) -> list[Edge]:
-            return edges if vertex is top else self._spans.expand(vertex)
+        def expand(vertex: covers.Cover) -> Sequence[Edge[covers.Cover]]:
+            return edges if isinstance(vertex[0], tuple) else self._spans.expand(vertex)
 
         forest = Forest(top, expand, self._problem.budget.check_time)
         found = self._hooked(forest).best_below(ranking(self._problem), 1 + bool(self._hook))
@@ -147,31 +147,32 @@ class Chart:
         return (self._tops(derivation)[0] for derivation in forest.ranked(ranking(self._problem)))
 
     @cached_property
-    def _whole(self) -> Forest:
+    def _whole(self) -> Forest[Any]:
         return self._hooked(
             covers.solutions(self._problem, self._automaton, self._root, self._spans, self._demands)
         )
 
     @cached_property
-    def _gapped(self) -> Forest:
+    def _gapped(self) -> Forest[Any]:
         problem, automaton, root = self._problem, self._automaton, self._root
         spans = Spans(problem, automaton, root, holes=True)
         return self._hooked(covers.solutions(problem, automaton, root, spans, self._demands, True))
 
-    def _hooked(self, forest: Forest) -> Forest:
+    def _hooked(self, forest: Forest[covers.Cover]) -> Forest[Any]:
         """A phrase's value is the first `Phrase` that had its span, signature and denotation.
         A state's is the parts of its row so far."""
         if self._hook is None:
             return forest
         first: dict[Hashable, Phrase] = {}
 
-        def value(vertex: Vertex, label: Any, left: Any, right: Any) -> Hashable:
+        def value(vertex: Vertex, label: Label, left: Any, right: Any) -> Hashable:
             if type(vertex[0]) is State:
                 return (
                     () if vertex[0].gapped else (*(left or ()), label if right is None else right)
                 )
             if type(vertex[0]) is not Signature or vertex[0].gapped:
                 return ()
+            assert type(label) is Application
             phrase = self._phrase(label, left)
             return phrase and first.setdefault((vertex, phrase.value), phrase)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import inf
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from fcg.chart.combiner import Application
 from fcg.chart.forest import Ranking
@@ -12,8 +12,9 @@ from fcg.compiler.application import Link
 from fcg.root import Token
 from fcg.search.problem import Problem
 
-# An application; a token; a hole; the links that fill a slot or the top; or nothing.
-Label: TypeAlias = Application | Token | Hole | tuple[Link, ...] | None
+# An application; a token; a hole; the links that fill a slot or the top; a place that a partial
+# analysis skips; or nothing.
+Label: TypeAlias = Application | Token | Hole | tuple[Link, ...] | Literal["skipped"] | None
 _Block: TypeAlias = tuple[tuple[float, ...], ...]
 
 _TIE = 1e-10  # far below any difference between weights that a grammar means
@@ -45,7 +46,7 @@ class ByWeight:
         if isinstance(label, Application):
             chance = random.random() * _TIE if random else 0.0
             return label.card.score + categories.weight(label.links) + chance
-        return 0.0 if isinstance(label, Hole | None) else categories.weight(label)
+        return 0.0 if isinstance(label, Hole | str | None) else categories.weight(label)
 
 
 class BySearchOrder:

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 from fcg.chart.automaton import ALL_KEYS, Automaton, State, Symbol
 from fcg.chart.combiner import Application
-from fcg.chart.forest import Edge, Vertex
+from fcg.chart.forest import Edge
 from fcg.chart.signatures import HOLE, Signature
 from fcg.compiler.application import Link
 from fcg.compiler.rows import ANY_TEXT, word_key
@@ -21,6 +21,7 @@ from fcg.logic import Term
 from fcg.root import TextRoot, Token, bits
 from fcg.search.problem import Problem
 
+Span: TypeAlias = tuple[Signature | State, int, int]  # a phrase or part of a row, start, end
 # From one state to the next on a symbol: the starts for which that holds, and the link it takes.
 _Move: TypeAlias = tuple[State, int, State | None, tuple[Link] | None]
 
@@ -148,20 +149,20 @@ class Spans:
         column.moves[symbol] = moves
         return moves
 
-    def phrases(self) -> Iterator[Vertex]:
+    def phrases(self) -> Iterator[Span]:
         """Each signature with a start and an end, in the order of the ends."""
         for end, column in enumerate(self.columns):
             for signature, starts in column.phrases.items():
                 yield from ((signature, start, end) for start in bits(starts))
 
-    def expand(self, vertex: Vertex) -> list[Edge]:
+    def expand(self, vertex: Span) -> list[Edge[Span]]:
         """The edges of a signature or state over a span, in the order in which they were found."""
         what, start, end = vertex
         column, bit = self.columns[end], 1 << start
         if type(what) is Signature:
             sources = column.sources[what]
             return [(made, (state, start, end), None) for made, state, new in sources if new & bit]
-        edges: list[Edge] = []
+        edges: list[Edge[Span]] = []
         for middle, part, (_, starts, before, links) in column.arrivals[what]:
             if starts & bit:
                 left = None if before is None else (before, start, middle)
