@@ -26,7 +26,9 @@ def member(wanted: Term, items: Term, linked: Linked) -> bool | None:
     if type(items) is not tuple:
         return None
     if type(wanted) is tuple:
-        value = entry(items, wanted[0], linked)  # type: ignore[arg-type]
+        if len(wanted) != 2 or type(wanted[0]) is not str:
+            return None
+        value = entry(items, wanted[0], linked)
         if value is None or value is UNUSUAL:
             return False if value is None else None
         wanted, items = wanted[1], (value,)

@@ -55,3 +55,24 @@ def test_a_shortcut_follows_links_in_a_set_as_the_general_procedure_does(held, l
     assert {bool(result) for result in results} == {understood}
     first, last = (result.node.structure for result in (results[0], results[-1]))
     assert first.unit("fig@2") == last.unit("fig@2")
+
+
+def word(features, more=""):
+    return dsl.loads(f"""
+    (def-fcg-constructions g
+      :feature-types ((tags set-of-predicates) (pairs set-of-feature-value-pairs)))
+    (def-fcg-cxn word ((?w (cat n) {features}) <- (?w -- (HASH form ((string ?w "a"))))))
+    {more}""")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "(?u (done yes)) <- (?u -- (cat n) (tags (NOT (p a b))))",
+        "(?u (tags ((p)))) <- (?u -- (cat n))",
+    ],
+)
+def test_a_shortcut_tells_predicates_of_different_lengths_apart(body):
+    grammar = word("(tags ((p a)))", f"(def-fcg-cxn more ({body}))")
+    for _ in range(USES_BEFORE_SHORTCUT + 2):
+        assert grammar.comprehend("a").applied == ["word", "more"]
