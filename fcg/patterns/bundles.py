@@ -45,10 +45,12 @@ class Entry(Pattern):
 
     def merge(self, stored: Term | None, bindings: Bindings, context: Context) -> Merged:
         if stored is None:
-            return [((self.name, v), b) for v, b in self.value.merge(None, bindings, context)]  # type: ignore[misc]
-        if type(stored) is not tuple or (named := self.named(stored, bindings, context)) is None:
+            name, merged = self.name, self.value.merge(None, bindings, context)
+        elif type(stored) is tuple and (named := self.named(stored, bindings, context)) is not None:
+            name, merged = stored[0], self.value.merge(stored[1], named, context)
+        else:
             return []
-        return [((stored[0], v), b) for v, b in self.value.merge(stored[1], named, context)]  # type: ignore[misc]
+        return [(None if value is None else (name, value), b) for value, b in merged]
 
     def links(self, stored: Term, context: Context) -> Iterator[tuple[str, str]]:
         if type(self.name) is str and entry_name(stored) not in ("", self.name):
@@ -145,7 +147,9 @@ class Bundle(Unordered):
                 raise Lost
             if linked and any(linked(name, other) for other in entries):
                 raise Lost
-            entries[name] = entry.value.widen(values, entries.get(name), certain.get(name), linked)  # type: ignore[assignment]
+            wider = entry.value.widen(values, entries.get(name), certain.get(name), linked)
+            if wider is not None:
+                entries[name] = wider
         return tuple(entries.items())
 
     def sift(self, join: FinderWriter, value: str) -> None:

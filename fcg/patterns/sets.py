@@ -112,12 +112,14 @@ class Unordered(Pattern):
             places, addable = self.partners(element, items, bindings, context)
             if addable:
                 for value, result in element.merge(None, bindings, context):
-                    stack.append((done + 1, used, (*union, value), result))  # type: ignore[arg-type]
+                    longer = union if value is None else (*union, value)  # a negation adds nothing
+                    stack.append((done + 1, used, longer, result))
             for i in reversed(places):
                 if not used >> i & 1:
                     for value, result in reversed(element.merge(items[i], bindings, context)):
+                        assert value is not None
                         changed = (*union[:i], value, *union[i + 1 :])
-                        stack.append((done + 1, used | 1 << i, changed, result))  # type: ignore[arg-type]
+                        stack.append((done + 1, used | 1 << i, changed, result))
 
     def links(self, stored: Term, context: Context) -> Iterator[tuple[str, str]]:
         """Each element takes the stored one that needs the fewest links, and the first of those."""

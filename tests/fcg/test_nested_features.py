@@ -76,3 +76,8 @@ def test_a_shortcut_tells_predicates_of_different_lengths_apart(body):
     grammar = word("(tags ((p a)))", f"(def-fcg-cxn more ({body}))")
     for _ in range(USES_BEFORE_SHORTCUT + 2):
         assert grammar.comprehend("a").applied == ["word", "more"]
+
+
+def test_a_negation_among_feature_value_pairs_stores_nothing():
+    structure = word("(pairs ((a b)) ((not (c d))))").comprehend("a").node.structure
+    assert structure.unit("a@1")["pairs"] == ((("a", "b"),),)
