@@ -140,7 +140,9 @@ class Plan:
             )
         if hashed or unit != "root" or entry.name != self.direction.input:
             return hashed
-        return type(entry.value) is Unordered and all(type(t) is tuple for t in entry.value.term)
+        return type(entry.value) is Unordered and all(
+            type(t) is tuple and t for t in entry.value.term
+        )
 
     def _read_facts(self, entry: Entry, role: Role | None) -> None:
         if type(entry.value) is not Unordered:

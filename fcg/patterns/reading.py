@@ -66,9 +66,10 @@ def _read_value(
     if kind == "default" and all(len(item) == 1 for item in lists):
         return Unordered(tuple(map(Whole, rest)))  # names without values, as in (referent (?x))
     if kind == "set-of-feature-value-pairs":
+        negated = [b for item in lists if is_negation(item) for b in item[1:]]
         return Unordered(
             tuple(_read_bundle(item, types) for item in lists if not is_negation(item)),
-            tuple(_read_bundle(b, types) for item in rest if is_negation(item) for b in item[1:]),  # type: ignore[arg-type]
+            tuple(_read_bundle(b if type(b) is tuple else (b,), types) for b in negated),
         )
     if len(rest) == 1 and is_negation(rest[0]) and type(rest[0][1]) is not tuple:
         return Not(tuple(map(Whole, rest[0][1:])))

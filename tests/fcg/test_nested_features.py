@@ -1,8 +1,9 @@
-"""Shortcuts and waiting construction sets, where a variable stands for nested features."""
+"""Shortcuts, waiting construction sets, and values that are nested or oddly written."""
 
 import pytest
 
 import dsl
+from fcg import GrammarError
 from fcg.compiler.family import USES_BEFORE_SHORTCUT
 
 TEXT = """
@@ -81,3 +82,19 @@ def test_a_shortcut_tells_predicates_of_different_lengths_apart(body):
 def test_a_negation_among_feature_value_pairs_stores_nothing():
     structure = word("(pairs ((a b)) ((not (c d))))").comprehend("a").node.structure
     assert structure.unit("a@1")["pairs"] == ((("a", "b"),),)
+
+
+def test_an_atom_under_not_among_feature_value_pairs_is_refused():
+    with pytest.raises(GrammarError, match=r"expected a feature .* found 3"):
+        word("(pairs (not 3))")
+
+
+def test_an_empty_predicate_in_root_matches_nothing():
+    grammar = word("", "(def-fcg-cxn more ((?u (cat v)) <- (root -- (form (())))))")
+    assert grammar.comprehend("a").applied == ["word"]
+
+
+def test_an_atom_that_overwrites_the_input_is_refused():
+    more = '(def-fcg-cxn more ((root (form ?x >> foo)) <- (?w -- (HASH form ((string ?w "b"))))))'
+    with pytest.raises(GrammarError, match="adds foo to root"):
+        word("", more).comprehend("b c")
