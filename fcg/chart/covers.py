@@ -143,4 +143,5 @@ class Fewest:
     def cost(self, label: Label, left: float, right: float) -> float:
         if type(label) is Application:
             return left + right - 1e-6
-        return left + right + (1e6 if label is _SKIPPED else label == ())
+        is_phrase = label == ()  # `partial` gives this label to each phrase of a cover
+        return left + right + (1e6 if label is _SKIPPED else is_phrase)

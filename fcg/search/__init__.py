@@ -1,1 +1,1 @@
-"""The search: a greedy dive, then, if that is not enough, a complete search guided by a chart."""
+"""The search: a greedy dive, then, if that is not enough, a complete search with a forecast."""

@@ -80,7 +80,7 @@ class Goal:
         return mask
 
     def structural(self, node: Node) -> bool:
-        """The tests that do not look at the output, other than that nothing more applies."""
+        """The tests on the input and the top unit. The caller tests that nothing more applies."""
         structure = node.structure
         if self.impossible or structure.present & self.required(structure.root, node.direction):
             return False
