@@ -58,7 +58,7 @@ class Vocabulary:
                     else [c.atoms[place] for c in cards]
                 )
                 if counter is self.texts and "lexicon" in vars(self):
-                    for text in dict.fromkeys(atoms).keys() - counter.keys():
+                    for text in [atom for atom in dict.fromkeys(atoms) if atom not in counter]:
                         self.lexicon.add(text)
                 counter.update(atoms)
         self._check_lexicon([])
