@@ -174,7 +174,8 @@ def best_partial(fresh_problem: Callable[[], Problem]) -> list[Node]:
         with suppress(Unpackable):
             forest = covers.partial(problem, root, Spans(problem, Automaton.of(problem), root))
             replay = Replay(problem)
-            nodes = (replay(trees(derivation)) for derivation in forest.ranked(covers.Fewest()))
+            deepest = problem.settings.max_depth - 1
+            nodes = (replay(trees(found)[:deepest]) for found in forest.ranked(covers.Fewest()))
             least = shortfall(problem, first := next(nodes))
             rest = takewhile(lambda node: shortfall(problem, node) == least, nodes)
             return [first, *islice(rest, MAX_PARTIAL - 1)]
