@@ -13,7 +13,7 @@ from fcg.logic import Predicate, Real, Term, Text, show
 
 _OURS = (
     "max-seconds", "world", "fold-case", "language", "distinct-variables", "punctuation",
-    "end-mark", "top", "ranking",
+    "end-mark", "top", "ranking", "repairs",
 )  # fmt: skip
 
 
@@ -62,6 +62,8 @@ def babel_losses(grammar: Grammar, system: str) -> list[str]:
         losses.append(f"{system} does not read (regex ...) in a character sequence.")
     if settings.top:
         losses.append(f"{system} does not test what the top unit is.")
+    if settings.repairs:
+        losses.append(f"{system} does not have this grammar's repairs.")
     if settings.ranking == "weights":
         losses.append(f"{system} does not rank solutions by their weights.")
     if any(

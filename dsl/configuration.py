@@ -8,6 +8,7 @@ from typing import Any
 from dsl.constructions import FormError, brief, number, suggestion, symbols, unquote
 from fcg import GOAL_TESTS, Settings
 from fcg.logic import Dotted, Real, Term, Text
+from fcg.repairs.builtin import REPAIRS
 
 FORMAT = 1
 Warn = Callable[[str, Term], None]
@@ -83,6 +84,7 @@ VALUES = {
     "fold-case": ("fold_case", "flag"),
     "language": ("language", "string"),
     "top": ("top", "features"),
+    "repairs": ("repairs", "costs"),
     "punctuation": ("punctuation", "string"),
     "end-mark": ("end_mark", "string"),
     "input-features": ("input_features", "symbols"),
@@ -131,6 +133,12 @@ _HEURISTICS = (
     "cxn-sets",
     "prefer-local-bindings",
 )
+_WRITERS: dict[str, Callable[[Any], Term]] = {
+    "flag": lambda on: "t" if on else (),
+    "string": Text,
+    "number": Real,
+    "costs": lambda costs: tuple([(name, Real(cost)) for name, cost in costs]),
+}
 _KEYS = (*MODES, *VALUES, *ACCEPTED, "node-tests", "holophrase-format")
 
 
@@ -191,6 +199,8 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
                 f"expected features, as in (:{key} (cat sentence)), found {brief(value)}"
             )
         return {field: value}
+    if kind == "costs":
+        return {field: _repairs(value, entry, warn)}
     if key == "language" and type(single) is str:
         return {field: single}
     if kind == "flag":
@@ -202,6 +212,23 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
     if type(single) is not (Text if kind == "string" else str):
         raise FormError(f":{key} takes a {kind}, not {brief(single)}")
     return {field: single.value if type(single) is Text else single}
+
+
+def _repairs(value: Term, entry: Term, warn: Warn) -> tuple[tuple[str, float], ...]:
+    costs = {}
+    for item in value if type(value) is tuple else (value,):
+        match item:
+            case str():
+                costs[item] = 1.0
+            case (str() as name, cost) if number(cost, f"the cost of {name}") > 0:
+                costs[name] = number(cost, name)
+            case _:
+                found = brief(item)
+                raise FormError(
+                    f"expected a repair and a cost above 0, as in (skip-word 2): {found}"
+                )
+    _names(tuple(costs), tuple(REPAIRS), "repair", "Python must supply it", entry, warn)
+    return tuple(costs.items())
 
 
 def _names(
@@ -236,7 +263,4 @@ def configuration(settings: Settings) -> Iterator[tuple[str, Term]]:
             yield key, value
     for key, (field, kind) in VALUES.items():
         if (value := getattr(settings, field)) != getattr(default, field):
-            written = {"flag": lambda on: "t" if on else (), "string": Text, "number": Real}.get(
-                kind
-            )
-            yield key, written(value) if written else value
+            yield key, _WRITERS[kind](value) if kind in _WRITERS else value

@@ -112,9 +112,8 @@ def _feature_types(types: Mapping[str, FeatureType]) -> Iterator[str]:
 
 def is_keyword(key: str, value: Term) -> bool:
     """Babel tells keywords from symbols in a setting: sets, predicates and flags are symbols."""
-    return not (
-        key.endswith("-order") or key in ("world", "form-predicates", "top") or value == "t"
-    )
+    plain = ("world", "form-predicates", "top", "repairs")
+    return not (key.endswith("-order") or key in plain or value == "t")
 
 
 def _entry(entry: tuple[str, Term]) -> str:

@@ -9,6 +9,7 @@ from fcg.example import Example
 from fcg.form import tokenise
 from fcg.grammar import Grammar
 from fcg.processing import Options
+from fcg.repairs.fixes import Diagnostic, Fix, Repair
 from fcg.result import Result, Solutions
 from fcg.search.goals import GOAL_TESTS
 from fcg.search.node import Node
@@ -22,11 +23,13 @@ __all__ = [
     "ConditionalUnit",
     "Construction",
     "ContributingUnit",
+    "Diagnostic",
     "Direction",
     "Example",
     "Extensions",
     "FcgError",
     "FeatureType",
+    "Fix",
     "Grammar",
     "GrammarError",
     "GrammarWarning",
@@ -36,6 +39,7 @@ __all__ = [
     "Options",
     "Phrase",
     "Position",
+    "Repair",
     "Result",
     "Settings",
     "Solutions",

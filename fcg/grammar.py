@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from typing import Any, Unpack
 
 from fcg.categories import CategorialNetwork
@@ -126,6 +127,14 @@ class Grammar:
             self._added = card.order = self._added + 1
         for index in self._indexes.values():
             index.add(cards)
+
+    def with_constructions(self, constructions: Iterable[Construction]) -> Grammar:
+        """A view with these constructions too, for use while this grammar stays as it is."""
+        other = copy(self)
+        other._cards, other._shapes = dict(self._cards), dict(self._shapes)
+        for cxn in constructions:
+            other.add(cxn)
+        return other
 
     def remove(self, name: str) -> Construction:
         card = self._cards.pop(name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
@@ -27,6 +28,9 @@ from fcg.logic import (
     variables,
 )
 from fcg.patterns import Context, Unordered, Whole
+from fcg.repairs.choosing import attempts
+from fcg.repairs.diagnostics import diagnosed
+from fcg.repairs.fixes import Repair
 from fcg.result import Result, Status
 from fcg.root import Root, TextRoot, check_size
 from fcg.search.budget import Budget, LimitReached
@@ -45,6 +49,7 @@ Test: TypeAlias = Callable[[Node], bool]
 class Options(TypedDict, total=False):
     seed: int | None  # breaks ties at random, for variety
     goals: Sequence[str | Test]  # in place of the grammar's goal tests
+    repairs: bool  # False turns the grammar's repairs off
     max_nodes: int
     max_depth: int
     max_seconds: float
@@ -82,6 +87,7 @@ class Processing:
         self._start = self._starts[0][0]
         self._problem: Problem | None = None
         self._found = 0
+        self._repairs: Sequence[Repair] = ()
         self._unwritable: Node | None = None
         self._meanings: dict[int, list[Network]] = {}
         self._utterances: set[tuple[str, ...]] = set()
@@ -216,6 +222,40 @@ class Processing:
                 self._budget.restart_clock()
 
     def results(self) -> Iterator[Result]:
+        yield from self._routine()
+        budget, root = self._budget, self._start.root
+        wanted = budget.settings.repairs and self._options.get("repairs", True)
+        if wanted and isinstance(root, TextRoot) and not (self._found or budget.reached):
+            with suppress(LimitReached):
+                yield from self._repaired(root)
+
+    def _repaired(self, root: TextRoot) -> Iterator[Result]:
+        """The solutions of the first mended utterance that has any."""
+        budget, forward = self._budget, self._direction
+        options: Options = {**self._options, "repairs": False}
+        options.pop("observer", None)
+
+        def mended(repairs: Sequence[Repair], utterance: Any) -> Processing:
+            added = [cxn for repair in repairs for cxn in repair.fix.constructions]
+            grammar = self._grammar.with_constructions(added) if added else self._grammar
+            return Processing(grammar, forward, utterance, options)
+
+        words = diagnosed(self._grammar, root, budget.check_time)
+        for utterance, repairs in attempts(
+            lambda repairs: mended(repairs, self._input).problem(budget=budget), words
+        ):
+            cost = sum([repair.cost for repair in repairs])
+            for result in (trial := mended(repairs, utterance)).results():
+                result.status, result.input, result.repairs = "repaired", self._input, repairs
+                result.weight = None if result.weight is None else round(result.weight - cost, 9)
+                self._repairs = repairs
+                yield result
+            budget.reached = trial._budget.reached
+            if self._repairs or budget.reached:
+                return
+            budget.check_time()
+
+    def _routine(self) -> Iterator[Result]:
         self._budget.restart_clock()
         for node in self.nodes():
             result = Result("ok", self._input, nodes=self._budget.nodes, ends=[node])
@@ -240,10 +280,15 @@ class Processing:
 
     def summary(self) -> Result:
         budget = self._budget
-        status: Status = "limit" if budget.reached else "ok" if self._found else "no-solution"
-        tokens, nodes = self._tokens(None), budget.nodes
+        found: Status = "ok" if self._found else "repaired" if self._repairs else "no-solution"
         return Result(
-            status, self._input, None, None, None, tokens, nodes, budget.reached, ends=self._ends
+            "limit" if budget.reached else found,
+            self._input,
+            tokens=self._tokens(None),
+            nodes=budget.nodes,
+            limit=budget.reached,
+            ends=self._ends,
+            repairs=self._repairs,
         )
 
     def _ends(self) -> list[Node]:
@@ -284,7 +329,9 @@ class Processing:
     def _re_enters(self, node: Node) -> bool:
         """Whether the utterance is understood as part of the input, with no two things confused."""
         rendered = self._render(node) if self._direction is Direction.FORMULATION else None
-        heard = self._grammar.comprehend(rendered.pieces).meaning if rendered else None
+        heard = (
+            self._grammar.comprehend(rendered.pieces, repairs=False).meaning if rendered else None
+        )
         if heard is None:
             return False
         meant = tuple([term for _, term in self._start.root.facts["meaning"]])

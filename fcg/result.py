@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from fcg.convert import network_graph, to_json
 from fcg.logic import Network, Term
+from fcg.repairs.fixes import Repair
 from fcg.search.node import Node
 
 if TYPE_CHECKING:
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 
 JSON_VERSION = 1
 
-Status: TypeAlias = Literal["ok", "no-solution", "limit"]
+Status: TypeAlias = Literal["ok", "repaired", "no-solution", "limit"]
+SOLVED = ("ok", "repaired")
 
 
 @dataclass(slots=True)
@@ -34,6 +36,7 @@ class Result:
     ends: Sequence[Node] | Callable[[], Sequence[Node]] = field(
         default=(), repr=False, compare=False
     )
+    repairs: Sequence[Repair] = ()  # what was done to the input, if the status is "repaired"
 
     @property
     def analyses(self) -> Sequence[Node]:
@@ -48,7 +51,7 @@ class Result:
         return self.analyses[0] if self.analyses else None
 
     def __bool__(self) -> bool:
-        return self.status == "ok"
+        return self.status in SOLVED
 
     @property
     def applied(self) -> list[str]:
@@ -69,6 +72,7 @@ class Result:
             "nodes": self.nodes,
             "limit": self.limit,
             **({} if self.weight is None else {"weight": self.weight}),
+            **({"repairs": [repair.to_json() for repair in self.repairs]} if self.repairs else {}),
         }
 
     def to_networkx(self) -> networkx.MultiDiGraph[Term]:

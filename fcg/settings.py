@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -12,6 +12,8 @@ from fcg.construction import Feature, FeatureType
 from fcg.logic import Bindings, Predicate, Term
 
 if TYPE_CHECKING:
+    from fcg.grammar import Grammar
+    from fcg.repairs.fixes import Diagnostic, Fix
     from fcg.search.node import Node
 
 ESSENTIAL_FEATURE_TYPES = {
@@ -67,6 +69,8 @@ class Settings:
     max_depth: int = 2_000
     max_seconds: float = 5.0
 
+    repairs: tuple[tuple[str, float], ...] = ()  # each with its cost
+
     world: str | None = None
 
     @cached_property
@@ -87,6 +91,7 @@ class Extensions:
     goal_tests: dict[str, Callable[[Node], bool]] = field(default_factory=dict)
     heuristics: dict[str, Callable[[Node], float]] = field(default_factory=dict)
     attachments: dict[str, Attachment] = field(default_factory=dict)
+    repairs: dict[str, Callable[[Grammar, Diagnostic], Iterable[Fix]]] = field(default_factory=dict)
     de_render: Callable[[Any], Units] | None = None
     render: Callable[[Node], Sequence[str] | None] | None = None
     read_meaning: Callable[[str], Sequence[Predicate]] | None = None

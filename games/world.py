@@ -83,4 +83,4 @@ def answer(result: Result, scene: Any, world: World) -> Answer:
     if len(answers) != 1:
         reason = f"it has {len(answers) or 'no'} answer{'s' if answers else ''} in this scene"
         return Answer("no-solution", None, reason, result)
-    return Answer("ok", world.spell(answers[0]), None, result)
+    return Answer(result.status, world.spell(answers[0]), None, result)

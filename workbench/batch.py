@@ -9,6 +9,8 @@ from typing import Any, Protocol
 
 import click
 
+from fcg.result import SOLVED
+
 MAX_LINE = 1 << 20
 Record = dict[str, Any]
 
@@ -71,13 +73,14 @@ def run(
         records = counted(records)
     failed = False
     for record in records:
-        failed = failed or record["status"] != "ok"
+        failed = failed or record["status"] not in SOLVED
         if as_json:
             click.echo(json.dumps(record, ensure_ascii=False))
             continue
+        done = ", ".join(repair["done"] for repair in record.get("repairs", ()))
         for line in job.show(record):
-            click.echo(line)
-        if record["status"] != "ok":
+            click.echo(f"{line}  ; repaired: {done}" if done else line)
+        if record["status"] not in SOLVED:
             # Among many, a failure keeps its line, so that output and input stay side by side.
             reason = record["reason"]
             click.echo(f"; {' '.join(reason.splitlines()[:1])}" if many else reason, err=not many)

@@ -28,7 +28,8 @@ def _listed(items: Sequence[str], separator: str = " ") -> str:
 def outcome(result: Result, weighed: bool = False) -> str:
     """A solution: its meaning, or its text."""
     text = show(result.meaning or ()) if result.text is None else result.text
-    return text + f"  ; weight {result.weight}" * (weighed and result.weight is not None)
+    text += f"  ; weight {result.weight}" * (weighed and result.weight is not None)
+    return text + f"  ; repaired: {', '.join(map(str, result.repairs))}" * bool(result.repairs)
 
 
 def _shown(term: Term) -> str:

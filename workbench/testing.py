@@ -41,7 +41,7 @@ class TestRun:
         grammar, kind, meaning = self._grammar, example.kind, example.meaning or Network()
         if kind == "says":
             return self._says(meaning, example.utterance)
-        readings = grammar.comprehend_all(example.utterance)
+        readings = grammar.comprehend_all(example.utterance, repairs=False)
         if kind == "means":
             return self._among(
                 readings, lambda r: same_meaning(r.meaning or (), meaning), "it means"

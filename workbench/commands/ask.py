@@ -52,6 +52,8 @@ class Asker:
                 raise
             return self.failed(item, f"a primitive failed: {describe(error)}")
         record = self._record(question.text, answer.status, answer.answer)
+        if repairs := answer.comprehension.repairs:
+            record["repairs"] = [repair.to_json() for repair in repairs]
         if answer.reason:
             understood = answer.comprehension
             record["reason"] = (

@@ -14,6 +14,7 @@ import click
 import dsl
 from fcg import Direction, FcgError, Grammar, Options, Result
 from fcg.logic import show
+from fcg.result import SOLVED
 from workbench import batch, failures
 from workbench.batch import Record
 from workbench.commands import options
@@ -63,7 +64,8 @@ class Processor:
         except FcgError as error:
             return self.failed(item, str(error))
         summary = search.summary
-        status = "ok" if len(results) == self.most and count is not None else summary.status
+        complete = len(results) == self.most and count is not None
+        status = results[0].status if complete else summary.status
         record = {
             "input": item,
             "status": status,
@@ -78,7 +80,9 @@ class Processor:
             record["count"] = count
         if grammar.settings.ranking == "weights":
             record["weights"] = [result.weight for result in results]
-        if status != "ok":
+        if summary.repairs:
+            record["repairs"] = [repair.to_json() for repair in summary.repairs]
+        if status not in SOLVED:
             record["reason"] = failures.reason(summary, grammar)
         if self.why_not and (ends := (results[0] if results else summary).analyses):
             accounts = (failures.why_not(grammar, grammar[name], ends) for name in self.why_not)
@@ -136,6 +140,7 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         help="What does the unification.",
     )
     @click.option("--seed", type=int, metavar="N", help="Break ties at random, for variety.")
+    @click.option("--repairs/--no-repairs", default=None, help="Use the grammar's repairs, or not.")
     @options.limits
     @options.parallel
     @options.encoding

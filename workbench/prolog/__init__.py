@@ -28,7 +28,7 @@ def load(source: str) -> _Handle:
 def search(handle: _Handle, kind: str, given: Any) -> _Handle:
     grammar: Grammar = handle.held
     if kind == "meanings":
-        return _Handle(grammar.comprehend_all(given))
+        return _Handle(grammar.comprehend_all(given, repairs=False))
     meaning = _as_lists(decode(given))
     return _Handle(grammar.formulate_all([p if type(p) is tuple else (p,) for p in meaning]))
 
