@@ -3,14 +3,20 @@
 from dsl.amr import from_penman, is_penman, to_penman
 from dsl.babel import dumps_lisp, lisp_losses
 from dsl.files import locate, save, shipped
+from dsl.notations import NOTATIONS, Notation
 from dsl.numbers import read_number, read_numbers
 from dsl.ofef import dumps_ofef, ofef_losses
 from dsl.opening import load, loads
+from dsl.pairs import Corpus, Pair, read_pairs
 from dsl.reader import read, read_meaning
 from dsl.tables import read_rows, read_table
 from dsl.writer import dump, dumps, show_construction
 
 __all__ = [
+    "NOTATIONS",
+    "Corpus",
+    "Notation",
+    "Pair",
     "dump",
     "dumps",
     "dumps_lisp",
@@ -26,6 +32,7 @@ __all__ = [
     "read_meaning",
     "read_number",
     "read_numbers",
+    "read_pairs",
     "read_rows",
     "read_table",
     "save",

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from dsl.constructions import FormError, brief, number, suggestion, symbols, unquote
+from dsl.notations import NOTATIONS, STYLES
 from fcg import GOAL_TESTS, Settings
 from fcg.logic import Dotted, Real, Term, Text
 
@@ -79,6 +80,7 @@ MODES: dict[str, dict[str, dict[str, Any]]] = {
 # For the other keys, the setting and the kind of its value.
 VALUES = {
     "world": ("world", "symbol"),
+    "notation": ("notation", "symbols"),
     "order-facts": ("order_facts", "symbols"),
     "fold-case": ("fold_case", "flag"),
     "language": ("language", "string"),
@@ -181,6 +183,10 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
         consequence = "it is left out" if lisp else "Python must supply it"
         names = _names(value, GOAL_TESTS, "goal test", consequence, entry, warn)
         return {field: tuple([name for name in names if name in GOAL_TESTS or not lisp])}
+    if key == "notation":
+        known = (*NOTATIONS, *STYLES)
+        names = _names(value, known, "notation", "it is ignored", entry, warn)
+        return {field: tuple([name for name in names if name in known])}
     if key == "heuristics":
         return {field: _names(value, _HEURISTICS, "heuristic", "Python may supply it", entry, warn)}
     if kind == "symbols":

@@ -9,7 +9,7 @@ from typing import Any
 
 from dsl.constructions import Form, mend_arrow, mend_features, read_construction
 from dsl.names import Names
-from dsl.reader import read_meaning
+from dsl.notations import Notation
 from fcg import (
     CategorialNetwork,
     Construction,
@@ -85,7 +85,7 @@ class Draft:
     def _completed(self, grammar: Grammar) -> Grammar:
         grammar.categories, grammar.networks = self.categories, self.networks
         grammar.entities, grammar.examples = self.entities, self.examples
-        grammar.extensions.read_meaning = read_meaning
+        grammar.extensions.read_meaning = Notation.of(grammar.settings).read_typed
         return grammar
 
 

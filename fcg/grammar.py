@@ -146,7 +146,8 @@ class Grammar:
             return self.networks[name]
         if self.extensions.read_meaning is None:
             raise InputError("this grammar cannot read text: pass dsl.read_meaning(text) instead")
-        return Network(self.extensions.read_meaning(text))
+        meaning = self.extensions.read_meaning(text)
+        return meaning if isinstance(meaning, Network) else Network(meaning)
 
     def comprehend(self, utterance: Utterance, **options: Unpack[Options]) -> Result:
         """The first meaning of a text, a list of tokens, or an initial structure."""

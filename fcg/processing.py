@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
@@ -15,6 +16,7 @@ from fcg.form.scope import render_scoped
 from fcg.logic import (
     PYTHON,
     Backend,
+    Lattice,
     Network,
     Predicate,
     Term,
@@ -28,7 +30,7 @@ from fcg.logic import (
 )
 from fcg.patterns import Context, Unordered, Whole
 from fcg.result import Result, Status
-from fcg.root import Root, TextRoot, check_size
+from fcg.root import MAX_FACTS, Root, TextRoot, check_size
 from fcg.search.budget import Budget, LimitReached
 from fcg.search.node import Node
 from fcg.search.problem import Problem
@@ -100,8 +102,12 @@ class Processing:
         if isinstance(given, Mapping):
             yield self._structure_of(given), None
             return
-        for meaning, test in readings(_predicates(given), self._index):
-            yield self._structure(Root.of({"meaning": meaning}), {"root": {}}), test
+        meaning, names = _predicates(given), self._index.vocabulary.predicates
+        shortcuts = (
+            [*islice(given.shortcuts(names), MAX_FACTS)] if isinstance(given, Lattice) else ()
+        )
+        for root, test in readings(meaning, self._index, shortcuts):
+            yield self._structure(root, {"root": {}}), test
 
     def _de_render(self, utterance: str | Sequence[str]) -> TextRoot:
         words, settings = self._index.vocabulary, self._budget.settings

@@ -68,6 +68,7 @@ class Settings:
     max_seconds: float = 5.0
 
     world: str | None = None
+    notation: tuple[str, ...] = ()  # in which `dsl` reads and writes its meanings, and the style
 
     @cached_property
     def types(self) -> FeatureTypes:

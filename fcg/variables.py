@@ -7,26 +7,29 @@ in, a second search follows, with real variables.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 from fcg.compiler.index import Index
 from fcg.compiler.plan import Plan
-from fcg.logic import Predicate, Term, Var, fresh, leaves, rename, variables, walk
+from fcg.logic import Predicate, Shortcut, Term, Var, fresh, leaves, rename, variables, walk
+from fcg.root import Root
 from fcg.search.node import Node
 
-Reading: TypeAlias = tuple[tuple[Predicate, ...], Callable[[Node], bool] | None]
+Reading: TypeAlias = tuple[Root, Callable[[Node], bool] | None]
 
 
-def readings(meaning: tuple[Predicate, ...], index: Index) -> Iterator[Reading]:
-    """The predicates for each search, and the test that its solutions must pass.
+def readings(
+    meaning: tuple[Predicate, ...], index: Index, shortcuts: Sequence[Shortcut] = ()
+) -> Iterator[Reading]:
+    """The input for each search, and the test that its solutions must pass.
 
     The predicates are sorted, so that the order in which they are given changes nothing.
     """
     constants: dict[Var, Term] = {}
     taken: dict[str, int] = {}
     frozen, symbols_only = [], True
-    for predicate in meaning:
+    for predicate in (*meaning, *(predicate for predicate, _ in shortcuts)):
         items = []
         for item in predicate:
             if type(item) is not str:
@@ -40,7 +43,12 @@ def readings(meaning: tuple[Predicate, ...], index: Index) -> Iterator[Reading]:
         frozen.append(tuple(items))
     keys = frozen if symbols_only else [*map(repr, frozen)]
     order = sorted(range(len(meaning)), key=keys.__getitem__)
-    yield tuple([frozen[i] for i in order]), None
+    facts = [(1 << place, frozen[i]) for place, i in enumerate(order)]
+    if shortcuts:
+        masks = {i: 1 << place for place, i in enumerate(order)}
+        for (_, replaced), predicate in zip(shortcuts, frozen[len(meaning) :], strict=True):
+            facts.append((sum([masks[i] for i in replaced]), predicate))
+    yield Root({"meaning": facts}, len(meaning)), None
 
     distinct = index.settings.distinct_variables
     if not constants or distinct:
@@ -57,7 +65,7 @@ def readings(meaning: tuple[Predicate, ...], index: Index) -> Iterator[Reading]:
             return distinct is False
         return any(type(value) is not Var for value in values)
 
-    yield rename(tuple([meaning[i] for i in order]), real), is_news
+    yield Root.of({"meaning": rename(tuple([meaning[i] for i in order]), real)}), is_news
 
 
 def _fills_variables(index: Index) -> bool:

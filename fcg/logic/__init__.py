@@ -2,7 +2,7 @@
 
 from fcg.logic.facts import Facts, query
 from fcg.logic.generalisation import Generalisation, anti_unify, anti_unify_networks
-from fcg.logic.networks import Network, connected, equivalent, fingerprint, tidy
+from fcg.logic.networks import Lattice, Network, Shortcut, connected, equivalent, fingerprint, tidy
 from fcg.logic.subsumption import match, subsumes
 from fcg.logic.terms import (
     MAX_DEPTH,
@@ -35,10 +35,12 @@ __all__ = [
     "Dotted",
     "Facts",
     "Generalisation",
+    "Lattice",
     "Linked",
     "Network",
     "Predicate",
     "Real",
+    "Shortcut",
     "Term",
     "Text",
     "Var",

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
+from typing import TypeAlias
 
 from fcg.logic.terms import (
     Bindings,
@@ -26,6 +27,22 @@ class Network(tuple[Predicate, ...]):
 
     def __repr__(self) -> str:
         return show(self)
+
+
+Shortcut: TypeAlias = tuple[Predicate, Iterable[int]]
+
+
+class Lattice(Network):
+    """A network that can be put in other ways too, as a text can be cut into other tokens."""
+
+    __slots__ = ()
+
+    def shortcuts(self, names: Container[Term]) -> Iterable[Shortcut]:
+        """Further predicates, each with the indexes of those that it may be formulated in place of.
+
+        Only the predicates with these `names` are of any use.
+        """
+        return ()
 
 
 def tidy(predicates: Iterable[Term], bindings: Bindings) -> Network:

@@ -17,7 +17,7 @@ from fcg.logic import show
 from workbench import batch, failures
 from workbench.batch import Record
 from workbench.commands import options
-from workbench.meanings import read_meaning
+from workbench.meanings import read_meaning, written_meaning
 
 
 @dataclass
@@ -74,6 +74,10 @@ class Processor:
             record["tokens"] = list((results[0] if results else summary).tokens)
         else:
             record["texts"] = [result.text for result in results]
+        if forward and grammar.settings.notation:
+            record["written"] = [
+                written_meaning(grammar, result.meaning or ()) for result in results
+            ]
         if self.counts:
             record["count"] = count
         if grammar.settings.ranking == "weights":
@@ -106,6 +110,8 @@ class Processor:
 
     def show(self, record: Record) -> list[str]:
         lines = record["texts" if "texts" in record else "solutions"]
+        if "written" in record and not self.penman:
+            lines = [text or line for text, line in zip(record["written"], lines, strict=True)]
         if self.most != 1 and "weights" in record:
             lines = [
                 f"{line}  ; weight {w}" for line, w in zip(lines, record["weights"], strict=True)

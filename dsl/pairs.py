@@ -1,0 +1,130 @@
+"""A corpus of utterances with their meanings: CSV, TSV or JSON lines, plain or gzipped."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dsl.files import read_text
+from dsl.notations import Notation
+from dsl.streams import ending
+from dsl.tables import MAX_BYTES, read_rows
+from fcg import InputError
+from fcg.logic import Network
+
+# What a header or a JSON object may call the two, the best name first.
+UTTERANCE = ("utterance", "sentence", "question", "command", "text", "input", "source")
+MEANING = ("meaning", "logical form", "logical_form", "program", "output", "target")
+
+
+class Pair(NamedTuple):
+    utterance: str
+    meaning: Network
+    written: str = ""  # the meaning as the file has it
+    place: str = ""  # FILE:LINE
+    rest: tuple[str, ...] = ()  # the further cells of its row
+
+
+class Corpus(NamedTuple):
+    notation: Notation
+    pairs: list[Pair]
+    faults: list[str]  # a message with its place for each row that was left out
+
+
+class _Row(NamedTuple):
+    place: str
+    utterance: str = ""
+    written: str = ""
+    rest: tuple[str, ...] = ()
+    fault: str = ""
+
+
+def read_pairs(
+    paths: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
+    notation: Notation | str | None = None,
+    encoding: str = "utf-8",
+) -> Corpus:
+    """The pairs of one file or several. Unless it is given, the notation is told from them.
+
+    A bad row is left out, and listed in `faults`. If most rows are bad, that is an `InputError`.
+    """
+    files = [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
+    rows = [row for path in files for row in _rows(path, encoding)]
+    if not isinstance(notation, Notation):
+        notation = Notation.guessed([row.written for row in rows if row.written], notation)
+    corpus = Corpus(notation, [], [])
+    known: dict[str, Network] = {}
+    for place, utterance, written, rest, fault in rows:
+        if not fault and not (utterance and written):
+            fault = f"this row has no {'meaning' if utterance else 'utterance'}"
+        try:
+            if not fault and written not in known:
+                known[written] = notation.read(written)
+        except InputError as error:
+            fault = f"its meaning is not in the notation {notation.name}: {error.message}"
+            if rest and written.count("(") > written.count(")"):
+                fault += "; a cell with a comma in it needs quotes around it"
+        if fault:
+            corpus.faults.append(f"{place}: {fault}")
+        else:
+            corpus.pairs.append(Pair(utterance, known[written], written, place, rest))
+    if len(corpus.faults) > len(corpus.pairs):
+        raise InputError(f"{corpus.faults[0]} ({len(corpus.faults)} of {len(rows)} rows are bad)")
+    return corpus
+
+
+def _rows(path: Path, encoding: str) -> list[_Row]:
+    read = _objects if ending(path) in (".jsonl", ".ndjson") else _cells
+    if not (rows := [*read(path, encoding)]):
+        raise InputError(f"{path}: expected rows of an utterance and its meaning, but found none")
+    return rows
+
+
+def _cells(path: Path, encoding: str) -> Iterator[_Row]:
+    rows = read_rows(path, encoding)
+    start = next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), None)
+    if start is None:
+        if rows:
+            raise InputError(f"{path}:{rows[0].line}: expected two columns, utterance and meaning")
+        return
+    # What stands alone above the table is its title.
+    names = [cell.casefold() for cell in rows[start].cells]
+    first, second = [
+        next((names.index(name) for name in known if name in names), None)
+        for known in (UTTERANCE, MEANING)
+    ]
+    start += first is not None and second is not None
+    if first is None or second is None:
+        first = min(next(i for i, cell in enumerate(row.cells) if cell) for row in rows[start:])
+        second = first + 1
+        header = names[first] in UTTERANCE or names[second] in MEANING
+        start += header and "(" not in names[second]
+    for line, cells in rows[start:]:
+        cells = cells + [""] * (max(first, second) + 1 - len(cells))
+        rest = tuple([cell for i, cell in enumerate(cells) if i not in (first, second)])
+        yield _Row(f"{path}:{line}", cells[first], cells[second], rest)
+
+
+def _objects(path: Path, encoding: str) -> Iterator[_Row]:
+    text = read_text(path, encoding, InputError, MAX_BYTES).removeprefix("\ufeff")
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        place = f"{path}:{number}"
+        try:
+            given = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            yield _Row(place, fault=f"this line is not JSON: {getattr(error, 'msg', error)}")
+            continue
+        fields = {k.casefold(): v for k, v in given.items()} if isinstance(given, dict) else {}
+        utterance, meaning = [
+            next((fields[name] for name in known if name in fields), None)
+            for known in (UTTERANCE, MEANING)
+        ]
+        if isinstance(utterance, str) and isinstance(meaning, str):
+            yield _Row(place, utterance.strip(), meaning.strip())
+        else:
+            yield _Row(place, fault='expected an object with the strings "utterance" and "meaning"')
