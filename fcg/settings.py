@@ -72,6 +72,7 @@ class Settings:
     repairs: tuple[tuple[str, float], ...] = ()  # each with its cost
 
     world: str | None = None
+    notation: tuple[str, ...] = ()  # in which `dsl` reads and writes its meanings, and the style
 
     @cached_property
     def types(self) -> FeatureTypes:
