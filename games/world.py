@@ -32,6 +32,11 @@ class World:
         """This world with the entities that a grammar carries, such as grounded concepts."""
         return self if self.for_grammar is None else self.for_grammar(grammar)
 
+    def scenes_in(self, path: Path) -> Mapping[int, Any]:
+        if self.read_scenes is None:
+            raise InputError(f"the world {self.name} has no reader for scenes")
+        return self.read_scenes(path)
+
     def seeded_scene(self, seed: int) -> tuple[Any, bool]:
         """The scene of a seed, and whether it is made up. One that takes no chance is the world's
         only scene, such as its database."""

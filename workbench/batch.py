@@ -57,22 +57,28 @@ def process(job: Job, item: Any) -> Record:
     return job.failed(item, item.reason) if isinstance(item, BadLine) else job(item)
 
 
+def records(
+    job: Job, items: Iterable[Any], jobs: int, cluster: str | None, progress: bool
+) -> Iterator[Record]:
+    found: Iterator[Record] = (process(job, item) for item in items)
+    if jobs > 1 or cluster:
+        from workbench.parallel import in_parallel
+
+        found = in_parallel(job, items, jobs, cluster)
+    if progress:
+        from workbench.progress import counted
+
+        return counted(found)
+    return found
+
+
 def run(
     job: Job, items: Iterable[Any], as_json: bool, jobs: int, cluster: str | None, many: bool
 ) -> None:
     """Prints a record for each item, and exits with the status that they call for."""
-    if many and (jobs > 1 or cluster):
-        from workbench.parallel import in_parallel
-
-        records = in_parallel(job, items, jobs, cluster)
-    else:
-        records = (process(job, item) for item in items)
-    if many and sys.stderr.isatty() and not sys.stdout.isatty():
-        from workbench.progress import counted
-
-        records = counted(records)
+    progress = many and sys.stderr.isatty() and not sys.stdout.isatty()
     failed = False
-    for record in records:
+    for record in records(job, items, jobs if many else 1, cluster if many else None, progress):
         failed = failed or record["status"] not in SOLVED
         if as_json:
             click.echo(json.dumps(record, ensure_ascii=False))

@@ -19,6 +19,7 @@ COMMANDS = {
     "comprehend": "process",
     "formulate": "process",
     "ask": "ask",
+    "evaluate": "evaluate",
     "repl": "repl",
     "check": "check",
     "test": "test",

@@ -121,10 +121,8 @@ def ask(
         if job.made_up and not as_json:
             shown = f":\n{job.world.describe(seeded)}" if sys.stderr.isatty() else "."
             click.echo(f"No --scenes are given, so scene {job.scene} is made up{shown}", err=True)
-    elif job.world.read_scenes is None:
-        raise InputError(f"the world {job.world.name} has no reader for scenes")
     else:
-        job.scenes = job.world.read_scenes(scenes)
+        job.scenes = job.world.scenes_in(scenes)
         job.scene = next(iter(job.scenes)) if scene is None else scene
         if job.scene not in job.scenes:
             raise InputError(

@@ -15,6 +15,9 @@ encoding = click.option(
 as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object for each input."
 )
+repairs = click.option(
+    "--repairs/--no-repairs", default=None, help="Use the grammar's repairs, or not."
+)
 world = click.option(
     "--world", metavar="MODULE", help="A Python module or file that defines WORLD."
 )

@@ -146,7 +146,7 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         help="What does the unification.",
     )
     @click.option("--seed", type=int, metavar="N", help="Break ties at random, for variety.")
-    @click.option("--repairs/--no-repairs", default=None, help="Use the grammar's repairs, or not.")
+    @options.repairs
     @options.limits
     @options.parallel
     @options.encoding

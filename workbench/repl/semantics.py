@@ -50,9 +50,7 @@ def _scene(session: Session, text: str) -> None:
 @command("scenes", "FILE")
 def _scenes(session: Session, text: str) -> None:
     """Take scenes from a file, in place of made-up ones"""
-    if session.world.read_scenes is None:
-        raise InputError(f"the world {session.world.name} has no reader for scenes")
-    scenes = session.world.read_scenes(Path(os.path.expanduser(text)))
+    scenes = session.world.scenes_in(Path(os.path.expanduser(text)))
     session.scenes, session.scene_number = scenes, next(iter(scenes))
     session.say(f"{len(scenes)} scenes; now in scene {session.scene_number}")
 
