@@ -28,6 +28,7 @@ from dsl.files import locate, read_text, shipped, split_reference
 from dsl.ofef import read_ofef
 from dsl.phrases import expand_phrase
 from dsl.reader import Document
+from dsl.rows import arguments, is_table, rows_of, settle_form
 from dsl.templates import Allowance, Template, fill
 from fcg import GrammarError, GrammarWarning, Position
 from fcg.logic import Network, Real, Term, Text, dotted
@@ -81,6 +82,7 @@ class Loader:
         self._nested = False
         self._typed = False
         self._expanding = False  # the form in hand was made by a template
+        self._in_table = False  # the form in hand may hold cells
         self._document: Document
         self._position: Position
         self._forms: dict[str, Callable[[Form], object]] = {
@@ -88,7 +90,7 @@ class Loader:
             "def-fcg-cxn": self._construction,
             "def-phrase": self._phrase,
             "def-template": self._template,
-            "for-each": lambda form: self._expand(fill([form], {}, self._allowance)),
+            "for-each": self._for_each,
             "def-network": self._network,
             "def-tests": self._tests,
             "include": self._include,
@@ -181,7 +183,7 @@ class Loader:
             items = form if type(form) is tuple else ()
             head = items[0] if items else None
             if type(head) is str and head in self._forms:
-                self._forms[head](items)
+                self._forms[head](settle_form(items) if self._in_table else items)
             elif type(head) is str and head in self._templates:
                 self._expand(self._templates[head].expand(items[1:], self._allowance))
             elif document.lisp or lisp.is_lisp(form):
@@ -303,6 +305,22 @@ class Loader:
     def _expand(self, forms: Iterable[Term]) -> None:
         self._expanding = True
         self._read_all(forms)
+
+    def _for_each(self, form: Form) -> None:
+        if len(form) < 4 or not is_table(table := form[2]):
+            return self._expand(fill([form], {}, self._allowance))
+        path, names = self._beside(table[1]), form[1] if type(form[1]) is tuple else form[1:2]
+        text = read_text(path, self._encoding)
+        if str(path) not in self.texts:
+            self._allowance.earn(len(text) + 100 * text.count("\n"))
+        self.texts[str(path)], self.files[os.path.realpath(path)] = text, True
+        outer, in_table, self._in_table = self._position, self._in_table, True
+        try:
+            for position, cells in rows_of(path, text, self._encoding, names):
+                self._position = position
+                self._expand(fill(form[3:], arguments(table) | cells, self._allowance))
+        finally:
+            self._position, self._in_table = outer, in_table
 
     def _template(self, form: Form) -> None:
         template = Template.read(form)

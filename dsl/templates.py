@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from dsl.rows import Cell, is_table
 from fcg import GrammarError
 from fcg.logic import Dotted, Term, Text, Var, dotted, show
 
@@ -82,12 +83,17 @@ def fill(forms: Iterable[Term], values: dict[Term, Term], allowance: Allowance) 
             filled.append(_spell(form, values).lower())
         elif form.startswith("$") and len(form) > 1:
             value = _argument(form.removeprefix("$").removeprefix("@"), values)
+            value = _listed(value) if form[1] == "@" else value
             _charge(value, allowance)
             filled += value if form[1] == "@" and type(value) is tuple else (value,)
         else:
             filled.append(form)
     allowance.spend(len(filled) + 1)
     return filled
+
+
+def _listed(value: Term) -> Term:
+    return value.elements() if type(value) is Cell else value
 
 
 def _charge(value: Term, allowance: Allowance) -> None:
@@ -100,10 +106,12 @@ def _charge(value: Term, allowance: Allowance) -> None:
 
 
 def _for_each(form: tuple[Term, ...], values: dict[Term, Term], allowance: Allowance) -> list[Term]:
-    rows = fill(form[2:3], values, allowance)
+    rows = [*map(_listed, fill(form[2:3], values, allowance))]
     if len(form) < 4 or len(rows) != 1 or type(rows[0]) is not tuple:
         raise GrammarError("expected (for-each NAME (VALUE...) FORM...)")
     names, filled = form[1], []
+    if is_table(rows[0]):  # the loader reads the file, and needs the arguments that are in force
+        return [(*form[:2], (*rows[0], *values.items()), *form[3:])]
     for row in rows[0]:
         if type(names) is not tuple:
             bound = {names: row}

@@ -1,7 +1,7 @@
 """The examples of the grammar writer's pages, run in the order in which they are written.
 
-A fence `lisp NAME` adds to the file NAME; `console` is commands with their output; `text GRAMMAR`
-is a REPL session; `pycon` is a doctest. In output, ... stands for anything.
+A fence `lisp NAME`, `csv NAME` or `python NAME` adds to the file NAME; `console` is commands with
+their output; `text GRAMMAR` is a REPL session; `pycon` is a doctest. In output, ... is anything.
 """
 
 import doctest
@@ -38,7 +38,7 @@ def test_examples(page, tmp_path, monkeypatch):
         r"^```(\w+) ?(\S*)\n(.*?)^```", (DOCS / page).read_text("utf-8"), re.M | re.S
     )
     for kind, name, body in fences:
-        if kind == "lisp":
+        if kind == "lisp" or (kind in ("csv", "python") and name):
             assert name, f"this example is in no file:\n{body}"
             with Path(name).open("a", encoding="utf-8") as file:
                 file.write(body)
