@@ -93,6 +93,7 @@ VALUES = {
     "distinct-variables": ("distinct_variables", "flag"),
     "parse-goal-tests": ("comprehension_goals", "symbols"),
     "production-goal-tests": ("formulation_goals", "symbols"),
+    "skip-unknown-goal-tests": ("skip_unknown_goals", "flag"),
     "parse-order": ("comprehension_order", "symbols"),
     "production-order": ("formulation_order", "symbols"),
     "heuristics": ("heuristics", "symbols"),
@@ -188,9 +189,12 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
         return {}
     field, kind = VALUES[key]
     if key.endswith("goal-tests"):
-        consequence = "it is left out" if lisp else "Python must supply it"
+        consequence = (
+            "it is left out unless Python supplies it" if lisp else "Python must supply it"
+        )
         names = _names(value, GOAL_TESTS, "goal test", consequence, entry, warn)
-        return {field: tuple([name for name in names if name in GOAL_TESTS or not lisp])}
+        skips = lisp and not {*names} <= {*GOAL_TESTS}
+        return {field: names} | ({"skip_unknown_goals": True} if skips else {})
     if key == "notation":
         known = (*NOTATIONS, *STYLES)
         names = _names(value, known, "notation", "it is ignored", entry, warn)

@@ -132,6 +132,9 @@ class Loader:
     def warnings(self) -> list[GrammarWarning]:
         return self._warnings + self.draft.warnings
 
+    def keep_warnings(self, kept: list[GrammarWarning]) -> None:
+        self._warnings, self.draft.warnings = [], kept
+
     def choose(self, name: str | int | None) -> None:
         self.draft = choose(self._drafts, name)
         self._drafts = [self.draft]

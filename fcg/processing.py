@@ -38,6 +38,7 @@ from fcg.root import MAX_FACTS, Root, TextRoot, check_size
 from fcg.search.budget import Budget, LimitReached
 from fcg.search.node import Node
 from fcg.search.problem import Problem
+from fcg.settings import Units
 from fcg.solving import Solver, best_partial, obstacle
 from fcg.structure import Features, Structure, stored_value
 from fcg.variables import readings
@@ -102,18 +103,21 @@ class Processing:
                 given = self._grammar.meaning(given)
         elif extensions.de_render and not isinstance(given, Mapping):
             given = extensions.de_render(given)
-        elif isinstance(given, str) or not isinstance(given, Mapping):
-            yield self._structure(self._de_render(given), {"root": {}}), None
-            return
-        if isinstance(given, Mapping):
+            if not isinstance(given, Sequence | Mapping):
+                raise InputError(f"de_render must give text, tokens or units, not {given!r:.60}")
+        if not isinstance(given, str) and isinstance(given, Mapping):
             yield self._structure_of(given), None
+            return
+        units = _units(extensions.initial_units)
+        if self._direction is Direction.COMPREHENSION:
+            yield self._structure(self._de_render(given), units), None
             return
         meaning, names = _predicates(given), self._index.vocabulary.predicates
         shortcuts = (
             [*islice(given.shortcuts(names), MAX_FACTS)] if isinstance(given, Lattice) else ()
         )
         for root, test in readings(meaning, self._index, shortcuts):
-            yield self._structure(root, {"root": {}}), test
+            yield self._structure(root, units), test
 
     def _de_render(self, utterance: str | Sequence[str]) -> TextRoot:
         words, settings = self._index.vocabulary, self._budget.settings
@@ -126,12 +130,7 @@ class Processing:
         return token_root(utterance, words.lexicon, kinds)
 
     def _structure_of(self, given: Mapping[str, Mapping[str, Any]]) -> Structure:
-        stored = {name: stored_value(features) for name, features in {"root": {}, **given}.items()}
-        names = {variable: fresh(variable.name) for variable in variables(tuple(stored.values()))}
-        units: dict[Term, Features] = {
-            name: dict(rename(pairs, names))  # type: ignore[arg-type]
-            for name, pairs in stored.items()
-        }
+        units = _units(given)
         listed = dict.fromkeys([self._direction.input, *self._index.vocabulary.hashed])
         return self._structure(
             Root.of({f: _predicates(units["root"].pop(f, ())) for f in listed}), units
@@ -355,6 +354,17 @@ def rendering(grammar: Grammar, node: Node, seconds: float) -> Rendering:
     if grammar.index(Direction.COMPREHENSION).vocabulary.scoped:
         return render_scoped(node.form, node.structure, grammar.settings.hierarchy_features)
     return render(node.form, seconds)
+
+
+def _units(given: Units) -> dict[Term, Features]:
+    if not given:
+        return {"root": {}}
+    stored = {name: stored_value(features) for name, features in {"root": {}, **given}.items()}
+    names = {variable: fresh(variable.name) for variable in variables(tuple(stored.values()))}
+    return {
+        name: dict(rename(pairs, names))  # type: ignore[arg-type]
+        for name, pairs in stored.items()
+    }
 
 
 def _predicates(given: Any) -> tuple[Predicate, ...]:

@@ -51,6 +51,7 @@ class Settings:
 
     comprehension_goals: tuple[str, ...] = DEFAULT_GOAL_TESTS
     formulation_goals: tuple[str, ...] = DEFAULT_GOAL_TESTS
+    skip_unknown_goals: bool = False  # those that Python does not supply are no error
     top: tuple[Feature, ...] = ()  # if given, there must be one top unit, and it must match these
     # A meaning's variables may take constants if None, are like constants if True, and if False
     # may even be equated.
@@ -93,6 +94,7 @@ class Extensions:
     heuristics: dict[str, Callable[[Node], float]] = field(default_factory=dict)
     attachments: dict[str, Attachment] = field(default_factory=dict)
     repairs: dict[str, Callable[[Grammar, Diagnostic], Iterable[Fix]]] = field(default_factory=dict)
-    de_render: Callable[[Any], Units] | None = None
+    de_render: Callable[[Any], str | Sequence[str] | Units] | None = None
     render: Callable[[Node], Sequence[str] | None] | None = None
     read_meaning: Callable[[str], Sequence[Predicate]] | None = None
+    initial_units: Units = field(default_factory=dict)  # beside the input, in both directions

@@ -101,6 +101,7 @@ def _prepare(playable: Playable, asked: Mapping[str, Any]) -> list[Callable[[int
         asked["games"],
         _parameters(playable.parameters, asked["settings"]),
         **{key: asked[key] for key in ("tutor", "roles", "learner", "world", "encoding")},
+        extensions=asked["extensions"],
         **files,
     )
     starts = [None] if asked["start"] is None else _earlier(asked["start"], asked["runs"])

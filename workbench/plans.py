@@ -19,7 +19,7 @@ from fcg import InputError
 from games.world import SHIPPED
 
 FILES = ("scenes", "questions", "data")
-SPECIFIC = (*FILES, "tutor", "roles", "learner", "world", "start")
+SPECIFIC = (*FILES, "tutor", "roles", "learner", "world", "start", "extensions")
 
 
 def flag(key: str) -> str:
@@ -28,7 +28,7 @@ def flag(key: str) -> str:
 
 def located(key: str, value: Any) -> Any:
     """A path is made absolute, so that the experiment can be resumed from anywhere."""
-    is_path = key in (*FILES, "start") or (
+    is_path = key in (*FILES, "start", "extensions") or (
         key == "tutor" and str(value).lower() not in dsl.shipped()
     )
     is_path |= key == "world" and str(value).lower().endswith((".py", ".pl"))
@@ -50,6 +50,8 @@ def as_before(
 ) -> dict[str, Any]:
     """The plan's options. Those `given` again must be the same, but a file may have moved."""
     before, inputs = plan.get("options"), plan.get("inputs")
+    if isinstance(before, dict):
+        before = {"extensions": None, **before}  # older plans lack it
     if not (
         isinstance(inputs, dict) and isinstance(before, dict) and before.keys() == asked.keys()
     ):
@@ -88,6 +90,11 @@ def check_playable(
         raise InputError(
             f"{out} was played in the world {asked['world']}. That is code, which only the command"
             " line may name: if you trust it, give it again with --world"
+        )
+    if asked["extensions"] and "extensions" not in given:
+        raise InputError(
+            f"{out} was played with the extensions {asked['extensions']}. That is code, which only"
+            " the command line may name: if you trust it, give it again with --extensions"
         )
     found = digests(asked)
     for key in SPECIFIC:

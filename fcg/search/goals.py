@@ -69,7 +69,7 @@ class Goal:
                 self._consumption.append(_CONSUMPTION[test])
             if function := supplied.get(test) or _OTHERS.get(test):
                 self.others.append(function)
-            elif test not in _STRUCTURAL:
+            elif test not in _STRUCTURAL and not settings.skip_unknown_goals:
                 raise GrammarError(f"the goal test :{test} is not built in and was not supplied")
 
     def required(self, root: Root, direction: Direction) -> int:

@@ -12,13 +12,13 @@ from typing import Any
 
 import click
 
-import dsl
 import games
 from fcg import FcgError, Grammar, InputError
 from games.clevr import Question, read_questions
 from workbench import batch, failures
 from workbench.batch import Record
 from workbench.commands import options
+from workbench.extensions import load_grammar
 from workbench.worlds import describe, load_world
 
 
@@ -96,6 +96,7 @@ def _listed(path: Path, needs_index: bool) -> Iterator[Question]:
 @options.as_json
 @options.world
 @options.parallel
+@options.extensions
 @options.encoding
 def ask(
     grammar: str,
@@ -108,13 +109,14 @@ def ask(
     jobs: int,
     cluster: str | None,
     encoding: str,
+    extensions: str | None,
 ) -> None:
     """Answer a question about a scene, or each line of standard input."""
     if words and questions:
         raise click.UsageError("give a QUESTION or --questions, not both")
     if questions and scenes is None and scene is None:
         raise click.UsageError("--questions needs the --scenes that they are about, or one --scene")
-    job = Asker(dsl.load(grammar, encoding), world, {}, scene or 0)
+    job = Asker(load_grammar(grammar, encoding, extensions), world, {}, scene or 0)
     if scenes is None:
         seeded, job.made_up = job.world.seeded_scene(job.scene)
         job.scenes = {job.scene: seeded}

@@ -11,7 +11,6 @@ from typing import Any
 
 import click
 
-import dsl
 from dsl.notations import NOTATIONS
 from dsl.streams import ending
 from fcg import InputError
@@ -20,6 +19,7 @@ from games.evaluation.judges import PairJudge, QuestionJudge
 from workbench import batch
 from workbench.batch import Record
 from workbench.commands import options
+from workbench.extensions import load_grammar
 from workbench.worlds import describe, load_world
 
 MAX_FAULTS = 10
@@ -106,6 +106,7 @@ def lines(evaluation: Evaluation) -> Iterator[str]:
 @options.limits
 @options.world
 @options.parallel
+@options.extensions
 @options.encoding
 def evaluate(
     grammar: str,
@@ -119,11 +120,12 @@ def evaluate(
     jobs: int,
     cluster: str | None,
     encoding: str,
+    extensions: str | None,
     **given: Any,
 ) -> None:
     """Measure a grammar on utterances with their meanings, or on questions with their answers."""
     chosen: Any = {key: value for key, value in given.items() if value is not None}
-    loaded = dsl.load(grammar, encoding)
+    loaded = load_grammar(grammar, encoding, extensions)
     items: Sequence[Any]
     faults: list[str] = []
     if scenes:

@@ -12,6 +12,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 encoding = click.option(
     "--encoding", default="utf-8", metavar="NAME", help="The grammar file's encoding."
 )
+extensions = click.option(
+    "--extensions", metavar="FILE.py", help="Call this file's extend(grammar) before running it."
+)
 as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object for each input."
 )

@@ -43,6 +43,7 @@ def _choice(*names: str) -> click.Choice[str]:
 @click.option("--resume", is_flag=True, help="Play the runs in DIR that are not finished.")
 @options.world
 @options.parallel
+@options.extensions
 @options.encoding
 @click.pass_context
 def play(

@@ -18,6 +18,7 @@ from fcg.result import SOLVED
 from workbench import batch, failures
 from workbench.batch import Record
 from workbench.commands import options
+from workbench.extensions import load_grammar
 from workbench.meanings import read_meaning, written_meaning
 
 
@@ -149,6 +150,7 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
     @options.repairs
     @options.limits
     @options.parallel
+    @options.extensions
     @options.encoding
     def command(
         grammar: str,
@@ -160,6 +162,7 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         jobs: int,
         cluster: str | None,
         encoding: str,
+        extensions: str | None,
         penman: bool,
         why_not: tuple[str, ...],
         trace: Path | None,
@@ -167,7 +170,7 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         **given: Any,
     ) -> None:
         chosen: Any = {key: value for key, value in given.items() if value is not None}
-        loaded = dsl.load(grammar, encoding)
+        loaded = load_grammar(grammar, encoding, extensions)
         names = [failures.construction(loaded, name).name for name in why_not]
         job = Processor(
             loaded,

@@ -8,20 +8,21 @@ from typing import Any
 
 import click
 
-import dsl
 from fcg import GrammarError
 from workbench.commands import options
+from workbench.extensions import load_grammar
 
 
 @click.command()
 @click.argument("grammar")
 @options.limits
+@options.extensions
 @options.encoding
-def test(grammar: str, encoding: str, **limits: Any) -> None:
+def test(grammar: str, encoding: str, extensions: str | None, **limits: Any) -> None:
     """Run the sentences that a grammar declares, and list the constructions that none used."""
     from workbench.testing import TestRun
 
-    loaded = dsl.load(grammar, encoding)
+    loaded = load_grammar(grammar, encoding, extensions)
     if not loaded.examples:
         raise GrammarError(f'{grammar} declares no tests: add (def-tests (accepts "a sentence"))')
     loaded.settings = replace(loaded.settings, **{k: v for k, v in limits.items() if v is not None})

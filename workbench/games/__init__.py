@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from fcg import Grammar
     from games.framework import Game
     from workbench.report import Run, Section
+from workbench.extensions import load_grammar
 
 GAMES = {
     "naming": "workbench.games.naming",
@@ -35,6 +36,10 @@ class Call:
     world: str | None = None
     start: Grammar | None = None
     encoding: str = "utf-8"
+    extensions: str | None = None
+
+    def tutor_grammar(self) -> Grammar:
+        return load_grammar(self.tutor or "clevr", self.encoding, self.extensions)
 
 
 @dataclass(frozen=True)

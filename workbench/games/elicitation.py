@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-import dsl
 from fcg import InputError
 from games.elicitation import PRIMITIVES, Elicitation, Setup
 from games.learning import DEFAULT, PAPER
@@ -34,7 +33,7 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
     given: Parameters = call.parameters
     both_roles = call.roles != "listener"
     needs_grammar = call.tutor or both_roles or not call.questions
-    tutor = dsl.load(call.tutor or "clevr", call.encoding) if needs_grammar else None
+    tutor = call.tutor_grammar() if needs_grammar else None
     world = load_world(call.world, tutor)
     primitives = given.primitives.lower().replace(",", " ").split() or list(
         PRIMITIVES.get(world.name, world.ontology.primitives)
@@ -75,5 +74,5 @@ def sections(runs: Sequence[report.Run]) -> list[report.Section]:
     ]
 
 
-OPTIONS = ("tutor", "scenes", "questions", "roles", "learner", "world", "start")
+OPTIONS = ("tutor", "extensions", "scenes", "questions", "roles", "learner", "world", "start")
 GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections)

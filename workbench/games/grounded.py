@@ -49,5 +49,5 @@ def sections(runs: Sequence[report.Run]) -> list[report.Section]:
     ]
 
 
-OPTIONS = ("tutor", "scenes", "questions", "learner", "start")
+OPTIONS = ("tutor", "extensions", "scenes", "questions", "learner", "start")
 GAME = Playable(prepare, 20_000, Parameters, OPTIONS, sections)

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import click
 
-import dsl
 from dsl.numbers import MARKS
 from fcg import InputError
 from games.clevr import read_scenes
@@ -49,7 +48,7 @@ def _design(call: Call) -> Design:
 
 def on_scenes(call: Call) -> Setup:
     given: Sensing = call.parameters
-    design, tutor = _design(call), dsl.load(call.tutor or "clevr", call.encoding)
+    design, tutor = _design(call), call.tutor_grammar()
     if tutor.settings.world not in (None, "clevr"):
         raise InputError(f"the tutor must speak of the world clevr, not {tutor.settings.world}")
     scenes = read_scenes(call.scenes) if call.scenes else {}
@@ -74,7 +73,7 @@ def prepare(call: Call) -> Callable[[int], ReferenceGame]:
         if given.labels or given.decimal:
             raise InputError("labels and decimal are about the columns of --data")
         return partial(SceneReference, on_scenes(call))
-    if call.scenes or call.tutor or given.images or given.noise is not None:
+    if call.scenes or call.tutor or call.extensions or given.images or given.noise is not None:
         raise InputError(
             "--data goes with neither --scenes nor --tutor, and has no images or noise"
         )
@@ -97,5 +96,9 @@ def sections(runs: Sequence[report.Run]) -> list[report.Section]:
 
 
 GAME = Playable(
-    prepare, 5_000, Parameters, ("tutor", "scenes", "data", "learner", "start"), sections
+    prepare,
+    5_000,
+    Parameters,
+    ("tutor", "extensions", "scenes", "data", "learner", "start"),
+    sections,
 )

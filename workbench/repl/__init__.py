@@ -12,10 +12,10 @@ from workbench.repl.commands import execute, statements
 from workbench.repl.session import Session
 
 
-def run(grammar: str, world: str | None, encoding: str) -> int:
+def run(grammar: str, world: str | None, encoding: str, extensions: str | None = None) -> int:
     """The exit status, which for piped input says whether every line succeeded."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        session = Session(grammar, world, encoding, click.echo)
+        session = Session(grammar, world, encoding, click.echo, extensions)
         for text in statements(batch.stdin_lines()):
             execute(session, text)
             if session.finished:
@@ -24,5 +24,5 @@ def run(grammar: str, world: str | None, encoding: str) -> int:
 
     from workbench.repl.terminal import Terminal, echo
 
-    Terminal(Session(grammar, world, encoding, echo)).run()
+    Terminal(Session(grammar, world, encoding, echo, extensions)).run()
     return 0

@@ -13,6 +13,7 @@ from dsl.loader import Loader
 from dsl.opening import open_files, opened_by
 from fcg import Direction, FcgError, Grammar, InputError, Node
 from games import World
+from workbench.extensions import extend, unanswered
 from workbench.structures import Describer
 from workbench.worlds import load_world
 
@@ -27,10 +28,16 @@ class Session:
     heads: list[str]  # the symbols that open a definition
 
     def __init__(
-        self, source: str, module: str | None, encoding: str, say: Callable[[str], object]
+        self,
+        source: str,
+        module: str | None,
+        encoding: str,
+        say: Callable[[str], object],
+        extensions: str | None = None,
     ) -> None:
         self.say = say
         self.encoding = encoding
+        self.extensions = extensions
         self.source: str | None = source
         self.definitions: list[str] = []  # typed, and kept on top of the source
         self.unsaved = False
@@ -75,6 +82,8 @@ class Session:
 
     def define(self, text: str) -> None:
         """As `load` with one more definition, but without reading the rest again."""
+        if self.extensions:  # `extend` expects the grammar as it was read
+            return self.load(self.source, [*self.definitions, text])
         loader, definitions = self.loader.copy(), [*self.definitions, text]
         loader.read_text(text, f"<definition {len(definitions)}>", typed=True)
         grammar = loader.draft.grammar_after(self.loader.draft, self.grammar)
@@ -83,6 +92,10 @@ class Session:
     def _adopt(
         self, opened: Opened, loader: Loader | None, source: str | None, definitions: Sequence[str]
     ) -> None:
+        if self.extensions:
+            extend(opened.grammar, self.extensions, lambda: self.loader.draft.grammar())
+            kept = unanswered(opened.warnings, opened.grammar)
+            opened = opened._replace(files=[*opened.files, self.extensions], warnings=kept)
         grammar, self.heads = opened.grammar, opened.heads
         if (
             not self._module
