@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import dsl
 from fcg import Direction
@@ -16,26 +16,60 @@ from fcg.logic import Term, Text, show
 
 DRIVER = """
 (in-package :fcg)
+(defun benchmark-solved (node)
+  (and node (member 'succeeded (statuses node)) (not (member 'goal-test-failed (statuses node)))))
 (defun benchmark-input (function input seconds)
   (let ((start (get-internal-run-time)))
     (multiple-value-bind (result node)
-        (handler-case (sb-ext:with-timeout seconds (funcall function input :silent t))
-          (sb-ext:timeout () (values nil :timeout)))
+        (handler-case (sb-ext:with-timeout seconds
+                        (handler-bind ((warning #'muffle-warning))
+                          (funcall function input :silent t)))
+          (sb-ext:timeout () (values nil :timeout))
+          (error () (values nil :error)))
       (format t "~%@@ (~,3f ~a ~s)~%"
               (/ (- (get-internal-run-time) start) internal-time-units-per-second 0.001)
-              (cond ((eq node :timeout) "timeout")
-                    ((and node (equal (statuses node) (remove 'goal-test-failed (statuses node)))
-                          (member 'succeeded (statuses node)))
-                     "ok")
-                    (t "failed"))
+              (cond ((keywordp node) node) ((benchmark-solved node) "ok") (t "failed"))
               result))))
 """
 
 
 class Timing(NamedTuple):
     ms: float
-    status: str  # ok, failed or timeout
+    status: str  # ok, failed, timeout or error
     result: Term  # a meaning, or a list of words
+
+
+def evaluate(command: str, sources: Sequence[str], count: int) -> list[Any]:
+    """Loads each text of Lisp, which print `count` terms between them, each on a line after `@@`.
+
+    `command` starts an SBCL with Babel's FCG loaded, which reads forms from standard input.
+    """
+    with TemporaryDirectory() as folder:
+        loading = ""
+        for i, text in enumerate([DRIVER, *sources]):
+            (file := Path(folder, f"{i}.lisp")).write_text(text, "utf-8")
+            loading += f"(load {show(Text(str(file)))} :external-format :utf-8)"
+        done = subprocess.run(
+            shlex.split(command),
+            input=f"(let ((*print-pretty* nil) (*package* (find-package :fcg))) {loading})",
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+    rows = [dsl.read(line[3:])[0] for line in done.stdout.splitlines() if line.startswith("@@ ")]
+    if len(rows) != count:
+        sys.exit(f"Babel stopped early:\n{done.stdout[-1500:]}\n{done.stderr[-1500:]}")
+    return rows
+
+
+def time_calls(
+    command: str, setup: str, function: str, inputs: Sequence[str], seconds: float, warm_up: int = 2
+) -> list[Timing]:
+    """`setup`, `function` and the inputs are Lisp. The first inputs are run once more, unmeasured."""
+    every = [*inputs[:warm_up], *inputs]
+    calls = "\n".join(f"(benchmark-input #'{function} {given} {seconds})" for given in every)
+    rows = evaluate(command, [setup, calls], len(every))
+    return [Timing(float(ms), *rest) for ms, *rest in rows[len(inputs[:warm_up]) :]]
 
 
 def run(
@@ -47,33 +81,13 @@ def run(
     seconds: float = 10,
     warm_up: int = 2,
 ) -> list[Timing]:
-    """`command` starts an SBCL with Babel's FCG loaded, which reads forms from standard input.
+    """`grammar` is Lisp source. An input is a list of tokens, or a meaning.
 
-    `grammar` is Lisp source. An input is a list of tokens, or a meaning. `settings` are Babel's
-    keys and values, as Lisp text. The first inputs are run once unmeasured, to fill its caches.
+    `settings` are Babel's keys and values, as Lisp text.
     """
     forward = direction is Direction.COMPREHENSION
-    function = "#'comprehend" if forward else "#'formulate"
-    lines = [DRIVER]
     for key, value in (settings or {}).items():
-        lines.append(f"(set-configuration *fcg-constructions* {key} '{value})")
-    for given in [*inputs[:warm_up], *inputs]:
-        quoted = show(tuple(map(Text, given)) if forward else given)
-        lines.append(f"(benchmark-input {function} '{quoted} {seconds})")
-    with TemporaryDirectory() as folder:
-        files = Path(folder, "grammar.lisp"), Path(folder, "inputs.lisp")
-        loading = ""
-        for file, text in zip(files, (grammar, "\n".join(lines)), strict=True):
-            file.write_text(text, "utf-8")
-            loading += f"(load {show(Text(str(file)))} :external-format :utf-8)"
-        done = subprocess.run(
-            shlex.split(command),
-            input=f"(let ((*print-pretty* nil) (*package* (find-package :fcg))) {loading})",
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-        )
-    rows = [dsl.read(line[3:])[0] for line in done.stdout.splitlines() if line.startswith("@@ ")]
-    if len(rows) != len(inputs) + len(inputs[:warm_up]):
-        sys.exit(f"Babel stopped early:\n{done.stdout[-1500:]}\n{done.stderr[-1500:]}")
-    return [Timing(float(ms), *rest) for ms, *rest in rows[len(inputs[:warm_up]) :]]
+        grammar += f"\n(set-configuration *fcg-constructions* {key} '{value})"
+    quoted = ["'" + show(tuple(map(Text, given)) if forward else given) for given in inputs]
+    function = "comprehend" if forward else "formulate"
+    return time_calls(command, grammar, function, quoted, seconds, warm_up)

@@ -82,20 +82,25 @@ def allows(grammar: Grammar, node: Node, utterance: Sequence[str]) -> bool:
     return False
 
 
-def difference(grammar: Grammar, check: Check) -> str | None:
-    """None if the recorded result is among the solutions."""
-    direction, item = given(check)
+def miss(grammar: Grammar, direction: Direction, item: Any, expected: Any) -> str | None:
+    """None if Babel's meaning, or its list of words, is among the solutions."""
     processing, count = Processing(grammar, direction, item, {}), 0
     for node in processing.nodes():
         count += 1
         if (
-            equivalent(node.meaning, dsl.read_meaning(check["result"]))
+            equivalent(node.meaning, expected)
             if direction is Direction.COMPREHENSION
-            else allows(grammar, node, check["result"])
+            else allows(grammar, node, expected)
         ):
             return None
     limit = processing.summary().limit
     return f"{count} other solutions" + f", then the limit on {limit}" * bool(limit)
+
+
+def difference(grammar: Grammar, check: Check) -> str | None:
+    result = check["result"]
+    expected = dsl.read_meaning(result) if check["direction"] == "comprehend" else result
+    return miss(grammar, *given(check), expected)
 
 
 def has_forecast(grammar: Grammar, check: Check) -> bool:
@@ -108,9 +113,8 @@ def has_forecast(grammar: Grammar, check: Check) -> bool:
     return True
 
 
-def our_ms(grammar: Grammar, check: Check) -> float:
+def first_ms(grammar: Grammar, direction: Direction, item: Any) -> float:
     """The time to the first result, once the constructions are compiled."""
-    direction, item = given(check)
     process = grammar.comprehend if direction is Direction.COMPREHENSION else grammar.formulate
     first, _ = timed(process, item)
     return median([timed(process, item)[0] for _ in range(9)]) if first < 100 else first
@@ -145,7 +149,7 @@ def rows(options: Any, differences: list[str]) -> Iterator[list[Any]]:
         checks = [check for check in recording["checks"] if check["succeeded"]]
         found = [(check, difference(grammar, check)) for check in checks]
         differences += [f"{path.stem}: {c['input']} -> {c['result']}: {d}" for c, d in found if d]
-        ours = [our_ms(grammar, check) for check in checks]
+        ours = [first_ms(grammar, *given(check)) for check in checks]
         plain = sum(not has_forecast(grammar, check) for check in recording["checks"])
         theirs, source = {i: check["cpu_ms"] for i, check in enumerate(checks)}, "recorded"
         if options.babel and len(grammar) > 20:

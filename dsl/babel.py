@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from dsl.configuration import configuration, mode
+from dsl.keywords import COLON, with_colons
+from dsl.sequences import for_babel
 from dsl.writer import header, show_construction
 from fcg import Construction, Direction, FeatureType, Grammar
 from fcg.construction import is_hashed
 from fcg.logic import Predicate, Real, Term, Text, show
 
+EXPORTER = Path(__file__).with_name("export.lisp")  # users load it into their own Babel
 _OURS = (
     "max-seconds", "world", "fold-case", "language", "distinct-variables", "punctuation",
     "end-mark", "top", "ranking", "repairs", "notation", "skip-unknown-goal-tests",
@@ -24,7 +28,10 @@ def dumps_lisp(grammar: Grammar) -> str:
     parts = [
         "\n".join([*(f";; {loss}" for loss in lisp_losses(grammar)), "(in-package :fcg)"]),
         opening + ("\n  :hashed t)" if hashed else ")"),
-        *(show_construction(_with_hash_keys(cxn, grammar) if hashed else cxn) for cxn in grammar),
+        *(
+            show_construction(_with_hash_keys(cxn, grammar) if hashed else cxn)
+            for cxn in babel_constructions(grammar)
+        ),
     ]
     if grammar.categories:
         parts.append(f"(add-categories '{show(tuple(grammar.categories))} *fcg-constructions*)")
@@ -33,6 +40,12 @@ def dumps_lisp(grammar: Grammar) -> str:
             for a, b, weight in grammar.categories.links()
         ]
     return "\n\n".join(parts) + "\n"
+
+
+def babel_constructions(grammar: Grammar) -> list[Construction]:
+    """With their keywords marked, and their texts escaped."""
+    marked = with_colons(grammar)
+    return [one for cxn in marked for one in for_babel(cxn)] if _characters(grammar) else marked
 
 
 def _characters(grammar: Grammar) -> bool:
@@ -60,6 +73,11 @@ def babel_losses(grammar: Grammar, system: str) -> list[str]:
         losses.append(f"{system} may equate the variables of a meaning: give it constants.")
     if words.regexes:
         losses.append(f"{system} does not read (regex ...) in a character sequence.")
+    if _characters(grammar) and any(len([*for_babel(cxn)]) > 1 for cxn in grammar):
+        losses.append(
+            f"{system} reads text as a regular expression, so a construction with a character such"
+            ' as "." is written once for each direction.'
+        )
     if settings.top:
         losses.append(f"{system} does not test what the top unit is.")
     if settings.repairs:
@@ -95,7 +113,10 @@ def babel_configuration(grammar: Grammar, hashed: bool) -> Iterator[tuple[str, T
         modes = "de-render-sequence-predicates", "render-sequences"
     elif scoped:
         modes = "de-render-with-scope", "render-with-scope"
-        yield "form-predicates", tuple(words.scoped)
+        kinds = settings.scoped_facts
+        yield "form-predicates", tuple(words.scoped) if kinds is None else kinds
+        spanning = settings.span_feature or next(iter(settings.hierarchy_features), ())
+        yield "update-boundaries-feature", spanning
     yield from zip(("de-render-mode", "render-mode"), modes, strict=True)
     for key, goals, consumed in (
         ("parse", settings.comprehension_goals, "sequence" if characters else "strings"),
@@ -123,7 +144,8 @@ def babel_configuration(grammar: Grammar, hashed: bool) -> Iterator[tuple[str, T
     yield "heuristics", settings.heuristics
     yield "category-linking-mode", mode("category-linking-mode", settings) or ()
     tests = ("check-duplicate", "restrict-nr-of-nodes", "restrict-search-depth")
-    yield "node-tests", ("update-references",) * scoped + tests
+    updating = "update-references" + "-dependency-grammar" * settings.lasting_order
+    yield "node-tests", (updating,) * scoped + tests
     yield "max-nr-of-nodes", settings.max_nodes
     yield "max-search-depth", settings.max_depth
     # Babel ignores keys that it does not know, so ours travel along.
@@ -148,6 +170,7 @@ def _hash_key(cxn: Construction, direction: Direction, grammar: Grammar) -> dict
     if words and direction is Direction.COMPREHENSION:
         return {"string": max(words, key=len)}
     names = [p[-1] if p[0] == "bind" and len(p) == 4 else p[0] for p in consumed]
+    names = [name for name in names if COLON not in str(name)]  # Babel finds nothing by a keyword
     locks = [feature for unit in cxn.conditional for feature in unit.locks(direction)[0]]
     options = [
         ("lex-id", feature[1]) for feature in locks if len(feature) == 2 and feature[0] == "lex-id"

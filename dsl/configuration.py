@@ -67,6 +67,7 @@ MODES: dict[str, dict[str, dict[str, Any]]] = {
         "by-priority": {"strategy": "best-first"},
         "depth-first-avoid-duplicates": {"strategy": "depth-first"},
         "backtrack-over-grammatical-cxns-only": {"strategy": "depth-first"},
+        "best-first": {"strategy": "best-first"},
     },
     "category-linking-mode": {
         "neighbours": {"linking": "neighbours"},
@@ -83,6 +84,9 @@ VALUES = {
     "world": ("world", "symbol"),
     "notation": ("notation", "symbols"),
     "order-facts": ("order_facts", "symbols"),
+    "form-predicates": ("scoped_facts", "symbols"),
+    "update-boundaries-feature": ("span_feature", "symbol"),
+    "lasting-order": ("lasting_order", "flag"),
     "fold-case": ("fold_case", "flag"),
     "language": ("language", "string"),
     "top": ("top", "features"),
@@ -102,53 +106,78 @@ VALUES = {
     "max-seconds": ("max_seconds", "number"),
 }
 
-# These steer Babel's machinery or its display, and change no result here.
+# These steer Babel's machinery or its display, and change no result, whatever their value.
 ACCEPTED = (
-    "render-mode",
     "hash-mode",
-    "ignore-nil-hashes",
-    "node-expansion-mode",
-    "construction-inventory-processor-mode",
-    "priority-mode",
-    "heuristic-value-mode",
-    "shuffle-cxns-before-application",
-    "cxn-sets-with-sequential-application",
-    "equivalent-meaning-mode",
-    "create-initial-structure-mode",
     "use-meta-layer",
     "consolidate-repairs",
     "initial-categorial-link-weight",
+    "ignore-transitive-closure",
     "draw-meaning-as-network",
-    "form-predicates",
     "hide-features",
+    "root-mode",
+    "show-meaning/utterance",
+    "add-form-and-meaning-to-car",
+    "equivalent-cxn-key",
+    "equivalent-cxn-fn",
 )
-_NODE_TESTS = {
-    "check-duplicate": None,
-    "update-references": None,
-    "update-references-dependency-grammar": None,
-    "restrict-nr-of-nodes": "max_nodes",
-    "restrict-search-depth": "max_depth",
+_OFF: tuple[Term, ...] = ((),)
+_ORDER = "the first solution may be another than Babel's"
+_MORE = "there may be solutions that Babel does not give"
+# For these keys, the values that agree with what we do anyway, and what follows from any other.
+PARTLY: dict[str, tuple[tuple[Term, ...], str]] = {
+    "render-mode": (
+        (
+            *("generate-and-test", "render-sequences", "render-with-scope"),
+            *("render-string-meets", "render-string-meets-precedes", "default", "no-shuffle"),
+            *("render-in-root-mode", "render-in-one-pole-mode"),
+        ),
+        "words are put in order by their form predicates, unless Python renders them",
+    ),
+    "create-initial-structure-mode": (
+        ("one-pole-mode", "root-mode"),
+        "there is only root to start with, unless Python gives initial units",
+    ),
+    "construction-inventory-processor-mode": (("heuristic-search", "default"), _ORDER),
+    "node-expansion-mode": (("full-expansion", "default", "multiple-cxns"), _ORDER),
+    "priority-mode": (("nr-of-applied-cxns", "depth-first"), _ORDER),
+    "heuristic-value-mode": (("sum-heuristics-and-parent",), _ORDER),
+    "shuffle-cxns-before-application": (("t",), f"where constructions tie, {_ORDER}"),
+    "sort-cxns-before-application": (_OFF, _ORDER),
+    "cxn-sets-with-sequential-application": (_OFF, _MORE),
+    "ignore-nil-hashes": (_OFF, _MORE),
+    "equivalent-meaning-mode": (("unify-no-equalities",), "the default is used"),
+    "update-categorial-links": (_OFF, "processing adds no links"),
+    "replace-when-equivalent": (("t",), "a construction replaces one of the same name"),
+}  # fmt: skip
+# These are mapped onto the nearest strategy, which is not quite the same.
+_APPROXIMATED = {"random": _ORDER, "backtrack-over-grammatical-cxns-only": _MORE}
+_SPANS = {"span_feature": "subunits"}  # Babel's default, whatever the hierarchy features are
+# Each node test with the settings that it implies, unless they are stated.
+_NODE_TESTS: dict[str, dict[str, Any]] = {
+    "check-duplicate": {},
+    "update-boundaries": _SPANS,
+    "update-references": _SPANS,
+    "update-references-dependency-grammar": {**_SPANS, "lasting_order": True},
+    "restrict-nr-of-nodes": {},
+    "restrict-search-depth": {},
 }
-_HEURISTICS = (
-    "nr-of-applied-cxns",
-    "nr-of-units-matched",
-    "cxn-score",
-    "cxn-sets",
-    "prefer-local-bindings",
-)
+_LIMITS = {"restrict-nr-of-nodes": "max_nodes", "restrict-search-depth": "max_depth"}
+_HEURISTICS = ("nr-of-applied-cxns", "nr-of-units-matched", "cxn-score", "cxn-sets")
 _WRITERS: dict[str, Callable[[Any], Term]] = {
     "flag": lambda on: "t" if on else (),
     "string": Text,
     "number": Real,
     "costs": lambda costs: tuple([(name, Real(cost)) for name, cost in costs]),
 }
-_KEYS = (*MODES, *VALUES, *ACCEPTED, "node-tests", "holophrase-format")
+_KEYS = (*MODES, *VALUES, *ACCEPTED, *PARTLY, "node-tests", "holophrase-format")
 
 
 def read_configuration(entries: Term, warn: Warn, lisp: bool = False) -> dict[str, Any]:
     """The fields of `Settings` that the entries give. In `lisp`, unknown goal tests are Lisp's."""
     fields: dict[str, Any] = {}
     node_tests = None
+    implied: dict[str, Any] = {}
     entries = unquote(entries)
     for entry in entries if type(entries) is tuple else (entries,):
         if type(entry) is Dotted and len(entry.items) == 1:
@@ -159,6 +188,8 @@ def read_configuration(entries: Term, warn: Warn, lisp: bool = False) -> dict[st
             raise FormError(
                 f"expected a setting such as (:key . value), found {brief(entry)}", entries
             )
+        if key == "de-render-mode" and value in ("de-render-with-scope", ("de-render-with-scope",)):
+            implied |= _SPANS
         try:
             if key == "node-tests":
                 node_tests = _names(
@@ -168,10 +199,12 @@ def read_configuration(entries: Term, warn: Warn, lisp: bool = False) -> dict[st
                 fields.update(_read_entry(key, value, entry, warn, lisp))
         except FormError as error:
             raise FormError(error.message, entry) from None
-    for test, field in _NODE_TESTS.items():
-        if field and node_tests is not None and test not in node_tests:
+    for test, field in _LIMITS.items():
+        if node_tests is not None and test not in node_tests:
             fields.pop(field, None)  # in Babel a limit holds only through its node test
-    return fields
+    for test in node_tests or ():
+        implied |= _NODE_TESTS.get(test, {})
+    return implied | fields
 
 
 def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> Mapping[str, Any]:
@@ -182,7 +215,11 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
         if single not in MODES[key]:
             close = suggestion(single, MODES[key], ":")
             warn(f"unknown :{key} {brief(single)}, so the default is used{close}", entry)
+        elif type(single) is str and single in _APPROXIMATED:
+            warn(f":{key} {single} is taken as depth-first, so {_APPROXIMATED[single]}", entry)
         return MODES[key].get(single, {}) if type(single) is str else {}
+    if type(key) is str and key in PARTLY and single not in PARTLY[key][0]:
+        warn(f":{key} {brief(single)} is not followed, so {PARTLY[key][1]}", entry)
     if type(key) is not str or key not in VALUES:
         if key not in _KEYS:
             warn(f"unknown setting :{brief(key)} is ignored{suggestion(key, _KEYS, ':')}", entry)
@@ -213,6 +250,8 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
         return {field: _repairs(value, entry, warn)}
     if key == "language" and type(single) is str:
         return {field: single}
+    if key == "update-boundaries-feature" and single == ():
+        return {}
     if kind == "flag":
         return {field: single != ()}
     if kind in ("count", "number"):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any, TypeAlias, overload
+from typing import Any, TypeAlias
 
 from fcg import ConditionalUnit, Construction, ContributingUnit, FeatureType, GrammarError, Position
-from fcg.construction import Feature
+from fcg.construction import is_hashed
 from fcg.logic import Term, Text, show
 
 Form: TypeAlias = tuple[Term, ...]  # a list as it was read, such as `(def-phrase NAME ...)`
@@ -21,6 +22,7 @@ OPTIONS = (
     "disable-automatic-footprints",
     "cxn-inventory",
 )
+_ONE_LIST = ("set", "set-of-predicates", "sequence", "sequence-of-predicates")
 
 
 class FormError(GrammarError):
@@ -139,20 +141,39 @@ def mend_arrow(form: Form) -> tuple[Form, str | None]:
     return (*form[:2], body, *form[3:]), f"{show(form[1])} {fault}; as in Babel, {reading}"
 
 
-@overload
-def mend_features(features: tuple[Feature, ...], types: Collection[str]) -> tuple[Feature, ...]: ...
-@overload
-def mend_features(features: Form, types: Collection[str]) -> Form: ...
-def mend_features(features: Form, types: Collection[str]) -> Form:
-    """Contributed features without those that have a list for a name, which no lock can test."""
-    return tuple(
-        [
-            (item[0], *mend_features(item[1:], types))
-            if type(item) is tuple and item and item[0] not in types
-            else item
-            for item in features
-            if not (type(item) is tuple and item and type(item[0]) is tuple)
-        ]
+def mend_values(cxn: Construction, types: Mapping[str, FeatureType]) -> Construction:
+    """The construction without what Babel passes over.
+
+    That is any value after the first of a set or sequence, and a contributed feature that has a
+    list for its name, which no lock can test.
+    """
+
+    def mended(features: Form, contributed: bool, nested: bool = False) -> Any:
+        kept: list[Term] = []
+        for feature in features:
+            if type(feature) is not tuple or not feature:
+                kept.append(feature)
+            elif type(feature[0]) is not tuple or not contributed:
+                kept.append(one(feature, contributed, nested))
+        return tuple(kept)
+
+    def one(feature: Form, contributed: bool, nested: bool) -> Form:
+        name, values = feature[0], feature[1:]
+        if is_hashed(feature):
+            return (name, *one(values, contributed, nested))
+        if type(name) is not str or name not in types:
+            return (name, *mended(values, contributed, True))
+        if len(values) < 2 or ">>" in values or types[name].kind not in _ONE_LIST:
+            return feature
+        # Within another feature, Babel unifies all the values of a sequence.
+        return (name, values if nested and "sequence" in types[name].kind else values[0])
+
+    return replace(
+        cxn,
+        contributing=tuple([ContributingUnit(n, mended(fs, True)) for n, fs in cxn.contributing]),
+        conditional=tuple(
+            [ConditionalUnit(n, mended(a, False), mended(b, False)) for n, a, b in cxn.conditional]
+        ),
     )
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from dsl.constructions import Form, mend_arrow, mend_features, read_construction
+from dsl.constructions import Form, mend_arrow, mend_values, read_construction
 from dsl.names import Names
 from dsl.notations import Notation
 from fcg import (
@@ -58,11 +58,9 @@ class Draft:
         declared = self.settings.get("feature_types", DEFAULT_FEATURE_TYPES)
         types = FeatureTypes({**ESSENTIAL_FEATURE_TYPES, **declared, **cxn.feature_types})
         if fault := _fault(cxn, types):
-            units = [
-                u._replace(features=mend_features(u.features, types)) for u in cxn.contributing
-            ]
-            cxn = replace(cxn, contributing=tuple(units))
-            remark = f"{fault}; {'the construction' if _fault(cxn, types) else 'that'} is left out"
+            cxn = mend_values(cxn, types)
+            part = "the construction" if _fault(cxn, types) else "what Babel passes over"
+            remark = f"{fault}; {part} is left out"
         self.warnings += [GrammarWarning(remark, position)] if remark else []
         return None if fault and _fault(cxn, types) else cxn
 

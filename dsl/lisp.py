@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from dsl.reader import Document
+from fcg import GrammarError
 from fcg.logic import Term, Text, leaves, show
 
 ENDINGS = (".lisp", ".fcg", ".lsp", ".cl", ".asd")
@@ -39,6 +41,27 @@ def is_lisp(form: Term) -> bool:
     """Whether a form is plainly Lisp, and so no misspelling of anything in a .cxn file."""
     head = form[0] if type(form) is tuple and form else None
     return head in _FUNCTIONS or (type(head) is str and bool(_KNOWN.fullmatch(head)))
+
+
+def read_document(text: str, file: str) -> Document:
+    """Lisp has loaded a grammar by the time that it meets an unfinished call at the file's end."""
+    try:
+        return Document(text, file, lisp=True)
+    except GrammarError as error:
+        if error.position is None or "is never closed" not in error.message:
+            raise
+        text = error.position.text
+        start = text.rfind("\n(", 0, error.position.offset + 1) + 1
+        words = set(re.split(r"[\s()':]+", text[start:].lower()))
+        if not start or any(words.intersection(names.split()) for names in _EFFECTS.values()):
+            raise
+        try:
+            document = Document(text[:start], file, lisp=True)
+        except GrammarError:
+            raise error from None
+        document.text = text
+        document.remarks.append(("this form is never closed, so the rest is skipped", start))
+        return document
 
 
 def components(system: Sequence[Term]) -> list[str]:

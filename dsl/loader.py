@@ -29,6 +29,7 @@ from dsl.ofef import read_ofef
 from dsl.phrases import expand_phrase
 from dsl.reader import Document
 from dsl.rows import arguments, is_table, rows_of, settle_form
+from dsl.sequences import from_babel
 from dsl.templates import Allowance, Template, fill
 from fcg import GrammarError, GrammarWarning, Position
 from fcg.logic import Network, Real, Term, Text, dotted
@@ -156,8 +157,10 @@ class Loader:
         self._allowance.earn(len(text))
         if ending == ".json" or text.lstrip("\ufeff \t\r\n").startswith("{"):
             document = read_ofef(text, file, self.draft.name)
+        elif ending in lisp.ENDINGS:
+            document = lisp.read_document(text, file)
         else:
-            document = Document(text, file, lisp=ending in lisp.ENDINGS)
+            document = Document(text, file)
         if not document.forms and not self._depth and not document.lisp:
             raise document.error("there is no grammar here", 0)
         remarks = document.remarks + [
@@ -288,7 +291,10 @@ class Loader:
         self._nested = False
 
     def _construction(self, form: Form) -> None:
-        self._define([form], form)
+        read, remark = from_babel(form) if self._document.lisp else (form, None)
+        if remark:
+            self._warn(remark, form)
+        self._define([read], form)
 
     def _phrase(self, form: Form) -> None:
         characters = self.draft.settings.get("form") == "characters"

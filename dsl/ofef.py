@@ -13,9 +13,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeGuard
 
-from dsl.babel import babel_configuration, babel_losses, babel_types
+from dsl.babel import babel_configuration, babel_constructions, babel_losses, babel_types
 from dsl.constructions import Form, read_construction
+from dsl.keywords import COLON
 from dsl.reader import MAX_NESTING, Document, read
+from dsl.sequences import from_babel
 from dsl.writer import is_keyword
 from fcg import Construction, FcgError, FeatureType, Grammar, GrammarError
 from fcg.construction import HASH, Feature, is_hashed
@@ -41,9 +43,10 @@ def dumps_ofef(grammar: Grammar) -> str:
             "nodes": _json(tuple(grammar.categories)),
             "edges": [_json(link[:2]) for link in grammar.categories.links()],
         },
-        "cxns": {show(cxn.name): _construction(cxn, types) for cxn in grammar},
+        "cxns": {show(cxn.name): _construction(cxn, types) for cxn in babel_constructions(grammar)},
     }
-    return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
+    # PyFCG reads the file in the system's encoding, so only ASCII is safe.
+    return json.dumps(document, indent=1).replace(json.dumps(COLON)[1:-1], ":") + "\n"
 
 
 def ofef_losses(grammar: Grammar) -> list[str]:
@@ -150,8 +153,13 @@ def read_ofef(text: str, file: str, name: str) -> Document:
         listed = data["cxns"] or {}
         offset = max(text.find('"cxns"'), 0)
         for key, cxn in listed.items() if type(listed) is dict else enumerate(_list(listed)):
-            offset = max(text.find(json.dumps(key, ensure_ascii=False), offset), offset)
-            document.forms.append(reader.construction(cxn, key))
+            places = (
+                text.find(json.dumps(key, ensure_ascii=plain), offset) for plain in (True, False)
+            )
+            offset = max(*places, offset)
+            form, remark = from_babel(reader.construction(cxn, key))
+            document.remarks += [(remark, offset)] if remark else []
+            document.forms.append(form)
             document.offsets.append(offset)
     except FcgError as error:
         raise document.error(error.message, offset) from None

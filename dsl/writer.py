@@ -9,6 +9,7 @@ from dsl.configuration import configuration
 from dsl.entities import show_entity
 from dsl.examples import show_example
 from dsl.files import save
+from dsl.keywords import COLON, with_colons
 from fcg import Construction, FeatureType, Grammar, Settings
 from fcg.construction import is_hashed
 from fcg.logic import Real, Term, Text, show
@@ -25,7 +26,7 @@ def dumps(grammar: Grammar) -> str:
     settings, default = grammar.settings, Settings()
     types = None if settings.feature_types == default.feature_types else settings.feature_types
     parts = [header(grammar, types, configuration(settings)) + ")"]
-    parts += map(show_construction, grammar)
+    parts += map(show_construction, with_colons(grammar))
     if grammar.categories:
         links = (show(("link", a, b, Real(weight))) for a, b, weight in grammar.categories.links())
         parts.append(
@@ -69,7 +70,7 @@ def show_construction(cxn: Construction) -> str:
         lines.append(wrap("  :attributes (", pairs, 15) + ")")
     if cxn.description:
         lines.append(f"  :description {show(Text(cxn.description))}")
-    return "\n".join(lines) + ")"
+    return "\n".join(lines).replace(COLON, ":") + ")"
 
 
 def wrap(opening: str, items: Iterable[str], indent: int, start: int = 0) -> str:
@@ -112,7 +113,7 @@ def _feature_types(types: Mapping[str, FeatureType]) -> Iterator[str]:
 
 def is_keyword(key: str, value: Term) -> bool:
     """Babel tells keywords from symbols in a setting: sets, predicates and flags are symbols."""
-    plain = ("world", "form-predicates", "top", "repairs")
+    plain = ("world", "form-predicates", "update-boundaries-feature", "top", "repairs")
     return not (key.endswith("-order") or key in plain or value == "t")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from fcg.categories import Linking
 from fcg.construction import Feature, FeatureType
@@ -35,6 +35,20 @@ class FeatureTypes(dict[str, FeatureType]):
     __hash__ = object.__hash__  # type: ignore[assignment]
 
 
+class Scoping(NamedTuple):
+    """The settings that scoped form goes by."""
+
+    hierarchy: Sequence[str] = ("subunits",)
+    span_feature: str | None = None
+    lasting: bool = False
+    kinds: Sequence[str] | None = None
+
+    @property
+    def features(self) -> list[str]:
+        """All those on which a span may depend."""
+        return [*self.hierarchy, *filter(None, [self.span_feature])]
+
+
 @dataclass(frozen=True)
 class Settings:
     feature_types: Mapping[str, FeatureType] = field(default_factory=DEFAULT_FEATURE_TYPES.copy)
@@ -43,6 +57,11 @@ class Settings:
     # Left as None, both follow from the predicates that the constructions use.
     form: Literal["tokens", "characters"] | None = None
     order_facts: tuple[str, ...] | None = None
+    # Scoped form. A word spans the units under `span_feature`, or else its children. With
+    # `lasting_order`, the order between two words still holds once their spans have grown.
+    span_feature: str | None = None
+    lasting_order: bool = False
+    scoped_facts: tuple[str, ...] | None = None  # the kinds that exist, if not all do
     fold_case: bool = False
     language: str = ""  # a tag such as "tr", for its case and its spacing
     punctuation: str = ""
@@ -74,6 +93,11 @@ class Settings:
 
     world: str | None = None
     notation: tuple[str, ...] = ()  # in which `dsl` reads and writes its meanings, and the style
+
+    @cached_property
+    def scoping(self) -> Scoping:
+        hierarchy = self.hierarchy_features
+        return Scoping(hierarchy, self.span_feature, self.lasting_order, self.scoped_facts)
 
     @cached_property
     def types(self) -> FeatureTypes:

@@ -71,7 +71,7 @@ def unanswered(found: Iterable[GrammarWarning], grammar: Grammar) -> list[Gramma
         ("create-initial-structure", supplied.initial_units),
         ("render", supplied.render),
     ):
-        answered += [f"unknown :{hook}-mode ", f"so {hook} works in"] if given else []
+        answered += [f":{hook}-mode ", f"so {hook} works in"] if given else []
     return [w for w in found if not any(words in w.message for words in answered)]
 
 

@@ -97,7 +97,7 @@ def match_order(
     pattern: Pattern, structure: Structure, bindings: Bindings, context: Context
 ) -> list[Bindings]:
     assert type(pattern.term) is tuple
-    facts = order_facts(structure, context.hierarchy, pattern.term, bindings)
+    facts = order_facts(structure, context.scoping, pattern.term, bindings)
     return [result for fact in facts for result in pattern.match(fact, bindings, context)]
 
 

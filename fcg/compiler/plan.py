@@ -110,7 +110,7 @@ class Plan:
 
     def _read_matched_locks(self) -> None:
         locks = [
-            (unit, read_features(unit.locks(self.direction)[0], self._types))
+            (unit, read_features(map(_tested, unit.locks(self.direction)[0]), self._types))
             for unit in self.cxn.conditional
         ]
         # Searched roles come first, so that their places are those of the units that were found.
@@ -185,7 +185,11 @@ class Plan:
         ]
         for contributing in self.cxn.contributing:
             self._role(contributing.name)
+        merged = [f for unit in self.cxn.conditional for f in unit.locks(self.direction)[1]]
         self.overwritten = {m.feature for m in contributions if m.pattern.overwrites}
+        self.overwritten |= {
+            e.feature for e, _ in read_features(merged, self._types) if e.overwrites
+        }
         formulating = self.direction is Direction.FORMULATION
         locks = []
         for unit in self.cxn.conditional:
@@ -227,6 +231,12 @@ class Plan:
                         yield merge.role, merge.feature, term
 
 
+def _tested(feature: Feature) -> Feature:
+    """In a lock that is matched, `old >> new` asks for `old`, and changes nothing."""
+    kept = feature[: feature.index(">>")] if ">>" in feature else feature
+    return tuple([_tested(part) if type(part) is tuple else part for part in kept])
+
+
 def read_features(features: Iterable[Feature], types: FeatureTypes) -> list[tuple[Entry, bool]]:
     """Each feature's pattern, and whether it is under HASH."""
     return [entry for feature in features for entry in _read(feature, types)]
@@ -248,14 +258,14 @@ def _types_of(cxn: Construction, types: FeatureTypes) -> FeatureTypes:
 def validate(cxn: Construction, types: FeatureTypes) -> None:
     """Raises GrammarError if the construction could not be planned, in either direction."""
     types = _types_of(cxn, types)
-    parts = [(unit.name, unit.features, False) for unit in cxn.contributing]
-    parts += [(name, (*one, *other), True) for name, one, other in cxn.conditional]
+    parts = [(unit.name, unit.features) for unit in cxn.contributing]
+    parts += [(name, (*one, *other)) for name, one, other in cxn.conditional]
     try:
-        for name, features, lock in parts:
+        for name, features in parts:
             if type(name) not in (str, Var):
                 raise GrammarError(f"a unit's name must be a symbol or variable: {show(name)}")
             for entry, hashed in read_features(filterfalse(_atomic, features), types):
-                _validate(entry, hashed, lock)
+                _validate(entry, hashed)
     except GrammarError as error:
         raise GrammarError(f"in {show(cxn.name)}: {error.message}", cxn.position) from None
 
@@ -265,7 +275,9 @@ def validate_top(settings: Settings) -> None:
         for entry, hashed in read_features(settings.top, settings.types):
             if hashed or entry.name in ("form", "meaning", *settings.hierarchy_features):
                 raise GrammarError(f"a unit's {show(entry.name)} cannot be tested here")
-            _validate(entry, False, True)
+            if entry.overwrites:
+                raise GrammarError(">> belongs in a construction")
+            _validate(entry, False)
     except GrammarError as error:
         raise GrammarError(f"in :top: {error.message}") from None
 
@@ -280,11 +292,9 @@ def _atomic(feature: Feature) -> bool:
     )
 
 
-def _validate(entry: Entry, hashed: bool, lock: bool) -> None:
+def _validate(entry: Entry, hashed: bool) -> None:
     if type(entry.name) is not str:
         raise GrammarError(f"a unit's feature needs a symbol as its name, not {show(entry.name)}")
-    if lock and entry.value.overwrites:
-        raise GrammarError(">> belongs in a contributing unit, not in a lock")
     if hashed and entry.value != Whole(()):
         if type(entry.value) is not Unordered:
             raise GrammarError(f"HASH takes a set of predicates, and this {entry.name} is not one")

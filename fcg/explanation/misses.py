@@ -77,9 +77,7 @@ def closest_miss(grammar: Grammar, cxn: Construction, nodes: Sequence[Node]) -> 
     direction, settings = nodes[0].direction, grammar.settings
     linked = partial(grammar.categories.linked, settings.linking) if grammar.categories else None
     check_time = Budget(settings).check_time
-    context = Context(
-        PYTHON, linked, check_time, grammar.extensions.attachments, settings.hierarchy_features
-    )
+    context = Context(PYTHON, linked, check_time, grammar.extensions.attachments, settings.scoping)
     tester = _Tests(Plan(cxn, direction, grammar.index(direction).types), context)
     tests, floors = tester.in_order(), [tester.floors(node) for node in nodes]
     queue = [(floors[i][0], -i, 0, i, _Partial(node, {}, {}, {})) for i, node in enumerate(nodes)]

@@ -1,7 +1,9 @@
 """Scoped form: word order stated between units, as in `(meets ?det ?noun ?np)`.
 
-A unit spans its own token and those of the units below it. These facts are not stored in root,
-because spans grow as phrases are built: they are worked out when a lock asks for them.
+A unit spans its own token and those of the units below it. In a dependency grammar for Babel, a
+word's dependents do not count: in "give me tea", "give" still meets "me" once it has taken "tea".
+These facts are not stored in root, because spans grow as phrases are built: they are worked out
+when a lock asks for them.
 """
 
 from __future__ import annotations
@@ -12,6 +14,7 @@ from typing import TypeGuard
 
 from fcg.form.render import Rendering, arrange, render
 from fcg.logic import Bindings, Predicate, Term, Var, leaves, substitute, walk
+from fcg.settings import Scoping
 from fcg.structure import Structure
 
 _BINARY = ("meets", "precedes", "before", "adjacent")
@@ -29,18 +32,19 @@ class Extents:
     """The tokens under each unit."""
 
     def __init__(
-        self, structure: Structure, hierarchy: Sequence[str], tokens: Mapping[Term, tuple[int, int]]
+        self, structure: Structure, scoping: Scoping, tokens: Mapping[Term, tuple[int, int]]
     ):
         self._structure = structure
-        self._hierarchy = hierarchy[:1]
+        self._scoping = scoping
         self._tokens = tokens
 
     def children(self, name: Term) -> list[Term]:
-        features, bindings = self._structure.units.get(name, {}), self._structure.bindings
+        features, own = self._structure.units.get(name, {}), self._scoping.span_feature
+        listing = [own] if own and (name in self._tokens or own in features) else []
         return [
             child
-            for feature in self._hierarchy
-            for child in leaves(substitute(features.get(feature, ()), bindings))
+            for feature in listing or self._scoping.hierarchy[:1]
+            for child in leaves(substitute(features.get(feature, ()), self._structure.bindings))
         ]
 
     def below(self, name: Term, apart: Term | None = None) -> list[Term]:
@@ -67,17 +71,23 @@ class Extents:
             return one in children and outer
         if kind == "before" and not (self.children(one) and self.children(other)):
             return False
-        if kind in ("precedes", "before"):
-            return a[1] <= b[0]
-        return a[1] == b[0] or (kind == "adjacent" and b[1] == a[0])
+        if self._scoping.lasting and one in self._tokens and other in self._tokens:
+            return _in_order(kind, a, b) or _in_order(kind, self._tokens[one], self._tokens[other])
+        return _in_order(kind, a, b)
+
+
+def _in_order(kind: Term, a: tuple[int, int], b: tuple[int, int]) -> bool:
+    if kind in ("precedes", "before"):
+        return a[1] <= b[0]
+    return a[1] == b[0] or (kind == "adjacent" and b[1] == a[0])
 
 
 def order_facts(
-    structure: Structure, hierarchy: Sequence[str], wanted: Predicate, bindings: Bindings
+    structure: Structure, scoping: Scoping, wanted: Predicate, bindings: Bindings
 ) -> Iterator[Term]:
     """The facts that hold and that no unit has consumed, as far as they may match `wanted`."""
     tokens = structure.root.spans
-    extents, kind = Extents(structure, hierarchy, tokens), wanted[0]
+    extents, kind = Extents(structure, scoping, tokens), wanted[0]
 
     def candidates(term: Term) -> Sequence[Term]:
         name = walk(walk(term, bindings), structure.bindings)
@@ -86,6 +96,8 @@ def order_facts(
     if kind == SPAN:
         spans = ((name, extents.span(name)) for name in candidates(wanted[1]))
         yield from ((kind, name, *span) for name, span in spans if span)
+        return
+    if scoping.kinds is not None and kind not in scoping.kinds:
         return
     for pair in product(candidates(wanted[1]), candidates(wanted[2])):
         if extents.holds(kind, *pair) and not any(
@@ -101,7 +113,7 @@ def unscoped(form: Sequence[Term], structure: Structure, hierarchy: Sequence[str
     """The form with its scoped constraints restated between tokens."""
     plain = [term for term in form if not is_scoped(term)]
     strings = {term[1]: term for term in plain if type(term) is tuple and term[:1] == ("string",)}
-    extents = Extents(structure, hierarchy, dict.fromkeys(strings, (0, 0)))
+    extents = Extents(structure, Scoping(hierarchy), dict.fromkeys(strings, (0, 0)))
 
     def ordered(tokens: Sequence[Term]) -> list[Term]:
         others = [term for term in plain if type(term) is tuple and term[:1] != ("string",)]
@@ -134,7 +146,7 @@ def render_scoped(
     """As `render`, and where the order is free each phrase is kept in one piece."""
     plain = unscoped(form, structure, hierarchy)
     tokens = dict.fromkeys(arrange(plain) or (), (0, 0))
-    extents = Extents(structure, hierarchy, tokens)
+    extents = Extents(structure, Scoping(hierarchy), tokens)
     for phrase in sorted(map(extents.below, structure.units), key=len):
         if len(phrase) > 1:
             order = [token for token in arrange(plain) or () if token in phrase]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 from fcg.errors import Runaway
 from fcg.logic import Backend, Bindings, Linked, Term, Var, fresh, leaves
-from fcg.settings import Attachment
+from fcg.settings import Attachment, Scoping
 
 if TYPE_CHECKING:
     from fcg.compiler.finder import FinderWriter
@@ -29,7 +29,7 @@ class Context(NamedTuple):
     linked: Linked
     check_time: Callable[[], None]  # raises once the time is up
     attachments: Mapping[str, Attachment]
-    hierarchy: Sequence[str] = ("subunits",)
+    scoping: Scoping = Scoping()
 
 
 class Mismatch(NamedTuple):

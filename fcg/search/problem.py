@@ -53,7 +53,7 @@ class Problem:
         self.categories = categories
         linked = partial(categories.linked, settings.linking) if categories else None
         self.context = Context(
-            backend, linked, budget.check_time, extensions.attachments, settings.hierarchy_features
+            backend, linked, budget.check_time, extensions.attachments, settings.scoping
         )
         supplied = extensions.heuristics
         self.heuristics = [supplied[name] for name in settings.heuristics if name in supplied]

@@ -34,7 +34,8 @@ class ReducingExpander:
 
     @cached_property
     def interference(self) -> Interference:
-        return Interference(self.events, self.problem.start.structure, self.problem.goal.hierarchy)
+        spanning = self.problem.settings.scoping.features
+        return Interference(self.events, self.problem.start.structure, spanning)
 
     @cached_property
     def ranked(self) -> list[Event]:

@@ -1,0 +1,99 @@
+"""A grammar that is loaded in Babel, exported as docs/from-babel.md says, and run in both systems.
+
+    python -m benchmarks.live_grammar "sbcl --core my-grammar.core --noinform" sentences.txt
+
+The command starts a Babel in which `*fcg-constructions*` is the grammar. Each line of the file is
+comprehended, and each meaning that Babel finds is formulated, with constants for its variables.
+"""
+
+from __future__ import annotations
+
+import warnings
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks import babel
+from benchmarks.existing_grammars import first_ms, miss
+from benchmarks.timing import table
+from dsl.babel import EXPORTER
+from fcg import Direction, Grammar
+from fcg.logic import Text, rename, show, variables
+from workbench.extensions import load_grammar
+
+# Babel compares some symbols by identity, so a meaning is read in the package of the grammar.
+READ = "(let ((*package* (symbol-package (name *fcg-constructions*)))) (read-from-string {}))"
+SAME, MISSED, MORE, NEITHER = "Babel's result", "Not Babel's", "Only we solve", "Neither solves"
+
+
+def exported(command: str, extensions: str | None) -> Grammar:
+    with TemporaryDirectory() as folder:
+        file = str(Path(folder, "grammar.lisp"))
+        call = f"(holophrase:export-grammar *fcg-constructions* {show(Text(file))})"
+        babel.evaluate(command, [EXPORTER.read_text("utf-8"), call], 0)
+        return load_grammar(file, extensions=extensions)
+
+
+def compared(
+    grammar: Grammar, direction: Direction, inputs: Sequence[Any], theirs: Sequence[babel.Timing]
+) -> tuple[list[Any], list[str]]:
+    """A row of the table, and a line for each difference."""
+    forward = direction is Direction.COMPREHENSION
+    verdicts, times, differences = Counter[str](), [], []
+    for given, their in zip(inputs, theirs, strict=True):
+        result = (grammar.comprehend if forward else grammar.formulate)(given)
+        if their.status != "ok":
+            verdict, cause = (MORE, f"Babel: {their.status}") if result else (NEITHER, None)
+        else:
+            expected: Any = their.result
+            expected = expected if forward else [word.value for word in expected]
+            cause = miss(grammar, direction, given, expected)
+            verdict = MISSED if cause else SAME
+            times += [(their.ms, first_ms(grammar, direction, given))] if result else []
+        verdicts[verdict] += 1
+        if cause:
+            said = given if forward else result.text
+            differences.append(f"{direction.name.lower()}: {said} -> {show(their.result)}: {cause}")
+    figures = [(slow, quick, slow / max(quick, 1e-3)) for slow, quick in times]
+    counts = [verdicts[verdict] for verdict in (SAME, MISSED, MORE, NEITHER)]
+    row = [direction.name.lower(), len(inputs), *counts, *map(median, zip(*figures, strict=True))]
+    return row, differences
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("babel", help="a command that starts Babel with the grammar loaded")
+    parser.add_argument("sentences", type=Path)
+    parser.add_argument("--extensions", metavar="FILE.py")
+    parser.add_argument("--function", default="comprehend", help="what comprehends in Babel")
+    parser.add_argument("--seconds", type=float, default=10, help="Babel's time for each input")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    grammar = exported(options.babel, options.extensions)
+    sentences = [*dict.fromkeys(filter(None, options.sentences.read_text("utf-8").splitlines()))]
+
+    def in_babel(function: str, inputs: list[str]) -> list[babel.Timing]:
+        return babel.time_calls(options.babel, "", function, inputs, options.seconds)
+
+    heard = in_babel(options.function, [show(Text(sentence)) for sentence in sentences])
+    meanings = [
+        rename(t.result, {v: f"thing-{i}" for i, v in enumerate(variables(t.result))})
+        for t in heard
+        if t.status == "ok"
+    ]
+    said = in_babel("formulate", [READ.format(show(Text(show(m)))) for m in meanings])
+    results = [
+        compared(grammar, Direction.COMPREHENSION, sentences, heard),
+        compared(grammar, Direction.FORMULATION, meanings, said),
+    ]
+    header = [repr(grammar), "Inputs", SAME, MISSED, MORE, NEITHER, "Babel ms", "Ours ms", "Ratio"]
+    table(header, [row for row, _ in results])
+    print("", *(line for _, lines in results for line in lines), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
