@@ -18,12 +18,18 @@ DRIVER = """
 (in-package :fcg)
 (defun benchmark-solved (node)
   (and node (member 'succeeded (statuses node)) (not (member 'goal-test-failed (statuses node)))))
+(defun benchmark-call (function input seconds)
+  "The limit is on CPU time, so that a busy machine does not change the outcome."
+  (let* ((end (+ (get-internal-run-time) (* seconds internal-time-units-per-second)))
+         (timer (sb-ext:make-timer
+                 (lambda () (when (> (get-internal-run-time) end) (signal 'sb-ext:timeout))))))
+    (sb-ext:schedule-timer timer 0.1 :repeat-interval 0.1)
+    (unwind-protect (handler-bind ((warning #'muffle-warning)) (funcall function input :silent t))
+      (sb-ext:unschedule-timer timer))))
 (defun benchmark-input (function input seconds)
   (let ((start (get-internal-run-time)))
     (multiple-value-bind (result node)
-        (handler-case (sb-ext:with-timeout seconds
-                        (handler-bind ((warning #'muffle-warning))
-                          (funcall function input :silent t)))
+        (handler-case (benchmark-call function input seconds)
           (sb-ext:timeout () (values nil :timeout))
           (error () (values nil :error)))
       (format t "~%@@ (~,3f ~a ~s)~%"
@@ -65,7 +71,7 @@ def evaluate(command: str, sources: Sequence[str], count: int) -> list[Any]:
 def time_calls(
     command: str, setup: str, function: str, inputs: Sequence[str], seconds: float, warm_up: int = 2
 ) -> list[Timing]:
-    """`setup`, `function` and the inputs are Lisp. The first inputs are run once more, unmeasured."""
+    """`setup`, `function` and the inputs are Lisp. The first inputs also run unmeasured."""
     every = [*inputs[:warm_up], *inputs]
     calls = "\n".join(f"(benchmark-input #'{function} {given} {seconds})" for given in every)
     rows = evaluate(command, [setup, calls], len(every))

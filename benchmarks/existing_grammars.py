@@ -59,7 +59,7 @@ def given(check: Check) -> tuple[Direction, Any]:
 
 def allows(grammar: Grammar, node: Node, utterance: Sequence[str]) -> bool:
     """Whether an utterance has a solution's words, in an order that its constraints allow."""
-    form = unscoped(node.form, node.structure, grammar.settings.hierarchy_features)
+    form = unscoped(node.form, node.structure, grammar.settings.scoping)
     names: set[Term] = set()
     for i, p in enumerate(form):  # several strings of one unit come in any order
         form[i] = (p[0], f"{p[1]} {i}", p[2]) if p[0] == "string" and p[1] in names else p

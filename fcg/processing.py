@@ -352,7 +352,7 @@ def rendering(grammar: Grammar, node: Node, seconds: float) -> Rendering:
             raise Unwritable("the renderer gives no utterance")
         return Rendering(list(pieces), True)
     if grammar.index(Direction.COMPREHENSION).vocabulary.scoped:
-        return render_scoped(node.form, node.structure, grammar.settings.hierarchy_features)
+        return render_scoped(node.form, node.structure, grammar.settings.scoping)
     return render(node.form, seconds)
 
 

@@ -47,7 +47,7 @@ class Index:
         self._lock = threading.Lock()
         forward = direction is Direction.COMPREHENSION
         order = settings.comprehension_order if forward else settings.formulation_order
-        self._stages = {name: i for i, name in enumerate(order)}
+        self._order = order  # it may list a set twice, as in lex morph lex
         with compiling:
             self.add(cards)
 
@@ -104,7 +104,7 @@ class Index:
         """The places of a construction's sets in the grammar's order."""
         if self.settings.sets == "ignored":
             return (0,)
-        return tuple(sorted(self._stages[name] for name in card.sets if name in self._stages))
+        return tuple([i for i, name in enumerate(self._order) if name in card.sets])
 
     def rank(self, card: Card) -> Rank:
         return self._ranks.get(card) or self._ranks.setdefault(card, self._rank(card))

@@ -109,22 +109,32 @@ def order_facts(
             yield kind, *pair
 
 
-def unscoped(form: Sequence[Term], structure: Structure, hierarchy: Sequence[str]) -> list[Term]:
+def unscoped(form: Sequence[Term], structure: Structure, scoping: Scoping) -> list[Term]:
     """The form with its scoped constraints restated between tokens."""
     plain = [term for term in form if not is_scoped(term)]
     strings = {term[1]: term for term in plain if type(term) is tuple and term[:1] == ("string",)}
-    extents = Extents(structure, Scoping(hierarchy), dict.fromkeys(strings, (0, 0)))
+    extents = Extents(structure, Scoping(scoping.hierarchy), dict.fromkeys(strings, (0, 0)))
+    heads = scoping.span_feature not in (None, *scoping.hierarchy[:1])
+
+    def sides(term: Predicate) -> tuple[list[Term], list[Term]]:
+        """Among its own dependents, a head is just its word. Elsewhere it brings them along."""
+        kind, one, other = term[:3]
+        if kind in _EDGES and one == other:
+            return [one], [token for token in extents.below(one) if token != one]
+
+        def side(name: Term, apart: Term) -> list[Term]:
+            tokens = extents.below(name, apart)
+            inside = name == term[-1] or tokens != extents.below(name)
+            return [name] if heads and inside and name in strings and kind in _BINARY else tokens
+
+        return side(one, other), side(other, one)
 
     def ordered(tokens: Sequence[Term]) -> list[Term]:
         others = [term for term in plain if type(term) is tuple and term[:1] != ("string",)]
         return arrange([*(strings[token] for token in tokens), *others]) or list(tokens)
 
     # A phrase's edges are known once the order within it is, so the small ones go first.
-    pairs = [
-        (term[0], extents.below(term[1], term[2]), extents.below(term[2], term[1]))
-        for term in form
-        if is_scoped(term)
-    ]
+    pairs = [(term[0], *sides(term)) for term in form if is_scoped(term)]
     for kind, left, right in sorted(pairs, key=lambda pair: len(pair[1]) + len(pair[2])):
         if kind == "last":
             left, right = right, left
@@ -140,13 +150,11 @@ def _before(left: Sequence[Term], right: Sequence[Term]) -> list[Predicate]:
     return [("precedes", a, b) for a, b in product(left, right) if a != b]
 
 
-def render_scoped(
-    form: Sequence[Term], structure: Structure, hierarchy: Sequence[str]
-) -> Rendering:
+def render_scoped(form: Sequence[Term], structure: Structure, scoping: Scoping) -> Rendering:
     """As `render`, and where the order is free each phrase is kept in one piece."""
-    plain = unscoped(form, structure, hierarchy)
+    plain = unscoped(form, structure, scoping)
     tokens = dict.fromkeys(arrange(plain) or (), (0, 0))
-    extents = Extents(structure, Scoping(hierarchy), tokens)
+    extents = Extents(structure, Scoping(scoping.hierarchy), tokens)
     for phrase in sorted(map(extents.below, structure.units), key=len):
         if len(phrase) > 1:
             order = [token for token in arrange(plain) or () if token in phrase]
