@@ -57,7 +57,8 @@ def compared(
         verdicts[verdict] += 1
         if cause:
             said = given if forward else result.text
-            differences.append(f"{direction.name.lower()}: {said} -> {show(their.result)}: {cause}")
+            shown = f" -> {show(their.result)}" * (verdict == MISSED)
+            differences.append(f"{direction.name.lower()}, {cause}: {said}{shown}")
     figures = [(slow, quick, slow / max(quick, 1e-3)) for slow, quick in times]
     counts = [verdicts[verdict] for verdict in (SAME, MISSED, MORE, NEITHER)]
     row = [direction.name.lower(), len(inputs), *counts, *map(median, zip(*figures, strict=True))]

@@ -14,8 +14,9 @@ from typing import Any
 from dsl.constructions import Form
 from fcg import Construction
 from fcg.construction import Feature
-from fcg.logic import Term, Text, show
+from fcg.logic import Term, Text, leaves, show
 
+_ONLY_IN, _SUFFIX = "only-in", "-in-formulation"
 _SPECIAL = re.compile(r"[.\[\]{}|^$\\]")
 _ESCAPED = re.compile(rf"\\({_SPECIAL.pattern})")
 # A lone dot or dollar is surely meant literally. A class, a count or a choice is surely not.
@@ -32,6 +33,8 @@ def _respelled(term: Term, respell: Callable[[str], Term]) -> Term:
 def from_babel(form: Form) -> tuple[Form, str | None]:
     """A `def-fcg-cxn` with its texts as Babel means them, and a remark if one is an expression."""
     expressions = []
+    if _ONLY_IN in leaves(form) and str(form[1]).endswith(_SUFFIX):  # its text is never matched
+        return form, None
 
     def respell(text: str) -> Term:
         if _EXPRESSION.search(_ESCAPED.sub("", text)):
@@ -62,9 +65,9 @@ def for_babel(cxn: Construction) -> Iterator[Construction]:
     if matching == units or at is None:
         yield replace(cxn, conditional=tuple(matching))
         return
-    lock = (*units[at].formulation_lock, ("only-in", "comprehension"))
+    lock = (*units[at].formulation_lock, (_ONLY_IN, "comprehension"))
     matching[at] = matching[at]._replace(formulation_lock=lock)
-    lock = (*units[at].comprehension_lock, ("only-in", "formulation"))
+    lock = (*units[at].comprehension_lock, (_ONLY_IN, "formulation"))
     units[at] = units[at]._replace(comprehension_lock=lock)
     yield replace(cxn, conditional=tuple(matching))
-    yield replace(cxn, name=f"{cxn.name}-in-formulation", conditional=tuple(units))
+    yield replace(cxn, name=cxn.name + _SUFFIX, conditional=tuple(units))

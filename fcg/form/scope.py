@@ -124,8 +124,12 @@ def unscoped(form: Sequence[Term], structure: Structure, scoping: Scoping) -> li
 
         def side(name: Term, apart: Term) -> list[Term]:
             tokens = extents.below(name, apart)
-            inside = name == term[-1] or tokens != extents.below(name)
-            return [name] if heads and inside and name in strings and kind in _BINARY else tokens
+            if not heads or name not in strings or kind in _EDGES:
+                return tokens
+            if name == term[-1] or tokens != extents.below(name):
+                return [name]
+            shared = extents.below(term[-1], name)  # such as the subject of two verbs
+            return [token for token in tokens if token not in shared]
 
         return side(one, other), side(other, one)
 

@@ -92,12 +92,13 @@ class Ordered(_Positional):
             return super().merge(stored, bindings, context)
         if len(items) >= len(self.term):
             return [(items, b) for b in self.match(items[: len(self.term)], bindings, context)]
-        merged: Merged = []
+        # As in Babel, the stored items take the first places in which they fit.
         for places in bounded(combinations(range(len(self.term)), len(items))):
             kept = dict(zip(places, items, strict=True))
             value = tuple([kept.get(i, item) for i, item in enumerate(self.term)])
-            merged += [(value, b) for b in self.match(value, bindings, context)]
-        return merged
+            if found := self.match(value, bindings, context):
+                return [(value, b) for b in found]
+        return []
 
     def _widen(self, value: Term, may: Term, born: Term | None) -> Term:
         assert type(value) is tuple

@@ -62,7 +62,7 @@ def test_harmless_lisp_is_skipped_in_silence(lisp):
         ("#+lispworks " + word("cat"), "for another Lisp"),
         ("(print #.(f))", "#. asks for Lisp to be run"),
         (")", "closes nothing"),
-        ("(def-fcg-cxn c (<- (?u (a b >> c) --)))", "the construction is left out"),
+        ("(def-fcg-cxn c (<- (?u (args (a NOT b)) --)))", "the construction is left out"),
     ],
 )
 def test_lisp_that_may_matter_is_reported_with_its_line(lisp, form, remark):

@@ -56,7 +56,6 @@ def test_an_unknown_setting_gets_a_located_warning():
         ("(def-fcg-cxn a (<- (?u cat n)))", "1:20: expected a feature"),
         ("\n(def-fcg-cxn a (<- (?u (args (NOT a)))))", "2:1: in a: NOT cannot be used"),
         ("(def-fcg-cxn a (<- (?u (HASH meaning (dog ?x)))))", "expected a predicate"),
-        ("(def-fcg-cxn a (<- (?u (s a >> b))))", ">> belongs in a contributing unit"),
         ("(def-fcg-cxn a (<- (?u)) :score high)", "must be a number"),
         ("(add-link 'a 'b g)", "not a declared category"),
         ('(include "missing.cxn")', "no such file"),
