@@ -3,96 +3,198 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Container, Iterator
+from dataclasses import replace
+from functools import cache, lru_cache
 
 from dsl.constructions import suggestion
-from dsl.places import place
-from fcg import Direction, Grammar, Position
-from fcg.compiler.plan import Plan, Role
+from dsl.memo import Memo
+from dsl.profiles import Fact, Finding, Part, Profile, content, own_name, profiles
+from fcg import Direction, Grammar
+from fcg.compiler.plan import Plan
+from fcg.compiler.shape import Card
+from fcg.compiler.vocabulary import Vocabulary
 from fcg.logic import PYTHON, Term, Text, Var, fresh, rename, show, variables
-from fcg.patterns import Context, Key, Path, Pattern, Whole
+from fcg.patterns import Context, Key, Path, Whole
 from fcg.search.budget import Budget
 from fcg.settings import Settings
 
-Fault = tuple[Position | None, str, str]  # where, what and why
-
-
-def facts_of(path: Path, pattern: Pattern) -> Iterator[Key]:
-    """Each nested feature of a pattern, with its atoms, a variable, or None for a list."""
-    lists = [part.term for part in pattern.parts() if part.is_plain]
-    return ((inner, leaf if leaf in lists else None) for inner, leaf in pattern.places(path))
+Fault = tuple[Finding, str]  # what is wrong, and why
+Groups = dict[Profile, list[Card]]
 
 
 class _Supply:
-    """What the constructions that may apply can put into units."""
+    """What some constructions can put into units. What is `unread` is taken to be there."""
 
-    def __init__(self, grammar: Grammar) -> None:
-        self.atoms: dict[Path, set[Term | None]] = defaultdict(set)
+    def __init__(self, grammar: Grammar, unread: Container[Term]) -> None:
+        self.facts: set[Key] = set()
+        self._paths: set[Path] = set()
         self._open: set[Path] = {(feature,) for feature in grammar.settings.input_features}
-        self._grammar = grammar
+        self._grammar, self._unread = grammar, unread
+        self._answers: dict[Key, bool] = {}
 
-    def add(self, plan: Plan) -> None:
-        self._open.update((fact.feature,) for fact in plan.facts if fact.role)
-        for merge in plan.merges:
-            for path, atom in facts_of((merge.feature,), merge.pattern):
-                self._open.update([path] * (type(atom) is Var))
-                for end in range(1, len(path) + 1):
-                    self.atoms[path[:end]].add(atom if end == len(path) else None)
+    def add(self, groups: Groups) -> None:
+        self._answers.clear()
+        for profile, cards in groups.items():
+            self._open |= profile.open
+            self._paths |= profile.paths
+            self.facts |= profile.gives
+            for path, blank in profile.gives_own:
+                self.facts.update([(path, card.atoms[blank]) for card in cards])
 
     def has(self, path: Path, atom: Term | None) -> bool:
-        grammar = self._grammar
+        if (answer := self._answers.get((path, atom))) is None:
+            answer = self._answers[path, atom] = self._has(path, atom)
+        return answer
+
+    def _has(self, path: Path, atom: Term | None) -> bool:
+        grammar, is_any = self._grammar, atom is None or type(atom) is Var
+        if (path, atom) in self.facts or (path[-1] if is_any else atom) in self._unread:
+            return True
         if any(
             path[:end] in self._open or path[end - 1] in grammar.categories
             for end in range(1, len(path) + 1)
         ):
             return True
-        if atom is None or type(atom) is Var:  # a feature that a unit lacks counts as nil
-            return path in self.atoms or (atom is not None and len(path) == 1)
+        if is_any:  # a feature that a unit lacks counts as nil
+            return path in self._paths or (atom is not None and len(path) == 1)
         linked = grammar.categories.matches(grammar.settings.linking, atom)
-        return not self.atoms.get(path, set()).isdisjoint([atom, *linked])
+        return any((path, other) in self.facts for other in linked)
 
-    def lacks(self, plan: Plan) -> Iterator[tuple[Role, Path, Term | None]]:
-        for role in plan.searched:
-            for entry in role.matched if role.name != "root" else ():
-                for path, atom in facts_of((entry.feature,), entry.value):
-                    if not self.has(path, atom):
-                        yield role, path, atom
+    def lack(self, profile: Profile, card: Card) -> Fact | None:
+        return next((f for f in profile.needs if not self.has(f.path, f.of(card))), None)
 
-
-def hopeless(grammar: Grammar, direction: Direction, plans: Sequence[Plan]) -> Iterator[Fault]:
-    reachable, everything, waiting = _Supply(grammar), _Supply(grammar), []
-    for plan in plans:
-        everything.add(plan)
-        if cause := _barred(grammar, plan):
-            yield plan.cxn.position, f"{show(plan.cxn.name)} can never apply", cause
-        else:
-            waiting.append(plan)
-    while ready := {plan for plan in waiting if not any(reachable.lacks(plan))}:
-        waiting = [plan for plan in waiting if plan not in ready]
-        for plan in ready:
-            reachable.add(plan)
-    # Where one construction is at fault, those that merely wait for it are not worth a line.
-    causes = [(plan, lack) for plan in waiting if (lack := next(everything.lacks(plan), None))]
-    only = "no construction that can apply"
-    for plan, (role, path, atom) in causes or [(p, next(reachable.lacks(p))) for p in waiting]:
-        wanted = [*path, *([show(atom)] if atom is not None and type(atom) is not Var else [])]
-        known = [x for x in everything.atoms.get(path, ()) if type(x) is str]
-        close = suggestion(atom, sorted(known)) if causes and type(atom) is str else ""
-        cause = f"{'no construction' if causes else only} gives a unit {' '.join(wanted)}{close}"
-        yield (
-            place(plan.cxn, role.name, path, atom),
-            f"{show(plan.cxn.name)} can never apply",
-            cause,
-        )
+    def sort(self, groups: Groups) -> tuple[Groups, Groups]:
+        """The constructions that have all that they need, and the others."""
+        ready, waiting = {}, {}
+        for profile, cards in groups.items():
+            fit = cards
+            for _, path, atom, blank in profile.needs:
+                if blank is not None:
+                    fit = [card for card in fit if self.has(path, card.atoms[blank])]
+                elif not self.has(path, atom):
+                    fit = []
+            if fit:
+                ready[profile] = fit
+            if len(fit) < len(cards):
+                taken = set(fit)
+                waiting[profile] = [card for card in cards if card not in taken]
+        return ready, waiting
 
 
-def _barred(grammar: Grammar, plan: Plan) -> str | None:
-    settings, forward = grammar.settings, plan.direction is Direction.COMPREHENSION
-    order = settings.comprehension_order if forward else settings.formulation_order
-    if settings.sets != "ignored" and not {*plan.cxn.sets} & {*order}:
-        close = suggestion(plan.cxn.sets[0], order) if plan.cxn.sets else ""
-        return f"its set, {' '.join(plan.cxn.sets)}, is not in the order of sets{close}"
-    characters = grammar.index(plan.direction).vocabulary.uses_characters
+class Applicability:
+    """A grammar in one direction. Only a construction that is suspect is planned by itself."""
+
+    def __init__(self, grammar: Grammar, direction: Direction, memo: Memo) -> None:
+        self._grammar, self._direction, self._memo = grammar, direction, memo
+        self.groups = profiles(grammar, direction)
+        vocabulary = Vocabulary(grammar.settings)
+        for profile, cards in self.groups.items() if direction is Direction.COMPREHENSION else ():
+            vocabulary.count_shape(profile.survey, 1)
+            vocabulary.add(profile.survey, cards[:1])
+        self._barred = dict(self._bars(vocabulary.uses_characters))
+        self._able = {
+            profile: able
+            for profile, cards in self.groups.items()
+            if (able := [card for card in cards if card not in self._barred])
+        }
+
+    def _plan(self, card: Card) -> Plan:
+        def planned() -> Plan:
+            return Plan(replace(card.cxn, position=None), direction, self._grammar.settings.types)
+
+        direction = self._direction
+        return self._memo.get((content(card), direction), planned)
+
+    def _bars(self, characters: bool) -> Iterator[tuple[Card, str]]:
+        left_out = cache(self._left_out)
+        for profile, cards in self.groups.items():
+            suspect = self._memo.get((profile, characters), _is_suspect, profile, characters)
+            blanks = cards[0].shape.blanks
+            words = [blanks[text] for text in profile.survey.texts if type(text) is Text]
+            empty = {c for i in words for c in cards if not str(c.atoms[i])[1:-1].strip()}
+            for card in cards:
+                cause = left_out(card.sets)
+                if not cause and (suspect or card in empty):
+                    cause = _barred(self._plan(card), characters, self._grammar.categories)
+                if cause:
+                    yield card, cause
+
+    def _left_out(self, sets: tuple[str, ...]) -> str | None:
+        settings, forward = self._grammar.settings, self._direction is Direction.COMPREHENSION
+        order = settings.comprehension_order if forward else settings.formulation_order
+        if settings.sets == "ignored" or {*sets} & {*order}:
+            return None
+        close = suggestion(sets[0], order) if sets else ""
+        return f"its set, {' '.join(sets)}, is not in the order of sets{close}"
+
+    def hopeless(self, unread: Container[Term]) -> Iterator[Fault]:
+        for card, cause in self._barred.items():
+            yield Finding(card.cxn.position, f"{show(card.name)} can never apply"), cause
+        reachable, everything = _Supply(self._grammar, unread), _Supply(self._grammar, unread)
+        ready, waiting = reachable.sort(self._able)
+        while ready and waiting:
+            reachable.add(ready)
+            ready, waiting = reachable.sort(waiting)
+        if not waiting:
+            return
+        everything.add(self.groups)
+        # Where one construction is at fault, those that merely wait for it are not worth a line.
+        at_fault = everything.sort(waiting)[1]
+        supply = everything if at_fault else reachable
+        who = "no construction" if at_fault else "no construction that can apply"
+        given: dict[Path, list[str]] = defaultdict(list)
+        for path, atom in everything.facts if at_fault else ():
+            given[path] += [atom] if type(atom) is str else []
+
+        @cache
+        def why(path: Path, atom: Term | None) -> str:
+            wanted = [*path, *([show(atom)] if atom is not None and type(atom) is not Var else [])]
+            close = suggestion(atom, given[path]) if type(atom) is str else ""
+            return f"{who} gives a unit {' '.join(wanted)}{close}"
+
+        for profile, cards in (at_fault or waiting).items():
+            for card in cards:
+                if fact := supply.lack(profile, card):
+                    atom = fact.of(card)
+                    held = own_name(card, atom) if type(atom) is Var else atom
+                    part = Part(card.cxn, own_name(card, fact.unit), fact.path, held)
+                    claim = f"{show(card.name)} can never apply"
+                    yield Finding(card.cxn.position, claim, part), why(fact.path, atom)
+
+    def endless(self) -> Iterator[Fault]:
+        def fault(card: Card, cause: str) -> Fault:
+            return Finding(card.cxn.position, f"{show(card.name)} applies for ever"), cause
+
+        unary = {}
+        for profile, cards in self._able.items():
+            plan = profile.plan
+            if plan.consumes or plan.is_spare or plan.consumed_orders:
+                continue
+            if not _stops_itself(plan):
+                cause = "it consumes no input and leaves no footprint on a unit that it matches"
+                yield from (fault(card, cause) for card in cards)
+            makes = any(role.kind == "new" for role in plan.roles)
+            if makes and len(plan.searched) == 1 and not plan.facts and not plan.orders:
+                unary.update({self._plan(card): card for card in cards})
+        feeds = _food_chain(unary)
+        for plan, card in unary.items():
+            seen, stack = set(), list(feeds[plan])
+            while stack:
+                if (other := stack.pop()) not in seen:
+                    seen.add(other)
+                    stack += feeds[other]
+            if plan in seen:
+                how = "its own lock" if plan in feeds[plan] else "a lock that leads back to it"
+                yield fault(card, f"it consumes no input, and the unit that it makes meets {how}")
+
+
+def _is_suspect(profile: Profile, characters: bool) -> bool:
+    return bool(_barred(profile.plan, characters, ()))
+
+
+def _barred(plan: Plan, characters: bool, categories: Container[str]) -> str | None:
+    forward = plan.direction is Direction.COMPREHENSION
     for _, term, _ in plan.facts if forward else ():
         if term[0] == "string" and len(term) == 3:
             if characters:
@@ -113,42 +215,37 @@ def _barred(grammar: Grammar, plan: Plan) -> str | None:
         atoms: dict[str, Term] = {}
         for name, pattern in entries:
             atom = pattern.term
-            fixed = type(pattern) is Whole and type(atom) is str and atom not in grammar.categories
+            fixed = type(pattern) is Whole and type(atom) is str and atom not in categories
             if fixed and atoms.setdefault(name, atom) != atom and name not in plan.overwritten:
                 return f"{name} of {show(role.name)} must be both {atoms[name]} and {atom}"
     return None
 
 
-def endless(grammar: Grammar, direction: Direction, plans: Sequence[Plan]) -> Iterator[Fault]:
-    idle = [
-        p
-        for p in plans
-        if not (p.consumes or p.is_spare or p.consumed_orders or _barred(grammar, p))
-    ]
-    for plan in idle:
-        guarded = any(role.marks for role in plan.roles if role.kind != "new")
-        patterns = [step.pattern for step in plan.steps] + [
-            m.pattern for m in plan.merges if m.lock
-        ]
-        negates = any(part.negates for pattern in patterns for part in pattern.parts())
-        if not (guarded or plan.overwritten or plan.negates_root or negates):
-            cause = "it consumes no input and leaves no footprint on a unit that it matches"
-            yield plan.cxn.position, f"{show(plan.cxn.name)} applies for ever", cause
-
-    unary = [p for p in idle if len(p.searched) == 1 and not p.facts and not p.orders]
-    feeds = {one: [other for other in unary if _feeds(one, other)] for one in unary}
-    for plan in unary:
-        seen, stack = set(), list(feeds[plan])
-        while stack:
-            if (other := stack.pop()) not in seen:
-                seen.add(other)
-                stack += feeds[other]
-        if plan in seen:
-            how = "its own lock" if plan in feeds[plan] else "a lock that leads back to it"
-            cause = f"it consumes no input, and the unit that it makes meets {how}"
-            yield plan.cxn.position, f"{show(plan.cxn.name)} applies for ever", cause
+def _stops_itself(plan: Plan) -> bool:
+    guarded = any(role.marks for role in plan.roles if role.kind != "new")
+    patterns = [step.pattern for step in plan.steps] + [m.pattern for m in plan.merges if m.lock]
+    negates = any(part.negates for pattern in patterns for part in pattern.parts())
+    return bool(guarded or plan.overwritten or plan.negates_root or negates)
 
 
+def _food_chain(plans: Collection[Plan]) -> dict[Plan, list[Plan]]:
+    """Those that each one feeds. A lock is only tried on units that may have its first atom."""
+    users: dict[Key | str | None, list[Plan]] = defaultdict(list)
+    for plan in plans:
+        keys = [key for e in plan.searched[0].matched for key in e.value.keys((e.feature,))]
+        for key in (keys[0], keys[0][0][0]) if keys else (None,):
+            users[key].append(plan)
+    feeds = {}
+    for plan in plans:
+        made = [m for m in plan.merges if m.role.kind == "new"]
+        held = [key for m in made for key in m.pattern.places((m.feature,))]
+        offers = [None, *(path[0] if type(x) is Var else (path, x) for path, x in held)]
+        rivals = dict.fromkeys(user for offer in offers for user in users.get(offer, ()))
+        feeds[plan] = [user for user in rivals if _feeds(plan, user)]
+    return feeds
+
+
+@lru_cache(maxsize=1 << 14)
 def _feeds(maker: Plan, user: Plan) -> bool:
     """Whether a unit that one construction makes has all that the other asks of its only unit."""
     context = Context(PYTHON, None, Budget(Settings()).check_time, {})

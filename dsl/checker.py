@@ -3,30 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
 from difflib import get_close_matches
-from typing import NamedTuple
+from functools import lru_cache
 
-from dsl.applicability import endless, facts_of, hopeless
+from dsl.applicability import Applicability, Groups
 from dsl.constructions import suggestion
 from dsl.loader import Files, Loader
-from dsl.places import place
+from dsl.memo import Memo
+from dsl.profiles import Fact, Finding, Part, by_shape, content, own_name
 from fcg import Construction, Direction, Grammar, Position
-from fcg.compiler.plan import Plan
+from fcg.compiler.shape import Card, Shape
 from fcg.construction import HASH, Feature
 from fcg.logic import Term, Var, leaves, rename, show, variables
 from fcg.patterns import FEATURE_TYPES
 from fcg.settings import DEFAULT_FEATURE_TYPES
 
 MAX_RIVALS = 2_000  # a feature with more values than this is a lexicon, not a paradigm
-
-
-class Finding(NamedTuple):
-    position: Position | None
-    message: str
-
-    def __str__(self) -> str:
-        return f"{self.position}: {self.message}" if self.position else self.message
+_MEANT_TO_BE_SINGLE = ("_", "any")
 
 
 def check(files: Files, encoding: str = "utf-8") -> list[Finding]:
@@ -35,26 +29,36 @@ def check(files: Files, encoding: str = "utf-8") -> list[Finding]:
 
 
 def check_loaded(loader: Loader) -> list[Finding]:
-    grammar = loader.draft.grammar()
-    plans = {d: [Plan(cxn, d, grammar.index(d).types) for cxn in grammar] for d in Direction}
-    findings = [Finding(warning.position, warning.message) for warning in loader.warnings]
-    findings += _misspellings(grammar, plans, loader.draft.position)
-    findings += _duplicates(grammar)
-    for cxn in grammar:
-        findings += _singletons(cxn)
-    for faults in (hopeless, endless):
-        directions: dict[tuple[Position | None, str, str], list[str]] = defaultdict(list)
-        for direction in Direction:
-            for position, claim, cause in faults(grammar, direction, plans[direction]):
-                directions[position, claim, cause].append(direction.name.lower())
-        for (position, claim, cause), names in directions.items():
-            where = f" in {names[0]}" * (len(set(names)) == 1)
-            findings.append(Finding(position, f"{claim}{where}: {cause}"))
-    unique = dict.fromkeys(findings)
-    return sorted(unique, key=lambda f: (f.position.file, f.position.offset) if f.position else ())
+    found = findings(loader, loader.draft.grammar(), Memo())
+    unique = dict.fromkeys(Finding(finding.position, finding.message) for finding in found)
+    return sorted(unique, key=lambda f: (f.start.file, f.start.offset) if f.start else ())
 
 
-def _alike(name: str, others: Iterable[str]) -> str | None:
+def findings(
+    loader: Loader, grammar: Grammar, memo: Memo, unread: Container[Term] = ()
+) -> Iterator[Finding]:
+    """In no order. `memo` may be from an earlier reading with the same feature types.
+
+    `unread` are the symbols of definitions that did not load. They are not missed.
+    """
+    views = {direction: Applicability(grammar, direction, memo) for direction in Direction}
+    yield from (Finding(warning.position, warning.message) for warning in loader.warnings)
+    yield from _misspellings(grammar, [v.groups for v in views.values()], loader.draft.position)
+    yield from _duplicates(grammar, memo)
+    yield from _singletons(grammar, memo)
+    for check in (lambda view: view.hopeless(unread), Applicability.endless):
+        faults: dict[Hashable, tuple[Finding, str, set[Direction]]] = {}
+        for direction, view in views.items():
+            for finding, cause in check(view):
+                key = finding.start, finding.message, cause
+                faults.setdefault(key, (finding, cause, set()))[2].add(direction)
+        for finding, cause, directions in faults.values():
+            where = f" in {directions.pop().name.lower()}" if len(directions) == 1 else ""
+            yield finding._replace(message=f"{finding.message}{where}: {cause}")
+
+
+@lru_cache(maxsize=1 << 14)
+def _alike(name: str, others: frozenset[str]) -> str | None:
     """One that differs by a slip of the finger, and not as arg0 does from arg1."""
     letters = name.strip("0123456789-")
     rivals = [
@@ -66,51 +70,53 @@ def _alike(name: str, others: Iterable[str]) -> str | None:
 
 
 def _misspellings(
-    grammar: Grammar, plans: dict[Direction, list[Plan]], opening: Position | None
+    grammar: Grammar, views: Iterable[Groups], opening: Position | None
 ) -> Iterator[Finding]:
     """A name is suspect if it is written in one place only, and is nearly one that is in more."""
-    # By the feature whose values they are, or None for features, each name's places and a user.
-    places: dict[str | None, dict[str, set[Term]]] = defaultdict(lambda: defaultdict(set))
-    users: dict[tuple[str | None, str], tuple[Construction, Term, tuple[str, ...]]] = {}
-    tested: set[tuple[str | None, str]] = set()
-    for plan in (plan for listed in plans.values() for plan in listed):
-        cxn = plan.cxn
-        where = (cxn.position.file, cxn.position.offset) if cxn.position else cxn.name
-        parts = [(role, e.feature, e.value, True) for role in plan.roles for e in role.matched]
-        for role, feature, pattern, lock in [*parts, *plan.merges]:
-            for path, atom in facts_of((feature,), pattern):
-                names = [(None, name, path[: i + 1]) for i, name in enumerate(path)]
-                values = [(path[-1], atom, path)] if type(atom) is str else []
-                for owner, name, inner in (*names, *values):
-                    places[owner][name].add(where)
-                    users.setdefault((owner, name), (cxn, role.name, inner))
-                    tested.update([(owner, name)] * lock)
-    for owner, known in places.items():
-        common = [
-            n for n, at in known.items() if len(at) > 1 and (not owner or (owner, n) in tested)
-        ]
-        for name, at in known.items() if len(known) < MAX_RIVALS else ():
-            if len(at) == 1 and name not in grammar.categories and (meant := _alike(name, common)):
-                cxn, unit, path = users[owner, name]
+    # By the feature whose values they are, or None for features, each name's first user.
+    users: dict[str | None, dict[str, tuple[Card, Fact]]] = defaultdict(dict)
+    repeated: dict[str | None, set[str]] = defaultdict(set)
+    tested: dict[str | None, set[str]] = defaultdict(set)
+    places = {card: (card.cxn.position or card.name) for card in grammar.cards}
+    for profile, cards in (group for groups in views for group in groups.items()):
+        for (owner, _), (fact, lock) in profile.mentions.items():
+            known, again, blank = users[owner], repeated[owner], fact.blank
+            for card in cards if blank is not None else (cards[0], cards[-1]):
+                name = fact.atom if blank is None else card.atoms[blank]
+                if type(name) is str:
+                    if (
+                        name not in again
+                        and places[known.setdefault(name, (card, fact))[0]] != places[card]
+                    ):
+                        again.add(name)
+                    if lock:
+                        tested[owner].add(name)
+    for owner, known in users.items():
+        common = frozenset(repeated[owner] & tested[owner] if owner else repeated[owner])
+        for name, (card, fact) in known.items() if common and len(known) < MAX_RIVALS else ():
+            rare = name not in repeated[owner] and name not in grammar.categories
+            if rare and (meant := _alike(name, common)):
                 what = (
                     f"the value {show(name)} of {owner}" if owner else f"the feature {show(name)}"
                 )
                 message = f"{what} is used only here; did you mean {show(meant)}?"
-                yield Finding(place(cxn, unit, path, name), message)
+                part = Part(card.cxn, own_name(card, fact.unit), fact.path, name)
+                yield Finding(card.cxn.position, message, part)
 
-    settings, used = grammar.settings, places[None]
+    settings, used = grammar.settings, users[None]
     for name in (*settings.feature_types, *settings.hierarchy_features):
         undeclared = [other for other in used if other not in settings.feature_types]
         rivals = undeclared if name in settings.feature_types else used
         if (
             name not in used
             and name not in DEFAULT_FEATURE_TYPES
-            and (meant := _alike(name, rivals))
+            and (meant := _alike(name, frozenset(rivals)))
         ):
             message = f"the feature {show(name)} is declared but not used; did you mean {meant}?"
             yield Finding(opening, message)
     declarations = [(opening, settings.feature_types)]
-    for position, types in declarations + [(cxn.position, cxn.feature_types) for cxn in grammar]:
+    declarations += [(cxn.position, cxn.feature_types) for cxn in grammar if cxn.feature_types]
+    for position, types in declarations:
         for name, (kind, _) in types.items():
             if kind not in FEATURE_TYPES:
                 close = suggestion(kind, FEATURE_TYPES)
@@ -121,13 +127,21 @@ def _body(cxn: Construction) -> Term:
     return tuple(map(tuple, cxn.contributing)), tuple(map(tuple, cxn.conditional))
 
 
-def _duplicates(constructions: Iterable[Construction]) -> Iterator[Finding]:
-    bodies: dict[Term, Construction] = {}
-    for cxn in constructions:
-        first = bodies.setdefault((_canonical(cxn), cxn.sets), cxn)
-        if first is not cxn:
-            message = f"{show(cxn.name)} is a duplicate of {show(first.name)} at {first.position}"
-            yield Finding(cxn.position, message)
+def _duplicates(grammar: Grammar, memo: Memo) -> Iterator[Finding]:
+    """Only constructions that have the same atoms need to be compared."""
+    alike: dict[Hashable, list[Card]] = defaultdict(list)
+    for shape, cards in by_shape(grammar.cards).items():
+        fixed = frozenset(shape.fixed)
+        for card in cards:
+            alike[fixed, frozenset(card.atoms), card.sets].append(card)
+    for cards in alike.values():
+        bodies: dict[Term, Construction] = {}
+        for card in sorted(cards, key=lambda card: card.order) if len(cards) > 1 else ():
+            cxn = card.cxn
+            first = bodies.setdefault(memo.get((content(card), "canonical"), _canonical, cxn), cxn)
+            if first is not cxn:
+                message = f"{show(cxn.name)} is a duplicate of {show(first.name)}"
+                yield Finding(cxn.position, f"{message} at {first.position}")
 
 
 def _canonical(cxn: Construction) -> Term:
@@ -144,26 +158,44 @@ def _canonical(cxn: Construction) -> Term:
     return rename(body, {variable: Var(str(i)) for i, variable in enumerate(variables(body))})
 
 
-def _singletons(cxn: Construction) -> Iterator[Finding]:
+def _singletons(grammar: Grammar, memo: Memo) -> Iterator[Finding]:
+    for shape, cards in by_shape(grammar.cards).items():
+        suspects = memo.get(shape, _suspects, shape)
+        for card in cards if suspects else ():
+            cxn, names = card.cxn, [str(own_name(card, blank))[1:] for blank in suspects]
+            if not all(name.startswith(_MEANT_TO_BE_SINGLE) for name in names):
+                for variable, message in memo.get((content(card), "single"), _used_once, cxn):
+                    yield Finding(cxn.position, message, Part(cxn, holding=variable))
+
+
+def _suspects(shape: Shape) -> list[Var]:
+    return _single(shape.construction("shape"))[0]
+
+
+def _single(cxn: Construction) -> tuple[list[Var], Counter[Var]]:
+    """The variables that are used once and in no usual way, and how often each variable is."""
     # A feature that is in both locks is matched once.
     locks = [(name, *dict.fromkeys(one + other)) for name, one, other in cxn.conditional]
     body = (*map(tuple, cxn.contributing), *locks)
     counts = Counter(leaf for leaf in leaves(body) if type(leaf) is Var)
-    single = [v for v, n in counts.items() if n == 1 and not v.name.startswith(("_", "any"))]
-    if not single:
-        return
     intended = {unit.name for unit in cxn.conditional} | set(_left_open(body, counts))
-    made = [unit.name for unit in cxn.contributing]
+    return [v for v, n in counts.items() if n == 1 and v not in intended], counts
+
+
+def _used_once(cxn: Construction) -> list[tuple[Var, str]]:
+    (single, counts), made, found = _single(cxn), [unit.name for unit in cxn.contributing], []
     for variable in single:
-        meant = _alike(variable.name, [v.name for v in counts if v is not variable])
+        meant = _alike(variable.name, frozenset(v.name for v in counts if v is not variable))
         # A new unit's name is needed only once, and so are the names of two units that are alike.
-        if variable in intended or (variable in made and not meant):
+        if variable.name.startswith(_MEANT_TO_BE_SINGLE) or (variable in made and not meant):
             continue
         advice = (
             f"did you mean ?{meant}?" if meant else f"if that is meant, call it ?_{variable.name}"
         )
-        message = f"{show(variable)} is used only once in {show(cxn.name)}; {advice}"
-        yield Finding(place(cxn, holding=variable), message)
+        found.append(
+            (variable, f"{show(variable)} is used only once in {show(cxn.name)}; {advice}")
+        )
+    return found
 
 
 def _left_open(term: Term, counts: Counter[Var]) -> Iterator[Term]:

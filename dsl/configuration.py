@@ -131,7 +131,7 @@ _HEURISTICS = (
     "cxn-sets",
     "prefer-local-bindings",
 )
-_KEYS = (*MODES, *VALUES, *ACCEPTED, "node-tests", "holophrase-format")
+KEYS = (*MODES, *VALUES, *ACCEPTED, "node-tests", "holophrase-format")
 
 
 def read_configuration(entries: Term, warn: Warn, lisp: bool = False) -> dict[str, Any]:
@@ -173,8 +173,8 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
             warn(f"unknown :{key} {brief(single)}, so the default is used{close}", entry)
         return MODES[key].get(single, {}) if type(single) is str else {}
     if type(key) is not str or key not in VALUES:
-        if key not in _KEYS:
-            warn(f"unknown setting :{brief(key)} is ignored{suggestion(key, _KEYS, ':')}", entry)
+        if key not in KEYS:
+            warn(f"unknown setting :{brief(key)} is ignored{suggestion(key, KEYS, ':')}", entry)
         return {}
     field, kind = VALUES[key]
     if key.endswith("goal-tests"):
@@ -213,6 +213,13 @@ def _names(
             close = suggestion(name, known, ":")
             warn(f"the {what} :{name} is not built in, so {consequence}{close}", entry)
     return names
+
+
+def choices(key: str) -> tuple[str, ...]:
+    """The built-in values of a setting."""
+    if key.endswith("goal-tests"):
+        return GOAL_TESTS
+    return tuple({**MODES, "heuristics": _HEURISTICS, "node-tests": _NODE_TESTS}.get(key, ()))
 
 
 def mode(key: str, settings: Settings) -> str | None:

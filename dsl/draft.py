@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from dsl.constructions import Form, mend_arrow, mend_features, read_construction
@@ -14,6 +15,7 @@ from fcg import (
     CategorialNetwork,
     Construction,
     Example,
+    FeatureType,
     Grammar,
     GrammarError,
     GrammarWarning,
@@ -48,29 +50,39 @@ class Draft:
         self.constructions += added
         self.warnings += warnings if warn else []
 
-    def read(self, form: Form, position: Position) -> Construction | None:
-        return read_construction(form, self.footprints, position)
+    def manner(self, lenient: bool) -> Hashable:
+        """All that `read` takes from this draft."""
+        return self.footprints, *([self._types] if lenient else [])
 
-    def read_leniently(self, form: Form, position: Position) -> Construction | None:
-        """Babel loads constructions that it could never use, so one of those stops nothing here."""
+    @property
+    def _types(self) -> FeatureTypes:
+        return _feature_types(*self.settings.get("feature_types", DEFAULT_FEATURE_TYPES).items())
+
+    def read(
+        self, form: Form, position: Position | None, lenient: bool
+    ) -> tuple[Construction | None, str | None]:
+        """A construction, and a remark on it.
+
+        Babel loads constructions that it could never use, so those stop nothing if it is `lenient`.
+        """
+        if not lenient:
+            return read_construction(form, self.footprints, position), None
         form, remark = mend_arrow(form)
         cxn = read_construction(form, self.footprints, position)
-        declared = self.settings.get("feature_types", DEFAULT_FEATURE_TYPES)
-        types = FeatureTypes({**ESSENTIAL_FEATURE_TYPES, **declared, **cxn.feature_types})
+        types = _feature_types(*{**self._types, **cxn.feature_types}.items())
         if fault := _fault(cxn, types):
             units = [
                 u._replace(features=mend_features(u.features, types)) for u in cxn.contributing
             ]
             cxn = replace(cxn, contributing=tuple(units))
             remark = f"{fault}; {'the construction' if _fault(cxn, types) else 'that'} is left out"
-        self.warnings += [GrammarWarning(remark, position)] if remark else []
-        return None if fault and _fault(cxn, types) else cxn
+        return None if fault and _fault(cxn, types) else cxn, remark
 
     def copy(self) -> Draft:
         return Draft(**{name: copy(value) for name, value in vars(self).items()})
 
     def grammar(self) -> Grammar:
-        return self._completed(Grammar(self.name, self.constructions, Settings(**self.settings)))
+        return self.completed(Grammar(self.name, self.constructions, Settings(**self.settings)))
 
     def grammar_after(self, earlier: Draft, grammar: Grammar) -> Grammar:
         """An earlier draft's grammar, with what this one adds. On a fault it stays as it was."""
@@ -80,13 +92,18 @@ class Draft:
             return self.grammar()
         for cxn in Grammar(self.name, self.constructions[known:], grammar.settings):
             grammar.add(cxn)
-        return self._completed(grammar)
+        return self.completed(grammar)
 
-    def _completed(self, grammar: Grammar) -> Grammar:
+    def completed(self, grammar: Grammar) -> Grammar:
         grammar.categories, grammar.networks = self.categories, self.networks
         grammar.entities, grammar.examples = self.entities, self.examples
         grammar.extensions.read_meaning = read_meaning
         return grammar
+
+
+@lru_cache(maxsize=16)  # features are only read once for each object of this kind
+def _feature_types(*declared: tuple[str, FeatureType]) -> FeatureTypes:
+    return FeatureTypes({**ESSENTIAL_FEATURE_TYPES, **dict(declared)})
 
 
 def _fault(cxn: Construction, types: FeatureTypes) -> str | None:

@@ -12,11 +12,12 @@ from fcg.logic import Network, Predicate, Term, Text, show
 
 _LISTS: tuple[Kind, ...] = ("accepts", "rejects", "round-trip")
 _PAIRS: tuple[Kind, ...] = ("means", "says")
+KINDS = _LISTS + _PAIRS
 
 
 def read_examples(clause: Term, position: Position) -> Iterator[Example]:
     head, *rest = clause if type(clause) is tuple and clause else (None,)
-    kind = next((known for known in _LISTS + _PAIRS if known == head), None)
+    kind = next((known for known in KINDS if known == head), None)
     if kind in _LISTS:
         texts = [item for item in rest if type(item) is Text]
         if not texts or len(texts) < len(rest):
@@ -28,8 +29,8 @@ def read_examples(clause: Term, position: Position) -> Iterator[Example]:
             raise FormError(f'expected ({kind} "UTTERANCE" (PREDICATE...))', clause)
         yield Example(kind, text.value, Network(meaning), position)
     else:
-        close = suggestion(head, _LISTS + _PAIRS)
-        message = f"a test is one of {', '.join(_LISTS + _PAIRS)}, not {brief(clause)}{close}"
+        close = suggestion(head, KINDS)
+        message = f"a test is one of {', '.join(KINDS)}, not {brief(clause)}{close}"
         raise FormError(message, clause)
 
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import deepcopy
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from dsl import lisp
 from dsl.configuration import read_configuration
@@ -29,10 +29,11 @@ from dsl.ofef import read_ofef
 from dsl.phrases import expand_phrase
 from dsl.reader import Document
 from dsl.templates import Allowance, Template, fill
-from fcg import GrammarError, GrammarWarning, Position
+from fcg import Construction, GrammarError, GrammarWarning, Position
 from fcg.logic import Network, Real, Term, Text, dotted
 
 Files: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+Result = TypeVar("Result")
 
 MAX_EXPANSION_DEPTH = 40
 GRAMMAR_OPTIONS = (
@@ -47,7 +48,7 @@ GRAMMAR_OPTIONS = (
     "diagnostics",
     "repairs",
 )
-_GRAMMARS = ("def-fcg-constructions", "def-fcg-constructions-with-type-hierarchy")
+GRAMMARS = ("def-fcg-constructions", "def-fcg-constructions-with-type-hierarchy")
 _CURRENT = "*fcg-constructions*"
 _QUOTED = ((), ("quote",))
 
@@ -71,10 +72,10 @@ class Loader:
         self.files: dict[str, bool] = {}  # whether each is finished
         self.texts: dict[str, str] = {}  # of the files, by their names in messages
         self.absent: list[str] = []  # files that would have been read if they existed
-        self._drafts = [self.draft]
+        self.drafts = [self.draft]
         self._warnings: list[GrammarWarning] = []  # those that concern no one grammar
         self._encoding = encoding
-        self._templates: dict[str, Template] = {}
+        self.templates: dict[str, Template] = {}
         self._skipper = lisp.Skipper()
         self._allowance = Allowance()
         self._depth = 0
@@ -84,11 +85,11 @@ class Loader:
         self._document: Document
         self._position: Position
         self._forms: dict[str, Callable[[Form], object]] = {
-            **dict.fromkeys(_GRAMMARS, self._grammar),
+            **dict.fromkeys(GRAMMARS, self._grammar),
             "def-fcg-cxn": self._construction,
             "def-phrase": self._phrase,
             "def-template": self._template,
-            "for-each": lambda form: self._expand(fill([form], {}, self._allowance)),
+            "for-each": self._for_each,
             "def-network": self._network,
             "def-tests": self._tests,
             "include": self._include,
@@ -106,7 +107,7 @@ class Loader:
         loader = cls(paths[0].stem, encoding)
         for path in paths:
             loader.read_file(path)
-        if len(loader._drafts) == 1 and loader.draft == Draft(loader.draft.name):
+        if len(loader.drafts) == 1 and loader.draft == Draft(loader.draft.name):
             why = "".join(f"\n{w.position}: {w.message}" for w in loader._warnings[:5])
             raise GrammarError(f"{paths[-1]}: there is no grammar here{why}")
         loader.choose(name)
@@ -115,24 +116,24 @@ class Loader:
     def copy(self) -> Loader:
         """One that reads on from here, and leaves this one as it is."""
         other = Loader(self.draft.name, self._encoding)
-        other._drafts = [draft.copy() for draft in self._drafts]
-        other.draft, other.files = other._drafts[-1], self.files.copy()
-        other._warnings, other._templates = self._warnings.copy(), self._templates.copy()
+        other.drafts = [draft.copy() for draft in self.drafts]
+        other.draft, other.files = other.drafts[-1], self.files.copy()
+        other._warnings, other.templates = self._warnings.copy(), self.templates.copy()
         other._skipper, other._allowance = deepcopy((self._skipper, self._allowance))
         return other
 
     @property
     def heads(self) -> list[str]:
         """The symbols that may open a form."""
-        return [*self._forms, *self._templates]
+        return [*self._forms, *self.templates]
 
     @property
     def warnings(self) -> list[GrammarWarning]:
         return self._warnings + self.draft.warnings
 
     def choose(self, name: str | int | None) -> None:
-        self.draft = choose(self._drafts, name)
-        self._drafts = [self.draft]
+        self.draft = choose(self.drafts, name)
+        self.drafts = [self.draft]
 
     def read_file(self, path: Path) -> None:
         key = os.path.realpath(path)
@@ -140,7 +141,7 @@ class Loader:
             raise FormError(f"{path.name} ends up including itself")
         if key not in self.files:
             self.files[key] = False
-            self.texts[str(path)] = text = read_text(path, self._encoding)
+            self.texts[str(path)] = text = self._text(path)
             self.read_text(text, str(path))
             self.files[key] = True
 
@@ -152,7 +153,7 @@ class Loader:
         if ending == ".json" or text.lstrip("\ufeff \t\r\n").startswith("{"):
             document = read_ofef(text, file, self.draft.name)
         else:
-            document = Document(text, file, lisp=ending in lisp.ENDINGS)
+            document = self._parse(text, file, ending in lisp.ENDINGS)
         if not document.forms and not self._depth and not document.lisp:
             raise document.error("there is no grammar here", 0)
         remarks = document.remarks + [
@@ -165,6 +166,24 @@ class Loader:
             self._document, self._position = document, Position(file, document.text, offset)
             self._expanding = False
             self._read(form)
+
+    # `dsl.rereading` overrides these five, to read a grammar that is being edited.
+
+    def _text(self, path: Path) -> str:
+        return read_text(path, self._encoding)
+
+    def _parse(self, text: str, file: str, is_lisp: bool) -> Document:
+        return Document(text, file, lisp=is_lisp)
+
+    def _fail(self, error: GrammarError, form: Term) -> None:
+        raise error from None
+
+    def _once(self, form: Form, context: Hashable, compute: Callable[[], Result]) -> Result:
+        """`compute` depends on nothing but the form and the context."""
+        return compute()
+
+    def _made(self, draft: Draft, form: Form) -> tuple[Construction | None, str | None]:
+        return draft.read(form, self._position, self._document.lisp)
 
     def _read_all(self, forms: Iterable[Term]) -> None:
         for form in forms:
@@ -182,26 +201,27 @@ class Loader:
             head = items[0] if items else None
             if type(head) is str and head in self._forms:
                 self._forms[head](items)
-            elif type(head) is str and head in self._templates:
-                self._expand(self._templates[head].expand(items[1:], self._allowance))
+            elif type(head) is str and head in self.templates:
+                self._call(items, self.templates[head])
             elif document.lisp or lisp.is_lisp(form):
                 self._lisp(form)
             else:
                 close = suggestion(head, self.heads)
                 raise FormError(f"expected a definition or a template, found {brief(form)}{close}")
         except GrammarError as error:
-            if error.position:
-                raise
-            raise GrammarError(
-                error.message, self._place(getattr(error, "part", None), position)
-            ) from None
+            self._document, self._position, self._expanding = document, position, expanding
+            self._fail(self._located(error), form)
         finally:
             self._depth -= 1
             self._document, self._position, self._expanding = document, outer, expanding
 
-    def _place(self, form: Term | None, otherwise: Position | None = None) -> Position:
+    def _located(self, error: GrammarError) -> GrammarError:
+        position = error.position or self._place(getattr(error, "part", None))
+        return GrammarError(error.message, position)
+
+    def _place(self, form: Term | None) -> Position:
         found = self._document.position(form) if isinstance(form, tuple) else None
-        return found or otherwise or self._position
+        return found or self._position
 
     def _warn(self, message: str, form: Term) -> None:
         self.draft.warnings.append(GrammarWarning(message, self._place(form)))
@@ -214,7 +234,7 @@ class Loader:
             case ("let" | "let*", ((_, ("categorial-network", _)),) | (), *body):
                 self._read_all(body)
             case ("defparameter" | "defvar" | "setf" | "setq", variable, (head, *_) as value) if (
-                head in _GRAMMARS
+                head in GRAMMARS
             ):
                 self._read(value)
                 self.draft.variables.append(variable)
@@ -238,9 +258,9 @@ class Loader:
     def _called(self, variable: Term) -> Draft | None:
         """The grammar that a Lisp variable holds."""
         if variable == _CURRENT:  # a grammar with a variable of its own does not become current
-            unnamed = [draft for draft in self._drafts if {*draft.variables} <= {_CURRENT}]
+            unnamed = [draft for draft in self.drafts if {*draft.variables} <= {_CURRENT}]
             return unnamed[-1] if unnamed and not self._nested else self.draft
-        return next((draft for draft in self._drafts[::-1] if variable in draft.variables), None)
+        return next((draft for draft in self.drafts[::-1] if variable in draft.variables), None)
 
     def _target(self, inventory: Term) -> Draft:
         match inventory:
@@ -259,12 +279,25 @@ class Loader:
             raise FormError(f"this is a second grammar, inside {self.draft.name}")
         if self.draft.position:
             self.draft = Draft(form[1])
-            self._drafts.append(self.draft)
+            self.drafts.append(self.draft)
         draft, at, self._nested = self.draft, 2, True
         draft.name, draft.position = form[1], self._position
         while at < len(form) and type(form[at]) is str:
             at += 2
-        options = read_options(form[2:at], GRAMMAR_OPTIONS)
+        try:
+            self._options(read_options(form[2:at], GRAMMAR_OPTIONS))
+        except GrammarError as error:
+            self._fail(self._located(error), form[:at])
+        for item in form[at:]:
+            if type(item) is str and item in GRAMMAR_OPTIONS:
+                late = FormError(f"the option :{item} belongs before the constructions")
+                self._fail(self._located(late), item)
+            else:
+                self._read(item)
+        self._nested = False
+
+    def _options(self, options: dict[str, Term]) -> None:
+        draft = self.draft
         draft.variables += [options["cxn-inventory"]] if "cxn-inventory" in options else []
         self._configure(options.get("fcg-configurations", ()))
         if "feature-types" in options:
@@ -276,41 +309,47 @@ class Loader:
         for key in ("diagnostics", "repairs"):
             if unquote(options.get(key, ())):
                 self._warn(f":{key} name Lisp code, which is not run", options[key])
-        for item in form[at:]:
-            if item in GRAMMAR_OPTIONS:
-                raise FormError(f"the option :{item} belongs before the constructions")
-            self._read(item)
-        self._nested = False
 
     def _construction(self, form: Form) -> None:
-        self._define([form], form)
+        self._define([form])
 
     def _phrase(self, form: Form) -> None:
         characters = self.draft.settings.get("form") == "characters"
-        self._define(list(expand_phrase(form, self._allowance, characters)), form)
+        forms = self._once(
+            form, characters, lambda: list(expand_phrase(form, self._allowance, characters))
+        )
+        self._define(forms)
 
-    def _define(self, forms: list[Form], source: Form) -> None:
+    def _define(self, forms: list[Form]) -> None:
         """`forms` are the constructions that one definition stands for."""
         self._allowance.spend(50 * len(forms))
         document, form = self._document, forms[0]
         draft = self._target(_CURRENT) if document.lisp else self.draft
         if "cxn-inventory" in form[3:-1] and not self._nested:
             draft = self._target(form[form.index("cxn-inventory", 3) + 1])
-        read = draft.read_leniently if document.lisp else draft.read
-        made = [cxn for form in forms if (cxn := read(form, self._position))]
+        made = []
+        for cxn, remark in [self._made(draft, form) for form in forms]:
+            made += [cxn] if cxn else []
+            draft.warnings += [GrammarWarning(remark, self._position)] if remark else []
         draft.define(made, not self._expanding, warn=not self._typed)
+
+    def _call(self, form: Form, template: Template) -> None:
+        self._expand(self._once(form, template, lambda: template.expand(form[1:], self._allowance)))
+
+    def _for_each(self, form: Form) -> None:
+        self._expand(self._once(form, None, lambda: fill([form], {}, self._allowance)))
 
     def _expand(self, forms: Iterable[Term]) -> None:
         self._expanding = True
         self._read_all(forms)
 
     def _template(self, form: Form) -> None:
-        template = Template.read(form)
+        template = self._once(form, None, lambda: Template.read(form))
         if template.name in self._forms:
             raise FormError(
                 f"{template.name} is part of the language, so it cannot name a template"
             )
-        self._templates[template.name] = template
+        self.templates[template.name] = template
 
     def _network(self, form: Form) -> None:
         if len(form) != 3 or type(form[1]) is not str or not is_network(form[2]):
@@ -322,7 +361,7 @@ class Loader:
             self.draft.examples += read_examples(clause, self._place(clause))
 
     def _entity(self, form: Form) -> None:
-        name, entity = READERS[str(form[0])](form)
+        name, entity = self._once(form, None, lambda: READERS[str(form[0])](form))
         self.draft.entities[name] = entity
 
     def _beside(self, file: Text) -> Path:

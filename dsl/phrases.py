@@ -16,7 +16,7 @@ from dsl.templates import Allowance
 from fcg.construction import HASH
 from fcg.logic import Term, Text, Var
 
-_OWN = ("features", "meaning", "form", "context")
+PHRASE_OPTIONS = ("features", "meaning", "form", "context")
 _FREE = ("footprints", ("not", "constituent"))
 _TAKEN = ("footprints", ("constituent",))
 
@@ -24,8 +24,10 @@ _TAKEN = ("footprints", ("constituent",))
 def expand_phrase(form: Form, allowance: Allowance, characters: bool = False) -> Iterator[Form]:
     if len(form) < 2 or type(form[1]) is not str:
         raise FormError("expected (def-phrase NAME :features (...) :meaning (...) :form (...))")
-    name, options = form[1], read_options(form[2:], (*_OWN, *OPTIONS))
-    features, meaning, parts, context = [_listed(key, options.pop(key, ())) for key in _OWN]
+    name, options = form[1], read_options(form[2:], (*PHRASE_OPTIONS, *OPTIONS))
+    features, meaning, parts, context = [
+        _listed(key, options.pop(key, ())) for key in PHRASE_OPTIONS
+    ]
     choices = [_choices(part) for part in parts]
     allowance.spend(prod(map(len, choices)) * (100 + 20 * len(parts)))
     rest = [

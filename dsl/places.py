@@ -6,20 +6,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from dsl.constructions import Form
-from dsl.reader import Document
-from fcg import Construction, FcgError, Position
+from dsl.pieces import Piece, piece_at
+from dsl.reader import blank_comments
+from fcg import Construction, Position
 from fcg.construction import HASH
 from fcg.logic import Term
 
-
-@lru_cache(maxsize=8)
-def _forms(text: str, file: str) -> tuple[Document | None, dict[int, Form]]:
-    try:
-        document = Document(text, file, lisp=True)
-    except FcgError:  # OFEF is no list of forms
-        return None, {}
-    lists = [item for form in document.forms for item in _lists(form)]
-    return document, {at.offset: item for item in lists if (at := document.position(item))}
+_plain = lru_cache(maxsize=8)(blank_comments)
+_piece = lru_cache(maxsize=1_024)(Piece)
 
 
 def _lists(form: Term) -> Iterator[Form]:
@@ -40,12 +34,13 @@ def place(
     Of several that fit, it is the one `holding` a given atom. A template's constructions were
     never written, so they have the position of its call.
     """
-    if cxn.position is None:
-        return None
-    document, forms = _forms(cxn.position.text, cxn.position.file)
-    if document is None or (form := forms.get(cxn.position.offset)) is None:
-        return cxn.position
-    found = [form]
+    start = cxn.position
+    if start is None or not start.text.startswith("(", start.offset):  # OFEF has no lists
+        return start
+    piece = _piece(piece_at(_plain(start.text)[0], start.offset), True)
+    if type(piece.form) is not tuple or not piece.form:
+        return start
+    found = [piece.form]
     for name in (unit, *path) if unit is not None else ():
         inner = [
             item
@@ -57,4 +52,5 @@ def place(
     holders = [item for outer in found for item in _lists(outer) if holding in item]
     if unit is not None and holders:
         holders = [outer for outer in found if any(holding in item for item in _lists(outer))]
-    return document.position(holders[0] if holders else found[-1]) or cxn.position
+    inside = piece.document.position(holders[0] if holders else found[-1])
+    return start._replace(offset=start.offset + inside.offset) if inside else start

@@ -41,8 +41,9 @@ class Document:
         self.offsets: list[int] = []
         self.remarks: list[tuple[str, int]] = []
         self.left_out: dict[int, Term] = {}  # by offset, the forms under a #+ or #- that fails
+        self.starts: dict[int, int] = {}  # the offset of each list, by its id
+        self._lists: list[Term] = []  # kept alive, so that nothing else gets one of those ids
         self._error = error
-        self._starts: dict[int, int] = {}
         self._depth = 0
         token = _reading.set(self)
         try:
@@ -57,7 +58,7 @@ class Document:
             _reading.reset(token)
 
     def position(self, form: Term) -> Position | None:
-        offset = self._starts.get(id(form)) if form else None
+        offset = self.starts.get(id(form)) if form else None
         return None if offset is None else Position(self.file, self.text, offset)
 
     def error(self, message: str, offset: int | None) -> FcgError:
@@ -69,26 +70,10 @@ class Document:
         self.remarks.append((f"{fault}, {consequence}", offset))
 
     def _without_block_comments(self) -> str:
-        """The text with `#| |#` blanked out. They nest, which is beyond a lexer's patterns."""
-        parts: list[str] = []
-        text, done = self.text, 0
-        while (found := self._next_comment(done)) is not None:
-            depth = 0
-            for edge in _COMMENT_EDGE.finditer(text, found):
-                depth += 1 if edge[0] == "#|" else -1
-                if not depth:
-                    break
-            else:
-                raise self.error("this #| comment is never closed", found)
-            parts += text[done:found], " " * (edge.end() - found)
-            done = edge.end()
-        return "".join(parts) + text[done:]
-
-    def _next_comment(self, start: int) -> int | None:
-        if self.text.find("#|", start) < 0:
-            return None
-        found = _AROUND_COMMENTS.finditer(self.text, start)
-        return next((piece.start() for piece in found if piece[0] == "#|"), None)
+        text, unclosed = blank_comments(self.text)
+        if unclosed is not None:
+            raise self.error("this #| comment is never closed", unclosed)
+        return text
 
     def _unbalanced(self, found: UnexpectedToken) -> FcgError:
         stack = [item for item in found.state.value_stack if isinstance(item, Token)]
@@ -119,7 +104,7 @@ class Document:
         if not isinstance(item, Token):
             return item[0]
         try:
-            return _string(item.value) if item.type == "STRING" else _atom(item.value)
+            return read_atom(item.value)
         except ValueError as error:
             raise self.error(str(error), item.start_pos) from None
 
@@ -132,7 +117,8 @@ class Document:
             term = dotted(tuple(items[:-2]), items[-1])
         else:
             raise self.error("a dot belongs before the last element of a list", start)
-        self._starts[id(term)] = start
+        self.starts[id(term)] = start
+        self._lists.append(term)
         return term, start
 
     def nest(self, token: Token) -> Token:
@@ -140,6 +126,33 @@ class Document:
         if self._depth > MAX_NESTING:
             raise self.error(f"lists are nested more than {MAX_NESTING} deep", token.start_pos)
         return token
+
+
+def blank_comments(text: str) -> tuple[str, int | None]:
+    """The text with `#| |#` blanked out, and the start of one that is never closed.
+
+    They nest, which is beyond a lexer's patterns.
+    """
+    parts: list[str] = []
+    done = 0
+    while (found := _next_comment(text, done)) is not None:
+        depth = 0
+        for edge in _COMMENT_EDGE.finditer(text, found):
+            depth += 1 if edge[0] == "#|" else -1
+            if not depth:
+                break
+        else:
+            return "".join(parts) + text[done:found].ljust(len(text) - done), found
+        parts += text[done:found], " " * (edge.end() - found)
+        done = edge.end()
+    return "".join(parts) + text[done:], None
+
+
+def _next_comment(text: str, start: int) -> int | None:
+    if text.find("#|", start) < 0:
+        return None
+    found = _AROUND_COMMENTS.finditer(text, start)
+    return next((piece.start() for piece in found if piece[0] == "#|"), None)
 
 
 _reading: ContextVar[Document] = ContextVar("reading")
@@ -190,7 +203,7 @@ class _Builder(Transformer[Token, Any]):
                 stack[-1][0].append(term)
             else:
                 try:
-                    stack[-1][0].append(_string(piece) if piece[0] == '"' else _atom(piece))
+                    stack[-1][0].append(read_atom(piece))
                 except ValueError as error:
                     raise document.error(str(error), token.start_pos + found.start()) from None
         return term, token.start_pos
@@ -230,6 +243,16 @@ def _parser() -> Lark:
         transformer=_Builder(),
         lexer_callbacks={"OPEN": nest, "CLOSE": nest},
     )
+
+
+def terminal(name: str) -> str:
+    """The regular expression for a kind of token in sexpr.lark."""
+    return _parser().get_terminal(name).pattern.to_regexp()
+
+
+def read_atom(source: str) -> Term:
+    """The term for one token. It raises ValueError for one that is not allowed."""
+    return _string(source) if source[0] == '"' else _atom(source)
 
 
 def _string(source: str) -> Text:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from fcg import GrammarError
 from fcg.logic import Dotted, Term, Text, Var, dotted, show
 
-_HOLE = re.compile(r"\$\{([^}]*)\}")
+HOLE = re.compile(r"\$\{([^}]*)\}")
 MAX_DEPTH = 200
 MAX_TEXT = 10_000
 
@@ -33,7 +33,7 @@ class Allowance:
             raise GrammarError("templates expand to far more than a grammar of this size can need")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Template:
     name: str
     parameters: tuple[str, ...]
@@ -130,7 +130,7 @@ def _spell(text: str, values: dict[Term, Term]) -> str:
             raise GrammarError(f"${{{hole[1]}}} needs a symbol, string or number, not a list")
         return value.value if type(value) is Text else str(value)
 
-    spelling = _HOLE.sub(spelled, text)
+    spelling = HOLE.sub(spelled, text)
     if len(spelling) > MAX_TEXT:
         raise GrammarError(f"templates make a name or string of more than {MAX_TEXT:,} characters")
     return spelling

@@ -72,6 +72,15 @@ def show_construction(cxn: Construction) -> str:
     return "\n".join(lines) + ")"
 
 
+def construction_form(cxn: Construction) -> Term:
+    """Its units, sets and own feature types, as the reader would give them."""
+    units = [(name, *features) for name, features in cxn.contributing]
+    locks = [(name, *one, "--", *other) for name, one, other in cxn.conditional]
+    types = tuple([(name, kind) for name, (kind, _) in cxn.feature_types.items()])
+    options = "cxn-set", cxn.sets, "feature-types", types
+    return "def-fcg-cxn", cxn.name, (*units, "<-", *locks), *options
+
+
 def wrap(opening: str, items: Iterable[str], indent: int, start: int = 0) -> str:
     """The items after `opening`, as many to a line as fit."""
     parts, column, gap = [opening], start + len(opening), "" if opening.endswith("(") else " "

@@ -25,17 +25,20 @@ class TestRun:
         """A line for each failure, then the count and the constructions that no test used."""
         grammar = self._grammar
         for example in grammar.examples:
-            try:
-                fault = self._run(example)
-            except FcgError as error:
-                fault = error.message
-            if fault:
+            if fault := self.fault(example):
                 self.failed += 1
                 where = f"{example.position}: " if example.position else ""
                 yield f"{where}{example.kind} {show(Text(example.utterance))}: {fault}"
         yield f"{len(grammar.examples) - self.failed} passed, {self.failed} failed"
         if unused := [show(cxn.name) for cxn in grammar if cxn.name not in self._used]:
             yield f"{len(unused)} of {len(grammar)} constructions unused: {' '.join(unused)}"
+
+    def fault(self, example: Example) -> str | None:
+        """Why a test fails, if it does."""
+        try:
+            return self._run(example)
+        except FcgError as error:
+            return error.message
 
     def _run(self, example: Example) -> str | None:
         grammar, kind, meaning = self._grammar, example.kind, example.meaning or Network()

@@ -21,6 +21,7 @@ from prompt_toolkit.lexers import Lexer
 from fcg import Direction
 from fcg.form.spelling import cleaned
 from fcg.logic import Text
+from workbench.completion import complete
 from workbench.repl.commands import COMMANDS, execute, is_incomplete, statements
 from workbench.repl.session import Session
 
@@ -69,6 +70,9 @@ class _Completer(Completer):
         if named and re.search("FILE|GRAMMAR", named.argument):
             yield from PathCompleter(expanduser=True).get_completions(Document(word), event)
             return
+        if "(" in before:
+            yield from self._in_form(document.text, len(text))
+            return
         argument = named.argument if named and len(before.split()) == 1 else ""
         # A word is completed however it is typed, and whatever punctuation it is joined to.
         lexicon = self._session.grammar.index(Direction.COMPREHENSION).vocabulary.lexicon
@@ -90,6 +94,15 @@ class _Completer(Completer):
             )
             yield Completion(name, -len(word), display_meta=meta)
 
+    def _in_form(self, text: str, cursor: int) -> Iterator[Completion]:
+        session, opening = self._session, text.index("(")
+        form, cursor = text[opening:], cursor - opening
+        start, proposals = complete(form, cursor, session.grammar, session.loader)
+        typed = form[start:cursor].casefold()
+        fitting = (p for p in proposals if p.text.casefold().startswith(typed))
+        for proposal in islice(fitting, MAX_COMPLETIONS):
+            yield Completion(proposal.text, start - cursor, display_meta=proposal.detail)
+
     def _names(self, before: str, word: str, argument: str) -> Iterable[str]:
         grammar = self._session.grammar
         if not before and word.startswith(":"):
@@ -100,10 +113,6 @@ class _Completer(Completer):
             others = grammar.categories if "CATEGORY" in argument else (c.name for c in grammar)
             return [*grammar.entities, *grammar.networks, *others]
         words = grammar.index(Direction.COMPREHENSION).vocabulary
-        if "(" in before:
-            meant = grammar.index(Direction.FORMULATION).vocabulary.atoms
-            names = [*self._session.heads, *meant, *words.features]
-            return [name for name in names if type(name) is str]
         return [atom.value for atom in words.atoms if type(atom) is Text]
 
 

@@ -1,0 +1,185 @@
+"""Reading a grammar again and again while it is edited.
+
+It is the ordinary loader and checker, with three differences. Unsaved texts stand in for their
+files. A definition with a fault is passed over, so that the rest can still be checked. And what was
+worked out for a definition is used again as long as that definition's text stays the same.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from dsl.checker import findings
+from dsl.constructions import Form
+from dsl.draft import Draft
+from dsl.loader import Loader, Result
+from dsl.memo import Memo
+from dsl.pieces import Pieces, tokens
+from dsl.profiles import Finding
+from dsl.reader import Document, read_atom
+from fcg import Construction, FcgError, Grammar, GrammarError, Position, Settings
+from fcg.compiler.plan import validate
+from fcg.compiler.shape import Body, Card, Shape, split
+from fcg.logic import Term, Var, leaves
+from fcg.settings import FeatureTypes
+
+
+class Memory:
+    """What the readings of one grammar share."""
+
+    def __init__(self) -> None:
+        self.documents: dict[str, Pieces] = {}
+        self.forms = Memo()
+        self._types = FeatureTypes()
+        self._constructions = Memo()
+
+    def constructions(self, types: FeatureTypes) -> Memo:
+        """What is known of a construction only holds while the feature types stay the same."""
+        if types != self._types:
+            self._types, self._constructions = types, Memo()
+        return self._constructions
+
+    def next_reading(self) -> None:
+        self.forms.next_reading()
+        self._constructions.next_reading()
+
+
+class Rereading(Loader):
+    """`unsaved` has texts by their files' real paths. Faults are listed in `errors`."""
+
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        unsaved: Mapping[str, str],
+        encoding: str = "utf-8",
+        memory: Memory | None = None,
+    ) -> None:
+        super().__init__(paths[0].stem, encoding)
+        self.memory = memory or Memory()
+        self.memory.next_reading()
+        self.errors: list[FcgError] = []
+        self.documents: dict[str, Pieces] = {}  # by the files' names in messages
+        self.included: dict[Position, Path] = {}  # by the form that includes each
+        self._unsaved = unsaved
+        self._unread: set[Term] = set()  # the atoms of definitions that did not load
+        for path in paths:
+            try:
+                self.read_file(path)
+            except FcgError as error:
+                self.errors += [] if str(path) in self.documents else [error]  # or it is empty
+        self.all_drafts = self.drafts
+        self.choose(None)
+        self.grammar = self._grammar_of(self.draft)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        memo = self.memory.constructions(self.grammar.settings.types)
+        return list(findings(self, self.grammar, memo, self._unread))
+
+    def read_file(self, path: Path) -> None:
+        if self._depth:
+            self.included[self._position] = path
+        super().read_file(path)
+
+    def _exists(self, path: Path) -> bool:
+        return os.path.realpath(path) in self._unsaved or super()._exists(path)
+
+    def _text(self, path: Path) -> str:
+        text = self._unsaved.get(os.path.realpath(path))
+        return super()._text(path) if text is None else text
+
+    def _parse(self, text: str, file: str, is_lisp: bool) -> Document:
+        document = self.memory.documents.get(file)
+        if document is None or document.text != text.removeprefix("\ufeff"):
+            document = self.memory.documents[file] = Pieces(text, file, is_lisp, self.memory.forms)
+        self.documents[file] = document
+        self.errors += document.faults
+        for piece in document.places if document.faults else ():
+            for _, start, end in () if piece.is_sound else tokens(piece.text, unfinished=True):
+                with suppress(ValueError):
+                    self._unread.add(read_atom(piece.text[start:end]))
+        return document
+
+    def _fail(self, error: GrammarError, form: Term) -> None:
+        if self._expanding:  # a call fails as a whole, however many forms it makes
+            raise error
+        head = form[0] if type(form) is tuple and form else None
+        is_unknown = type(head) is str and head not in self._forms and head not in self.templates
+        if not (is_unknown and head in self._unread) and self._is_sound(error.position):
+            self.errors.append(error)
+        self._pass_over(form)
+
+    def _is_sound(self, position: Position | None) -> bool:
+        """An unfinished form has the reader's error, and needs no other."""
+        document = self.documents.get(position.file) if position else None
+        piece = document.piece(position.offset) if document and position else None
+        return piece is None or piece.is_sound
+
+    def _pass_over(self, form: Term) -> None:
+        for atom in set(leaves(form)) - self._unread:
+            self._unread.add(atom)
+            if type(atom) is str and atom in self.templates:
+                self._pass_over(self.templates[atom].body)
+
+    def _once(self, form: Form, context: Hashable, compute: Callable[[], Result]) -> Result:
+        left = self._allowance.left
+        result: Result
+        _, result, cost = self.memory.forms.get((id(form), context), self._costed, form, compute)
+        self._allowance.left = left
+        self._allowance.spend(cost)
+        return result
+
+    def _costed(self, form: Form, compute: Callable[[], Result]) -> tuple[Form, Result, int]:
+        """The form is kept with its result, so that no other gets its id."""
+        left = self._allowance.left
+        return form, compute(), left - self._allowance.left
+
+    def _made(self, draft: Draft, form: Form) -> tuple[Construction | None, str | None]:
+        """What is kept has no position, since a position holds the whole of its text."""
+        lenient = self._document.lisp
+        cxn, remark = self._once(
+            form, draft.manner(lenient), lambda: draft.read(form, None, lenient)
+        )
+        return cxn and replace(cxn, position=self._position), remark
+
+    def _grammar_of(self, draft: Draft) -> Grammar:
+        try:
+            grammar = Grammar(draft.name, (), Settings(**draft.settings))
+        except GrammarError as error:
+            self.errors.append(GrammarError(error.message, draft.position))
+            grammar = Grammar(draft.name, (), Settings(**{**draft.settings, "top": ()}))
+        types, cards = grammar.settings.types, []
+        memo = self.memory.constructions(types)
+        for cxn in draft.constructions:
+            key = (
+                cxn.contributing,
+                cxn.conditional,
+                cxn.automatic_footprints,
+                *cxn.feature_types.items(),
+            )
+            try:
+                shape, atoms, variables = memo.get(key, _split, cxn, types, memo)
+            except GrammarError as error:
+                self.errors += [error] * self._is_sound(error.position)
+                self._pass_over((cxn.contributing, cxn.conditional))
+            else:
+                cards.append(Card(cxn.name, shape, atoms, cxn.score, cxn.sets, cxn, variables))
+        grammar.add_cards(cards)
+        return draft.completed(grammar)
+
+
+def _split(
+    cxn: Construction, types: FeatureTypes, memo: Memo
+) -> tuple[Shape, tuple[Term, ...], list[Var]]:
+    body, atoms, variables = split(cxn, types)
+    return memo.get(("shape", body), _shape, body, cxn, types), atoms, variables
+
+
+def _shape(body: Body, cxn: Construction, types: FeatureTypes) -> Shape:
+    validate(cxn, types)
+    return Shape(body)

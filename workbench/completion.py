@@ -1,0 +1,149 @@
+"""What may be typed at a place in a definition or a meaning, for the REPL and for editors.
+
+The word at the cursor is replaced by a mark, and `dsl.roles` says what the mark stands for. So
+inside a template's call, the proposals are those for the place where the argument ends up.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from dsl.loader import Loader
+from dsl.pieces import Piece, tokens
+from dsl.profiles import by_shape
+from dsl.roles import Kind, Use, uses, uses_in_meaning
+from dsl.templates import Template
+from dsl.words import Word, is_list, worded
+from dsl.writer import construction_form
+from fcg import Grammar
+from fcg.compiler.shape import Shape
+from fcg.logic import Term, Text, Var, leaves, show
+
+_MARK = "\2"
+_USES: WeakKeyDictionary[Shape, set[Use]] = WeakKeyDictionary()
+
+
+class Proposal(NamedTuple):
+    text: str
+    kind: Kind
+    detail: str = ""
+
+
+def names(grammar: Grammar, kind: Kind, owner: str | None = None) -> Counter[Term]:
+    """The names of one kind, in one feature or in any, with how many constructions have each."""
+    counts: Counter[Term] = Counter()
+    for shape, cards in by_shape(grammar.cards).items():
+        if shape not in _USES:
+            form = construction_form(shape.construction("shape"))
+            found = uses(form, {}, grammar.settings.types)
+            _USES[shape] = {Use(use.kind, use.atom, use.owner) for use in found}
+        for atom in {u.atom for u in _USES[shape] if u.kind == kind and owner in (None, u.owner)}:
+            if (blank := shape.blanks.get(atom)) is None:
+                counts[atom] += len(cards)
+            else:
+                counts.update([card.atoms[blank] for card in cards])
+    return counts
+
+
+def complete(
+    text: str, cursor: int, grammar: Grammar, loader: Loader
+) -> tuple[int, list[Proposal]]:
+    """Where the word before the cursor starts, and all that could stand there, likeliest first.
+
+    `text` is one form. It may be a meaning, and it may be unfinished.
+    """
+    start, end, opening = _word_at(text, cursor)
+    if opening is None:
+        return cursor, []
+    piece = Piece(text[:start] + _MARK + text[end:], True)
+    form = worded(piece)
+    is_meaning = is_list(form) and not (isinstance(form[0], str) and form[0] in loader.heads)
+    found = uses(form, loader.templates, grammar.settings.types)
+    if is_meaning and is_list(form):
+        found += uses_in_meaning(form if is_list(form[0]) else (form,))
+    typed, heads_a_list = text[start:end], text[:start].rstrip().endswith("(")
+    proposals: Iterable[Proposal]
+    if opening == "?":
+        own = (x.term for x in leaves(form) if type(x) is Word and _MARK not in x)
+        every = (*own, *(use.term for use in found))
+        proposals = [Proposal(show(x)[1:], "variable") for x in every if type(x) is Var]
+    elif opening == "$":
+        marked = [use for use in found if use.kind == "parameter" and _MARK in str(use.atom)]
+        proposals = [Proposal(name, "parameter") for use in marked for name in use.choices]
+    else:
+        marked = [use for use in found if use.atom in (_MARK, Text(_MARK))]
+        proposals = (
+            proposal
+            for use in dict.fromkeys(u._replace(choices=tuple(u.choices)) for u in marked)
+            for proposal in _proposals(use, typed.lower(), heads_a_list, grammar, loader)
+        )
+    if opening == ":":
+        proposals = [p._replace(text=p.text.removeprefix(":")) for p in proposals]
+    unique = {p.text: p for p in proposals if _MARK not in p.text and "${" not in p.text}
+    return start, list(unique.values())
+
+
+def _word_at(text: str, cursor: int) -> tuple[int, int, str | None]:
+    """Its start and end, and the sign before it, if any. In a comment that is None."""
+    done = 0
+    for kind, start, end in tokens(text, unfinished=True):
+        if start > cursor or (start == cursor and kind != "ATOM"):
+            break
+        before, done = text[start:cursor], end
+        if hole := re.search(r"\$\{([^}]*)$", before) if cursor <= end else None:
+            if kind == "ATOM" or cursor < end:
+                return start + hole.start(1), cursor, "$"
+        elif kind == "ATOM" and cursor <= end:
+            sign = re.match(r"\$@?|[?:]|", before)
+            assert sign
+            return start + sign.end(), end, sign[0][:1]
+        elif kind == "STRING" and (cursor < end or (cursor == end and before.count('"') == 1)):
+            return cursor - len(re.split(r'[\s"]', before)[-1]), cursor, ""
+    return cursor, cursor, None if ";" in text[done:cursor].rpartition("\n")[2] else ""
+
+
+def _proposals(
+    use: Use, typed: str, heads_a_list: bool, grammar: Grammar, loader: Loader
+) -> Iterator[Proposal]:
+    def known(kind: Kind, owner: str | None = None) -> Iterator[Proposal]:
+        for name, count in names(grammar, kind, owner).most_common():
+            # What is being typed is in the grammar already, but is no reason to propose it.
+            if isinstance(name, str) and (count > 1 or name != typed):
+                text = name.value if type(name) is Text else show(name)
+                yield Proposal(text, kind, f"in {count:,} construction{'s' * (count > 1)}")
+
+    if use.owner == "definition":
+        yield from (_head(head, loader.templates) for head in loader.heads)
+    elif use.kind in ("keyword", "option"):
+        yield from (Proposal(":" * (use.kind == "option") + x, use.kind) for x in use.choices)
+    elif use.kind == "feature":
+        if use.owner:
+            yield from known("feature", use.owner)
+        yield from known("feature")
+        yield from (Proposal(show(name), "feature") for name in grammar.settings.types)
+    elif use.kind == "predicate":
+        yield from known("predicate", use.owner)
+    elif use.kind == "string" and use.owner in ("test", "form"):
+        yield from known("string", "form")
+    elif use.kind == "set":
+        orders = grammar.settings.comprehension_order + grammar.settings.formulation_order
+        yield from (Proposal(show(name), "set") for name in orders)
+    elif use.kind == "value" and use.owner != "unit":
+        values = list(known("value", None if use.owner == "link" else use.owner))
+        is_linked = use.owner == "link" or any(x.text in grammar.categories for x in values)
+        categories = [x for x in grammar.categories if is_linked and x != typed]
+        if heads_a_list:
+            yield from known("feature", use.owner)
+        yield from values if use.owner != "link" else ()
+        yield from (Proposal(show(name), "value", "category") for name in categories)
+        yield from values if use.owner == "link" else ()
+
+
+def _head(head: str, templates: Mapping[str, Template]) -> Proposal:
+    if head in templates:
+        return Proposal(show(head), "template", show((head, *templates[head].parameters)))
+    return Proposal(head, "keyword")
