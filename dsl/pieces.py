@@ -215,13 +215,13 @@ class Pieces(Document):
         self._memo = memo
         self._owners: dict[int, Piece] = {}
         self._copies: dict[str, int] = {}
-        self._plain, unclosed = blank_comments(self.text)
+        self.plain, unclosed = blank_comments(self.text)
         if unclosed is not None:
             self.faults.append(self.error("this #| comment is never closed", unclosed))
         try:
-            splitter = _Splitter(self._plain, mending=False)
+            splitter = _Splitter(self.plain, mending=False)
         except _Unfinished:
-            splitter = _Splitter(self._plain, mending=True)
+            splitter = _Splitter(self.plain, mending=True)
         self.faults += [self.error("this ( is never closed", at) for at in splitter.unclosed]
         for span in splitter.spans:
             for form in self._read(span):
@@ -240,8 +240,16 @@ class Pieces(Document):
         inside = i >= 0 and offset <= self._offsets[i] + len(self._order[i].text)
         return self._order[i] if inside else None
 
+    def is_comment(self, offset: int) -> bool:
+        """Whether the last thing before an offset is in a `#| |#` that goes on after it."""
+        before = self.text[max(offset - 1_000, 0) : offset]
+        last = offset - 1 - (len(before) - len(before.rstrip()))
+        return (
+            last >= 0 and self.text[last] != self.plain[last] and not before.rstrip().endswith("|#")
+        )
+
     def _read(self, span: _Span) -> list[Term]:
-        text, is_opening = self._plain[span.start : span.end], span.inner is not None
+        text, is_opening = self.plain[span.start : span.end], span.inner is not None
         copy = self._copies[text] = self._copies.get(text, 0) + 1
         key = text, copy, is_opening, self.file
         piece = self._memo.get(key, Piece, text, self.lisp, is_opening)

@@ -35,18 +35,18 @@ class Memory:
     def __init__(self) -> None:
         self.documents: dict[str, Pieces] = {}
         self.forms = Memo()
-        self._types = FeatureTypes()
-        self._constructions = Memo()
+        self._constructions: dict[Hashable, Memo] = {}
 
     def constructions(self, types: FeatureTypes) -> Memo:
-        """What is known of a construction only holds while the feature types stay the same."""
-        if types != self._types:
-            self._types, self._constructions = types, Memo()
-        return self._constructions
+        """What is known of a construction depends on the feature types. The latest few are kept."""
+        key = tuple(types.items())
+        memo = self._constructions.pop(key, None) or Memo()
+        self._constructions = dict([*self._constructions.items(), (key, memo)][-3:])
+        return memo
 
     def next_reading(self) -> None:
-        self.forms.next_reading()
-        self._constructions.next_reading()
+        for memo in (self.forms, *self._constructions.values()):
+            memo.next_reading()
 
 
 class Rereading(Loader):
@@ -80,6 +80,11 @@ class Rereading(Loader):
     def findings(self) -> list[Finding]:
         memo = self.memory.constructions(self.grammar.settings.types)
         return list(findings(self, self.grammar, memo, self._unread))
+
+    def text_of(self, file: str) -> str:
+        """By its real path. The text of a file that could not be read is empty."""
+        texts = (text for name, text in self.texts.items() if os.path.realpath(name) == file)
+        return next(texts, "").removeprefix("\ufeff")
 
     def read_file(self, path: Path) -> None:
         if self._depth:

@@ -58,9 +58,14 @@ class Use(NamedTuple):
         return term_of(self.atom)
 
     @property
+    def space(self) -> Kind:
+        """The kind within which a name means one thing. A variable may make a predicate a value."""
+        return "value" if self.kind == "predicate" else self.kind
+
+    @property
     def key(self) -> Hashable:
         """Two uses of one thing have the same."""
-        return "value" if self.kind == "predicate" else self.kind, self.term, self.scope
+        return self.space, self.term, self.scope
 
 
 def uses(

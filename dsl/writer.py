@@ -72,6 +72,18 @@ def show_construction(cxn: Construction) -> str:
     return "\n".join(lines) + ")"
 
 
+def show_phrase(form: tuple[Term, ...]) -> str:
+    """A `def-phrase`, as it was read."""
+    lines = ["(" + " ".join(map(show, form[:2]))]
+    for key, value in zip(form[2::2], form[3::2], strict=False):
+        opening = f"  :{show(key)} "
+        if type(value) is tuple:
+            lines.append(wrap(f"{opening}(", map(_negations, value), len(opening) + 1) + ")")
+        else:
+            lines.append(opening + show(value))
+    return "\n".join(lines) + ")"
+
+
 def construction_form(cxn: Construction) -> Term:
     """Its units, sets and own feature types, as the reader would give them."""
     units = [(name, *features) for name, features in cxn.contributing]

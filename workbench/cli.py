@@ -23,6 +23,7 @@ COMMANDS = {
     "check": "check",
     "test": "test",
     "convert": "convert",
+    "lsp": "lsp",
     "play": "play",
     "neural": "neural",
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,9 @@ from dsl.loader import Loader
 from dsl.opening import open_files, opened_by
 from fcg import Direction, FcgError, Grammar, InputError, Node
 from games import World
+from workbench.stamps import stamps
 from workbench.structures import Describer
 from workbench.worlds import load_world
-
-
-def _stamps(files: Iterable[str]) -> dict[str, tuple[int, int] | None]:
-    found = {file: os.stat(file) if os.path.exists(file) else None for file in files}
-    return {file: stat and (stat.st_mtime_ns, stat.st_size) for file, stat in found.items()}
 
 
 class Session:
@@ -91,7 +87,7 @@ class Session:
         ):
             self._world, self.scenes, self.scene_number = None, None, 0
         self._loader, self.grammar, self.source = loader, grammar, source
-        self.definitions, self._stamps = list(definitions), _stamps(opened.files)
+        self.definitions, self._stamps = list(definitions), stamps(opened.files)
         self.ends, self.more = (), iter(())
         for warning in opened.warnings:
             if warning.message not in self._warned:
@@ -104,11 +100,11 @@ class Session:
 
     def refresh(self) -> None:
         """Reloads if a file has changed. A fault in it leaves the earlier grammar in use."""
-        if (stamps := _stamps(self._stamps)) != self._stamps:
+        if (now := stamps(self._stamps)) != self._stamps:
             try:
                 self.load(self.source, self.definitions)
             except FcgError as error:
-                self._stamps = stamps
+                self._stamps = now
                 self.say(f"error: {error}\nThe grammar is still as it was before that change.")
             else:
                 self.say(f"reloaded: {self.summary()}")

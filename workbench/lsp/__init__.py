@@ -1,0 +1,1 @@
+"""The language server. Only `server` and `requests` know pygls; the rest works on offsets."""

@@ -1,0 +1,112 @@
+"""One grammar as its files and the editor's buffers are now, and what its words stand for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from dsl.memo import Memo
+from dsl.pieces import Piece, Pieces
+from dsl.rereading import Memory, Rereading
+from dsl.roles import Use, template_of, uses
+from dsl.templates import Template
+from dsl.words import Token, Word, is_list, worded
+from fcg import Construction
+from fcg.logic import Term
+from workbench.stamps import stamps
+
+
+def head_of(piece: Piece) -> Term | None:
+    return piece.form[0] if is_list(piece.form) else None
+
+
+class Analysis:
+    """What is known of the words of an `earlier` one is kept while the templates stay the same."""
+
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        unsaved: Mapping[str, str],
+        encoding: str,
+        memory: Memory,
+        earlier: Analysis | None = None,
+    ) -> None:
+        self.paths, self.encoding = paths, encoding
+        self.reading = reading = Rereading(paths, unsaved, encoding, memory)
+        self.grammar = reading.grammar
+        self.documents = {os.path.realpath(name): d for name, d in reading.documents.items()}
+        self.files = [*reading.files, *map(os.path.realpath, reading.absent)]
+        self.unsaved = {file: unsaved[file] for file in self.files if file in unsaved}
+        self._stamps = stamps(file for file in self.files if file not in unsaved)
+        self._known: dict[object, Memo] = earlier._known if earlier else {}
+
+    def is_current(self, unsaved: Mapping[str, str]) -> bool:
+        same = all(unsaved.get(file) == self.unsaved.get(file) for file in self.files)
+        return same and stamps(self._stamps) == self._stamps
+
+    @cached_property
+    def homes(self) -> dict[Piece, Pieces]:
+        """Every piece of the grammar, with its document."""
+        return {piece: d for d in self.documents.values() for piece in d.places}
+
+    @cached_property
+    def template_pieces(self) -> list[Piece]:
+        return [piece for piece in self.homes if head_of(piece) == "def-template"]
+
+    @cached_property
+    def _templates(self) -> dict[str, Template]:
+        """The loader's own serve for those that another template defines."""
+        written = filter(None, (template_of(worded(piece)) for piece in self.template_pieces))
+        return self.reading.templates | {template.name: template for template in written}
+
+    @cached_property
+    def _uses(self) -> Memo:
+        basis = *self.template_pieces, *self._templates, *self.grammar.settings.types.items()
+        if basis not in self._known:
+            self._known = {basis: Memo()}
+        self._known[basis].next_reading()
+        return self._known[basis]
+
+    def uses(self, piece: Piece) -> list[Use]:
+        """Those of a call are also those that the template's body has in it."""
+        types = self.grammar.settings.types
+        return self._uses.get(piece, lambda: uses(worded(piece), self._templates, types))
+
+    def at(self, file: str, offset: int) -> tuple[Token, list[Use]] | None:
+        """The word at an offset, or just before it, and all the uses that it has a part in."""
+        document = self.documents.get(file)
+        if document is None or (piece := document.piece(offset)) is None:
+            return None
+        offset -= document.places[piece]
+        found: dict[Token, list[Use]] = {}
+        for use in self.uses(piece):
+            for token in use.atom.tokens if type(use.atom) is Word else ():
+                if token.piece is piece and token.start <= offset <= token.end:
+                    found.setdefault(token, []).append(use)
+        # A parameter may be named inside another word.
+        return min(found.items(), key=lambda item: item[0].end - item[0].start, default=None)
+
+    def span(self, token: Token) -> tuple[str, int, int]:
+        """Its file, start and end."""
+        document = self.homes[token.piece]
+        start = document.places[token.piece]
+        return self._real_paths[document.file], start + token.start, start + token.end
+
+    @cached_property
+    def _real_paths(self) -> dict[str, str]:
+        return {document.file: file for file, document in self.documents.items()}
+
+    @cached_property
+    def made(self) -> dict[Piece, list[Construction]]:
+        """The constructions that each definition stands for."""
+        made: dict[Piece, list[Construction]] = {}
+        for cxn in self._constructions():
+            document = self.reading.documents.get(cxn.position.file) if cxn.position else None
+            if document and cxn.position and (piece := document.piece(cxn.position.offset)):
+                made.setdefault(piece, []).append(cxn)
+        return made
+
+    def _constructions(self) -> Iterator[Construction]:
+        return (cxn for draft in self.reading.all_drafts for cxn in draft.constructions)

@@ -1,0 +1,107 @@
+"""A file's outline and its highlighting."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dsl.pieces import Piece, Pieces, tokens
+from dsl.words import Word, is_list
+from fcg.logic import Text, show
+from workbench.lsp.analysis import Analysis, head_of
+
+# By role, the protocol's standard type of token, which editors have a colour for.
+STYLES = {
+    "construction": "class",
+    "network": "class",
+    "template": "macro",
+    "parameter": "parameter",
+    "variable": "variable",
+    "feature": "property",
+    "value": "enumMember",
+    "predicate": "function",
+    "set": "namespace",
+    "string": "string",
+    "file": "string",
+    "number": "number",
+    "keyword": "keyword",
+    "option": "keyword",
+    "comment": "comment",
+}
+_LINE = re.compile(r"\S(?:[^\n]*\S)?")
+_SORTS = {
+    "def-fcg-constructions": "grammar",
+    "def-fcg-constructions-with-type-hierarchy": "grammar",
+    "def-fcg-cxn": "construction",
+    "def-phrase": "construction",
+    "def-template": "template",
+    "def-network": "network",
+    "def-perception": "entity",
+    "def-concept": "entity",
+    "def-category": "entity",
+    "include": "file",
+    "def-tests": "tests",
+    "for-each": "call",
+}
+
+
+class Heading(NamedTuple):
+    name: str
+    detail: str
+    sort: str
+    start: int
+    end: int
+    made: list[str]  # the constructions of a call
+
+
+def outline(analysis: Analysis, document: Pieces) -> Iterator[Heading]:
+    templates = analysis.reading.templates
+    for piece, start in document.places.items():
+        head, form = str(head_of(piece)), piece.form
+        if is_list(form) and (sort := _SORTS.get(head) or ("call" if head in templates else None)):
+            first = form[1] if form[1:] and sort != "tests" else head
+            name = first.value if type(first) is Text and first.value.strip() else show(first)
+            made = [show(cxn.name) for cxn in analysis.made.get(piece, ()) if sort == "call"]
+            yield Heading(name[:80], head, sort, start, start + len(piece.text.rstrip()), made)
+
+
+def highlights(
+    analysis: Analysis, document: Pieces, start: int, end: int
+) -> Iterator[tuple[int, int, str]]:
+    """Each start, end and style, in order, over at least this stretch. None spans lines."""
+    done = 0
+    for piece, at in (*document.places.items(), (None, len(document.text))):
+        stop = at + len(piece.text) if piece else at
+        if stop >= start and done <= end:
+            yield from _styled(document, done, at, {}, False)
+            if piece:
+                yield from _styled(document, at, stop, _roles(analysis, piece), not piece.is_sound)
+        done = stop
+
+
+def _roles(analysis: Analysis, piece: Piece) -> dict[int, str]:
+    """By the start of each word. One that is only part of a name has the role of that name."""
+    roles: dict[int, str] = {}
+    words = [(use.atom, use.kind) for use in analysis.uses(piece) if type(use.atom) is Word]
+    for word, kind in sorted(words, key=lambda item: not item[0].is_written):
+        for token in word.tokens:
+            if token.piece is piece:
+                sign = kind == "parameter" and re.search(
+                    r"\$@?$", piece.text[max(token.start - 2, 0) : token.start]
+                )
+                roles.setdefault(token.start - (len(sign[0]) if sign else 0), kind)
+    return roles
+
+
+def _styled(
+    document: Pieces, start: int, end: int, roles: dict[int, str], unfinished: bool
+) -> Iterator[tuple[int, int, str]]:
+    """Whatever is written between two tokens is a comment."""
+    done = 0
+    for kind, left, right in (*tokens(document.plain[start:end], unfinished), ("", end - start, 0)):
+        role = "string" if kind == "STRING" else roles.get(left)
+        for one, other, name in ((done, left, "comment"), (left, right, role)):
+            for line in _LINE.finditer(document.text, start + one, start + other) if name else ():
+                yield *line.span(), STYLES[str(name)]
+        done = right

@@ -1,0 +1,121 @@
+"""What is shown over a word: what a template expands to, and what can fill a slot."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from dsl import show_construction
+from dsl.constructions import Form, read_construction
+from dsl.pieces import Piece
+from dsl.roles import Use
+from dsl.templates import Allowance, fill
+from dsl.words import Token, is_list
+from dsl.writer import show_phrase
+from fcg import Construction, GrammarError
+from fcg.logic import Term, show
+from workbench import slots
+from workbench.completion import names
+from workbench.lsp.analysis import Analysis, head_of
+
+MAX_FORMS = 6
+MAX_NAMES = 30
+
+
+def hover(analysis: Analysis, token: Token, own: list[Use]) -> str:
+    """Markdown. All that comes from the grammar is in code blocks, so it is shown as it is."""
+    parts = (part for use in own for part in _about(analysis, token.piece, use))
+    return "\n\n".join(dict.fromkeys(islice(parts, MAX_FORMS)))
+
+
+def _block(text: str, language: str = "lisp") -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _about(analysis: Analysis, piece: Piece, use: Use) -> Iterator[str]:
+    grammar, term, made = analysis.grammar, use.term, analysis.made.get(piece, [])
+    if use.kind == "template" and (template := analysis.reading.templates.get(str(term))):
+        yield _block(show((term, *template.parameters)))
+        if head_of(piece) == term:
+            yield from _expansion(analysis, piece)
+    elif use.owner == "definition" and term == head_of(piece) == "for-each":
+        yield from _expansion(analysis, piece)
+    elif use.owner == "definition" and term == head_of(piece) == "def-phrase" and made:
+        yield f"Expands to\n{_forms([*map(show_construction, made[:MAX_FORMS])], len(made))}"
+    elif use.kind == "construction" and term in grammar:
+        yield from _slots(analysis, [grammar[str(term)]], None)
+    elif use.kind == "variable":
+        yield from _slots(analysis, made or _first_call(analysis, piece), term)
+    elif use.kind == "feature":
+        kind = grammar.settings.types.get(str(term))
+        values = [show(x) for x, _ in names(grammar, "value", str(term)).most_common()]
+        inner = [show(x) for x, _ in names(grammar, "feature", str(term)).most_common()]
+        lines = [f"feature {show(term)}, of type {kind.kind if kind else 'default'}"]
+        lines += [f"{x}: {_some(y)}" for x, y in (("values", values), ("features", inner)) if y]
+        yield _block("\n".join(lines), "text")
+    elif use.kind == "value" and (lines := list(_value(analysis, use))):
+        yield _block("\n".join(lines), "text")
+
+
+def _some(items: Sequence[str]) -> str:
+    more = len(items) - MAX_NAMES
+    return ", ".join(items[:MAX_NAMES]) + f" and {more:,} more" * (more > 0)
+
+
+def _value(analysis: Analysis, use: Use) -> Iterator[str]:
+    grammar, value = analysis.grammar, str(use.term)
+    if use.owner and use.owner not in ("link", "meaning", "form", "unit"):
+        found = slots.listed(grammar, slots.fillers(grammar, (use.owner,), value), MAX_NAMES)
+        yield f"{show((use.owner, value))} is given by: {found or 'nothing'}"
+    if links := grammar.categories.neighbours(value):
+        ranked = sorted(links, key=lambda other: -links[other])
+        yield f"linked to: {_some([f'{show(other)} {links[other]:g}' for other in ranked])}"
+
+
+def _first_call(analysis: Analysis, piece: Piece) -> list[Construction]:
+    """The slots of a template's body are shown as they are in its first call."""
+    name = (
+        piece.form[1]
+        if piece in analysis.template_pieces and is_list(piece.form) and piece.form[1:]
+        else None
+    )
+    return next((made for call, made in analysis.made.items() if head_of(call) == name), [])
+
+
+def _slots(analysis: Analysis, made: list[Construction], name: Term | None) -> Iterator[str]:
+    grammar = analysis.grammar
+    plans = [slots.plan_of(grammar, cxn) for cxn in made[:MAX_NAMES] if cxn.name in grammar]
+    found = dict.fromkeys(slot for plan in plans for slot in slots.slots(grammar, plan))
+    if lines := [slot.describe(grammar, MAX_NAMES) for slot in found if name in (None, slot.name)]:
+        yield "Can be filled by\n" + _block("\n".join(lines), "text")
+
+
+def _expansion(analysis: Analysis, piece: Piece) -> Iterator[str]:
+    templates, allowance = analysis.reading.templates, Allowance()
+
+    def expanded(form: Term) -> Iterator[Term]:
+        if is_list(form) and type(form[0]) is str and form[0] in templates:
+            for inner in templates[form[0]].expand(form[1:], allowance):
+                yield from expanded(inner)
+        else:
+            yield form
+
+    try:
+        tops = fill([piece.form], {}, allowance) if head_of(piece) == "for-each" else [piece.form]
+        forms = [form for top in tops for form in expanded(top) if is_list(form)]
+        yield f"Expands to\n{_forms([*map(_shown, forms[:MAX_FORMS])], len(forms))}"
+    except (GrammarError, RecursionError):  # the call is marked with its error
+        return
+
+
+def _shown(form: Form) -> str:
+    if form[0] == "def-fcg-cxn":
+        return show_construction(read_construction(form, True, None))
+    return show_phrase(form) if form[0] == "def-phrase" else show(form)
+
+
+def _forms(texts: list[str], count: int) -> str:
+    more = count - len(texts)
+    return _block("\n\n".join(texts) + f"\n\n;; and {more:,} more" * (more > 0))

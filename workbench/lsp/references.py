@@ -1,0 +1,106 @@
+"""The places that speak of one thing: for references, definitions and renaming.
+
+Two words belong together if they have a use with the same key. One word may have several uses, as
+the argument of a template does, and then it joins all of them.
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+
+from dsl.pieces import Piece
+from dsl.roles import Use
+from dsl.words import Token, Word
+from workbench.lsp.analysis import Analysis, head_of
+
+NAMED = (
+    "construction",
+    "network",
+    "template",
+    "parameter",
+    "variable",
+    "feature",
+    "value",
+    "predicate",
+    "set",
+)
+
+
+def word_of(use: Use) -> Word:
+    assert type(use.atom) is Word
+    return use.atom
+
+
+def written(use: Use) -> Token:
+    """For a name that a template spells, it is the last of the words that it is spelled from."""
+    return word_of(use).tokens[-1]
+
+
+def related(
+    analysis: Analysis, token: Token, own: list[Use], pieces: Iterable[Piece] | None = None
+) -> list[Use]:
+    """The uses of all that a word names, in the whole grammar or in some of its pieces.
+
+    `own` are the uses that the word has a part in.
+    """
+    named = [use for use in own if use.kind in NAMED]
+    whole = [use for use in named if word_of(use).is_written]
+    if not (seeds := whole or named):
+        return []
+    if pieces is None and all(use.scope for use in seeds):
+        # A variable stays within its definition, unless a template's body has it too.
+        found = _connected(analysis, seeds, [token.piece])
+        homes = {written(use).piece for use in found}
+        if seeds[0].kind == "parameter" or homes.isdisjoint(analysis.template_pieces):
+            return found
+    if pieces is None:
+        pieces = _may_use(analysis, {str(use.atom) for use in seeds})
+    return _connected(analysis, seeds, pieces)
+
+
+def _may_use(analysis: Analysis, names: set[str]) -> Iterable[Piece]:
+    for piece in analysis.homes:
+        text, head = unicodedata.normalize("NFC", piece.text).lower(), head_of(piece)
+        expands = "for-each" in text or (type(head) is str and head in analysis.reading.templates)
+        if expands or "|" in text or "\\" in text or any(name in text for name in names):
+            yield piece
+
+
+def _connected(analysis: Analysis, seeds: list[Use], pieces: Iterable[Piece]) -> list[Use]:
+    names = {use.atom for use in seeds}
+    candidates = [
+        use
+        for piece in pieces
+        for use in analysis.uses(piece)
+        if use.atom in names and use.kind in NAMED and type(use.atom) is Word
+    ]
+    links: dict[Hashable, list[Hashable]] = defaultdict(list)
+    for use in candidates:
+        if word_of(use).is_written:
+            links[use.key].append(written(use))
+            links[written(use)].append(use.key)
+    reached = {use.key for use in seeds}
+    stack = list(reached)
+    while stack:
+        new = set(links[stack.pop()]) - reached
+        reached |= new
+        stack += new
+    return [use for use in candidates if use.key in reached]
+
+
+def definitions(found: list[Use]) -> list[Use]:
+    """Where a thing is declared, else where it is contributed, and else where it is first used."""
+    defining = [use for use in found if use.defines]
+    declared = [use for use in defining if head_of(written(use).piece) in _DECLARING]
+    return declared or defining or found[:1]
+
+
+_DECLARING = (
+    "def-fcg-constructions",
+    "categories",
+    "add-categories",
+    "def-concept",
+    "def-category",
+)

@@ -1,0 +1,145 @@
+"""Renaming, with a proof that it does no harm.
+
+The edits are tried out first. The grammar that they give must be the old one but for a one-to-one
+change of names: every string the same, no two things made one, and no one thing made two.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+from dsl.draft import Draft
+from dsl.files import SHIPPED
+from dsl.pieces import tokens
+from dsl.reader import read_atom
+from dsl.rereading import Rereading
+from dsl.roles import Use, uses
+from dsl.words import Token
+from dsl.writer import construction_form
+from fcg import InputError, Settings
+from fcg.logic import Term, Text, Var, show
+from fcg.settings import ESSENTIAL_FEATURE_TYPES
+from workbench.lsp.analysis import Analysis
+from workbench.lsp.references import NAMED, related, word_of, written
+
+_PREFIX = re.compile(r"(?:[^|\\]*:(?=.))?\??")  # a package, a keyword's colon, a variable's sign
+
+Edits = dict[str, list[tuple[int, int]]]  # by file, the stretches that get the new name
+
+
+def name_at(analysis: Analysis, file: str, offset: int) -> tuple[Token, list[Use]]:
+    """The word to be renamed, and its uses."""
+    token, own = analysis.at(file, offset) or (None, [])
+    if token is None or not any(use.kind in NAMED for use in own):
+        raise InputError("there is no name here: strings and the language's own words stay")
+    if "${" in token.text:
+        raise InputError("a template spells this name: rename the argument that it is made from")
+    return token, own
+
+
+def bare(token: Token) -> Token:
+    prefix = _PREFIX.match(token.text)
+    return token._replace(start=token.start + (prefix.end() if prefix else 0))
+
+
+def rename(analyses: Sequence[Analysis], file: str, offset: int, new: str) -> tuple[Edits, str]:
+    """The edits in all the grammars that a file is part of, and the text to put there."""
+    spans: set[tuple[str, int, int]] = set()
+    for analysis in analyses:
+        if errors := analysis.reading.errors:
+            raise InputError(f"a grammar with an error is not renamed in; see {errors[0].position}")
+        token, own = name_at(analysis, file, offset)
+        name = _checked(new, own, analysis)
+        found = [use for use in related(analysis, token, own) if word_of(use).is_written]
+        spans.update(analysis.span(bare(x)) for x in {token, *map(written, found)})
+    edits: Edits = {}
+    for path, start, end in sorted(spans):
+        edits.setdefault(path, []).append((start, end))
+    shipped = [path for path in edits if Path(path).is_relative_to(SHIPPED.resolve())]
+    if shipped and file not in shipped:
+        raise InputError(f"the shipped grammar {Path(shipped[0]).name} has this name too")
+    for analysis in analyses:
+        _prove(analysis, edits, name)
+    return edits, name
+
+
+def _checked(new: str, own: list[Use], analysis: Analysis) -> str:
+    kinds = {use.kind for use in own if word_of(use).is_written}
+    name = new.strip().removeprefix("?" if "variable" in kinds else "$" * ("parameter" in kinds))
+    try:
+        is_one_atom = list(tokens(name)) == [("ATOM", 0, len(name))]
+        term = read_atom(name) if is_one_atom and not re.search(r"[$:{}]|^#", name) else None
+    except ValueError:
+        term = None
+    if type(term) is not str:
+        raise InputError(f"{new!r} is not a name")
+    if "template" in kinds and term in analysis.reading.heads and term != own[0].term:
+        raise InputError(f"there is already a form called {show(term)}")
+    return name
+
+
+def _prove(analysis: Analysis, edits: Edits, name: str) -> None:
+    texts = dict(analysis.unsaved)
+    for file in edits.keys() & analysis.documents.keys():
+        text = analysis.documents[file].text
+        kept = zip(
+            [0, *(end for _, end in edits[file])], [*(s for s, _ in edits[file]), None], strict=True
+        )
+        texts[file] = name.join(text[start:end] for start, end in kept)
+    before = analysis.reading
+    after = Rereading(analysis.paths, texts, analysis.encoding, before.memory)
+    if after.errors:
+        raise InputError(f"the new name would cause an error: {after.errors[0].message}")
+    old_forms, new_forms = (
+        [x for draft in reading.all_drafts for x in _contents(draft)] for reading in (before, after)
+    )
+    if len(old_forms) != len(new_forms):
+        raise InputError(f"{name} is in use already")
+    types = analysis.grammar.settings.types, after.grammar.settings.types
+    forward: dict[Hashable, Term] = {}
+    backward: dict[Hashable, Term] = {}
+    for i, (one, other) in enumerate(zip(old_forms, new_forms, strict=True)):
+        listed = uses(one, {}, types[0])
+        same = one == other and types[0] == types[1]
+        for old, new in zip_longest(listed, listed if same else uses(other, {}, types[1])):
+            if old is None or new is None or old.kind != new.kind:
+                raise InputError(f"{name} has a meaning of its own in the language")
+            if old.kind not in NAMED and old.atom != new.atom:
+                raise InputError(f"{show(old.atom)} is spelled from this name, and would change")
+            space = i if type(old.atom) is Var else old.space
+            if forward.setdefault((space, old.atom), new.atom) != new.atom:
+                raise InputError(
+                    f"{show(old.atom)} is also built in or spelled by a template,"
+                    " so it cannot be renamed everywhere"
+                )
+            if backward.setdefault((space, new.atom), old.atom) != old.atom:
+                raise InputError(f"the {new.kind} {show(new.atom)} is in use already")
+
+
+def _contents(draft: Draft) -> Iterator[Term]:
+    """All the names of a grammar, as forms without templates, in an order that no name affects."""
+    settings = Settings(**draft.settings)
+    features = (
+        *settings.feature_types,
+        *ESSENTIAL_FEATURE_TYPES,
+        *settings.hierarchy_features,
+        *settings.input_features,
+    )
+    entries: Term = (
+        ("input-features", *features),
+        ("top", *settings.top),
+        ("parse-order", *settings.comprehension_order, *settings.formulation_order),
+    )
+    yield "def-fcg-constructions", "grammar", "fcg-configurations", entries
+    yield from map(construction_form, draft.constructions)
+    for category in draft.categories:
+        yield "categories", category, *draft.categories.neighbours(category)
+    for name, entity in draft.entities.items():
+        yield "categories", name, *getattr(entity, "concepts", ())
+    for name, network in draft.networks.items():
+        yield "def-network", name, tuple(network)
+    for example in draft.examples:
+        yield "def-tests", (example.kind, Text(example.utterance), tuple(example.meaning or ()))
