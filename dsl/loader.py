@@ -84,22 +84,6 @@ class Loader:
         self._expanding = False  # the form in hand was made by a template
         self._document: Document
         self._position: Position
-        self._forms: dict[str, Callable[[Form], object]] = {
-            **dict.fromkeys(GRAMMARS, self._grammar),
-            "def-fcg-cxn": self._construction,
-            "def-phrase": self._phrase,
-            "def-template": self._template,
-            "for-each": self._for_each,
-            "def-network": self._network,
-            "def-tests": self._tests,
-            "include": self._include,
-            "categories": lambda form: self.draft.categories.add(*symbols(form[1:], "categories")),
-            "link": self._link,
-            "add-categories": self._add_categories,
-            "add-category": self._add_categories,
-            "add-link": self._add_link,
-            **dict.fromkeys(READERS, self._entity),
-        }
 
     @classmethod
     def of(cls, files: Files, encoding: str = "utf-8", name: str | int | None = None) -> Loader:
@@ -125,7 +109,7 @@ class Loader:
     @property
     def heads(self) -> list[str]:
         """The symbols that may open a form."""
-        return [*self._forms, *self.templates]
+        return [*FORMS, *self.templates]
 
     @property
     def warnings(self) -> list[GrammarWarning]:
@@ -199,8 +183,8 @@ class Loader:
                 raise FormError(f"templates and includes go more than {MAX_EXPANSION_DEPTH} deep")
             items = form if type(form) is tuple else ()
             head = items[0] if items else None
-            if type(head) is str and head in self._forms:
-                self._forms[head](items)
+            if type(head) is str and head in FORMS:
+                FORMS[head](self, items)
             elif type(head) is str and head in self.templates:
                 self._call(items, self.templates[head])
             elif document.lisp or lisp.is_lisp(form):
@@ -345,7 +329,7 @@ class Loader:
 
     def _template(self, form: Form) -> None:
         template = self._once(form, None, lambda: Template.read(form))
-        if template.name in self._forms:
+        if template.name in FORMS:
             raise FormError(
                 f"{template.name} is part of the language, so it cannot name a template"
             )
@@ -380,6 +364,9 @@ class Loader:
             path = locate(form[1].value)
         self.read_file(path)
 
+    def _categories(self, form: Form) -> None:
+        self.draft.categories.add(*symbols(form[1:], "categories"))
+
     def _link(self, form: Form) -> None:
         if len(form) not in (3, 4):
             raise FormError("expected (link CATEGORY CATEGORY [WEIGHT])")
@@ -409,3 +396,21 @@ class Loader:
         if self._document.lisp:  # Lisp that was skipped may have declared them
             network.add(one, other)
         return network.link(one, other, number(weight, "a weight"))
+
+
+FORMS: dict[str, Callable[[Loader, Form], object]] = {
+    **dict.fromkeys(GRAMMARS, Loader._grammar),
+    "def-fcg-cxn": Loader._construction,
+    "def-phrase": Loader._phrase,
+    "def-template": Loader._template,
+    "for-each": Loader._for_each,
+    "def-network": Loader._network,
+    "def-tests": Loader._tests,
+    "include": Loader._include,
+    "categories": Loader._categories,
+    "link": Loader._link,
+    "add-categories": Loader._add_categories,
+    "add-category": Loader._add_categories,
+    "add-link": Loader._add_link,
+    **dict.fromkeys(READERS, Loader._entity),
+}

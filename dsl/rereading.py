@@ -114,7 +114,7 @@ class Rereading(Loader):
         if self._expanding:  # a call fails as a whole, however many forms it makes
             raise error
         head = form[0] if type(form) is tuple and form else None
-        is_unknown = type(head) is str and head not in self._forms and head not in self.templates
+        is_unknown = type(head) is str and head not in self.heads
         if not (is_unknown and head in self._unread) and self._is_sound(error.position):
             self.errors.append(error)
         self._pass_over(form)
@@ -170,7 +170,7 @@ class Rereading(Loader):
             try:
                 shape, atoms, variables = memo.get(key, _split, cxn, types, memo)
             except GrammarError as error:
-                self.errors += [error] * self._is_sound(error.position)
+                self.errors += [error.with_traceback(None)] * self._is_sound(error.position)
                 self._pass_over((cxn.contributing, cxn.conditional))
             else:
                 cards.append(Card(cxn.name, shape, atoms, cxn.score, cxn.sets, cxn, variables))

@@ -99,6 +99,8 @@ def _parameters(term: Term, bound: Mapping[str, Hashable]) -> Iterator[Use]:
         at = 2 if term[0] == "def-template" else 1 if term[0] == "for-each" else None
         names = [x for x in leaves(term[at : at + 1]) if type(x) is Word] if at else []
         inner = {**bound, **{str(name): name.tokens[0] for name in names if name != "&rest"}}
+        if at == 1:  # expansion leaves no trace of a for-each
+            yield Use("keyword", term[0])
         for name in names:
             yield Use(
                 "parameter" if name in inner else "keyword", name, None, True, inner.get(name)
@@ -202,7 +204,6 @@ class _Walk:
         def opened(items: Form) -> Iterator[Term]:
             for item in items:
                 if is_list(item) and item[0] == "for-each":
-                    self._note("keyword", item[0])
                     yield from opened(item[3:])
                 elif type(item) is Word and "$" in item:
                     spelling = Word(item.term, item.tokens, False)

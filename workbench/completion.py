@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -17,7 +17,7 @@ from dsl.pieces import Piece, tokens
 from dsl.profiles import by_shape
 from dsl.roles import Kind, Use, uses, uses_in_meaning
 from dsl.templates import Template
-from dsl.words import Word, is_list, worded
+from dsl.words import Word, is_list, term_of, worded
 from dsl.writer import construction_form
 from fcg import Grammar
 from fcg.compiler.shape import Shape
@@ -56,54 +56,49 @@ def complete(
 
     `text` is one form. It may be a meaning, and it may be unfinished.
     """
-    start, end, opening = _word_at(text, cursor)
-    if opening is None:
+    if (word := _word_at(text, cursor)) is None:
         return cursor, []
-    piece = Piece(text[:start] + _MARK + text[end:], True)
-    form = worded(piece)
-    is_meaning = is_list(form) and not (isinstance(form[0], str) and form[0] in loader.heads)
+    start, end, sign = word
+    closing = "}" * (sign == "${")
+    form = worded(Piece(text[:start] + sign + _MARK + closing + text[end:], True))
     found = uses(form, loader.templates, grammar.settings.types)
-    if is_meaning and is_list(form):
+    if is_list(form) and form[0] not in loader.heads:
         found += uses_in_meaning(form if is_list(form[0]) else (form,))
-    typed, heads_a_list = text[start:end], text[:start].rstrip().endswith("(")
-    proposals: Iterable[Proposal]
-    if opening == "?":
-        own = (x.term for x in leaves(form) if type(x) is Word and _MARK not in x)
-        every = (*own, *(use.term for use in found))
-        proposals = [Proposal(show(x)[1:], "variable") for x in every if type(x) is Var]
-    elif opening == "$":
-        marked = [use for use in found if use.kind == "parameter" and _MARK in str(use.atom)]
-        proposals = [Proposal(name, "parameter") for use in marked for name in use.choices]
+    marked = [
+        use for use in found if type(use.atom) is Word and use.atom.is_written and _MARK in use.atom
+    ]
+    if sign == "?":
+        every = (*map(term_of, leaves(form)), *(use.term for use in found))
+        proposals = [Proposal(show(x), "variable") for x in every if type(x) is Var]
+    elif "$" in sign:
+        bound = [name for use in marked if use.kind == "parameter" for name in use.choices]
+        proposals = [Proposal(sign + name, "parameter") for name in bound]
     else:
-        marked = [use for use in found if use.atom in (_MARK, Text(_MARK))]
-        proposals = (
+        typed, heads_a_list = text[start:end].lower(), text[:start].rstrip().endswith("(")
+        proposals = [
             proposal
-            for use in dict.fromkeys(u._replace(choices=tuple(u.choices)) for u in marked)
-            for proposal in _proposals(use, typed.lower(), heads_a_list, grammar, loader)
-        )
-    if opening == ":":
-        proposals = [p._replace(text=p.text.removeprefix(":")) for p in proposals]
+            for use in {(use.kind, use.owner): use for use in marked}.values()
+            for proposal in _proposals(use, typed, heads_a_list, grammar, loader)
+        ]
     unique = {p.text: p for p in proposals if _MARK not in p.text and "${" not in p.text}
     return start, list(unique.values())
 
 
-def _word_at(text: str, cursor: int) -> tuple[int, int, str | None]:
-    """Its start and end, and the sign before it, if any. In a comment that is None."""
+def _word_at(text: str, cursor: int) -> tuple[int, int, str] | None:
+    """Its start and end, and the sign of a variable or parameter. A comment has no words."""
     done = 0
     for kind, start, end in tokens(text, unfinished=True):
         if start > cursor or (start == cursor and kind != "ATOM"):
             break
         before, done = text[start:cursor], end
-        if hole := re.search(r"\$\{([^}]*)$", before) if cursor <= end else None:
-            if kind == "ATOM" or cursor < end:
-                return start + hole.start(1), cursor, "$"
-        elif kind == "ATOM" and cursor <= end:
-            sign = re.match(r"\$@?|[?:]|", before)
-            assert sign
-            return start + sign.end(), end, sign[0][:1]
-        elif kind == "STRING" and (cursor < end or (cursor == end and before.count('"') == 1)):
-            return cursor - len(re.split(r'[\s"]', before)[-1]), cursor, ""
-    return cursor, cursor, None if ";" in text[done:cursor].rpartition("\n")[2] else ""
+        is_open = kind == "ATOM" or (kind == "STRING" and before.count('"') == 1)
+        if cursor < end or (cursor == end and is_open):
+            if hole := re.search(r"\$\{[^}]*$", before):
+                return start + hole.start(), cursor, "${"
+            if kind == "STRING":
+                return cursor - len(re.split(r'[\s"]', before)[-1]), cursor, ""
+            return start, end, sign[0] if (sign := re.match(r"\$@?|\?", before)) else ""
+    return None if ";" in text[done:cursor].rpartition("\n")[2] else (cursor, cursor, "")
 
 
 def _proposals(

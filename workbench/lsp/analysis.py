@@ -17,6 +17,8 @@ from fcg import Construction
 from fcg.logic import Term
 from workbench.stamps import stamps
 
+SAMPLE = 10
+
 
 def head_of(piece: Piece) -> Term | None:
     return piece.form[0] if is_list(piece.form) else None
@@ -74,6 +76,24 @@ class Analysis:
         types = self.grammar.settings.types
         return self._uses.get(piece, lambda: uses(worded(piece), self._templates, types))
 
+    def words(self, piece: Piece) -> Iterator[tuple[Token, Use]]:
+        """Each word of a piece, with each use that it has a part in.
+
+        The rows of a `for-each` in a template have none until it is called, so calls are sampled.
+        """
+        for source in (piece, *(self._some_calls if head_of(piece) == "def-template" else ())):
+            for use in self.uses(source):
+                for token in use.atom.tokens if type(use.atom) is Word else ():
+                    if token.piece is piece:
+                        yield token, use
+
+    @cached_property
+    def _some_calls(self) -> list[Piece]:
+        calls: dict[Term | None, list[Piece]] = {x: [] for x in (*self._templates, "for-each")}
+        for piece in self.homes:
+            calls.get(head_of(piece), []).append(piece)
+        return [piece for alike in calls.values() for piece in alike[:SAMPLE]]
+
     def at(self, file: str, offset: int) -> tuple[Token, list[Use]] | None:
         """The word at an offset, or just before it, and all the uses that it has a part in."""
         document = self.documents.get(file)
@@ -81,10 +101,9 @@ class Analysis:
             return None
         offset -= document.places[piece]
         found: dict[Token, list[Use]] = {}
-        for use in self.uses(piece):
-            for token in use.atom.tokens if type(use.atom) is Word else ():
-                if token.piece is piece and token.start <= offset <= token.end:
-                    found.setdefault(token, []).append(use)
+        for token, use in self.words(piece):
+            if token.start <= offset <= token.end:
+                found.setdefault(token, []).append(use)
         # A parameter may be named inside another word.
         return min(found.items(), key=lambda item: item[0].end - item[0].start, default=None)
 

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dsl.pieces import Piece, Pieces, tokens
-from dsl.words import Word, is_list
+from dsl.words import is_list
 from fcg.logic import Text, show
 from workbench.lsp.analysis import Analysis, head_of
+from workbench.lsp.references import word_of
 
 # By role, the protocol's standard type of token, which editors have a colour for.
 STYLES = {
@@ -83,14 +84,9 @@ def highlights(
 def _roles(analysis: Analysis, piece: Piece) -> dict[int, str]:
     """By the start of each word. One that is only part of a name has the role of that name."""
     roles: dict[int, str] = {}
-    words = [(use.atom, use.kind) for use in analysis.uses(piece) if type(use.atom) is Word]
-    for word, kind in sorted(words, key=lambda item: not item[0].is_written):
-        for token in word.tokens:
-            if token.piece is piece:
-                sign = kind == "parameter" and re.search(
-                    r"\$@?$", piece.text[max(token.start - 2, 0) : token.start]
-                )
-                roles.setdefault(token.start - (len(sign[0]) if sign else 0), kind)
+    for token, use in sorted(analysis.words(piece), key=lambda x: not word_of(x[1]).is_written):
+        sign = re.search(r"(\$@?)?$", piece.text[max(token.start - 2, 0) : token.start])
+        roles.setdefault(token.start - len(sign[0] if sign else ""), use.kind)
     return roles
 
 

@@ -18,6 +18,7 @@ from fcg.logic import Term, show
 from workbench import slots
 from workbench.completion import names
 from workbench.lsp.analysis import Analysis, head_of
+from workbench.lsp.references import word_of
 
 MAX_FORMS = 6
 MAX_NAMES = 30
@@ -25,7 +26,9 @@ MAX_NAMES = 30
 
 def hover(analysis: Analysis, token: Token, own: list[Use]) -> str:
     """Markdown. All that comes from the grammar is in code blocks, so it is shown as it is."""
-    parts = (part for use in own for part in _about(analysis, token.piece, use))
+    whole = [use for use in own if word_of(use).is_written]
+    distinct = {(use.kind, use.owner, use.term): use for use in whole or own}
+    parts = (part for use in distinct.values() for part in _about(analysis, token.piece, use))
     return "\n\n".join(dict.fromkeys(islice(parts, MAX_FORMS)))
 
 

@@ -78,6 +78,9 @@ def _checked(new: str, own: list[Use], analysis: Analysis) -> str:
         raise InputError(f"{new!r} is not a name")
     if "template" in kinds and term in analysis.reading.heads and term != own[0].term:
         raise InputError(f"there is already a form called {show(term)}")
+    others = [use.term for use in analysis.uses(written(own[0]).piece) if use.kind == "parameter"]
+    if "parameter" in kinds and term in others and term != own[0].term:
+        raise InputError(f"the parameter {show(term)} is in use already")
     return name
 
 
