@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from typing import Any, Unpack
 
 from fcg.categories import CategorialNetwork
@@ -127,6 +128,14 @@ class Grammar:
         for index in self._indexes.values():
             index.add(cards)
 
+    def with_constructions(self, constructions: Iterable[Construction]) -> Grammar:
+        """A view with these constructions too, for use while this grammar stays as it is."""
+        other = copy(self)
+        other._cards, other._shapes = dict(self._cards), dict(self._shapes)
+        for cxn in constructions:
+            other.add(cxn)
+        return other
+
     def remove(self, name: str) -> Construction:
         card = self._cards.pop(name)
         for index in self._indexes.values():
@@ -146,7 +155,8 @@ class Grammar:
             return self.networks[name]
         if self.extensions.read_meaning is None:
             raise InputError("this grammar cannot read text: pass dsl.read_meaning(text) instead")
-        return Network(self.extensions.read_meaning(text))
+        meaning = self.extensions.read_meaning(text)
+        return meaning if isinstance(meaning, Network) else Network(meaning)
 
     def comprehend(self, utterance: Utterance, **options: Unpack[Options]) -> Result:
         """The first meaning of a text, a list of tokens, or an initial structure."""
