@@ -252,7 +252,8 @@ def choices(key: str) -> tuple[str, ...]:
     """The built-in values of a setting."""
     if key.endswith("goal-tests"):
         return GOAL_TESTS
-    return tuple({**MODES, "heuristics": _HEURISTICS, "node-tests": _NODE_TESTS}.get(key, ()))
+    listed = {"heuristics": _HEURISTICS, "node-tests": _NODE_TESTS, "repairs": REPAIRS}
+    return tuple({**MODES, **listed, "notation": (*NOTATIONS, *STYLES)}.get(key, ()))
 
 
 def mode(key: str, settings: Settings) -> str | None:

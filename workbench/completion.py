@@ -69,7 +69,8 @@ def complete(
     ]
     if sign == "?":
         every = (*map(term_of, leaves(form)), *(use.term for use in found))
-        proposals = [Proposal(show(x), "variable") for x in every if type(x) is Var]
+        variables = [x for x in every if type(x) is Var and "${" not in x.name]
+        proposals = [Proposal(show(variable), "variable") for variable in variables]
     elif "$" in sign:
         bound = [name for use in marked if use.kind == "parameter" for name in use.choices]
         proposals = [Proposal(sign + name, "parameter") for name in bound]
@@ -80,7 +81,7 @@ def complete(
             for use in {(use.kind, use.owner): use for use in marked}.values()
             for proposal in _proposals(use, typed, heads_a_list, grammar, loader)
         ]
-    unique = {p.text: p for p in proposals if _MARK not in p.text and "${" not in p.text}
+    unique = {p.text: p for p in proposals if _MARK not in p.text}
     return start, list(unique.values())
 
 

@@ -257,3 +257,17 @@ def test_a_word_is_completed_whatever_its_case_and_punctuation(grammar, typed, w
     completer = _Completer(Session(grammar, None, "utf-8", print))
     found = completer.get_completions(Document(typed), None)
     assert (word, -replaced) in [(c.text, c.start_position) for c in found]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("(adj", ["adjective"]),
+        (":define (def-phrase c :features ((number ", ["pl", "sg"]),
+        ("((dog x) (se", ["see", "several"]),
+        ("produce (dog x) (li", ["like", "linguist"]),
+    ],
+)
+def test_a_form_is_completed_by_its_place(typed, expected):
+    completer = _Completer(Session("demo", None, "utf-8", print))
+    assert sorted(c.text for c in completer.get_completions(Document(typed), None)) == expected

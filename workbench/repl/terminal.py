@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout.processors import HighlightMatchingBracketProcessor
 from prompt_toolkit.lexers import Lexer
 
-from fcg import Direction
+from fcg import Direction, FcgError
 from fcg.form.spelling import cleaned
 from fcg.logic import Text
 from workbench.completion import complete
@@ -71,7 +72,8 @@ class _Completer(Completer):
             yield from PathCompleter(expanduser=True).get_completions(Document(word), event)
             return
         if "(" in before:
-            yield from self._in_form(document.text, len(text))
+            with suppress(FcgError):  # the file of a cached grammar may no longer load
+                yield from self._in_form(document.text, len(text))
             return
         argument = named.argument if named and len(before.split()) == 1 else ""
         # A word is completed however it is typed, and whatever punctuation it is joined to.

@@ -135,10 +135,13 @@ def test_a_sentence_that_never_ends_holds_nothing_up(editor):
     text = """(def-fcg-constructions g :fcg-configurations
       ((:max-seconds . 9999) (:max-search-depth . 99999999) (:max-nr-of-nodes . 99999999)))
     (def-fcg-cxn again ((?u (cat n)) <- (?u (HASH meaning ((p a))) --)))
+    (def-phrase x :meaning ((x a)) :form ("x"))
     (def-tests (says "x" ((q a))) (accepts "x"))"""
     editor.open(editor.main, text)
     editor.wait(lambda: "fcg test" in str(editor.marks[editor.main.as_uri()]))
-    assert "never closed" in str(editor.change(editor.main, text + "\n(def-phrase"))
+    marks = str(editor.change(editor.main, text + "\n(def-phrase"))
+    assert "never closed" in marks
+    assert 'accepts "x"' not in marks
 
 
 @pytest.mark.parametrize(
