@@ -9,7 +9,7 @@ words of `dsl.words`. The forms may be unfinished: what makes no sense is passed
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from dsl import configuration
 from dsl.constructions import OPTIONS, Form
@@ -24,7 +24,7 @@ from fcg.construction import HASH
 from fcg.logic import Term, Text, Var, leaves
 from fcg.patterns import FEATURE_TYPES
 
-Kind: TypeAlias = Literal[
+Named: TypeAlias = Literal[
     "construction",
     "network",
     "template",
@@ -34,13 +34,11 @@ Kind: TypeAlias = Literal[
     "value",  # categories and the constants of a meaning too, since variables carry them all
     "predicate",
     "set",
-    "string",
-    "file",
-    "number",
-    "keyword",  # a word of the language
-    "option",  # one that is written with a colon
 ]
+# A keyword is a word of the language, and an option is one that is written with a colon.
+Kind: TypeAlias = Named | Literal["string", "file", "number", "keyword", "option"]
 
+NAMED = get_args(Named)  # the kinds of thing whose names a grammar chooses
 FORM_PREDICATES = ("string", "sequence", "meets", "precedes", "before", "adjacent", "first", "last")
 _OPERATORS = (HASH, "not", ">>", "--", "<-")
 

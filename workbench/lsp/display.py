@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dsl.entities import READERS
+from dsl.loader import GRAMMARS
 from dsl.pieces import Piece, Pieces, tokens
 from dsl.words import is_list
 from fcg.logic import Text, show
@@ -32,15 +34,12 @@ STYLES = {
 }
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _SORTS = {
-    "def-fcg-constructions": "grammar",
-    "def-fcg-constructions-with-type-hierarchy": "grammar",
+    **dict.fromkeys(GRAMMARS, "grammar"),
+    **dict.fromkeys(READERS, "entity"),
     "def-fcg-cxn": "construction",
     "def-phrase": "construction",
     "def-template": "template",
     "def-network": "network",
-    "def-perception": "entity",
-    "def-concept": "entity",
-    "def-category": "entity",
     "include": "file",
     "def-tests": "tests",
     "for-each": "call",

@@ -10,22 +10,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
+from dsl.entities import READERS
+from dsl.loader import GRAMMARS
 from dsl.pieces import Piece
-from dsl.roles import Use
+from dsl.roles import NAMED, Use
 from dsl.words import Token, Word
 from workbench.lsp.analysis import Analysis, head_of
 
-NAMED = (
-    "construction",
-    "network",
-    "template",
-    "parameter",
-    "variable",
-    "feature",
-    "value",
-    "predicate",
-    "set",
-)
+_DECLARING = (*GRAMMARS, *READERS, "categories", "add-categories", "add-category")
 
 
 def word_of(use: Use) -> Word:
@@ -95,12 +87,3 @@ def definitions(found: list[Use]) -> list[Use]:
     defining = [use for use in found if use.defines]
     declared = [use for use in defining if head_of(written(use).piece) in _DECLARING]
     return declared or defining or found[:1]
-
-
-_DECLARING = (
-    "def-fcg-constructions",
-    "categories",
-    "add-categories",
-    "def-concept",
-    "def-category",
-)

@@ -16,14 +16,14 @@ from dsl.files import SHIPPED
 from dsl.pieces import tokens
 from dsl.reader import read_atom
 from dsl.rereading import Rereading
-from dsl.roles import Use, uses
+from dsl.roles import NAMED, Use, uses
 from dsl.words import Token
 from dsl.writer import construction_form
 from fcg import InputError, Settings
 from fcg.logic import Term, Text, Var, show
 from fcg.settings import ESSENTIAL_FEATURE_TYPES
 from workbench.lsp.analysis import Analysis
-from workbench.lsp.references import NAMED, related, word_of, written
+from workbench.lsp.references import related, word_of, written
 
 _PREFIX = re.compile(r"(?:[^|\\]*:(?=.))?\??")  # a package, a keyword's colon, a variable's sign
 

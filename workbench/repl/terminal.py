@@ -19,6 +19,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout.processors import HighlightMatchingBracketProcessor
 from prompt_toolkit.lexers import Lexer
 
+from dsl.pieces import form_end
 from fcg import Direction, FcgError
 from fcg.form.spelling import cleaned
 from fcg.logic import Text
@@ -99,6 +100,8 @@ class _Completer(Completer):
     def _in_form(self, text: str, cursor: int) -> Iterator[Completion]:
         session, opening = self._session, text.index("(")
         form, cursor = text[opening:], cursor - opening
+        if form_end(form, 0, cursor) is not None:  # a meaning without its outer parentheses
+            form, cursor = f"({form}", cursor + 1
         start, proposals = complete(form, cursor, session.grammar, session.loader)
         typed = form[start:cursor].casefold()
         fitting = (p for p in proposals if p.text.casefold().startswith(typed))
