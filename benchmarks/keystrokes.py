@@ -50,7 +50,7 @@ def babel(folder: Path) -> Case:
 
 def template(folder: Path) -> Case:
     path = calls(folder)[0]
-    return path, "(args (?x)) (left ?w) (right ?w))\n   <-", "(number sg) "
+    return path, "(args (?x)) (left ?w) (right ?w))\n   <-", "(number singular) (person third) "
 
 
 CASES: dict[Callable[[Path], Case], str] = {

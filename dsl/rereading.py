@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -19,9 +18,11 @@ from dsl.constructions import Form
 from dsl.draft import Draft
 from dsl.loader import Loader, Result
 from dsl.memo import Memo
-from dsl.pieces import Pieces, tokens
+from dsl.pieces import Pieces
 from dsl.profiles import Finding
-from dsl.reader import Document, read_atom
+from dsl.reader import Document
+from dsl.templates import Template
+from dsl.words import is_list, term_of, worded
 from fcg import Construction, FcgError, Grammar, GrammarError, Position, Settings
 from fcg.compiler.plan import validate
 from fcg.compiler.shape import Body, Card, Shape, split
@@ -67,6 +68,7 @@ class Rereading(Loader):
         self.included: dict[Position, Path] = {}  # by the form that includes each
         self._unsaved = unsaved
         self._unread: set[Term] = set()  # the atoms of definitions that did not load
+        self._unfinished: set[Term] = set()  # names of templates
         for path in paths:
             try:
                 self.read_file(path)
@@ -105,10 +107,18 @@ class Rereading(Loader):
         self.documents[file] = document
         self.errors += document.faults
         for piece in document.places if document.faults else ():
-            for _, start, end in () if piece.is_sound else tokens(piece.text, unfinished=True):
-                with suppress(ValueError):
-                    self._unread.add(read_atom(piece.text[start:end]))
+            if not piece.is_sound:
+                self._unread.update(map(term_of, leaves(form := worded(piece))))
+                if is_list(form) and form[0] == "def-template":
+                    self._unfinished.update(form[1:2])
         return document
+
+    def _call(self, form: Form, template: Template) -> None:
+        """A template that is unfinished makes nothing, or each of its calls would have an error."""
+        if template.name in self._unfinished:
+            self._pass_over(form[1:])
+        else:
+            super()._call(form, template)
 
     def _fail(self, error: GrammarError, form: Term) -> None:
         if self._expanding:  # a call fails as a whole, however many forms it makes

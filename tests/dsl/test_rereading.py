@@ -72,6 +72,13 @@ def test_what_is_remembered_changes_no_result(tmp_path):
         ('"mouse" "mice")', '"mouse" "mice"', 37, "this ( is never closed", 0),
         ('"mouse" "mice")', '"mouse "mice")', 37, "this string is never closed", 2),
         ("(adjective big)", "(adjective big))", 47, "this ) closes nothing", 0),
+        (
+            "((cat adjective) (args (?x)))\n    :m",
+            "((cat adjective (args (?x)))\n    :m",
+            41,
+            "never closed",
+            2,
+        ),
         ("(adjective big)", "(adjective)", 47, "expected (adjective concept)", 1),
         ('("${concept}")', '("${concept})', 45, "this string is never closed", 2),
         ("(number sg))\n  :meaning", "(number sg)\n  :meaning", 22, "at line 23, column 13", 1),

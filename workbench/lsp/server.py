@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import os
 from collections.abc import Generator
 from contextlib import aclosing
@@ -124,6 +125,14 @@ class Server(LanguageServer):
         self._timer = asyncio.get_running_loop().call_later(GATHERING, self._refresh)
 
     def _refresh(self) -> None:
+        """A reading makes many objects and little garbage, so collecting waits until it is sent."""
+        gc.disable()
+        try:
+            self._diagnose()
+        finally:
+            gc.enable()
+
+    def _diagnose(self) -> None:
         """A buffer gets its marks from its own root, another file from any root that reads it."""
         own = self.grammars.open_analyses()
         analyses = {tuple(analysis.paths): analysis for analysis in own.values()}
