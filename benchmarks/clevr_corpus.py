@@ -8,6 +8,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser
 from collections import Counter
+from itertools import islice
 
 import dsl
 from benchmarks.timing import clevr_data, table
@@ -21,7 +22,8 @@ def main() -> None:
     every = parser.parse_args().every
     grammar = dsl.load("clevr")
     counts: Counter[str] = Counter()
-    for question in list(read_questions(clevr_data() / "val_questions_more.json.gz"))[::every]:
+    questions = read_questions(clevr_data() / "val_questions_more.json.gz")
+    for question in islice(questions, 0, None, every):
         search = grammar.comprehend_all(question.text)
         meanings = [result.meaning for result in search]
         said = grammar.formulate(meanings[0]).text if meanings else None
