@@ -127,7 +127,7 @@ class Rereading(Loader):
         is_unknown = type(head) is str and head not in self.heads
         if not (is_unknown and head in self._unread) and self._is_sound(error.position):
             self.errors.append(error)
-        self._pass_over(form)
+        self._pass_over(form[1:] if is_unknown and is_list(form) else form)
 
     def _is_sound(self, position: Position | None) -> bool:
         """An unfinished form has the reader's error, and needs no other."""

@@ -104,3 +104,7 @@ def test_an_unfinished_construction_inside_a_grammar_hides_no_other():
 def test_a_template_that_never_ends_is_one_error():
     reading = reread("(def-template a () (a) (a))\n(a)")
     assert ["40 deep" in error.message for error in reading.errors] == [True]
+
+
+def test_each_call_of_an_unknown_template_is_an_error():
+    assert [error.position.line for error in reread("(nuon a)\n(nuon b)").errors] == [1, 2]
