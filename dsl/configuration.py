@@ -170,7 +170,7 @@ _WRITERS: dict[str, Callable[[Any], Term]] = {
     "number": Real,
     "costs": lambda costs: tuple([(name, Real(cost)) for name, cost in costs]),
 }
-_KEYS = (*MODES, *VALUES, *ACCEPTED, *PARTLY, "node-tests", "holophrase-format")
+KEYS = (*MODES, *VALUES, *ACCEPTED, *PARTLY, "node-tests", "holophrase-format")
 
 
 def read_configuration(entries: Term, warn: Warn, lisp: bool = False) -> dict[str, Any]:
@@ -221,8 +221,8 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
     if type(key) is str and key in PARTLY and single not in PARTLY[key][0]:
         warn(f":{key} {brief(single)} is not followed, so {PARTLY[key][1]}", entry)
     if type(key) is not str or key not in VALUES:
-        if key not in _KEYS:
-            warn(f"unknown setting :{brief(key)} is ignored{suggestion(key, _KEYS, ':')}", entry)
+        if key not in KEYS:
+            warn(f"unknown setting :{brief(key)} is ignored{suggestion(key, KEYS, ':')}", entry)
         return {}
     field, kind = VALUES[key]
     if key.endswith("goal-tests"):
@@ -289,6 +289,14 @@ def _names(
             close = suggestion(name, known, ":")
             warn(f"the {what} :{name} is not built in, so {consequence}{close}", entry)
     return names
+
+
+def choices(key: str) -> tuple[str, ...]:
+    """The built-in values of a setting."""
+    if key.endswith("goal-tests"):
+        return GOAL_TESTS
+    listed = {"heuristics": _HEURISTICS, "node-tests": _NODE_TESTS, "repairs": REPAIRS}
+    return tuple({**MODES, **listed, "notation": (*NOTATIONS, *STYLES)}.get(key, ()))
 
 
 def mode(key: str, settings: Settings) -> str | None:
