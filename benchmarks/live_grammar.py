@@ -22,12 +22,18 @@ from benchmarks.existing_grammars import first_ms, miss
 from benchmarks.timing import table
 from dsl.babel import EXPORTER
 from fcg import Direction, Grammar
-from fcg.logic import Text, rename, show, variables
+from fcg.logic import Text, equivalent, rename, show, variables
 from workbench.extensions import load_grammar
 
 # Babel compares some symbols by identity, so a meaning is read in the package of the grammar.
 READ = "(let ((*package* (symbol-package (name *fcg-constructions*)))) (read-from-string {}))"
-SAME, MISSED, MORE, NEITHER = "Babel's result", "Not Babel's", "Only we solve", "Neither solves"
+FIRST, LATER, MISSED, MORE, NEITHER = VERDICTS = (
+    "Babel's result is our first",
+    "It is a later one",
+    "It is not found",
+    "Only we succeed",
+    "Both fail",
+)
 
 
 def exported(command: str, extensions: str | None) -> Grammar:
@@ -52,7 +58,10 @@ def compared(
             expected: Any = their.result
             expected = expected if forward else [word.value for word in expected]
             cause = miss(grammar, direction, given, expected)
-            verdict = MISSED if cause else SAME
+            first = result and (
+                equivalent(result.meaning, expected) if forward else result.utterance == expected
+            )
+            verdict = MISSED if cause else FIRST if first else LATER
             times += [(their.ms, first_ms(grammar, direction, given))] if result else []
         verdicts[verdict] += 1
         if cause:
@@ -60,7 +69,7 @@ def compared(
             shown = f" -> {show(their.result)}" * (verdict == MISSED)
             differences.append(f"{direction.name.lower()}, {cause}: {said}{shown}")
     figures = [(slow, quick, slow / max(quick, 1e-3)) for slow, quick in times]
-    counts = [verdicts[verdict] for verdict in (SAME, MISSED, MORE, NEITHER)]
+    counts = [verdicts[verdict] for verdict in VERDICTS]
     row = [direction.name.lower(), len(inputs), *counts, *map(median, zip(*figures, strict=True))]
     return row, differences
 
@@ -91,7 +100,7 @@ def main() -> None:
         compared(grammar, Direction.COMPREHENSION, sentences, heard),
         compared(grammar, Direction.FORMULATION, meanings, said),
     ]
-    header = [repr(grammar), "Inputs", SAME, MISSED, MORE, NEITHER, "Babel ms", "Ours ms", "Ratio"]
+    header = [repr(grammar), "Inputs", *VERDICTS, "Babel ms", "Ours ms", "Ratio"]
     table(header, [row for row, _ in results])
     print("", *(line for _, lines in results for line in lines), sep="\n")
 

@@ -33,15 +33,18 @@ def with_colons(constructions: Iterable[Construction]) -> list[Construction]:
     units = (unit for cxn in constructions for unit in (*cxn.contributing, *cxn.conditional))
     if not names or (names - _OPTIONS).isdisjoint(leaves(tuple(map(tuple, units)))):
         return constructions
-    found = {text: _keywords(text) for text in texts}
+    spelled = {text: _spellings(text) for text in texts}
+    # A template or a table's `for-each` may be in another of the texts.
+    anywhere = set[Place]().union(*(keywords for keywords, _ in spelled.values()))
+    found = {text: anywhere - plain for text, (_, plain) in spelled.items()}
     return [
         _marked(cxn, found[cxn.position.text]) if cxn.position else cxn for cxn in constructions
     ]
 
 
-def _keywords(text: str) -> set[Place]:
-    """The places at which a text has a keyword, and never a plain symbol."""
-    from dsl.ofef import read_ofef
+def _spellings(text: str) -> tuple[set[Place], set[Place]]:
+    """The places at which a text has a keyword, and those at which it has a plain symbol."""
+    from dsl.ofef import read_ofef  # which imports the writers, and so this module
 
     forms: Sequence[Term] = ()
     with suppress(GrammarError):  # a table, for instance
@@ -55,7 +58,7 @@ def _keywords(text: str) -> set[Place]:
         for i, item in enumerate(items):
             if type(item) is str:
                 (keywords if item.startswith(COLON) else plain).add(_place(bare, i))
-    return keywords - plain
+    return keywords, plain
 
 
 def _lists(items: Form) -> Iterator[Form]:

@@ -18,6 +18,7 @@ import dsl
 from fcg import FcgError, InputError
 from workbench.batch import BadLine, stdin_lines
 from workbench.commands import options
+from workbench.extensions import load_grammar
 
 if TYPE_CHECKING:
     from neural import Model
@@ -101,6 +102,7 @@ def copy_grammar(folder: Path) -> None:
 )
 @click.option("--seed", type=SEED, default=0)
 @click.option("--force", is_flag=True, help="Replace the data in DATA.")
+@options.extensions
 @options.encoding
 def mine(
     corpus: tuple[Path, ...],
@@ -109,6 +111,7 @@ def mine(
     parser: str | None,
     force: bool,
     encoding: str,
+    extensions: str | None,
     **settings: int,
 ) -> None:
     """Find a grammar's constructions in CoNLL-U or text, and write minimal pairs."""
@@ -118,7 +121,7 @@ def mine(
 
     if not force and (found := [f for f in (SUMMARY, PAIRS, SENTENCES) if (out / f).exists()]):
         raise click.UsageError(f"{out / found[0]} exists; --force replaces it")
-    inventory = library.Inventory(dsl.load(grammar, encoding))
+    inventory = library.Inventory(load_grammar(grammar, encoding, extensions))
     trees = (tree for path in corpus for tree in library.read_trees(path, parser))
     terminal.show_mined(library.mine(terminal.counted(trees), inventory, out, **settings))
 
