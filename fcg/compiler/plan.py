@@ -231,6 +231,7 @@ class Plan:
                         yield merge.role, merge.feature, term
 
 
+@lru_cache(maxsize=4096)
 def _tested(feature: Feature) -> Feature:
     """In a lock that is matched, `old >> new` asks for `old`, and changes nothing."""
     kept = feature[: feature.index(">>")] if ">>" in feature else feature

@@ -55,8 +55,8 @@ def _read_value(
     if kind in ("set", "set-of-predicates", "sequence", "sequence-of-predicates"):
         if len(rest) > 1 or type(rest[0]) is not tuple:
             raise GrammarError(f"{show(name)} is a {kind}, so its value must be one list")
-        if len(rest[0]) == 3 and rest[0][1] == ">>":  # as in (facts ((raw ?x) >> (cooked ?x)))
-            return Overwrite(Whole(rest[0][:1]), Whole(rest[0][2:]))
+        if kind == "set-of-predicates" and len(rest[0]) == 3 and rest[0][1] == ">>":
+            return Overwrite(Whole(rest[0][:1]), Whole(rest[0][2:]))  # ((raw ?x) >> (cooked ?x))
         if kind.startswith("set"):
             return _read_set(rest[0], kind == "set")
         if "not" in rest[0] or (kind == "sequence" and any(map(is_negation, rest[0]))):
