@@ -128,10 +128,8 @@ def _before(left: Sequence[Term], right: Sequence[Term]) -> list[Predicate]:
     return [("precedes", a, b) for a, b in product(left, right) if a != b]
 
 
-def render_scoped(
-    form: Sequence[Term], structure: Structure, hierarchy: Sequence[str]
-) -> Rendering:
-    """As `render`, and where the order is free each phrase is kept in one piece."""
+def in_phrases(form: Sequence[Term], structure: Structure, hierarchy: Sequence[str]) -> list[Term]:
+    """As `unscoped`, and where the order is free each phrase is kept in one piece."""
     plain = unscoped(form, structure, hierarchy)
     tokens = dict.fromkeys(arrange(plain) or (), (0, 0))
     extents = Extents(structure, hierarchy, tokens)
@@ -140,4 +138,10 @@ def render_scoped(
             order = [token for token in arrange(plain) or () if token in phrase]
             joined = [*plain, *(("meets", *pair) for pair in pairwise(order))]
             plain = joined if arrange(joined) else plain
-    return render(plain)
+    return plain
+
+
+def render_scoped(
+    form: Sequence[Term], structure: Structure, hierarchy: Sequence[str]
+) -> Rendering:
+    return render(in_phrases(form, structure, hierarchy))
