@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from random import Random
+from textwrap import indent
 
 import dsl
 import games
-from fcg.logic import show
 from games.clevr import make_scene
+from workbench.display import USUAL_WIDTH, Display
 
 
 def main() -> None:
@@ -15,8 +16,11 @@ def main() -> None:
     question = "How many big things are to the left of the tiny yellow ball?"
     answer = games.ask(grammar, question, scene)
     meaning = answer.comprehension.meaning or ()
-    print(f"The scene:\n{scene}\n\nThe question:\n  {question}\n\nComprehended:")
-    print("\n".join(f"  {show(predicate)}" for predicate in meaning))
+    display = Display(grammar, USUAL_WIDTH)
+    tree = "\n".join(display.tree(answer.comprehension))
+    print(f"The scene:\n{scene}\n\nThe question:\n  {question}")
+    print(f"\nIts constituents:\n{indent(tree, '  ')}")
+    print(f"\nIts meaning:\n{display.solution(answer.comprehension, '  ')}")
     print(
         f"\nAnswered:\n  {answer.answer}\n\nFormulated back:\n  {grammar.formulate(meaning).text}"
     )

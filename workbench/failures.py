@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Sequence
+from pathlib import Path
 
 from dsl.constructions import suggestion
 from dsl.places import place
@@ -23,12 +24,6 @@ MAX_CANDIDATES = 60
 
 def _listed(items: Sequence[str], separator: str = " ") -> str:
     return separator.join([*items[:MAX_LISTED], *["..."] * (len(items) > MAX_LISTED)])
-
-
-def outcome(result: Result, weighed: bool = False) -> str:
-    """A solution: its meaning, or its text."""
-    text = show(result.meaning or ()) if result.text is None else result.text
-    return text + f"  ; weight {result.weight}" * (weighed and result.weight is not None)
 
 
 def _shown(term: Term) -> str:
@@ -58,19 +53,29 @@ def _told_apart(word: Term, others: Sequence[Term]) -> str:
 
 def reason(result: Result, grammar: Grammar | None = None) -> str:
     """One line. With the grammar, it also names unknown words and the goal tests that fail."""
+    return "; ".join(["no solution"] * (not result.limit) + causes_of(result, grammar))
+
+
+def causes_of(result: Result, grammar: Grammar | None) -> list[str]:
     if result.limit:
         line = f"the search reached its limit on {result.limit}"
         line += f"; {_LIMITS[result.limit]} raises it" if result.limit in _LIMITS else ""
         last = result.applied[-50:]
         endless = len(last) == 50 and len(set(last)) < 4
-        return line + f"; {_listed(sorted(set(last)), ', ')} may apply for ever" * endless
-    left = result.node.leftover if result.node else ()
-    words = [p[2] if p[0] == "string" else p[1] if p[0] == "sequence" else p for p in left]
-    parts = [f"left over: {_listed([_shown(word) for word in words])}"] if left else []
-    if grammar is None or result.node is None:
-        return "; ".join(["no solution", *parts])
+        return [line + f"; {_listed(sorted(set(last)), ', ')} may apply for ever" * endless]
+    if result.node is None:
+        return []
+    return _left_over(result.node) if grammar is None else causes(grammar, result.node)
 
-    node = result.node
+
+def _left_over(node: Node) -> list[str]:
+    left = node.leftover
+    words = [p[2] if p[0] == "string" else p[1] if p[0] == "sequence" else p for p in left]
+    return [f"left over: {_listed([_shown(word) for word in words])}"] if left else []
+
+
+def causes(grammar: Grammar, node: Node) -> list[str]:
+    """Why a node to which nothing more applies is no solution."""
     found = diagnose(grammar, node)
     unknown = [
         _told_apart(word, near[:1])
@@ -88,12 +93,12 @@ def reason(result: Result, grammar: Grammar | None = None) -> str:
         goals = [f":top ({describe(grammar, node, found.pieces[0], False)} is not {features})"]
     if ":no-input-in-root" in goals and grammar.settings.comprehension_goals is DEFAULT_GOAL_TESTS:
         goals[goals.index(":no-input-in-root")] += " (the default where a grammar states none)"
-    parts = [f"unknown: {_listed(unknown, ', ')}"] * bool(unknown) + parts
+    parts = [f"unknown: {_listed(unknown, ', ')}"] * bool(unknown) + _left_over(node)
     if goals:
         parts.append(f"failed goal test{'s' * (len(goals) > 1)}: {', '.join(goals)}")
     else:
         parts.append(found.unwritable or "some construction never stops applying")
-    return "; ".join(["no solution", *parts])
+    return parts
 
 
 def describe(grammar: Grammar, node: Node, name: Term, named: bool = True) -> str:
@@ -145,8 +150,10 @@ def _is_news(attempt: Attempt) -> bool:
     return not attempt.misses or (bool(attempt.units) and not used_up)
 
 
-def nearest(grammar: Grammar, ends: Sequence[Node], count: int = 3) -> list[str]:
-    """The constructions that come closest to applying: they miss least for what they match."""
+def near_misses(
+    grammar: Grammar, ends: Sequence[Node], count: int = 3, folders: bool = True
+) -> list[list[str]]:
+    """An account of each construction that comes closest: it misses least for what it matches."""
     anchors = grammar.index(ends[0].direction).anchors
     families = [*anchors.select(ends[0].structure.root, grammar.categories)]
     families += [t.family for d in anchors.triggers.values() for ts in d.values() for t in ts]
@@ -156,22 +163,31 @@ def nearest(grammar: Grammar, ends: Sequence[Node], count: int = 3) -> list[str]
     attempts = [pair for pair in attempts if pair[0].misses and _is_news(pair[0])]
     attempts.sort(key=lambda pair: pair[0].distance)
     return [
-        line
+        _account(grammar, cxn, attempt, attempt.node.path, cxn in attempt.node.applied, folders)
         for attempt, cxn in attempts[:count]
         if attempt.distance < 2 * attempts[0][0].distance
-        for line in _account(grammar, cxn, attempt, attempt.node.path, cxn in attempt.node.applied)
     ]
 
 
+def nearest(grammar: Grammar, ends: Sequence[Node]) -> list[str]:
+    return [line for account in near_misses(grammar, ends) for line in account]
+
+
 def _account(
-    grammar: Grammar, cxn: Construction, attempt: Attempt, path: list[Node], again: bool
+    grammar: Grammar,
+    cxn: Construction,
+    attempt: Attempt,
+    path: list[Node],
+    again: bool,
+    folders: bool = True,
 ) -> list[str]:
     node = attempt.node
     when = f"after step {node.depth}" if node.depth else "at the start"
     roles = [f"  {show(r)} = {describe(grammar, node, u)}" for r, u in attempt.units.items()]
     if attempt.misses:
         opening = f"{cxn.name} does not apply{' again' * again}. It comes closest {when}:"
-        return [opening, *roles, *(_miss(grammar, cxn, node, miss) for miss in attempt.misses)]
+        misses = [_miss(grammar, cxn, node, miss, folders) for miss in attempt.misses]
+        return [opening, *roles, *misses]
     if node.depth + 1 < len(path) and (taken := path[node.depth + 1].construction):
         return [f"{cxn.name} could apply {when}, but {taken.name} was taken instead.", *roles]
     if grammar.settings.sets != "ignored":
@@ -179,7 +195,7 @@ def _account(
     return [f"{cxn.name} fits {when}, but the search ends there, or its merges clash.", *roles]
 
 
-def _miss(grammar: Grammar, cxn: Construction, node: Node, miss: Miss) -> str:
+def _miss(grammar: Grammar, cxn: Construction, node: Node, miss: Miss, folders: bool) -> str:
     feature = " ".join(map(show, miss.path))
     expected = "nothing" if miss.expected is None else show(miss.expected)
     found = "nothing" if miss.found is None else show(miss.found)
@@ -206,8 +222,9 @@ def _miss(grammar: Grammar, cxn: Construction, node: Node, miss: Miss) -> str:
             text += f" ({show(variable)} is from the {source})"
     first = None if miss.expected is None else next(leaves(miss.expected), None)
     holding = miss.origin[0] if miss.origin else first
-    position = place(cxn, miss.role, miss.path, holding)
-    return f"  {position.file}:{position.line}: {text}" if position else f"  {text}"
+    if (position := place(cxn, miss.role, miss.path, holding)) is None:
+        return f"  {text}"
+    return f"  {position.file if folders else Path(position.file).name}:{position.line}: {text}"
 
 
 def _word(grammar: Grammar, node: Node, name: Term) -> str:

@@ -1,82 +1,79 @@
-"""Laying a meaning out as a network: a box for each predicate, a line for each shared argument."""
+"""A meaning as a drawing: a box for each row of its outline, placed and joined by Graphviz.
+
+Graphviz is given only numbers and sizes, never a user's text.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
-from unicodedata import east_asian_width
 
-from fcg.logic import Term, Var, show
+from pygraphviz import AGraph
+from rich.cells import cell_len
 
-CHARACTER, HEIGHT, ROW, GAP = 7.3, 24, 54, 14  # pixels, for 12-pixel monospace type
+from fcg.logic import Term, show
+from workbench.outline import MAX_INDENT, outline, wrapped
+
+CHARACTER, LINE, PADDING, GAP = 7.3, 17, 6, 11  # pixels, for 12-pixel monospace type
+INCH = 72
+MAX_CHARACTERS = 64  # on a line of a box
+MAX_LINKS = 400  # beyond this Graphviz takes seconds, so the boxes are only indented
+
+
+class Box(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+    lines: list[list[int]]  # the predicates, by their places in the meaning
 
 
 class Drawing(NamedTuple):
     width: int
     height: int
-    boxes: list[tuple[int, int, int, str]]  # left, top, width, text
-    lines: list[tuple[str, int, str]]  # an SVG path, its hue, and the argument that it stands for
-
-
-def _shared(meaning: Sequence[Term]) -> dict[Term, list[int]]:
-    """The predicates that hold each variable or, where there are none, each constant."""
-    holders: dict[Term, list[int]] = defaultdict(list)
-    for i, predicate in enumerate(meaning):
-        for argument in dict.fromkeys(predicate[1:] if type(predicate) is tuple else ()):
-            holders[argument].append(i)
-    # In formulation, a variable of the input has become a constant with a # in it.
-    open_ = {x: at for x, at in holders.items() if type(x) is Var or (type(x) is str and "#" in x)}
-    return {x: at for x, at in (open_ or holders).items() if len(at) > 1}
+    boxes: list[Box]
+    links: list[str]  # SVG paths
 
 
 def draw(meaning: Sequence[Term]) -> Drawing:
-    """Each piece is a tree from its best-connected predicate, with the other links added."""
-    texts = [show(predicate) for predicate in meaning]
-    cells = [sum(1 + (east_asian_width(c) in "WF") for c in text) for text in texts]
-    widths = [int(CHARACTER * count) + 16 for count in cells]
-    holders = _shared(meaning)
-    arguments: list[list[Term]] = [[] for _ in meaning]
-    for argument, at in holders.items():
-        for i in at:
-            arguments[i].append(argument)
+    texts, rows = [*map(show, meaning)], outline(meaning)
+    boxes, top = [], 0
+    for row in rows:
+        lines = wrapped(row.members, texts, MAX_CHARACTERS)
+        longest = max(cell_len(" ".join(texts[i] for i in line)) for line in lines)
+        size = int(CHARACTER * longest) + 2 * PADDING, LINE * len(lines) + 2
+        boxes.append(Box(16 * min(row.depth, MAX_INDENT), top, *size, lines))
+        top += size[1] + 2
+    links = [(above, i) for i, row in enumerate(rows) for above in dict.fromkeys(row.above)]
+    if not links or len(links) > MAX_LINKS:
+        return Drawing(max((box.left + box.width for box in boxes), default=0), top, boxes, [])
+    return _placed(boxes, links)
 
-    depths: dict[int, int] = {}
-    children: list[list[int]] = [[] for _ in meaning]
-    links, order, tops = [], [], []
-    for top in sorted(range(len(meaning)), key=lambda i: -len(arguments[i])):
-        if top in depths:
-            continue
-        depths[top], piece = 0, [top]
-        for one in piece:
-            for argument in arguments[one]:
-                for other in holders.pop(argument, ()):
-                    links += [(one, other, argument)] * (other != one)
-                    if other not in depths:
-                        depths[other] = depths[one] + 1
-                        children[one].append(other)
-                        piece.append(other)
-        order += piece
-        tops.append(top)
 
-    spans = list(widths)
-    for i in reversed(order):
-        spans[i] = max(widths[i] + GAP, sum(spans[child] for child in children[i]))
-    starts, total = {}, 0
-    for top in tops:
-        starts[top], total = total, total + spans[top]
-    for i in order:
-        left = starts[i] + (spans[i] - sum(spans[child] for child in children[i])) // 2
-        for child in children[i]:
-            starts[child], left = left, left + spans[child]
-    centres = {i: (starts[i] + spans[i] // 2, 4 + ROW * depths[i]) for i in order}
+def _placed(boxes: Sequence[Box], links: Sequence[tuple[int, int]]) -> Drawing:
+    source = [
+        f"digraph {{ ranksep={GAP / INCH}; nodesep=0.25; edge [dir=none]",
+        'node [shape=box fixedsize=true label=""]',
+        *(f"{i} [width={b.width / INCH} height={b.height / INCH}]" for i, b in enumerate(boxes)),
+        *(f"{one} -> {other}" for one, other in links),
+        "}",
+    ]
+    graph = AGraph(string="\n".join(source))
+    graph.layout("dot")
+    _, _, width, height = map(float, graph.graph_attr["bb"].split(","))
 
-    hues: dict[Term, int] = {}
-    lines = []
-    for one, other, argument in links:
-        (x, y), (u, v) = centres[one], centres[other]
-        y, v, bend = y + HEIGHT, v + HEIGHT * (v == y), 18 if v == y else -18
-        hue = hues.setdefault(argument, (210 + 137 * len(hues)) % 360)
-        lines.append((f"M{x} {y}C{x} {y + 18} {u} {v + bend} {u} {v}", hue, show(argument)))
-    boxes = [(x - widths[i] // 2, y, widths[i], texts[i]) for i, (x, y) in centres.items()]
-    return Drawing(total, ROW * (max(depths.values(), default=-1) + 1), boxes, lines)
+    def point(text: str) -> tuple[int, int]:
+        x, y = map(float, text.split(","))
+        return round(x), round(height - y)
+
+    centres = [point(graph.get_node(i).attr["pos"]) for i in range(len(boxes))]
+    placed = [
+        box._replace(left=x - box.width // 2, top=y - box.height // 2)
+        for box, (x, y) in zip(boxes, centres, strict=True)
+    ]
+    curves = [
+        ["{} {}".format(*point(text)) for text in edge.attr["pos"].split()]
+        for edge in graph.edges()
+    ]
+    paths = [f"M{start}C{' '.join(rest)}" for start, *rest in curves]
+    return Drawing(round(width), round(height), placed, paths)

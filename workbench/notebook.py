@@ -20,12 +20,13 @@ def html(thing: Construction | Result | Network) -> str:
         note = f"score {thing.score:g} {thing.description}"
         return pages.render("notebook.html", title=thing.name, note=note, poles=poles)
     if isinstance(thing, Network):
-        return pages.render("notebook.html", drawing=draw(thing))
+        return pages.render("notebook.html", drawing=draw(thing), texts=[*map(show, thing)])
     given = thing.input if isinstance(thing.input, str) else " ".join(thing.tokens)
     return pages.render(
         "notebook.html",
         title=(thing.text or given) if thing else failures.reason(thing),
-        drawing=draw(thing.node.meaning if thing.node else ()),
+        drawing=draw(meaning := thing.node.meaning if thing.node else ()),
+        texts=[*map(show, meaning)],
         applied=thing.applied,
     )
 

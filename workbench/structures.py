@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from dsl.examples import is_network
-from fcg import Grammar, Node
+from fcg import Direction, Grammar, Node
 from fcg.logic import Bindings, Dotted, Term, Var, dotted, leaves, rename, show, variables, walk
-from fcg.structure import Mark
+from fcg.structure import Mark, is_generated
+from workbench.names import Held, Names, first_word
 
 MAX_ROWS = 300  # of one feature; root can hold thousands of facts of word order
 MAX_PARTS, MAX_DEPTH = 5_000, 50  # of one value; a grammar that loops can make one of any size
@@ -19,17 +19,23 @@ Row = tuple[str, str]  # a feature, with those that it is nested in, and a value
 class Unit(NamedTuple):
     rows: tuple[Row, ...]
     children: tuple[str, ...]
+    place: int | None  # where its own words start in the utterance
+
+
+class Description(NamedTuple):
+    units: dict[str, Unit]
+    meaning: list[Held]  # in the order of the words
 
 
 class Describer:
-    """Gives each variable of a search one name, the same in every node."""
+    """Describes the nodes of one search. The first that it is given settles the most names."""
 
     def __init__(self, grammar: Grammar) -> None:
         self.work = 0  # how many parts of values it has gone through
         self._types = grammar.settings.feature_types
         self._hierarchy = grammar.settings.hierarchy_features[:1]
-        self._names: dict[Var, Term] = {}
-        self._counts: Counter[str] = Counter()
+        self._names = Names(grammar)
+        self._frozen: dict[Term, Term] | None = None
         self._open: dict[int, tuple[object, tuple[Var, ...]]] = {}
         self._units: dict[Term, Unit] = {}
 
@@ -53,30 +59,33 @@ class Describer:
 
         return resolved(term, 0)
 
-    def named(self, term: Term) -> Term:
-        for variable in variables(term):
-            if variable not in self._names:
-                self._counts[variable.name] += 1
-                self._names[variable] = Var(f"{variable.name}-{self._counts[variable.name]}")
-        return rename(term, self._names)
+    def _named(self, term: Term, names: dict[Var, Term]) -> Term:
+        term = rename(term, names)
+        return _thawed(term, self._frozen) if self._frozen else term
 
-    def meaning(self, node: Node) -> Term:
-        structure = node.structure
-        return self.named(self._abridged(tuple(structure.gather("meaning")), structure.bindings))
-
-    def units(self, node: Node) -> dict[str, Unit]:
+    def describe(self, node: Node) -> Description:
         structure, units = node.structure, {}
+        if node.direction is Direction.FORMULATION and self._frozen is None:
+            self._frozen = _frozen_variables(node)
+            self._names.reserved.update(self._frozen.values())
+        held, names = self._names.meaning(node, self._abridged)
         for name, features in structure.units.items():
             # Nodes share their units, so most have been seen with these values before.
             if id(features) not in self._open:
                 self._open[id(features)] = features, tuple(variables(tuple(features.values())))
-            key = id(features), self._abridged(self._open[id(features)][1], structure.bindings)
+            values = self._abridged(self._open[id(features)][1], structure.bindings)
+            others = [variable for variable in variables(values) if variable not in names]
+            for i, variable in enumerate(others):
+                rank = sum(other.name == variable.name for other in others[:i])
+                names[variable] = self._names.name((name, variable.name, rank), variable)
+            key = id(features), rename(values, names)
             if name == "root" or key not in self._units:
-                self._units[key] = self._unit(node, name)
+                self._units[key] = self._unit(node, name, names)
             units[str(name)] = self._units[key]
-        return units
+        meaning = [one._replace(predicate=self._named(one.predicate, names)) for one in held]
+        return Description(units, sorted(meaning, key=lambda one: one.place))
 
-    def _unit(self, node: Node, name: Term) -> Unit:
+    def _unit(self, node: Node, name: Term, names: dict[Var, Term]) -> Unit:
         rows: list[Row] = []
         children: list[str] = []
         for feature, stored in node.structure.features(name).items():
@@ -84,10 +93,10 @@ class Describer:
                 continue
             if type(stored) is tuple and len(stored) > MAX_ROWS:
                 stored = (*stored[-MAX_ROWS:], ("...",))
-            value = self.named(self._abridged(stored, node.structure.bindings))
+            value = self._named(self._abridged(stored, node.structure.bindings), names)
             rows += self._rows((feature,), value)
             children += map(str, leaves(value)) if feature in self._hierarchy else ()
-        return Unit(tuple(rows), tuple(children))
+        return Unit(tuple(rows), tuple(children), first_word(node, node.structure.units[name]))
 
     def _rows(self, path: tuple[str, ...], value: Term) -> Iterator[Row]:
         declared = self._types.get(path[-1])
@@ -102,8 +111,8 @@ class Describer:
 
     def lines(self, node: Node, everything: bool = False) -> Iterator[str]:
         """The units that the last step changed, or all, with + and - before what came and went."""
-        before = self.units(node.parent) if node.parent else None
-        for name, unit in self.units(node).items():
+        before = self.describe(node.parent).units if node.parent else None
+        for name, unit in self.describe(node).units.items():
             old = unit.rows if before is None else before[name].rows if name in before else ()
             if everything or before is None or old != unit.rows or name in node.touched:
                 yield f"{'+' if before is not None and name not in before else ' '} {name}"
@@ -112,3 +121,15 @@ class Describer:
                 for row in unit.rows:
                     if everything or name != "root" or before is None or row not in old:
                         yield f"{' ' if row in old else '+'}     {row[0]}: {row[1]}"
+
+
+def _frozen_variables(node: Node) -> dict[Term, Term]:
+    """The constants that stand for the variables of a meaning to formulate, with those."""
+    constants = [x for x in node.structure.root.atoms if is_generated(x)]
+    return {x: Var(x.removesuffix("#0")) for x in constants}
+
+
+def _thawed(term: Term, frozen: dict[Term, Term]) -> Term:
+    if type(term) is tuple:
+        return tuple([_thawed(item, frozen) for item in term])
+    return frozen.get(term, term)

@@ -1,30 +1,39 @@
-"""The trace page: one file with the search tree and the transient structure at each node."""
+"""The trace page: one file with an overview of each reading, and the search that led to it."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import dsl
 from fcg import Direction, Grammar, InputError, Node, Options, Result
-from fcg.logic import show
+from fcg.logic import Term, Var, show
+from fcg.processing import Processing
 from workbench import failures, pages
+from workbench.constituents import Analysis
+from workbench.endings import Ending, Endings
 from workbench.layout import draw
-from workbench.structures import Describer
+from workbench.outline import outline, referents
+from workbench.structures import Describer, Description
 
 MAX_NODES = 10_000
-MAX_SOLUTIONS = 200
+MAX_SOLUTIONS = 200  # that are shown
+MAX_LISTED = 1_000  # solutions that are listed, to tell how many there are
 MAX_WORK = 500_000  # parts of values; a grammar that loops makes few nodes, but vast ones
+MAX_SECONDS = 2.0  # for counting the analyses, and again for saying why branches end
 # Every trace page has these, whichever version wrote it.
 _MARKS = (b'aria-label="Search tree"', b'<script id="data" type="application/json">')
 
 
 class Trace:
-    """An observer of a search. It keeps the first nodes, and the paths to what was found."""
+    """An observer of a search with these options. It keeps the first nodes."""
 
-    def __init__(self) -> None:
+    def __init__(self, options: Options | None = None) -> None:
+        self._options: Options = {**(options or {}), "max_seconds": MAX_SECONDS}
         self._nodes: dict[Node, None] = {}
         self._count = 0
 
@@ -33,42 +42,32 @@ class Trace:
         if self._count <= MAX_NODES:
             self._nodes[node] = None
 
-    def page(self, grammar: Grammar, given: Any, found: Sequence[Result], summary: Result) -> str:
-        ends = [result.node for result in found[:MAX_SOLUTIONS] or [summary] if result.node]
-        nodes = {**self._nodes, **{node: None for end in ends for node in end.path}}
-        needed = {node for end in ends if found for node in end.path}
-        places: dict[Node, int] = {}
-        constructions, units, meanings = _Table(), _Table(), _Table()
-        describer, held, rows = Describer(grammar), {}, []
-        for node in nodes:
-            if describer.work > MAX_WORK and node not in needed:
-                continue
-            places[node] = len(places)
-            held[node] = {name: units.place(unit) for name, unit in describer.units(node).items()}
-            before = held[node.parent] if node.parent else {}
-            rows.append(
-                [
-                    places[node.parent] if node.parent else -1,
-                    constructions.place(node.construction.name) if node.construction else -1,
-                    [[name, i] for name, i in held[node].items() if before.get(name) != i],
-                    [str(name) for name in node.touched],
-                    meanings.place(describer.meaning(node)),
-                ]
+    def page(
+        self, grammar: Grammar, given: Any, found: Sequence[Result], summary: Result, whole: bool
+    ) -> str:
+        """`whole` says that the search was not stopped by its caller, so all has been `found`."""
+        direction = next(iter(self._nodes)).direction
+        shown, whole = found[:MAX_SOLUTIONS], whole and not summary.limit
+        ends = [result.node for result in shown if result.node] or summary.analyses
+        contents = _Contents(grammar)
+        readings = [contents.reading(end) for end in ends]
+        for node in self._nodes:
+            contents.add(node)
+        for end, reading in zip(ends, readings, strict=True):
+            for node in end.path:
+                contents.add(node, needed=bool(found))
+            reading["node"] = next(
+                contents.numbers[node] for node in end.path[::-1] if node in contents.numbers
             )
-        verdict = f"{len(found)} solution{'s' * (len(found) > 1)}"
-        if summary.limit or not found:
-            verdict = f"{verdict}, and then " * bool(found) + failures.reason(summary, grammar)
-        data = {
-            "nodes": rows,
-            "units": list(units),
-            "meanings": [draw(meaning) for meaning in meanings],
-            "constructions": [_construction(grammar, name) for name in constructions],
-            "solutions": [
-                [places[r.node], _outcome(r, describer)] for r in found[:MAX_SOLUTIONS] if r.node
-            ],
-            "end": max(places.get(node, 0) for node in ends[0].path) if ends else 0,
-        }
-        direction = next(iter(nodes)).direction
+        endings = {}
+        for number, (result, reading) in enumerate(zip(shown, readings, strict=False), 1):
+            reading |= {"text": result.text, "weight": result.weight}
+            endings[reading["node"]] = Ending("solution", f"Solution {number}.")
+
+        again = partial(Processing, grammar, direction, given, self._options)
+        examiner = Endings(grammar, again().problem(), shown)
+        endings |= {i: examiner.of(node) for i, node in contents.leaves() if i not in endings}
+        failed = not (found or summary.limit)
         if not isinstance(given, str):
             given = " ".join(given) if direction is Direction.COMPREHENSION else show(tuple(given))
         return pages.render(
@@ -76,13 +75,24 @@ class Trace:
             grammar=grammar.name,
             direction=direction.name.lower(),
             given=given,
-            verdict=verdict,
-            solved=bool(found),
-            advice=failures.nearest(grammar, summary.analyses) if not found else [],
-            shown=len(places),
-            count=max(self._count, len(nodes)),
-            data=data,
+            verdict=_verdict(len(found), again().count(), whole) if found else None,
+            limited=bool(summary.limit),
+            causes=failures.causes_of(summary, grammar) if failed or summary.limit else [],
+            misses=failures.near_misses(grammar, ends, folders=False) if failed else [],
+            omitted=max(self._count - len(contents.numbers), 0),
+            data=contents.tables() | {"readings": readings, "endings": endings},
         )
+
+
+def _verdict(found: int, count: int | None, whole: bool) -> str:
+    """Several analyses may give one solution, and only listing them all tells how many do."""
+    shown = min(found, MAX_SOLUTIONS)
+    if whole or found == count:
+        text = f"{found:,} solution{'s' * (found > 1)}"
+        text += f", from {count:,} analyses" if count and count > found else ""
+        return text + f". The first {shown} are shown" * (shown < found)
+    first = f"The first {shown} solutions are shown" if shown > 1 else "The first solution is shown"
+    return f"{count:,} analyses. {first}" if count else f"{first}, and there may be more"
 
 
 class _Table(dict[Any, int]):
@@ -92,20 +102,98 @@ class _Table(dict[Any, int]):
         return self.setdefault(value, len(self))
 
 
-def _construction(grammar: Grammar, name: str) -> list[str]:
-    cxn = grammar[name]
-    # The page is made to be passed on, so it names the file but not the folder.
-    where = cxn.position and f"{Path(cxn.position.file).name}:{cxn.position.line}"
-    return [name, where or "", dsl.show_construction(cxn)]
+class _Contents:
+    """What the page's script is given. A path that the search takes twice is there once."""
 
+    def __init__(self, grammar: Grammar) -> None:
+        self._grammar, self._describer = grammar, Describer(grammar)
+        self._nodes, self._units, self._meanings = _Table(), _Table(), _Table()
+        self._constructions, self._predicates = _Table(), _Table()
+        self._held: list[dict[str, int]] = []
+        self._originals: list[Node] = []
+        self._constants: set[Term] = set()
+        self.numbers: dict[Node, int] = {}
 
-def _outcome(result: Result, describer: Describer) -> str:
-    """A meaning has the same names for its variables as the structures have."""
-    return (
-        show(describer.meaning(result.node))
-        if result.node and result.text is None
-        else result.text or ""
-    )
+    def add(self, node: Node, needed: bool = False) -> None:
+        parent = self.numbers.get(node.parent) if node.parent else -1
+        if node in self.numbers:
+            return
+        if parent is None or (self._describer.work > MAX_WORK and node.parent and not needed):
+            return
+        described = self._describer.describe(node)
+        held = {name: self._units.place(unit) for name, unit in described.units.items()}
+        before = self._held[parent] if node.parent else {}
+        row = (
+            parent,
+            self._constructions.place(node.construction.name) if node.construction else -1,
+            tuple([(name, i) for name, i in held.items() if before.get(name) != i]),
+            tuple(map(str, node.touched)),
+            self._meaning(described),
+        )
+        self.numbers[node] = self._nodes.place(row)
+        if len(self._nodes) > len(self._held):
+            self._held.append(held)
+            self._originals.append(node)
+
+    def _numbered(self, described: Description) -> tuple[int, ...]:
+        """A predicate is known by its unit and its place there, however its variables are bound."""
+        counts: Counter[Term] = Counter()
+        numbers = []
+        for predicate, unit, _ in described.meaning:
+            counts[unit] += 1
+            numbers.append(self._predicates.place((predicate, str(unit), counts[unit])))
+        return tuple(numbers)
+
+    def _meaning(self, described: Description) -> int:
+        return self._meanings.place(self._numbered(described))
+
+    def reading(self, node: Node) -> dict[str, Any]:
+        described, analysis = self._describer.describe(node), Analysis(self._grammar, node)
+        meaning = [held.predicate for held in described.meaning]
+        self._constants.update(x for xs in referents(meaning) for x in xs if type(x) is not Var)
+        return {
+            "words": [(word.text, word.joined, word.unit is None) for word in analysis.words],
+            "units": [
+                (
+                    str(unit.name),
+                    unit.category,
+                    [self._constructions.place(name) for name in unit.constructions],
+                    unit.words,
+                    [str(child.name) for child in unit.children],
+                )
+                for unit in analysis.units
+            ],
+            "predicates": self._numbered(described),
+            "drawing": draw(meaning),
+        }
+
+    def leaves(self) -> list[tuple[int, Node]]:
+        """The nodes that have no children on the page."""
+        parents = {row[0] for row in self._nodes}
+        return [(i, node) for i, node in enumerate(self._originals) if i not in parents]
+
+    def tables(self) -> dict[str, Any]:
+        terms = [term for term, _, _ in self._predicates]
+        return {
+            "nodes": list(self._nodes),
+            "units": list(self._units),
+            "predicates": [(show(term), *rest) for term, *rest in self._predicates],
+            "meanings": [
+                [
+                    (row.depth, *(numbers[i] for i in row.members))
+                    for row in outline([terms[number] for number in numbers])
+                ]
+                for numbers in self._meanings
+            ],
+            "constructions": [self._construction(name) for name in self._constructions],
+            "constants": sorted(map(show, self._constants)),
+        }
+
+    def _construction(self, name: str) -> list[str]:
+        cxn = self._grammar[name]
+        # The page is made to be passed on, so it names the file but not the folder.
+        where = cxn.position and f"{Path(cxn.position.file).name}:{cxn.position.line}"
+        return [name, where or "", dsl.show_construction(cxn)]
 
 
 def check_name(path: Path) -> Path:
@@ -126,8 +214,8 @@ def trace_page(
     options: Options | None = None,
 ) -> str:
     """The page for the search to the first solution, or with `every` to all of them."""
-    trace, forward = Trace(), direction is Direction.COMPREHENSION
+    trace, forward = Trace(options), direction is Direction.COMPREHENSION
     watched: Options = {**(options or {}), "observer": trace}
     search = (grammar.comprehend_all if forward else grammar.formulate_all)(given, **watched)
-    found = list(islice(search, MAX_SOLUTIONS if every else 1))
-    return trace.page(grammar, given, found, search.summary)
+    found = list(islice(search, most := MAX_LISTED if every else 1))
+    return trace.page(grammar, given, found, search.summary, len(found) < most)

@@ -48,7 +48,7 @@ class Processor:
             if self.trace:
                 from workbench.trace import Trace
 
-                chosen = {**chosen, "observer": (trace := Trace())}
+                chosen = {**chosen, "observer": (trace := Trace(chosen))}
             grammar.index(self.direction)  # the rest of loading, which is not timed
             start = perf_counter()
             search = (
@@ -84,7 +84,8 @@ class Processor:
             accounts = (failures.why_not(grammar, grammar[name], ends) for name in self.why_not)
             record["why_not"] = [line for account in accounts for line in account]
         if self.trace:
-            dsl.save(self.trace, trace.page(grammar, given, results, summary))
+            whole = len(results) != self.most
+            dsl.save(self.trace, trace.page(grammar, given, results, summary, whole))
         return record
 
     def _written(self, result: Result) -> str | list[str] | None:

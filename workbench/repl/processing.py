@@ -11,6 +11,7 @@ import dsl
 from fcg import Direction, Node, Result, Solutions
 from fcg.logic import show
 from workbench import failures
+from workbench.display import Display
 from workbench.meanings import read_meaning
 from workbench.repl.commands import command, paged
 from workbench.repl.session import Session
@@ -42,7 +43,7 @@ def process(session: Session, direction: Direction, given: Any) -> Result:
 
 def _report(session: Session, result: Result) -> Result:
     if result:
-        session.say(failures.outcome(result))
+        session.say(Display(session.grammar, session.width()).solution(result))
     else:
         session.fail(failures.reason(result, session.grammar))
     return result
@@ -91,11 +92,21 @@ def _all(session: Session, text: str) -> None:
     search = _search(session, direction, given)
 
     def lines() -> Iterator[str]:
-        yield from (f"{i}. {failures.outcome(result, True)}" for i, result in enumerate(search, 1))
+        display = Display(session.grammar, session.width())
+        yield from (display.solution(result, f"{i}. ", True) for i, result in enumerate(search, 1))
         if not search.summary:
             session.fail(failures.reason(search.summary, session.grammar))
 
     paged(session, lines())
+
+
+@command("tree", "[INPUT]")
+def _tree(session: Session, text: str) -> None:
+    """Show the constituents, also of a partial analysis"""
+    result = process(session, *_input(session, text))
+    session.say("\n".join(Display(session.grammar, None).tree(result)))
+    if not result:
+        _report(session, result)
 
 
 @command("count", "[INPUT]")
@@ -175,6 +186,7 @@ def _show_step(session: Session, path: list[Node], step: int, everything: bool =
     if step >= len(path):
         session.say(f"The derivation ends at step {len(path) - 1}.")
         return
+    session.describer.describe(path[-1])  # so that variables are named as in the result
     session.step, cxn = step, path[step].construction
     title = f"Step {step} of {len(path) - 1}: {cxn.name if cxn else 'the initial structure'}"
     session.say("\n".join([title, *session.describer.lines(path[step], everything)]))

@@ -30,6 +30,7 @@ class Session:
         self, source: str, module: str | None, encoding: str, say: Callable[[str], object]
     ) -> None:
         self.say = say
+        self.width: Callable[[], int | None] = lambda: None  # of the terminal, if it is on one
         self.encoding = encoding
         self.source: str | None = source
         self.definitions: list[str] = []  # typed, and kept on top of the source

@@ -1,0 +1,194 @@
+"""A transient structure as constituents over its words, in the order of the utterance.
+
+noun-phrase  noun-phrase-cxn
+├─ determiner "a"  a-cxn
+└─ noun "cat"  cat-cxn
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from math import inf
+from typing import NamedTuple
+
+from fcg import Direction, Grammar, InputError, Node
+from fcg.errors import Runaway
+from fcg.form.render import arrange
+from fcg.form.scope import in_phrases
+from fcg.logic import Predicate, Term, Text, Var, leaves, show, substitute
+from fcg.root import CharacterRoot
+from workbench.outline import MAX_INDENT
+
+# FCG prescribes no feature for a unit's category. These are the usual ones, the likeliest first.
+CATEGORY_FEATURES = ("cat", "phrase-type", "clause-type", "lex-class", "lex-cat", "pos", "category")
+
+
+class Word(NamedTuple):
+    text: str
+    unit: Term | None  # None if it is left over
+    joined: bool  # no space comes before it, so it is a morpheme within a word
+
+
+@dataclass(eq=False)
+class Constituent:
+    name: Term
+    category: str
+    constructions: list[str]  # the one that made it, and those that worked on it alone
+    words: list[int] = field(default_factory=list)  # its own, by their places
+    children: list[Constituent] = field(default_factory=list)
+    first: float = inf  # the places of the outermost words under it
+    last: float = -inf
+
+
+class Analysis:
+    """`units` has each unit after its children. One with two parents is under the first."""
+
+    def __init__(self, grammar: Grammar, node: Node) -> None:
+        self._grammar, self._node = grammar, node
+        self.words = self._words()
+        units = {
+            name: Constituent(name, self._category(name), [])
+            for name in node.structure.units
+            if name != "root"
+        }
+        for step in node.path:
+            touched = [units[name] for name in step.touched if name in units]
+            for unit in touched:
+                if step.construction and (not unit.constructions or len(touched) == 1):
+                    unit.constructions.append(step.construction.name)
+        for place, word in enumerate(self.words):
+            if word.unit in units:
+                units[word.unit].words.append(place)
+        self.tops, self.units = self._nested(units)
+
+    def _value(self, name: Term, feature: str) -> tuple[Term, ...]:
+        structure = self._node.structure
+        with suppress(Runaway, InputError):  # a grammar that loops can make a value of any size
+            value = substitute(structure.units[name].get(feature, ()), structure.bindings)
+            return value if type(value) is tuple else (value,)
+        return ()
+
+    def _category(self, name: Term) -> str:
+        features = [f for f in self._node.structure.units[name] if type(f) is str]
+        found: dict[Term, Term] = {}
+        for feature in features:
+            if feature in CATEGORY_FEATURES or "cat" in feature:  # as in (syn-cat (lex-class noun))
+                found[feature] = value = self._value(name, feature)
+                found |= {x[0]: x[1] for x in value if type(x) is tuple and len(x) == 2}
+        for feature in CATEGORY_FEATURES:
+            atoms = [x for x in leaves(found.get(feature, ())) if type(x) is not Var]
+            if atoms:
+                return show(atoms[0])
+        return ""
+
+    def _words(self) -> list[Word]:
+        node, root = self._node, self._node.structure.root
+        form: list[tuple[Term | None, Predicate]] = [
+            (name, predicate)
+            for name in node.structure.units
+            for predicate in self._value(name, "form")
+            if type(predicate) is tuple and predicate
+        ]
+        if node.direction is Direction.COMPREHENSION:
+            form += [(None, predicate) for predicate in node.leftover]
+        strings = {p[1]: (p[2], unit) for unit, p in form if p[0] == "string" and len(p) == 3}
+        sequences = [(p, unit) for unit, p in form if p[0] == "sequence" and len(p) == 4]
+        if isinstance(root, CharacterRoot):
+            spans = {(p[2], p[3]): unit for p, unit in sequences}
+            stretches = sorted((a, b) for a, b in spans if type(a) is int and type(b) is int)
+            return [
+                Word(text.strip(), spans[a, b], not text[0].isspace() and before.strip() != "")
+                for a, b in stretches
+                for text, before in [(root.text[a:b], root.text[max(a - 1, 0) : a])]
+                if text.strip()
+            ]
+        if node.direction is Direction.COMPREHENSION:
+            order = sorted(strings, key=lambda token: root.spans.get(token, (inf,)))
+        else:
+            order = self._arranged([predicate for _, predicate in form]) or [*strings]
+        if strings:
+            return [Word(_text(strings[t][0]), strings[t][1], False) for t in order if t in strings]
+        words, before = [], " "
+        for i in order or range(len(sequences)):
+            predicate, unit = sequences[i] if type(i) is int else sequences[0]
+            if (text := _text(predicate[1])).strip():
+                words.append(Word(text.strip(), unit, not (before + text[0]).count(" ")))
+            before = text[-1:] or before
+        return words
+
+    def _arranged(self, form: list[Term]) -> list[Term] | None:
+        if self._grammar.index(Direction.COMPREHENSION).vocabulary.scoped:
+            hierarchy = self._grammar.settings.hierarchy_features
+            form = in_phrases(form, self._node.structure, hierarchy)
+        return arrange(form)
+
+    def _nested(
+        self, units: dict[Term, Constituent]
+    ) -> tuple[list[Constituent], list[Constituent]]:
+        hierarchy = self._grammar.settings.hierarchy_features[:1]
+        below = {
+            name: [x for f in hierarchy for x in leaves(self._value(name, f)) if x in units]
+            for name in units
+        }
+        listed = {child for children in below.values() for child in children}
+        tops, downwards, seen = [], [], set()
+        for top in sorted(units, key=listed.__contains__):  # a circle of units has no true top
+            if top in seen:
+                continue
+            seen.add(top)
+            tops.append(units[top])
+            for unit in (piece := [units[top]]):
+                unit.children = [units[x] for x in dict.fromkeys(below[unit.name]) if x not in seen]
+                seen.update(below[unit.name])
+                piece += unit.children
+            downwards += piece
+        for unit in reversed(downwards):
+            unit.children.sort(key=lambda child: child.first)
+            unit.first = min([inf, *unit.words, *(child.first for child in unit.children)])
+            unit.last = max([-inf, *unit.words, *(child.last for child in unit.children)])
+        return sorted(tops, key=lambda top: top.first), downwards[::-1]
+
+    def text(self, unit: Constituent) -> str:
+        """The stretch of the utterance from a unit's first word to its last."""
+        words = self.words[int(unit.first) : int(unit.last) + 1] if unit.first < inf else []
+        return "".join(" " * (not word.joined) + word.text for word in words).strip()
+
+    def lines(self) -> Iterator[str]:
+        """The tree, for a terminal."""
+        left = [place for place, word in enumerate(self.words) if word.unit is None]
+        stack = [(part, "", "") for part in self._parts(left, self.tops)[::-1]]
+        while stack:
+            part, branch, indent = stack.pop()
+            if isinstance(part, str):
+                yield branch + part + "  (left over)" * (not branch)
+                continue
+            parts = self._parts(part.words, part.children)
+            own = parts.pop() if parts and len(parts) == 1 and not part.children else ""
+            label = " ".join(filter(None, [part.category, str(own)]))
+            yield branch + "  ".join(filter(None, [label, ", ".join(part.constructions)]))
+            for i, below in enumerate(parts[::-1]):
+                deeper = indent + ("│  " if i else "   ")
+                stack.append((below, indent + ("├─ " if i else "└─ "), deeper[-6 * MAX_INDENT :]))
+
+    def _parts(self, words: list[int], units: list[Constituent]) -> list[Constituent | str]:
+        """Units and words in their order, with words that follow each other as one text."""
+        runs: list[list[int]] = []
+        for place in words:
+            if runs and runs[-1][-1] == place - 1:
+                runs[-1].append(place)
+            else:
+                runs.append([place])
+        parts: list[tuple[float, Constituent | str]] = [(unit.first, unit) for unit in units]
+        for run in runs:
+            text = " ".join("-" * self.words[i].joined + self.words[i].text for i in run)
+            parts.append((run[0], show(Text(text))))
+        return [part for _, part in sorted(parts, key=lambda pair: pair[0])]
+
+
+def _text(term: Term) -> str:
+    match term:
+        case ("regex", _, text):
+            return _text(text)
+    return term.value if type(term) is Text else show(term)
