@@ -33,7 +33,7 @@ class Endings:
 
     def of(self, node: Node) -> Ending:
         """Where the search has left a node that could go on, this takes one way on from it."""
-        end, steps = node, []
+        end, steps = node, list[str]()
         with suppress(FcgError):  # a limit on time or size
             while len(steps) < MAX_STEPS:
                 self._problem.budget.check_time()

@@ -30,6 +30,7 @@ class Names:
         self._hierarchy = grammar.settings.hierarchy_features[:1]
         self._names: dict[Hashable, Term] = {}
         self._counts: Counter[str] = Counter()
+        self._first_words: dict[int, tuple[Features, int | None]] = {}
         self.reserved: set[Term] = set()  # names that the user has given
 
     def name(self, key: Hashable, variable: Var) -> Term:
@@ -46,13 +47,14 @@ class Names:
         """A node's predicates and their variables' names. The first node's are those of `tidy`."""
         bindings, held = node.structure.bindings, []
         for unit, place in self._places(node).items():
-            value = walk(node.structure.units[unit].get("meaning", ()), bindings)
-            predicates = value if type(value) is tuple else (value,)
-            held += [Held(resolve(p, bindings), unit, place) for p in predicates]
+            if "meaning" in (features := node.structure.units[unit]):
+                value = walk(features["meaning"], bindings)
+                predicates = value if type(value) is tuple else (value,)
+                held += [Held(resolve(p, bindings), unit, place) for p in predicates]
         keys: dict[Var, tuple[int, int, float, str, int]] = {}
         alike: Counter[tuple[float, str]] = Counter()
         for predicate, _, place in held:
-            head = str(next(leaves(predicate), ""))
+            head = str(predicate[0]) if type(predicate) is tuple and predicate else ""
             alike[place, head] += 1
             for i, variable in enumerate(found := variables(predicate)):
                 key = i, len(found), place, head, alike[place, head]
@@ -63,7 +65,9 @@ class Names:
         """Where each unit's own words start or, if it has none, those of its children."""
         places: dict[Term, float] = {}
         for name, features in node.structure.units.items():
-            if (place := first_word(node, features)) is not None:
+            if id(features) not in self._first_words:  # nodes share most of their units
+                self._first_words[id(features)] = features, first_word(node, features)
+            if (place := self._first_words[id(features)][1]) is not None:
                 places[name] = place
                 continue
             listed = leaves(tuple([features.get(feature, ()) for feature in self._hierarchy]))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from dsl.examples import is_network
@@ -37,10 +38,15 @@ class Describer:
         self._names = Names(grammar)
         self._frozen: dict[Term, Term] | None = None
         self._open: dict[int, tuple[object, tuple[Var, ...]]] = {}
-        self._units: dict[Term, Unit] = {}
+        self._units: dict[Hashable, Unit] = {}
 
     def _abridged(self, term: Term, bindings: Bindings) -> Term:
         """The term under the bindings, with `...` for what is too much to show."""
+        if type(term) is tuple and len(term) < MAX_ROWS:  # most are flat, as a predicate is
+            flat = tuple([walk(item, bindings) for item in term])
+            if not any(isinstance(item, tuple) for item in flat):
+                self.work += 1
+                return flat
         limit = self.work + MAX_PARTS
 
         def listed(terms: tuple[Term, ...], depth: int) -> tuple[Term, ...]:
@@ -73,15 +79,20 @@ class Describer:
             # Nodes share their units, so most have been seen with these values before.
             if id(features) not in self._open:
                 self._open[id(features)] = features, tuple(variables(tuple(features.values())))
-            values = self._abridged(self._open[id(features)][1], structure.bindings)
-            others = [variable for variable in variables(values) if variable not in names]
-            for i, variable in enumerate(others):
-                rank = sum(other.name == variable.name for other in others[:i])
-                names[variable] = self._names.name((name, variable.name, rank), variable)
-            key = id(features), rename(values, names)
-            if name == "root" or key not in self._units:
-                self._units[key] = self._unit(node, name, names)
-            units[str(name)] = self._units[key]
+            values = tuple([walk(x, structure.bindings) for x in self._open[id(features)][1]])
+            if nested := any(isinstance(value, tuple) for value in values):
+                values = (self._abridged(values, structure.bindings),)
+            ranks: Counter[str] = Counter()
+            for variable in variables(values) if nested else values:
+                if type(variable) is Var and variable not in names:
+                    ranks[variable.name] += 1
+                    key = name, variable.name, ranks[variable.name]
+                    names[variable] = self._names.name(key, variable)
+            left = (structure.root, structure.present) if name == "root" else None
+            seen = id(features), rename(values, names), left
+            if seen not in self._units or (left and not structure.root.ground):
+                self._units[seen] = self._unit(node, name, names)
+            units[str(name)] = self._units[seen]
         meaning = [one._replace(predicate=self._named(one.predicate, names)) for one in held]
         return Description(units, sorted(meaning, key=lambda one: one.place))
 

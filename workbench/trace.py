@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -22,7 +22,7 @@ from workbench.structures import Describer, Description
 
 MAX_NODES = 10_000
 MAX_SOLUTIONS = 200  # that are shown
-MAX_LISTED = 1_000  # solutions that are listed, to tell how many there are
+MAX_LISTED = 1_000  # analyses that are gone through, to tell how many solutions they give
 MAX_WORK = 500_000  # parts of values; a grammar that loops makes few nodes, but vast ones
 MAX_SECONDS = 2.0  # for counting the analyses, and again for saying why branches end
 # Every trace page has these, whichever version wrote it.
@@ -75,7 +75,7 @@ class Trace:
             grammar=grammar.name,
             direction=direction.name.lower(),
             given=given,
-            verdict=_verdict(len(found), again().count(), whole) if found else None,
+            verdict=_verdict(again, len(found), whole) if found else None,
             limited=bool(summary.limit),
             causes=failures.causes_of(summary, grammar) if failed or summary.limit else [],
             misses=failures.near_misses(grammar, ends, folders=False) if failed else [],
@@ -84,15 +84,18 @@ class Trace:
         )
 
 
-def _verdict(found: int, count: int | None, whole: bool) -> str:
+def _verdict(again: Callable[[], Processing], found: int, whole: bool) -> str:
     """Several analyses may give one solution, and only listing them all tells how many do."""
-    shown = min(found, MAX_SOLUTIONS)
-    if whole or found == count:
-        text = f"{found:,} solution{'s' * (found > 1)}"
-        text += f", from {count:,} analyses" if count and count > found else ""
-        return text + f". The first {shown} are shown" * (shown < found)
+    analyses, shown = again().count(), min(found, MAX_SOLUTIONS)
+    if not whole and analyses and analyses <= MAX_LISTED:
+        search = again()
+        found, whole = sum(1 for _ in search.results()), not search.summary().limit
     first = f"The first {shown} solutions are shown" if shown > 1 else "The first solution is shown"
-    return f"{count:,} analyses. {first}" if count else f"{first}, and there may be more"
+    if not whole:
+        return f"{analyses:,} analyses. {first}" if analyses else f"{first}, and there may be more"
+    text = f"{found:,} solution{'s' * (found > 1)}"
+    text += f", from {analyses:,} analyses" if analyses and analyses > found else ""
+    return text + f". {first}" * (shown < found)
 
 
 class _Table(dict[Any, int]):
@@ -217,5 +220,5 @@ def trace_page(
     trace, forward = Trace(options), direction is Direction.COMPREHENSION
     watched: Options = {**(options or {}), "observer": trace}
     search = (grammar.comprehend_all if forward else grammar.formulate_all)(given, **watched)
-    found = list(islice(search, most := MAX_LISTED if every else 1))
+    found = list(islice(search, most := MAX_SOLUTIONS if every else 1))
     return trace.page(grammar, given, found, search.summary, len(found) < most)
