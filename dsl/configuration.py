@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from dsl.constructions import FormError, brief, number, suggestion, symbols, unquote
+from dsl.notations import NOTATIONS, STYLES
 from fcg import GOAL_TESTS, Settings
 from fcg.logic import Dotted, Real, Term, Text
+from fcg.repairs.builtin import REPAIRS
 
 FORMAT = 1
 Warn = Callable[[str, Term], None]
@@ -79,10 +81,12 @@ MODES: dict[str, dict[str, dict[str, Any]]] = {
 # For the other keys, the setting and the kind of its value.
 VALUES = {
     "world": ("world", "symbol"),
+    "notation": ("notation", "symbols"),
     "order-facts": ("order_facts", "symbols"),
     "fold-case": ("fold_case", "flag"),
     "language": ("language", "string"),
     "top": ("top", "features"),
+    "repairs": ("repairs", "costs"),
     "punctuation": ("punctuation", "string"),
     "end-mark": ("end_mark", "string"),
     "input-features": ("input_features", "symbols"),
@@ -131,6 +135,12 @@ _HEURISTICS = (
     "cxn-sets",
     "prefer-local-bindings",
 )
+_WRITERS: dict[str, Callable[[Any], Term]] = {
+    "flag": lambda on: "t" if on else (),
+    "string": Text,
+    "number": Real,
+    "costs": lambda costs: tuple([(name, Real(cost)) for name, cost in costs]),
+}
 _KEYS = (*MODES, *VALUES, *ACCEPTED, "node-tests", "holophrase-format")
 
 
@@ -181,6 +191,10 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
         consequence = "it is left out" if lisp else "Python must supply it"
         names = _names(value, GOAL_TESTS, "goal test", consequence, entry, warn)
         return {field: tuple([name for name in names if name in GOAL_TESTS or not lisp])}
+    if key == "notation":
+        known = (*NOTATIONS, *STYLES)
+        names = _names(value, known, "notation", "it is ignored", entry, warn)
+        return {field: tuple([name for name in names if name in known])}
     if key == "heuristics":
         return {field: _names(value, _HEURISTICS, "heuristic", "Python may supply it", entry, warn)}
     if kind == "symbols":
@@ -191,6 +205,8 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
                 f"expected features, as in (:{key} (cat sentence)), found {brief(value)}"
             )
         return {field: value}
+    if kind == "costs":
+        return {field: _repairs(value, entry, warn)}
     if key == "language" and type(single) is str:
         return {field: single}
     if kind == "flag":
@@ -202,6 +218,23 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
     if type(single) is not (Text if kind == "string" else str):
         raise FormError(f":{key} takes a {kind}, not {brief(single)}")
     return {field: single.value if type(single) is Text else single}
+
+
+def _repairs(value: Term, entry: Term, warn: Warn) -> tuple[tuple[str, float], ...]:
+    costs = {}
+    for item in value if type(value) is tuple else (value,):
+        match item:
+            case str():
+                costs[item] = 1.0
+            case (str() as name, cost) if number(cost, f"the cost of {name}") > 0:
+                costs[name] = number(cost, name)
+            case _:
+                found = brief(item)
+                raise FormError(
+                    f"expected a repair and a cost above 0, as in (skip-word 2): {found}"
+                )
+    _names(tuple(costs), tuple(REPAIRS), "repair", "Python must supply it", entry, warn)
+    return tuple(costs.items())
 
 
 def _names(
@@ -236,7 +269,4 @@ def configuration(settings: Settings) -> Iterator[tuple[str, Term]]:
             yield key, value
     for key, (field, kind) in VALUES.items():
         if (value := getattr(settings, field)) != getattr(default, field):
-            written = {"flag": lambda on: "t" if on else (), "string": Text, "number": Real}.get(
-                kind
-            )
-            yield key, written(value) if written else value
+            yield key, _WRITERS[kind](value) if kind in _WRITERS else value

@@ -34,6 +34,8 @@ class Display:
             text = laid_out(meaning, self._width - len(label))
         if weighed and result.weight is not None:
             text += f"  ; weight {result.weight}"
+        if result.repairs:
+            text += f"  ; repaired: {', '.join(map(str, result.repairs))}"
         return label + text.replace("\n", "\n" + " " * len(label))
 
     def tree(self, result: Result) -> list[str]:
