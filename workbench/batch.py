@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
@@ -12,6 +13,7 @@ import click
 from fcg.result import SOLVED
 
 MAX_LINE = 1 << 20
+USUAL_WIDTH = 100
 Record = dict[str, Any]
 
 
@@ -51,6 +53,11 @@ def stdin_lines() -> Iterator[str]:
                 line = BadLine(line)
                 line.reason = reason
             yield line
+
+
+def terminal_width() -> int | None:
+    """None where output goes to a file or a program, which gets each solution on one line."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
 def process(job: Job, item: Any) -> Record:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
-from fcg import Direction, Grammar, InputError, Node
+from fcg import Construction, Direction, Grammar, InputError, Node
 from fcg.errors import Runaway
 from fcg.form.render import arrange
 from fcg.form.scope import in_phrases
@@ -35,7 +35,7 @@ class Word(NamedTuple):
 class Constituent:
     name: Term
     category: str
-    constructions: list[str]  # the one that made it, and those that worked on it alone
+    constructions: list[Construction]  # the one that made it, and those that worked on it alone
     words: list[int] = field(default_factory=list)  # its own, by their places
     children: list[Constituent] = field(default_factory=list)
     first: float = inf  # the places of the outermost words under it
@@ -57,7 +57,7 @@ class Analysis:
             touched = [units[name] for name in step.touched if name in units]
             for unit in touched:
                 if step.construction and (not unit.constructions or len(touched) == 1):
-                    unit.constructions.append(step.construction.name)
+                    unit.constructions.append(step.construction)
         for place, word in enumerate(self.words):
             if word.unit in units:
                 units[word.unit].words.append(place)
@@ -167,7 +167,8 @@ class Analysis:
             parts = self._parts(part.words, part.children)
             own = parts.pop() if parts and len(parts) == 1 and not part.children else ""
             label = " ".join(filter(None, [part.category, str(own)]))
-            yield branch + "  ".join(filter(None, [label, ", ".join(part.constructions)]))
+            names = ", ".join(cxn.name for cxn in part.constructions)
+            yield branch + "  ".join(filter(None, [label, names]))
             for i, below in enumerate(parts[::-1]):
                 deeper = indent + ("│  " if i else "   ")
                 stack.append((below, indent + ("├─ " if i else "└─ "), deeper[-6 * MAX_INDENT :]))

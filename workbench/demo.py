@@ -8,7 +8,8 @@ from textwrap import indent
 import dsl
 import games
 from games.clevr import make_scene
-from workbench.display import USUAL_WIDTH, Display
+from workbench.batch import USUAL_WIDTH
+from workbench.display import Display
 
 
 def main() -> None:
@@ -17,7 +18,7 @@ def main() -> None:
     answer = games.ask(grammar, question, scene)
     meaning = answer.comprehension.meaning or ()
     display = Display(grammar, USUAL_WIDTH)
-    tree = "\n".join(display.tree(answer.comprehension))
+    tree = display.tree(answer.comprehension)
     print(f"The scene:\n{scene}\n\nThe question:\n  {question}")
     print(f"\nIts constituents:\n{indent(tree, '  ')}")
     print(f"\nIts meaning:\n{display.solution(answer.comprehension, '  ')}")

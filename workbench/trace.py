@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import dsl
-from fcg import Direction, Grammar, InputError, Node, Options, Result
+from fcg import Construction, Direction, Grammar, InputError, Node, Options, Result
 from fcg.logic import Term, Var, show
 from fcg.processing import Processing
 from workbench import failures, pages
@@ -68,6 +68,7 @@ class Trace:
         examiner = Endings(grammar, again().problem(), shown)
         endings |= {i: examiner.of(node) for i, node in contents.leaves() if i not in endings}
         failed = not (found or summary.limit)
+        causes = failures.causes_of(summary, grammar) if failed or summary.limit else []
         if not isinstance(given, str):
             given = " ".join(given) if direction is Direction.COMPREHENSION else show(tuple(given))
         return pages.render(
@@ -77,7 +78,7 @@ class Trace:
             given=given,
             verdict=_verdict(again, len(found), whole) if found else None,
             limited=bool(summary.limit),
-            causes=failures.causes_of(summary, grammar) if failed or summary.limit else [],
+            causes=[f"repaired: {repair}" for repair in summary.repairs] + causes,
             misses=failures.near_misses(grammar, ends, folders=False) if failed else [],
             omitted=max(self._count - len(contents.numbers), 0),
             data=contents.tables() | {"readings": readings, "endings": endings},
@@ -128,7 +129,7 @@ class _Contents:
         before = self._held[parent] if node.parent else {}
         row = (
             parent,
-            self._constructions.place(node.construction.name) if node.construction else -1,
+            self._constructions.place(node.construction) if node.construction else -1,
             tuple([(name, i) for name, i in held.items() if before.get(name) != i]),
             tuple(map(str, node.touched)),
             self._meaning(described),
@@ -160,7 +161,7 @@ class _Contents:
                 (
                     str(unit.name),
                     unit.category,
-                    [self._constructions.place(name) for name in unit.constructions],
+                    [self._constructions.place(cxn) for cxn in unit.constructions],
                     unit.words,
                     [str(child.name) for child in unit.children],
                 )
@@ -188,15 +189,15 @@ class _Contents:
                 ]
                 for numbers in self._meanings
             ],
-            "constructions": [self._construction(name) for name in self._constructions],
+            "constructions": [*map(_construction, self._constructions)],
             "constants": sorted(map(show, self._constants)),
         }
 
-    def _construction(self, name: str) -> list[str]:
-        cxn = self._grammar[name]
-        # The page is made to be passed on, so it names the file but not the folder.
-        where = cxn.position and f"{Path(cxn.position.file).name}:{cxn.position.line}"
-        return [name, where or "", dsl.show_construction(cxn)]
+
+def _construction(cxn: Construction) -> list[str]:
+    # The page is made to be passed on, so it names the file but not the folder.
+    where = cxn.position and f"{Path(cxn.position.file).name}:{cxn.position.line}"
+    return [cxn.name, where or "", dsl.show_construction(cxn)]
 
 
 def check_name(path: Path) -> Path:

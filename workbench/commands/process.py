@@ -32,6 +32,8 @@ class Processor:
     why_not: Sequence[str] = ()
     trace: Path | None = None
     counts: bool = False
+    trees: bool = False
+    width: int | None = None  # to which meanings are laid out, if a person is to read them
 
     def search_options(self) -> Options:
         """A back end does not pickle, so each worker gets its own."""
@@ -88,12 +90,27 @@ class Processor:
             record["repairs"] = [repair.to_json() for repair in summary.repairs]
         if status not in SOLVED:
             record["reason"] = failures.reason(summary, grammar)
+        if self.trees or self.width:
+            record |= self._displayed(results, summary)
         if self.why_not and (ends := (results[0] if results else summary).analyses):
             accounts = (failures.why_not(grammar, grammar[name], ends) for name in self.why_not)
             record["why_not"] = [line for account in accounts for line in account]
         if self.trace:
             whole = len(results) != self.most
             dsl.save(self.trace, trace.page(grammar, given, results, summary, whole))
+        return record
+
+    def _displayed(self, results: Sequence[Result], summary: Result) -> Record:
+        from workbench.display import Display
+
+        display, record = Display(self.grammar, self.width), {}
+        if self.trees:
+            record["trees"] = [display.tree(result) for result in results or [summary]]
+        if self.width and self.direction is Direction.COMPREHENSION and not self.penman:
+            record["laid_out"] = [
+                display.solution(result, f"{i}. " * (len(results) > 1))
+                for i, result in enumerate(results, 1)
+            ]
         return record
 
     def _written(self, result: Result) -> str | list[str] | None:
@@ -114,13 +131,15 @@ class Processor:
         }
 
     def show(self, record: Record) -> list[str]:
-        lines = record["texts" if "texts" in record else "solutions"]
+        lines = record.get("laid_out") or record["texts" if "texts" in record else "solutions"]
         if "written" in record and not self.penman:
             lines = [text or line for text, line in zip(record["written"], lines, strict=True)]
         if self.most != 1 and "weights" in record:
             lines = [
                 f"{line}  ; weight {w}" for line, w in zip(lines, record["weights"], strict=True)
             ]
+        if trees := record.get("trees"):
+            lines = [f"{tree}\n{line}" for tree, line in zip(trees, lines, strict=False)] or trees
         if count := record.get("count"):
             lines = [
                 *(lines if self.most != 1 else ()),
@@ -138,8 +157,9 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
     @click.option("--count", is_flag=True, help="Count the analyses, without listing them.")
     @options.as_json
     @click.option("--penman", is_flag=True, help="Write meanings in PENMAN. It is always read.")
+    @click.option("--tree", is_flag=True, help="Show the constituents, also of a partial analysis.")
     @click.option("--why-not", multiple=True, metavar="CONSTRUCTION", help="Give its closest miss.")
-    @click.option("--trace", type=Path, metavar="FILE.html", help="Write the search as a page.")
+    @click.option("--trace", type=Path, metavar="FILE.html", help="Write the analysis as a page.")
     @click.option(
         "--backend",
         type=click.Choice(["python", "prolog"], case_sensitive=False),
@@ -162,6 +182,7 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         cluster: str | None,
         encoding: str,
         penman: bool,
+        tree: bool,
         why_not: tuple[str, ...],
         trace: Path | None,
         backend: str,
@@ -180,6 +201,8 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
             names,
             trace,
             count,
+            tree,
+            None if as_json else batch.terminal_width() or (batch.USUAL_WIDTH if tree else None),
         )
         if not cluster:
             job.search_options()  # a missing back end fails the call, not each input

@@ -11,7 +11,7 @@ import dsl
 from fcg import Direction, Node, Result, Solutions
 from fcg.logic import show
 from workbench import failures
-from workbench.display import Display
+from workbench.display import Display, remarks
 from workbench.meanings import read_meaning
 from workbench.repl.commands import command, paged
 from workbench.repl.session import Session
@@ -43,7 +43,7 @@ def process(session: Session, direction: Direction, given: Any) -> Result:
 
 def _report(session: Session, result: Result) -> Result:
     if result:
-        session.say(Display(session.grammar, session.width()).solution(result))
+        session.say(Display(session.grammar, session.width()).solution(result) + remarks(result))
     else:
         session.fail(failures.reason(result, session.grammar))
     return result
@@ -93,7 +93,8 @@ def _all(session: Session, text: str) -> None:
 
     def lines() -> Iterator[str]:
         display = Display(session.grammar, session.width())
-        yield from (display.solution(result, f"{i}. ", True) for i, result in enumerate(search, 1))
+        for i, result in enumerate(search, 1):
+            yield display.solution(result, f"{i}. ") + remarks(result, weighed=True)
         if not search.summary:
             session.fail(failures.reason(search.summary, session.grammar))
 
@@ -104,9 +105,8 @@ def _all(session: Session, text: str) -> None:
 def _tree(session: Session, text: str) -> None:
     """Show the constituents, also of a partial analysis"""
     result = process(session, *_input(session, text))
-    session.say("\n".join(Display(session.grammar, None).tree(result)))
-    if not result:
-        _report(session, result)
+    session.say(Display(session.grammar, None).tree(result))
+    _report(session, result)
 
 
 @command("count", "[INPUT]")

@@ -21,7 +21,7 @@ from prompt_toolkit.lexers import Lexer
 from fcg import Direction
 from fcg.form.spelling import cleaned
 from fcg.logic import Text
-from workbench.display import terminal_width
+from workbench.batch import terminal_width
 from workbench.repl.commands import COMMANDS, execute, is_incomplete, statements
 from workbench.repl.session import Session
 
