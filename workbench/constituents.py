@@ -7,7 +7,7 @@ noun-phrase  noun-phrase-cxn
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
@@ -23,6 +23,22 @@ from workbench.outline import MAX_INDENT
 
 # FCG prescribes no feature for a unit's category. These are the usual ones, the likeliest first.
 CATEGORY_FEATURES = ("cat", "phrase-type", "clause-type", "lex-class", "lex-cat", "pos", "category")
+
+
+def _may_hold_category(feature: str) -> bool:
+    return feature in CATEGORY_FEATURES or "cat" in feature  # as in (syn-cat (lex-class noun))
+
+
+def category(features: Mapping[str, Term]) -> str:
+    """The category that a unit's features give it, or nothing."""
+    found: dict[Term, Term] = {}
+    for feature, value in features.items():
+        if _may_hold_category(feature):
+            parts = value if type(value) is tuple else ()
+            found[feature] = value
+            found.update([(x[0], x[1]) for x in parts if type(x) is tuple and len(x) == 2])
+    atoms = (x for f in CATEGORY_FEATURES for x in leaves(found.get(f, ())) if type(x) is not Var)
+    return str(next(atoms, ""))
 
 
 class Word(NamedTuple):
@@ -72,16 +88,7 @@ class Analysis:
 
     def _category(self, name: Term) -> str:
         features = [f for f in self._node.structure.units[name] if type(f) is str]
-        found: dict[Term, Term] = {}
-        for feature in features:
-            if feature in CATEGORY_FEATURES or "cat" in feature:  # as in (syn-cat (lex-class noun))
-                found[feature] = value = self._value(name, feature)
-                found |= {x[0]: x[1] for x in value if type(x) is tuple and len(x) == 2}
-        for feature in CATEGORY_FEATURES:
-            atoms = [x for x in leaves(found.get(feature, ())) if type(x) is not Var]
-            if atoms:
-                return show(atoms[0])
-        return ""
+        return category({f: self._value(name, f) for f in features if _may_hold_category(f)})
 
     def _words(self) -> list[Word]:
         node, root = self._node, self._node.structure.root
@@ -149,11 +156,6 @@ class Analysis:
             unit.first = min([inf, *unit.words, *(child.first for child in unit.children)])
             unit.last = max([-inf, *unit.words, *(child.last for child in unit.children)])
         return sorted(tops, key=lambda top: top.first), downwards[::-1]
-
-    def text(self, unit: Constituent) -> str:
-        """The stretch of the utterance from a unit's first word to its last."""
-        words = self.words[int(unit.first) : int(unit.last) + 1] if unit.first < inf else []
-        return "".join(" " * (not word.joined) + word.text for word in words).strip()
 
     def lines(self) -> Iterator[str]:
         """The tree, for a terminal."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import nullcontext
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from importlib import import_module, metadata
 from math import isfinite
@@ -62,9 +62,10 @@ def conduct(
     with output.claimed():
         if not earlier:
             output.check_unused()
-            version = metadata.version("holophrase")
+            version, defaults = metadata.version("holophrase"), _defaults(playable, asked)
+            inputs = plans.digests(asked)
             output.write(
-                PLAN, {"version": version, "options": asked, "inputs": plans.digests(asked)}
+                PLAN, {"version": version, "options": asked, "defaults": defaults, "inputs": inputs}
             )
         if left := {k: partial(packed, k) for k in unfinished if not output.summary(k)}:
             if earlier:
@@ -75,7 +76,11 @@ def conduct(
         runs = [report.Run(output.run(k), output.summary(k) or {}) for k in range(asked["runs"])]
         try:
             summary = _summarise(asked, [run.summary for run in runs])
-            page = report.page(summary, playable.sections(runs))
+            plan, sections = output.plan() or {}, playable.sections(runs)
+            origin = report.Origin(
+                plans.command(asked, out), plan["version"], dict(plan.get("defaults", {}))
+            )
+            page = report.page(summary, sections, origin)
         except (LookupError, TypeError, ValueError) as error:
             if len(left) == len(runs):  # we have just written them all, so the fault is ours
                 raise
@@ -83,6 +88,9 @@ def conduct(
                 f"a run's files in {out} are damaged ({type(error).__name__}: {error});"
                 f" --resume plays again each run that has no {SUMMARY}"
             ) from None
+        (out / report.FIGURES).mkdir(exist_ok=True)
+        for name, content in report.figure_files(sections).items():
+            output.save(name, content)
         output.save("report.html", page)
         output.write(SUMMARY, summary)
     for name, mean in summary["mean"].items():
@@ -95,16 +103,34 @@ def _prepare(playable: Playable, asked: Mapping[str, Any]) -> list[Callable[[int
     for key in SPECIFIC:
         if asked[key] is not None and key not in playable.options:
             raise click.UsageError(f"the {asked['game']} game takes no {flag(key)}")
+    call = _call(playable, asked)
+    starts = [None] if asked["start"] is None else _earlier(asked["start"], asked["runs"])
+    return [playable.prepare(replace(call, start=start)) for start in starts]
+
+
+def _call(playable: Playable, asked: Mapping[str, Any]) -> Call:
     files: dict[str, Any] = {key: Path(asked[key]) for key in FILES if asked[key] is not None}
-    call = partial(
-        Call,
+    return Call(
         asked["games"],
         _parameters(playable.parameters, asked["settings"]),
         **{key: asked[key] for key in ("tutor", "roles", "learner", "world", "encoding")},
         **files,
     )
-    starts = [None] if asked["start"] is None else _earlier(asked["start"], asked["runs"])
-    return [playable.prepare(call(start=start)) for start in starts]
+
+
+def _defaults(playable: Playable, asked: Mapping[str, Any]) -> dict[str, str]:
+    """The values of what was not given. A later version may have others, so the plan keeps them."""
+    call = _call(playable, asked)
+    given = {key for key, value in asked.items() if value is not None}
+    keys = [setting.partition("=")[0] for setting in asked["settings"]]
+    given |= {key.strip().lower().replace("-", "_") for key in keys}
+    values = {"learner": "default"} if "learner" in playable.options else {}
+    values |= vars(call.parameters) | dict(playable.defaults(call))
+    return {
+        key.replace("_", "-"): ("no", "yes")[value] if isinstance(value, bool) else str(value)
+        for key, value in values.items()
+        if key not in given and value not in (None, "")
+    }
 
 
 def _earlier(start: str, runs: int) -> Sequence[Grammar]:

@@ -1,7 +1,7 @@
 """Names for variables that stay the same from step to step, and from reading to reading.
 
 Each derivation has variables of its own, so a variable is known by where it stands. In "the dog in
-the park on the hill", the park is the first argument of the predicate from the fourth word,
+the park on the hill", the park is the first argument of the predicate from the fifth word,
 whatever else it is tied to. So where one reading has (on ?x-2 ?x-3), another has (on ?x-1 ?x-3).
 """
 
@@ -57,7 +57,7 @@ class Names:
             head = str(predicate[0]) if type(predicate) is tuple and predicate else ""
             alike[place, head] += 1
             for i, variable in enumerate(found := variables(predicate)):
-                key = i, len(found), place, head, alike[place, head]
+                key = i, len(found), -place, head, alike[place, head]
                 keys[variable] = min(key, keys.get(variable, key))
         return held, {variable: self.name(key, variable) for variable, key in keys.items()}
 

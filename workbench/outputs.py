@@ -86,7 +86,7 @@ class Output:
         text = json.dumps({"format": FORMAT, **content}, indent=1, ensure_ascii=False)
         self.save(name, text + "\n")
 
-    def save(self, name: str, text: str) -> None:
+    def save(self, name: str, text: str | bytes) -> None:
         """The folder may be a stranger's, with a link where a file of ours is to go."""
         if not Path(os.path.realpath(path := self.folder / name)).is_relative_to(
             self.folder.resolve()

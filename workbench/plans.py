@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import shlex
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,23 @@ def located(key: str, value: Any) -> Any:
     )
     is_path |= key == "world" and str(value).lower().endswith((".py", ".pl"))
     return os.path.abspath(value) if is_path and value and os.path.exists(value) else value
+
+
+def command(asked: Mapping[str, Any], out: Path) -> str:
+    """The call that plays an experiment again, from the present folder and into a new one."""
+    words = ["fcg", "play", asked["game"]]
+    for key in dict.fromkeys(["games", "runs", "seed", *SPECIFIC, *asked]):
+        usual = key == "game" or (key, asked[key]) == ("encoding", "utf-8")
+        for value in () if usual else asked[key] if key == "settings" else [asked[key]]:
+            words += [] if value is None else [flag(key), _from_here(str(value))]
+    return shlex.join([*words, "--out", _from_here(f"{os.path.abspath(out)}-again")])
+
+
+def _from_here(text: str) -> str:
+    if not Path(text).is_relative_to(Path.cwd()):
+        return text
+    path = os.path.relpath(text)
+    return os.path.join(".", path) if path.lower() in dsl.shipped() else path
 
 
 def digests(asked: Mapping[str, Any]) -> dict[str, str]:

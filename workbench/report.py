@@ -1,30 +1,40 @@
-"""The report of an experiment: one HTML page that needs no other file."""
+"""The report of an experiment: one HTML page that needs no other file, and its figures as files."""
 
 from __future__ import annotations
 
 import base64
 import io
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import matplotlib
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from numpy.typing import NDArray
 
 import dsl
 from dsl.tables import read_table
 from fcg import Grammar
+from games.experiment import Log
+from workbench.games.measures import counts
 
-BANDS = "Lines are means over the runs; bands reach from the 5th to the 95th percentile."
+BANDS = "With several runs, lines are means, and bands reach from the 5th to the 95th percentile."
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+# A series has one colour in every report. The palette is Okabe and Ito's, for colour-blind readers.
+SERIES = ("success", "constructions", "lexical", "item-based", "holophrase", "phrasal")
+HEARD, GUESSED = "#24384f", "#b9c6d6"  # links
+FIGURES = "figures"  # the folder beside the page
 POINTS = 400
 MAX_LISTED = 2_000
 MAX_SLOTS, MAX_WORDS = 300, 120
@@ -55,6 +65,22 @@ def _array(cells: list[str]) -> NDArray[Any]:
         return np.array([shared.setdefault(cell, cell) for cell in cells], dtype=object)
 
 
+class Plotted(Figure):
+    """A figure that keeps the numbers that it shows."""
+
+    def __init__(self, height: float) -> None:
+        super().__init__(figsize=(9, height), layout="constrained")
+        self.data = Log()
+
+    def explain(self, *others: Artist) -> None:
+        """Adds a legend of the labelled lines, and of whatever else is drawn."""
+        lines = {line.get_label(): line for axes in self.axes for line in axes.lines}
+        handles = [line for label, line in lines.items() if not str(label).startswith("_")]
+        if self.data.columns.get("5th percentile") != self.data.columns.get("95th percentile"):
+            others = (Patch(color="gray", alpha=0.2, label="5th to 95th percentile"), *others)
+        self.legend(handles=[*handles, *others], loc="outside lower center", ncols=5, frameon=False)
+
+
 @dataclass(frozen=True)
 class Section:
     """The first row of `table` is its head. A pair in a cell is a line, and its details."""
@@ -63,6 +89,36 @@ class Section:
     text: str = ""
     figure: Figure | None = None
     table: Sequence[Sequence[Any]] = ()
+
+    @property
+    def searchable(self) -> bool:
+        """Whether its table lists things, with details, among which one may look for one."""
+        return any(isinstance(cell, tuple) for row in self.table for cell in row)
+
+    @property
+    def stem(self) -> str:
+        """Where its figure is saved, from the report's folder and without an ending."""
+        return f"{FIGURES}/{'-'.join(re.findall(r'[a-z0-9]+', self.title.lower()))}"
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """Its figure as SVG and PDF, with the numbers as CSV, by ending."""
+        if self.figure is None:
+            return {}
+        files = {"svg": _saved(self.figure, "svg")}
+        self.figure.set_layout_engine("none")  # it is laid out now, and that takes the most time
+        files["pdf"] = _saved(self.figure, "pdf")
+        if isinstance(self.figure, Plotted):
+            files["csv"] = self.figure.data.csv().encode()
+        return files
+
+
+class Origin(NamedTuple):
+    """How a report's results came about."""
+
+    command: str  # that repeats them
+    version: str
+    defaults: Mapping[str, Any]  # the settings that the command leaves out
 
 
 def number(value: Any) -> str:
@@ -76,43 +132,60 @@ def window(runs: Sequence[Run]) -> int:
     return min(1_000, max(10, len(runs[0].columns["game"]) // 50))
 
 
-def plot(axes: Axes, runs: Sequence[Run], column: str, colour: str, over: int = 1) -> None:
+def colour_of(series: str, place: int = 0) -> str:
+    """A series that has no colour of its own takes one by its place in the figure."""
+    return COLOURS[SERIES.index(series) if series in SERIES else -1 - place % len(COLOURS)]
+
+
+def band(axes: Axes, label: str, colour: str, at: NDArray[Any], values: NDArray[Any]) -> None:
+    """The mean and percentiles of values that have a row for each run, `at` numbers of games."""
+    mean, (low, high) = values.mean(axis=0), np.percentile(values, [5, 95], axis=0)
+    axes.plot(at, mean, color=colour, label=label)
+    axes.fill_between(at, low, high, color=colour, alpha=0.2, linewidth=0)
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    if isinstance(axes.figure, Plotted):
+        head = "series", "games", "mean", "5th percentile", "95th percentile"
+        for games, *numbers in zip(
+            at.tolist(), *np.round([mean, low, high], 6).tolist(), strict=True
+        ):
+            axes.figure.data.add(dict(zip(head, [label, games, *numbers], strict=True)))
+
+
+def plot(
+    axes: Axes, runs: Sequence[Run], column: str, colour: str, over: int = 1, label: str = ""
+) -> None:
     """A column's mean and percentiles, each run's being averaged `over` its latest games."""
     games = len(runs[0].columns[column])
     at = np.unique(np.linspace(1, games, POINTS).astype(int))
     since = np.maximum(at - over, 0)
     sums = np.array([np.concatenate([[0], np.nancumsum(run.columns[column])]) for run in runs])
-    values = (sums[:, at] - sums[:, since]) / (at - since)
-    axes.plot(at, values.mean(axis=0), color=colour, label=column)
-    low, high = np.percentile(values, [5, 95], axis=0)
-    axes.fill_between(at, low, high, color=colour, alpha=0.2, linewidth=0)
+    band(axes, label or column, colour, at, (sums[:, at] - sums[:, since]) / (at - since))
     axes.set(xlabel="games", xlim=(0, games))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
 
 def curves(runs: Sequence[Run], columns: Sequence[str], label: str, over: int = 1) -> Figure:
-    figure = Figure(figsize=(9, 3.8), layout="constrained")
+    figure = Plotted(4)
     axes = figure.subplots()
-    for i, column in enumerate(columns):
-        plot(axes, runs, column, COLOURS[i % len(COLOURS)], over)
+    for place, column in enumerate(columns):
+        plot(axes, runs, column, colour_of(column, place), over)
     axes.set(ylabel=label, ylim=(0, None))
     axes.grid(alpha=0.25)
-    if len(columns) > 1:
-        axes.legend(frameon=False)
+    figure.explain()
     return figure
 
 
-def dynamics(runs: Sequence[Run]) -> Section:
-    figure = curves(runs, ["success"], "", window(runs))
-    left = figure.axes[0]
-    left.set_ylim(0, 1.02)
-    left.set_ylabel("communicative success", color=COLOURS[0])
+def dynamics(runs: Sequence[Run], size: str = "constructions of the learner") -> Section:
+    """`size` says what the game's column `constructions` counts."""
+    figure = Plotted(4)
+    plot(left := figure.subplots(), runs, "success", colour_of("success"), window(runs))
+    left.set(ylabel="communicative success", ylim=(0, 1.02))
     left.yaxis.set_major_formatter(PercentFormatter(1))
+    left.grid(alpha=0.25)
     if "constructions" in runs[0].columns:
-        plot(right := left.twinx(), runs, "constructions", COLOURS[1])
-        right.set_ylabel("constructions", color=COLOURS[1])
-        right.set_ylim(0, right.get_ylim()[1] * 1.15)
-    text = f"Success is over the latest {window(runs):,} games. {BANDS}"
+        plot(right := left.twinx(), runs, "constructions", colour_of("constructions"), label=size)
+        right.set(ylabel=size, ylim=(0, right.get_ylim()[1] * 1.15))
+    figure.explain()
+    text = f"Success is the share of the latest {window(runs):,} games that succeeded. {BANDS}"
     return Section("Communicative success and grammar size", text, figure)
 
 
@@ -127,7 +200,7 @@ def constructions(run: Run) -> Section:
         ]
         for cxn in ranked[:MAX_LISTED]
     ]
-    text = f"{run.folder.name} has {len(ranked):,} constructions. Click one to see it."
+    text = f"{run.folder.name}/grammar.cxn has {len(ranked):,} constructions. Click one to see it."
     text += f" The first {MAX_LISTED:,} are listed." * (len(ranked) > MAX_LISTED)
     return Section("Learned constructions", text, table=[["construction", "score", *keys], *rows])
 
@@ -150,24 +223,31 @@ def network(run: Run) -> Section:
     rows = _seriate(links)
     links = links[rows]
     order = np.argsort(np.arange(len(words)) @ links / links.sum(axis=0), kind="stable")
-    figure = Figure(figsize=(9, 1 + 0.16 * len(words)), layout="constrained")
+    figure = Plotted(1.3 + 0.16 * len(words))
     axes = figure.subplots()
     axes.imshow(
-        links[:, order], aspect="auto", cmap="Blues", vmin=0, vmax=1.2, interpolation="none"
+        links[:, order],
+        aspect="auto",
+        cmap=ListedColormap(["white", GUESSED, HEARD]),
+        vmin=0,
+        vmax=2,
+        interpolation="none",
     )
     axes.set_yticks(range(len(words)), [words[i] for i in rows], fontsize=8, parse_math=False)
     axes.set(xticks=[], xlabel=f"slots of item-based constructions ({len(slots)} of {total})")
-    table = [
-        [(f"{words[i]}: {len(linked)} slots", "\n".join(sorted(linked)))]
-        for i in rows
-        for linked in [categories.neighbours(f"{words[i]}-word")]
-    ]
-    text = f"A mark is a link in {run.folder.name}: dark if it was heard, and light if guessed."
-    return Section("Categorial network", text, figure, [["word"], *table])
+    figure.explain(
+        Patch(color=HEARD, label="a link that was heard"),
+        Patch(color=GUESSED, label="a link that was guessed"),
+    )
+    for word in (words[i] for i in rows):
+        for slot, weight in categories.neighbours(f"{word}-word").items():
+            figure.data.add({"word": word, "slot": slot, "weight": weight})
+    text = f"The slots that each word of {run.folder.name} can fill. Like words lie side by side."
+    return Section("Categorial network", text, figure)
 
 
-def _shade(weight: float | None) -> float:
-    return 0.0 if weight is None else 1.0 if weight else 0.3
+def _shade(weight: float | None) -> int:
+    return 0 if weight is None else 2 if weight else 1
 
 
 def _seriate(rows: NDArray[Any]) -> list[int]:
@@ -182,32 +262,52 @@ def _seriate(rows: NDArray[Any]) -> list[int]:
     return order
 
 
+def _saved(figure: Figure, ending: str) -> bytes:
+    """The same figure always gives the same bytes, and its text stays text."""
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "", "pdf.fonttype": 42}
+    undated = {"Date" if ending == "svg" else "CreationDate": None}
+    with warnings.catch_warnings(), matplotlib.rc_context(settings):
+        # Matplotlib's font lacks some scripts, which the browser draws in its own.
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not")
+        figure.savefig(file := io.BytesIO(), format=ending, metadata=undated)
+    return file.getvalue()
+
+
+def _inline(svg: bytes) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+
+
 def image(figure: Figure) -> str:
-    with (
-        warnings.catch_warnings(),
-        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}),
-    ):
-        warnings.filterwarnings(
-            "ignore", "Glyph|Matplotlib currently does not"
-        )  # the browser draws them
-        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    return _inline(_saved(figure, "svg"))
 
 
-def page(summary: Mapping[str, Any], sections: Sequence[Section]) -> str:
+def figure_files(sections: Sequence[Section]) -> dict[str, bytes]:
+    """The files to which a page of these sections links, by their paths from its folder."""
+    return {f"{s.stem}.{ending}": file for s in sections for ending, file in s.files.items()}
+
+
+def render(title: str, sections: Sequence[Section], origin: Origin | None = None) -> str:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters |= {"inline": _inline, "number": number}
+    template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
+    return environment.from_string(template).render(title=title, origin=origin, sections=sections)
+
+
+def page(
+    summary: Mapping[str, Any], sections: Sequence[Section], origin: Origin | None = None
+) -> str:
+    """The report of a game, which opens with the measures of its summary."""
+    runs, meanings = len(summary["runs"]), counts(summary["game"])
+    ends = (
+        {"mean": "mean", "lowest": "lowest", "highest": "highest"}
+        if runs > 1
+        else {"mean": "value"}
+    )
     measures = [
-        [name, *(summary[which][name] for which in ("mean", "lowest", "highest"))]
+        [name, *(summary[end][name] for end in ends), meanings.get(name, "")]
         for name in summary["mean"]
     ]
-    text = "Success is over each run's last 1,000 games, and seconds are processor time in play."
-    results = Section("Results", text, table=[["measure", "mean", "lowest", "highest"], *measures])
-    options = {
-        flag: " ".join(value) if isinstance(value, list) else Path(str(value)).name
-        for flag, value in summary["options"].items()
-    }
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"image": image, "number": number}
-    template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
-    return environment.from_string(template).render(
-        game=summary["game"], options=options, sections=[results, *sections]
-    )
+    text = f"Over {runs:,} runs. The grammar that is shown below is that of run-0." * (runs > 1)
+    head = ["measure", *ends.values(), "what it counts"]
+    results = Section("Results", text, table=[head, *measures])
+    return render(f"The {summary['game']} game", [results, *sections], origin)

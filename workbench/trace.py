@@ -91,12 +91,13 @@ def _verdict(again: Callable[[], Processing], found: int, whole: bool) -> str:
     if not whole and analyses and analyses <= MAX_LISTED:
         search = again()
         found, whole = sum(1 for _ in search.results()), not search.summary().limit
-    first = f"The first {shown} solutions are shown" if shown > 1 else "The first solution is shown"
+    number, plural, verb = (f" {shown}", "s", "are") if shown > 1 else ("", "", "is")
     if not whole:
+        first = f"The first{number} solution{plural} {verb} shown"
         return f"{analyses:,} analyses. {first}" if analyses else f"{first}, and there may be more"
     text = f"{found:,} solution{'s' * (found > 1)}"
     text += f", from {analyses:,} analyses" if analyses and analyses > found else ""
-    return text + f". {first}" * (shown < found)
+    return text + f". The first{number} {verb} shown" * (shown < found)
 
 
 class _Table(dict[Any, int]):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -46,3 +46,5 @@ class Playable:
     parameters: type[Any]  # a dataclass, whose fields `--set` fills
     options: Collection[str]  # the fields of Call that it reads
     sections: Callable[[Sequence[Run]], Sequence[Section]]
+    # What stands in for the options and parameters that are None or empty unless they are given.
+    defaults: Callable[[Call], Mapping[str, object]] = lambda _: {}

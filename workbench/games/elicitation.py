@@ -11,7 +11,7 @@ from fcg import InputError
 from games.elicitation import PRIMITIVES, Elicitation, Setup
 from games.learning import DEFAULT, PAPER
 from games.learning.constructions import KINDS
-from workbench import report
+from workbench import inventory_report, report
 from workbench.games import Call, Playable
 from workbench.games.questions import read_listed
 from workbench.worlds import load_world
@@ -66,14 +66,20 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
 
 
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
-    by_type = report.curves(runs, KINDS, "constructions")
+    by_type = report.curves(runs, KINDS, "constructions of the learner")
     return [
         report.dynamics(runs),
         report.Section("Constructions by type", report.BANDS, by_type),
-        report.network(runs[0]),
-        report.constructions(runs[0]),
+        *inventory_report.sections(runs[0]),
     ]
 
 
+def defaults(call: Call) -> dict[str, object]:
+    strategy = PAPER if call.learner == "paper" else DEFAULT
+    numbers = {key: getattr(strategy, key) for key in ("reward", "inhibition", "penalty", "recall")}
+    primitives = f"{','.join(PRIMITIVES['clevr'])} (in other worlds, all)"
+    return {"tutor": "clevr", "roles": "both", "primitives": primitives, **numbers}
+
+
 OPTIONS = ("tutor", "scenes", "questions", "roles", "learner", "world", "start")
-GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections)
+GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections, defaults)

@@ -11,7 +11,7 @@ from games.clevr import WORLD
 from games.elicitation import PRIMITIVES
 from games.grounded.agent import TAU
 from games.grounded.curriculum import PHASES, Curriculum, without_synonyms
-from workbench import report
+from workbench import inventory_report, report
 from workbench.games import Call, Playable, grounded_figures, reference
 from workbench.games.questions import read_listed
 
@@ -44,10 +44,13 @@ def sections(runs: Sequence[report.Run]) -> list[report.Section]:
         grounded_figures.phases(runs),
         grounded_figures.concepts(runs[0]),
         grounded_figures.clusters(runs[0]),
-        report.network(runs[0]),
-        report.constructions(runs[0]),
+        *inventory_report.sections(runs[0]),
     ]
 
 
+def defaults(call: Call) -> dict[str, object]:
+    return reference.defaults(call) | {"refine": call.learner != "paper"}
+
+
 OPTIONS = ("tutor", "scenes", "questions", "learner", "start")
-GAME = Playable(prepare, 20_000, Parameters, OPTIONS, sections)
+GAME = Playable(prepare, 20_000, Parameters, OPTIONS, sections, defaults)

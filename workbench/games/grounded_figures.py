@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
-from matplotlib.patches import Wedge
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Wedge
 from matplotlib.ticker import PercentFormatter
 
-from dsl.entities import show_entity
 from games.grounded.curriculum import NETWORK_FILE
 from games.learning.constructions import KINDS
 from irl.concepts import Category, Concept, Perception
-from workbench.report import BANDS, COLOURS, Run, Section, plot
+from workbench.report import BANDS, COLOURS, Plotted, Run, Section, band, colour_of, plot
 
 TITLES = {"1": "reference", "2A": "counting", "2B": "existence", "2C": "querying"}
 MAX_CONCEPTS, MAX_CHANNELS, ACROSS = 40, 4, 4
+INK = "#1c2430"
 SHOWN_WEIGHT = 0.15  # as a share of the concept's heaviest
 
 
@@ -31,7 +30,7 @@ def phases(runs: Sequence[Run]) -> Section:
     ends = [*starts[1:], len(phase)]
     over = min(500, max(1, len(phase) // 40))
     sums = np.array([np.append(0, run.columns["success"].cumsum()) for run in runs])
-    figure = Figure(figsize=(9, 4.2), layout="constrained")
+    figure = Plotted(4.2)
     left = figure.subplots()
     right = left.twinx()
     table: list[list[object]] = [["phase", "games", f"success over its last {over:,}", *KINDS]]
@@ -39,21 +38,20 @@ def phases(runs: Sequence[Run]) -> Section:
         at = np.unique(np.linspace(start + 1, end, 150).astype(int))
         since = np.maximum(at - over, start)
         success = (sums[:, at] - sums[:, since]) / (at - since)
-        (line,) = left.plot(at, success.mean(0), color=COLOURS[0], label="success")
-        band = np.percentile(success, [5, 95], axis=0)
-        left.fill_between(at, *band, color=COLOURS[0], alpha=0.2, linewidth=0)
+        band(left, "success", colour_of("success"), at, success)
         left.axvline(int(start), color="gray", linewidth=0.6)
         title = f"{phase[start]}: {TITLES[phase[start]]}"
         left.text((start + end) / 2, 1.04, title, ha="center")
         sizes = [float(np.mean([run.columns[kind][end - 1] for run in runs])) for kind in KINDS]
         table.append([title, int(end - start), success[:, -1].mean(), *map("{:.1f}".format, sizes)])
-    for kind, colour in zip(KINDS, COLOURS[1:], strict=False):
-        plot(right, runs, kind, colour)
+    for place, kind in enumerate(KINDS):
+        plot(right, runs, kind, colour_of(kind, place))
     left.set(xlabel="games", ylabel="communicative success", ylim=(0, 1.02))
     left.yaxis.set_major_formatter(PercentFormatter(1))
-    right.set(ylabel="constructions", ylim=(0, right.get_ylim()[1] * 1.15))
-    figure.legend(handles=[line, *right.lines], loc="outside lower center", ncols=4, frameon=False)
+    right.set(ylabel="constructions of the learner", ylim=(0, right.get_ylim()[1] * 1.15))
+    figure.explain()
     text = f"Success is over the latest {over:,} games of the same phase. {BANDS}"
+    text += " The table counts the learner's constructions of each kind at the end of the phase."
     return Section("Learning by phase", text, figure, table)
 
 
@@ -65,16 +63,20 @@ def concepts(run: Run) -> Section:
     ranked = [name for group in (*groups, *perception.rivals, entities) for name in group]
     names = [name for name in dict.fromkeys(ranked) if isinstance(entities[name], Concept)]
     rows = max(1, -(-len(names[:MAX_CONCEPTS]) // ACROSS))
-    figure = Figure(figsize=(9, 0.2 + 1.5 * rows), layout="constrained")
+    figure = Plotted(0.5 + 1.5 * rows)
     for place, name in enumerate(names[:MAX_CONCEPTS], 1):
         _concept(figure.add_subplot(rows, ACROSS, place), name, entities[name], perception)
-    table = [[(name, show_entity(name, entities[name]))] for name in names]
+    figure.explain(Patch(color=COLOURS[0], alpha=0.8, label="the concept's values on a channel"))
+    for name in names:
+        for channel, *numbers in entities[name].channels:
+            measured = dict(zip(("mean", "deviation", "weight"), numbers, strict=True))
+            figure.data.add({"concept": name, "channel": channel, **measured})
     text = (
         f"The heaviest channels of each concept in {run.folder.name}, with their weights. A curve"
         " is the concept's Gaussian, over the mean of all objects ± 2.5 deviations."
     )
     text += f" The first {MAX_CONCEPTS} are drawn." * (len(names) > MAX_CONCEPTS)
-    return Section("Grounded concepts", text, figure, [["concept"], *table])
+    return Section("Grounded concepts", text, figure)
 
 
 def _concept(axes: Axes, name: str, concept: Concept, perception: Perception) -> None:
@@ -104,10 +106,20 @@ def clusters(run: Run) -> Section:
     """The paper's figure 5."""
     networks = json.loads((run.folder / NETWORK_FILE).read_text("utf-8"))["after phase"]
     found: list[list[str]] = run.summary["clusters"]
-    figure = Figure(figsize=(9, 3.3), layout="constrained")
+    figure = Plotted(3.6)
     for axes, (phase, links) in zip(figure.subplots(1, 3), networks.items(), strict=True):
         _network(axes, links, found, shaded=phase == "2B")
         axes.set_title(f"after phase {phase}", fontsize=10)
+        for word, slots in links.items():
+            cluster = next((i for i, group in enumerate(found, 1) if word in group), "")
+            for slot in slots:
+                figure.data.add({"phase": phase, "word": word, "cluster": cluster, "slot": slot})
+    figure.explain(
+        Line2D([], [], color=COLOURS[0], marker="o", markersize=4, linestyle="", label="word"),
+        Line2D([], [], color=INK, marker="o", markersize=2, linestyle="", label="slot"),
+        Line2D([], [], color="gray", linewidth=0.5, label="the word has filled the slot"),
+        Patch(color=COLOURS[0], alpha=0.2, linewidth=0, label="cluster"),
+    )
     categories = [
         [name, ", ".join(entity.concepts)]
         for name, entity in run.grammar.entities.items()
@@ -152,11 +164,11 @@ def _network(
         for word in words
     ]
     axes.add_collection(LineCollection(lines, colors="gray", linewidths=0.25, alpha=0.5))
-    axes.scatter(dots.real, dots.imag, s=4, color="#1c2430", zorder=2)
+    axes.scatter(dots.real, dots.imag, s=4, color=INK, zorder=2)
     known = np.array([places[word] for word in links])
     axes.scatter(known.real, known.imag, s=16, color=COLOURS[0], zorder=2)
-    for group, colour in zip(found if shaded else (), cycle(COLOURS)):
+    for group in found if shaded else ():
         span = angles[group[0]] - step / 2, angles[group[-1]] + step / 2
-        axes.add_patch(Wedge((0, 0), 1.72, *span, width=0.82, color=colour, alpha=0.2, lw=0))
+        axes.add_patch(Wedge((0, 0), 1.72, *span, width=0.82, color=COLOURS[0], alpha=0.2, lw=0))
     axes.set(xlim=(-1.75, 1.75), ylim=(-1.75, 1.75), aspect="equal")
     axes.axis("off")

@@ -18,7 +18,7 @@ from games.grounded.curriculum import SceneReference, Setup
 from games.grounded.reference import ReferenceGame, table_game
 from games.grounded.sensors import NOISE, photographed
 from games.grounded.tables import read_table
-from workbench import report
+from workbench import inventory_report, report
 from workbench.games import Call, Playable, grounded_figures
 
 
@@ -92,10 +92,15 @@ def prepare(call: Call) -> Callable[[int], ReferenceGame]:
 
 
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
-    first = runs[0]
-    return [report.dynamics(runs), grounded_figures.concepts(first), report.constructions(first)]
+    figures = report.dynamics(runs), grounded_figures.concepts(runs[0])
+    return [*figures, *inventory_report.sections(runs[0])]
 
 
-GAME = Playable(
-    prepare, 5_000, Parameters, ("tutor", "scenes", "data", "learner", "start"), sections
-)
+def defaults(call: Call) -> dict[str, object]:
+    found: dict[str, object] = {"gamma": GAMMA} if call.learner == "paper" else {}
+    simulated = {} if call.parameters.images else {"noise": NOISE}
+    return found if call.data else found | {"tutor": "clevr", **simulated}
+
+
+OPTIONS = ("tutor", "scenes", "data", "learner", "start")
+GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections, defaults)
