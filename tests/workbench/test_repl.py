@@ -222,7 +222,7 @@ def test_in_a_terminal(source, tmp_path):
         time.sleep(0.3)
         press("C-c", until="stopped\nfcg>", seconds=1)
         press(":undo", "Enter", until="1 typed definition\nfcg>")
-        press("Up", "Up", "Enter", until="(owl ?x-1) (one ?x-1) (indefinite ?x-1))\nfcg>")
+        press("Up", "Up", "Enter", until="((indefinite ?x-1) (owl ?x-1) (one ?x-1))\nfcg>")
         press("C-d", until="not saved")
         assert "a owl" in (tmp_path / "holophrase" / "history").read_text()
     finally:

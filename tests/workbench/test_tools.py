@@ -118,5 +118,5 @@ def test_the_trace_of_a_value_that_doubles_stays_small(monkeypatch):
         <- (?w -- (HASH form ((string ?w "a"))))))
       (def-fcg-cxn double ((?n (cat n) (tail ?u)) (?w (tail (?u ?u))) <- (?w -- (cat n))))""")
     page = trace.trace_page(grammar, "a", options={"max_nodes": 15})
-    assert "the first" in page
+    assert "further nodes are left out" in page
     assert len(page) < 500_000

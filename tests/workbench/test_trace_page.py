@@ -91,7 +91,7 @@ def test_readings_differ_keep_their_names_and_are_compared(visit):
     page = visit(dsl.load(NP_PP), ATTACHMENTS, every=True)
     assert page.inner_text("#verdict") == "14 solutions"
     assert len(set(texts(page, "#readings .show span"))) == 14
-    shown = page.evaluate("""() => [...document.querySelectorAll("#readings .show")].map((button) => {
+    shown = page.locator("#readings .show").evaluate_all("""buttons => buttons.map((button) => {
         button.click();
         return [...document.querySelectorAll("#meaning .predicate")].map((one) => one.textContent);
     })""")

@@ -106,6 +106,9 @@ function choose(event) {
   // A unit's name holds within its reading, so the one that was compared becomes the main one.
   const other = key[0] === "@" && element.closest("[data-reading]")?.dataset.reading == state.compare;
   go(other ? { chosen: key, reading: state.compare, compare: state.reading } : changes);
+  // If what had the focus is gone, the focus moves to the same thing elsewhere.
+  const alike = [...document.querySelectorAll("[data-choice]")].filter((one) => one.dataset.choice === key);
+  if (!element.offsetParent) alike.find((one) => one.offsetParent)?.focus();
 }
 
 function start() {
