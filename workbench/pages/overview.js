@@ -98,7 +98,12 @@ function tree(reading, other, withNames) {
   const lines = make("path");
   const direction = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}]/u.test(reading.words.map(written).join("")) ? "rtl" : "ltr";
   const element = make("div", { class: "tree", dir: direction }, make("svg", {}, lines), all.map((cell) => cell.element));
-  return { element, connect: () => lines.setAttribute("d", [...cells.values()].map(branches).join("")) };
+  // All is measured before anything is moved, or the browser would lay the grid out for each label.
+  const connect = () => {
+    lines.setAttribute("d", [...cells.values()].map(branches).join(""));
+    for (const cell of cells.values()) cell.element.style.translate = `${cell.shift}px`;
+  };
+  return { element, connect };
 }
 
 // Puts a label midway between its parts, as far as its own words leave room, and joins it to them.
@@ -113,7 +118,7 @@ function branches(cell) {
   cell.from = Math.min(centre - half, ...parts.map((part) => part.from));
   cell.to = Math.max(centre + half, ...parts.map((part) => part.to));
   cell.x = Math.min(Math.max((least + most) / 2, cell.from + half - 1), cell.to - half + 1); // offsets are rounded
-  element.style.translate = `${cell.x - centre}px`;
+  cell.shift = cell.x - centre;
   const bottom = element.offsetTop + element.offsetHeight, bar = bottom + 5;
   const drops = parts.map((part) => `M${part.x} ${bar}V${part.element.offsetTop}`);
   return `M${cell.x} ${bottom}V${bar}M${Math.min(least, cell.x)} ${bar}H${Math.max(most, cell.x)}${drops.join("")}`;
