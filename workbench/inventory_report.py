@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 import networkx
 
 import dsl
-from fcg import Construction, Direction, FcgError, Grammar
+from fcg import Construction, Direction, FcgError, Grammar, InputError
 from fcg.compiler.family import Rule
 from fcg.compiler.outline import Slot
-from fcg.logic import Term, Text, leaves, show
+from fcg.logic import Predicate, Term, Text, leaves, show, variables
 from irl.concepts import Category, Concept
 from workbench import report
 from workbench.constituents import Analysis, Constituent, category
@@ -22,21 +24,40 @@ from workbench.report import MAX_LISTED, Run, Section
 MAX_PHRASES = 500
 MAX_EXAMPLES, MAX_SECONDS, MAX_TOO_SLOW = 300, 0.5, 3  # of the utterances that are analysed
 MAX_NAMED = 40  # in one cell
+LETTERS = "XYZUVW"
+# A learner may link every category to every slot. One that weighs this much less than the best is
+# some fifty times less likely, and is not listed.
+UNLIKELY = 4.0
+
+
+class Part(NamedTuple):
+    """A slot, or the unit that a construction makes."""
+
+    category: str
+    args: tuple[Term, ...]
 
 
 class Entry(NamedTuple):
     """What a report says of a construction."""
 
     cxn: Construction
-    category: str
-    meaning: tuple[Term, ...]
+    made: Part
+    meaning: tuple[Predicate, ...]
     words: list[str]
-    slots: list[str]  # their categories
-    row: list[str | int]  # its words, and its slots by their places, if it is a phrase
+    slots: list[Part]  # in their order, if it is a phrase
+    wording: str  # its words, with a letter for each slot, if it is a phrase
 
     @property
     def uses(self) -> int:
         return uses if type(uses := self.cxn.attributes.get("uses")) is int else 0
+
+
+def _part(features: dict[str, Term]) -> Part:
+    return Part(category(features), args if type(args := features.get("args")) is tuple else ())
+
+
+def _letter(place: int) -> str:
+    return LETTERS[place] if place < len(LETTERS) else f"X{place + 1}"
 
 
 def _entry(rule: Rule) -> Entry:
@@ -44,21 +65,26 @@ def _entry(rule: Rule) -> Entry:
     made = [merge for merge in plan.merges if not merge.lock and merge.role.kind != "searched"]
     meanings = [merge.pattern.term for merge in plan.merges if merge.feature == "meaning"]
     texts = [[x.value for x in leaves(fact.term) if type(x) is Text] for fact in plan.facts]
+    row = outline.row if outline and not outline.refines else ()
+    places = [part.role for part in row if isinstance(part, Slot)]
     slots = [
-        category(
+        _part(
             {merge.feature: merge.pattern.term for merge in plan.merges if merge.role is role}
             | {entry.feature: entry.value.term for entry in role.matched}
         )
-        for role in plan.searched
+        for role in [plan.searched[place] for place in places] or plan.searched
     ]
-    row = outline.row if outline and not outline.refines else ()
+    parts = [
+        _letter(places.index(part.role)) if isinstance(part, Slot) else "".join(texts[part.fact])
+        for part in row
+    ]
     return Entry(
         plan.cxn,
-        category({merge.feature: merge.pattern.term for merge in made}),
-        tuple([p for meaning in meanings if type(meaning) is tuple for p in meaning]),
-        [word for found in texts for word in found if word.strip()],
+        _part({merge.feature: merge.pattern.term for merge in made}),
+        tuple([p for m in meanings if type(m) is tuple for p in m if type(p) is tuple]),
+        [word.strip() for found in texts for word in found if word.strip()],
         slots,
-        [p.role if isinstance(p, Slot) else "".join(texts[p.fact]).strip() for p in row],
+        " ".join(" ".join(parts).split()),
     )
 
 
@@ -69,11 +95,32 @@ def _entries(grammar: Grammar) -> list[Entry]:
     return sorted(entries, key=lambda entry: (-entry.uses, -entry.cxn.score))
 
 
-def _fitting(grammar: Grammar, name: str) -> list[str]:
-    """A category and those that it matches, by the weights of their links."""
-    weights = grammar.categories.neighbours(name)
-    linked = grammar.categories.matches(grammar.settings.linking, name)
-    return [name, *sorted(linked, key=lambda other: -weights.get(other, 0))]
+def _fillers(grammar: Grammar, slot: str) -> list[str]:
+    """The categories that fit a slot, the best first."""
+    weights = grammar.categories.neighbours(slot)
+    linked = grammar.categories.matches(grammar.settings.linking, slot)
+    ranked = sorted(linked, key=lambda name: -weights.get(name, 0))
+    if grammar.settings.ranking == "weights" and weights:
+        least = max(weights.values()) - UNLIKELY
+        ranked = [name for name in ranked if weights.get(name, 0) > least]
+    return [slot, *ranked]
+
+
+def _meaning(grammar: Grammar, entry: Entry) -> str:
+    """In the grammar's notation, with a letter for each slot, or else as predicates."""
+    notation = dsl.Notation.of(grammar.settings)
+    slots = [(_letter(place), slot.args) for place, slot in enumerate(entry.slots)]
+    if notation.name in ("term", "sequence") and (entry.meaning or slots):
+        if notation.name == "term":
+            holes: list[Predicate] = [(letter, *args) for letter, args in slots]
+            holes += [("…", name) for name in entry.made.args[1:]]
+        else:
+            holes = [("symbol", *args, Text(letter)) for letter, args in slots]
+        with suppress(InputError):
+            return notation.write([*entry.meaning, *holes])
+    used = {*variables(entry.meaning)}
+    notes = [f"{letter} is {show(args)[1:-1]}" for letter, args in slots if used & {*args}]
+    return " ".join(map(show, entry.meaning)) + f" where {', '.join(notes)}" * bool(notes)
 
 
 def _some(names: Sequence[str], separator: str = ", ") -> str:
@@ -84,9 +131,10 @@ def sections(run: Run) -> list[Section]:
     """All that a game's report shows of the grammar of one run."""
     said = [run.columns[name] for name in ("question", "utterance") if name in run.columns]
     heard = [text for column in said for text in column[::-1] if isinstance(text, str)]
-    grammar, shown = run.grammar, phrases(run.grammar, heard)
-    linking = [shown] if shown.table else [report.network(run)] if grammar.categories else []
-    return [*linking, words(grammar), report.constructions(run)]
+    built = phrases(run.grammar, heard)
+    linking = built if built.table else report.network(run)
+    shown = [linking, words(run.grammar), report.constructions(run)]
+    return [section for section in shown if section.table or section.figure]
 
 
 def phrases(grammar: Grammar, utterances: Iterable[str] = ()) -> Section:
@@ -95,51 +143,48 @@ def phrases(grammar: Grammar, utterances: Iterable[str] = ()) -> Section:
     Examples come from the constructions' `:example` attributes, and then from `utterances`.
     """
     entries = _entries(grammar)
-    if not (built := [entry for entry in entries if entry.row and entry.slots]):
+    if not (built := [entry for entry in entries if entry.wording and entry.slots]):
         return Section("Phrases", "No construction builds a phrase from other phrases.")
     members: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
-        members[entry.category].append(entry)
+        members[entry.made.category].append(entry)
     fillers = {
-        slot: [name for name in _fitting(grammar, slot) if name in members]
-        for slot in {slot for entry in built for slot in entry.slots}
+        slot: [name for name in _fillers(grammar, slot) if name and name in members]
+        for slot in {slot.category for entry in built for slot in entry.slots}
     }
-    recursive = _recursive(built, fillers)
 
-    def wording(entry: Entry) -> str:
-        def slot(name: str) -> str:
-            return f"[{(fillers[name] or [name])[0]}{' …' * (len(fillers[name]) > 1)}]"
+    def slots(entry: Entry) -> tuple[str, str]:
+        best, details = [], []
+        for place, slot in enumerate(entry.slots):
+            names = fillers[slot.category] or [slot.category or "any"]
+            best.append(f"{_letter(place)}: {names[0]}{' …' * (len(names) > 1)}")
+            details.append(f"{_letter(place)} takes")
+            for name in names[:MAX_NAMED]:
+                some = [other.wording or other.cxn.name for other in members.get(name, [])[:3]]
+                details.append(f"  {name}" + f", as in: {'; '.join(some)}" * bool(some))
+        return ", ".join(best), "\n".join(details)
 
-        parts = [slot(entry.slots[x]) if isinstance(x, int) else x for x in entry.row]
-        return " ".join(filter(None, parts or entry.words))
-
-    def details(entry: Entry) -> str:
-        lines = [f"{entry.cxn.name}, score {entry.cxn.score:g}"]
-        for i, slot in enumerate((entry.slots[x] for x in entry.row if isinstance(x, int)), 1):
-            lines.append(f"Slot {i} takes:")
-            for name in fillers[slot][:MAX_NAMED]:
-                lines.append(f"  {name}, as in: {'; '.join(map(wording, members[name][:3]))}")
-        return "\n".join(lines)
-
-    shown = built[:MAX_PHRASES]
+    shown, recursive = built[:MAX_PHRASES], _recursive(built, fillers)
     examples = _examples(grammar, shown, utterances)
-    places = {name: place for place, name in enumerate(members)}
+    top = category({str(feature[0]): feature[1:] for feature in grammar.settings.top})
+    order = {name: i for i, name in enumerate(dict.fromkeys([*_fillers(grammar, top), *members]))}
     table = [
         [
-            entry.category,
-            (wording(entry), details(entry)),
-            " ".join(map(show, entry.meaning)),
+            entry.made.category,
+            entry.wording,
+            slots(entry),
+            _meaning(grammar, entry),
             examples.get(entry.cxn.name, ""),
             "yes" * (entry.cxn.name in recursive),
             entry.uses or "",
         ]
-        for entry in sorted(shown, key=lambda entry: places[entry.category])
+        for entry in sorted(shown, key=lambda entry: order[entry.made.category])
     ]
     text = f"{len(built):,} constructions have slots, and {len(recursive):,} of them are recursive."
     text += f" The {MAX_PHRASES} most used are listed." * (len(built) > MAX_PHRASES)
-    text += " A slot is shown by a category that fills it, with … if others do too."
-    text += " Click a phrase for all that fills its slots, and an example for its tree."
-    head = ["category", "phrase", "meaning", "example", "recursive", "uses"]
+    text += " A capital letter is a slot, shown with a category that fits it."
+    text += " Click the slots for the others, and an example for its tree."
+    head = ["category", "phrase", "slots", "meaning", "example", "recursive", "uses"]
     return Section("Phrases", text, table=_table(head, table))
 
 
@@ -153,10 +198,10 @@ def _recursive(built: Sequence[Entry], fillers: dict[str, list[str]]) -> set[str
     """The constructions that can occur within one of their own slots."""
     graph: networkx.DiGraph[tuple[str, str]] = networkx.DiGraph()
     for entry in built:
-        graph.add_edge(("category", entry.category), node := ("construction", entry.cxn.name))
-        graph.add_edges_from((node, ("slot", slot)) for slot in entry.slots)
+        graph.add_edge(("category", entry.made.category), node := ("construction", entry.cxn.name))
+        graph.add_edges_from((node, ("slot", slot.category)) for slot in entry.slots)
     for slot, names in fillers.items():
-        graph.add_edges_from((("slot", slot), ("category", name)) for name in names if name)
+        graph.add_edges_from((("slot", slot), ("category", name)) for name in names)
     cycles = [part for part in networkx.strongly_connected_components(graph) if len(part) > 1]
     return {name for part in cycles for kind, name in part if kind == "construction"}
 
@@ -202,10 +247,12 @@ def words(grammar: Grammar) -> Section:
     """Each word with its meaning, concept and category, and the constructions that it is in."""
     own: dict[str, list[Entry]] = defaultdict(list)
     within: dict[str, list[str]] = defaultdict(list)
-    takers: dict[str, list[str]] = defaultdict(list)
+    takers: dict[str, dict[str, None]] = defaultdict(dict)  # by the category that they take
+    fillers = cache(partial(_fillers, grammar))
     for entry in _entries(grammar):
-        for slot in dict.fromkeys(entry.slots):
-            takers[slot].append(entry.cxn.name)
+        for slot in entry.slots:
+            for name in fillers(slot.category):
+                takers[name][entry.cxn.name] = None
         whole = entry.cxn.attributes.get("kind") == "holophrase" or len(entry.words) > 3
         if entry.slots or whole:
             for word in dict.fromkeys(entry.words):
@@ -220,15 +267,16 @@ def words(grammar: Grammar) -> Section:
         entries, holders = own.get(word, []), within.get(word, [])
         atoms = dict.fromkeys(str(x) for entry in entries for x in leaves(entry.meaning))
         concepts = [name for name in atoms if isinstance(entities.get(name), Concept)]
-        categories = [*dict.fromkeys(entry.category for entry in entries if entry.category)]
-        fits = [slot for name in categories for slot in _fitting(grammar, name)]
-        hosts = [*dict.fromkeys(name for slot in fits for name in takers.get(slot, ()))]
+        categories = [*dict.fromkeys(e.made.category for e in entries if e.made.category)]
+        hosts = [*dict.fromkeys(host for name in categories for host in takers.get(name, ()))]
         groups = [
             f"{name} ({_some(group)})" for name, group in induced.items() if {*group} & {*concepts}
         ]
         row = [
             word,
-            "; ".join(" ".join(map(show, entry.meaning)) for entry in entries[:MAX_NAMED]),
+            "; ".join(
+                dict.fromkeys(_meaning(grammar, e) for e in entries[:MAX_NAMED] if e.meaning)
+            ),
             _concept_cell(concepts, entities),
             ", ".join(groups or categories),
             _constructions_cell(entries, holders, hosts),

@@ -81,7 +81,8 @@ def test_a_word_is_looked_up(page):
 def test_a_recursive_grammar_is_shown_as_phrases_with_examples():
     head, *rows = inventory_report.phrases(dsl.loads(LEARNED), ["in utah"]).table
     north, within = (dict(zip(head, row, strict=True)) for row in rows)
-    assert north["phrase"][0] == "north of [name …]" and "place, as in:" in north["phrase"][1]
+    assert (north["phrase"], north["meaning"]) == ("north of X", "(north ?a ?b) where X is ?b")
+    assert north["slots"][0] == "X: name …" and "place, as in: north of X" in north["slots"][1]
     assert (north["example"][0], north["recursive"], north["uses"]) == (
         "north of [north of utah]",
         "yes",
