@@ -26,6 +26,7 @@ from workbench.executors import open_executor
 from workbench.games import GAMES, Call, Playable
 from workbench.outputs import PLAN, SUMMARY, Output
 from workbench.plans import FILES, SPECIFIC, flag
+from workbench.sections import FIGURES, Origin, figure_files
 from workbench.worlds import describe
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
@@ -77,7 +78,7 @@ def conduct(
         try:
             summary = _summarise(asked, [run.summary for run in runs])
             plan, sections = output.plan() or {}, playable.sections(runs)
-            origin = report.Origin(
+            origin = Origin(
                 plans.command(asked, out), plan["version"], dict(plan.get("defaults", {}))
             )
             page = report.page(summary, sections, origin)
@@ -88,8 +89,8 @@ def conduct(
                 f"a run's files in {out} are damaged ({type(error).__name__}: {error});"
                 f" --resume plays again each run that has no {SUMMARY}"
             ) from None
-        (out / report.FIGURES).mkdir(exist_ok=True)
-        for name, content in report.figure_files(sections).items():
+        (out / FIGURES).mkdir(exist_ok=True)
+        for name, content in figure_files(sections).items():
             output.save(name, content)
         output.save("report.html", page)
         output.write(SUMMARY, summary)

@@ -17,9 +17,8 @@ from fcg.compiler.family import Rule
 from fcg.compiler.outline import Slot
 from fcg.logic import Predicate, Term, Text, leaves, show, variables
 from irl.concepts import Category, Concept
-from workbench import report
 from workbench.constituents import Analysis, Constituent, category
-from workbench.report import MAX_LISTED, Run, Section
+from workbench.sections import MAX_LISTED, Section
 
 MAX_PHRASES = 500
 MAX_EXAMPLES, MAX_SECONDS, MAX_TOO_SLOW = 300, 0.5, 3  # of the utterances that are analysed
@@ -125,16 +124,6 @@ def _meaning(grammar: Grammar, entry: Entry) -> str:
 
 def _some(names: Sequence[str], separator: str = ", ") -> str:
     return separator.join([*names[:MAX_NAMED], *["..."] * (len(names) > MAX_NAMED)])
-
-
-def sections(run: Run) -> list[Section]:
-    """All that a game's report shows of the grammar of one run."""
-    said = [run.columns[name] for name in ("question", "utterance") if name in run.columns]
-    heard = [text for column in said for text in column[::-1] if isinstance(text, str)]
-    built = phrases(run.grammar, heard)
-    linking = built if built.table else report.network(run)
-    shown = [linking, words(run.grammar), report.constructions(run)]
-    return [section for section in shown if section.table or section.figure]
 
 
 def phrases(grammar: Grammar, utterances: Iterable[str] = ()) -> Section:

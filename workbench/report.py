@@ -1,19 +1,13 @@
-"""The report of an experiment: one HTML page that needs no other file, and its figures as files."""
+"""The report of an experiment: the figures and tables that all games have."""
 
 from __future__ import annotations
 
-import base64
-import io
-import re
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import jinja2
-import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -27,16 +21,19 @@ import dsl
 from dsl.tables import read_table
 from fcg import Grammar
 from games.experiment import Log
+from workbench import inventory_report
 from workbench.games.measures import counts
+from workbench.sections import MAX_LISTED, Origin, render
+from workbench.sections import Section as Section
+from workbench.sections import image as image
+from workbench.sections import number as number
 
 BANDS = "With several runs, lines are means, and bands reach from the 5th to the 95th percentile."
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 # A series has one colour in every report. The palette is Okabe and Ito's, for colour-blind readers.
 SERIES = ("success", "constructions", "lexical", "item-based", "holophrase", "phrasal")
 HEARD, GUESSED = "#24384f", "#b9c6d6"  # links
-FIGURES = "figures"  # the folder beside the page
 POINTS = 400
-MAX_LISTED = 2_000
 MAX_SLOTS, MAX_WORDS = 300, 120
 
 
@@ -79,52 +76,6 @@ class Plotted(Figure):
         if self.data.columns.get("5th percentile") != self.data.columns.get("95th percentile"):
             others = (Patch(color="gray", alpha=0.2, label="5th to 95th percentile"), *others)
         self.legend(handles=[*handles, *others], loc="outside lower center", ncols=5, frameon=False)
-
-
-@dataclass(frozen=True)
-class Section:
-    """The first row of `table` is its head. A pair in a cell is a line, and its details."""
-
-    title: str
-    text: str = ""
-    figure: Figure | None = None
-    table: Sequence[Sequence[Any]] = ()
-
-    @property
-    def searchable(self) -> bool:
-        """Whether its table lists things, with details, among which one may look for one."""
-        return any(isinstance(cell, tuple) for row in self.table for cell in row)
-
-    @property
-    def stem(self) -> str:
-        """Where its figure is saved, from the report's folder and without an ending."""
-        return f"{FIGURES}/{'-'.join(re.findall(r'[a-z0-9]+', self.title.lower()))}"
-
-    @cached_property
-    def files(self) -> dict[str, bytes]:
-        """Its figure as SVG and PDF, with the numbers as CSV, by ending."""
-        if self.figure is None:
-            return {}
-        files = {"svg": _saved(self.figure, "svg")}
-        self.figure.set_layout_engine("none")  # it is laid out now, and that takes the most time
-        files["pdf"] = _saved(self.figure, "pdf")
-        if isinstance(self.figure, Plotted):
-            files["csv"] = self.figure.data.csv().encode()
-        return files
-
-
-class Origin(NamedTuple):
-    """How a report's results came about."""
-
-    command: str  # that repeats them
-    version: str
-    defaults: Mapping[str, Any]  # the settings that the command leaves out
-
-
-def number(value: Any) -> str:
-    if not isinstance(value, int | float):
-        return str(value)
-    return f"{value:,}" if isinstance(value, int) else f"{value:,.{4 if abs(value) <= 1 else 1}f}"
 
 
 def window(runs: Sequence[Run]) -> int:
@@ -262,35 +213,14 @@ def _seriate(rows: NDArray[Any]) -> list[int]:
     return order
 
 
-def _saved(figure: Figure, ending: str) -> bytes:
-    """The same figure always gives the same bytes, and its text stays text."""
-    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "", "pdf.fonttype": 42}
-    undated = {"Date" if ending == "svg" else "CreationDate": None}
-    with warnings.catch_warnings(), matplotlib.rc_context(settings):
-        # Matplotlib's font lacks some scripts, which the browser draws in its own.
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not")
-        figure.savefig(file := io.BytesIO(), format=ending, metadata=undated)
-    return file.getvalue()
-
-
-def _inline(svg: bytes) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
-
-
-def image(figure: Figure) -> str:
-    return _inline(_saved(figure, "svg"))
-
-
-def figure_files(sections: Sequence[Section]) -> dict[str, bytes]:
-    """The files to which a page of these sections links, by their paths from its folder."""
-    return {f"{s.stem}.{ending}": file for s in sections for ending, file in s.files.items()}
-
-
-def render(title: str, sections: Sequence[Section], origin: Origin | None = None) -> str:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"inline": _inline, "number": number}
-    template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
-    return environment.from_string(template).render(title=title, origin=origin, sections=sections)
+def learned(run: Run) -> list[Section]:
+    """All that a game's report shows of the grammar of one run."""
+    said = [run.columns[name] for name in ("question", "utterance") if name in run.columns]
+    heard = [text for column in said for text in column[::-1] if isinstance(text, str)]
+    built = inventory_report.phrases(run.grammar, heard)
+    linking = built if built.table else network(run)
+    shown = [linking, inventory_report.words(run.grammar), constructions(run)]
+    return [section for section in shown if section.table or section.figure]
 
 
 def page(

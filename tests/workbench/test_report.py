@@ -13,6 +13,7 @@ from click.testing import CliRunner
 import dsl
 from workbench import inventory_report, report
 from workbench.cli import fcg
+from workbench.sections import render
 
 STORED = Path(__file__).with_name("runs-1")
 LEARNED = """
@@ -72,7 +73,7 @@ def test_a_series_keeps_its_colour():
 
 def test_a_word_is_looked_up(page):
     grammar = dsl.load(STORED / "grounded/run-0/grammar.cxn")
-    page.set_content(report.render("A run", [inventory_report.words(grammar)]))
+    page.set_content(render("A run", [inventory_report.words(grammar)]))
     page.get_by_label("Look up in Words").fill("Cylinder")
     (row,) = page.locator("tbody tr:visible").all_inner_texts()
     assert "cylinder, from" in row and "weight" in row and "(def-fcg-cxn cylinder-cxn" in row
@@ -94,5 +95,5 @@ def test_a_recursive_grammar_is_shown_as_phrases_with_examples():
 def test_a_game_s_report_shows_the_phrases_of_its_grammar(tmp_path):
     (tmp_path / "grammar.cxn").write_text(LEARNED)
     (tmp_path / "games.csv").write_text("game,question\n1,in utah\n")
-    sections = inventory_report.sections(report.Run(tmp_path, {}))
-    assert "in [utah]" in report.render("A run", sections)
+    sections = report.learned(report.Run(tmp_path, {}))
+    assert "in [utah]" in render("A run", sections)

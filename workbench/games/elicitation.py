@@ -11,7 +11,7 @@ from fcg import InputError
 from games.elicitation import PRIMITIVES, Elicitation, Setup
 from games.learning import DEFAULT, PAPER
 from games.learning.constructions import KINDS
-from workbench import inventory_report, report
+from workbench import report
 from workbench.games import Call, Playable
 from workbench.games.questions import read_listed
 from workbench.worlds import load_world
@@ -70,7 +70,7 @@ def sections(runs: Sequence[report.Run]) -> list[report.Section]:
     return [
         report.dynamics(runs),
         report.Section("Constructions by type", report.BANDS, by_type),
-        *inventory_report.sections(runs[0]),
+        *report.learned(runs[0]),
     ]
 
 

@@ -11,7 +11,7 @@ from games.clevr import WORLD
 from games.elicitation import PRIMITIVES
 from games.grounded.agent import TAU
 from games.grounded.curriculum import PHASES, Curriculum, without_synonyms
-from workbench import inventory_report, report
+from workbench import report
 from workbench.games import Call, Playable, grounded_figures, reference
 from workbench.games.questions import read_listed
 
@@ -44,7 +44,7 @@ def sections(runs: Sequence[report.Run]) -> list[report.Section]:
         grounded_figures.phases(runs),
         grounded_figures.concepts(runs[0]),
         grounded_figures.clusters(runs[0]),
-        *inventory_report.sections(runs[0]),
+        *report.learned(runs[0]),
     ]
 
 

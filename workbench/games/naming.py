@@ -7,7 +7,7 @@ from functools import partial
 
 from fcg import InputError
 from games.naming import Naming, Parameters
-from workbench import inventory_report, report
+from workbench import report
 from workbench.games import Call, Playable
 
 
@@ -20,7 +20,7 @@ def prepare(call: Call) -> Callable[[int], Naming]:
 
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
     dynamics = report.dynamics(runs, "names per agent, over the population")
-    return [dynamics, *inventory_report.sections(runs[0])]
+    return [dynamics, *report.learned(runs[0])]
 
 
 GAME = Playable(prepare, 3_000, Parameters, (), sections)

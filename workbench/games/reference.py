@@ -18,7 +18,7 @@ from games.grounded.curriculum import SceneReference, Setup
 from games.grounded.reference import ReferenceGame, table_game
 from games.grounded.sensors import NOISE, photographed
 from games.grounded.tables import read_table
-from workbench import inventory_report, report
+from workbench import report
 from workbench.games import Call, Playable, grounded_figures
 
 
@@ -93,7 +93,7 @@ def prepare(call: Call) -> Callable[[int], ReferenceGame]:
 
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
     figures = report.dynamics(runs), grounded_figures.concepts(runs[0])
-    return [*figures, *inventory_report.sections(runs[0])]
+    return [*figures, *report.learned(runs[0])]
 
 
 def defaults(call: Call) -> dict[str, object]:
