@@ -242,12 +242,12 @@ def words(grammar: Grammar) -> Section:
         for slot in entry.slots:
             for name in fillers(slot.category):
                 takers[name][entry.cxn.name] = None
-        whole = entry.cxn.attributes.get("kind") == "holophrase" or len(entry.words) > 3
-        if entry.slots or whole:
+        is_word = not entry.slots and entry.cxn.attributes.get("kind") != "holophrase"
+        if is_word and entry.words:
+            own[" ".join(entry.words)].append(entry)
+        if not is_word or len(entry.words) > 1:
             for word in dict.fromkeys(entry.words):
                 within[word].append(entry.cxn.name)
-        elif entry.words:
-            own[" ".join(entry.words)].append(entry)
     entities = grammar.entities
     induced = {name: e.concepts for name, e in entities.items() if isinstance(e, Category)}
     listed = [*own, *(word for word in within if word not in own)]
@@ -273,7 +273,7 @@ def words(grammar: Grammar) -> Section:
         table.append(row)
     text = f"{len(listed):,} words, each with what it means on its own, if anything."
     text += f" The first {MAX_LISTED:,} are listed." * (len(listed) > MAX_LISTED)
-    table.sort(key=lambda row: (not row[1], row[0]))
+    table.sort(key=lambda row: (not row[1], row[0].casefold()))
     head = ["word", "meaning", "concept", "category", "constructions"]
     return Section("Words", text, table=_table(head, table))
 

@@ -43,7 +43,11 @@ def command(asked: Mapping[str, Any], out: Path) -> str:
         usual = key == "game" or (key, asked[key]) == ("encoding", "utf-8")
         for value in () if usual else asked[key] if key == "settings" else [asked[key]]:
             words += [] if value is None else [flag(key), _from_here(str(value))]
-    return shlex.join([*words, "--out", _from_here(f"{os.path.abspath(out)}-again")])
+    return shlex.join([*words, "--out", again_folder(out)])
+
+
+def again_folder(out: Path) -> str:
+    return _from_here(f"{os.path.abspath(out)}-again")
 
 
 def _from_here(text: str) -> str:
