@@ -7,7 +7,7 @@ noun-phrase  noun-phrase-cxn
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
@@ -98,32 +98,23 @@ class Analysis:
             for predicate in self._value(name, "form")
             if type(predicate) is tuple and predicate
         ]
-        if node.direction is Direction.COMPREHENSION:
+        if forward := node.direction is Direction.COMPREHENSION:
             form += [(None, predicate) for predicate in node.leftover]
-        strings = {p[1]: (p[2], unit) for unit, p in form if p[0] == "string" and len(p) == 3}
-        sequences = [(p, unit) for unit, p in form if p[0] == "sequence" and len(p) == 4]
+        strings = {
+            p[1]: Word(_text(p[2]), unit, False)
+            for unit, p in form
+            if p[0] == "string" and len(p) == 3
+        }
+        sequences = [(unit, p) for unit, p in form if p[0] == "sequence" and len(p) == 4]
         if isinstance(root, CharacterRoot):
-            spans = {(p[2], p[3]): unit for p, unit in sequences}
-            stretches = sorted((a, b) for a, b in spans if type(a) is int and type(b) is int)
-            return [
-                Word(text.strip(), spans[a, b], not text[0].isspace() and before.strip() != "")
-                for a, b in stretches
-                for text, before in [(root.text[a:b], root.text[max(a - 1, 0) : a])]
-                if text.strip()
-            ]
-        if node.direction is Direction.COMPREHENSION:
-            order = sorted(strings, key=lambda token: root.spans.get(token, (inf,)))
-        else:
-            order = self._arranged([predicate for _, predicate in form]) or [*strings]
+            return _morphemes(_stretches(root.text, sequences))
+        if forward:
+            return [strings[x] for x in sorted(strings, key=lambda x: root.spans.get(x, (inf,)))]
+        order = self._arranged([predicate for _, predicate in form])
         if strings:
-            return [Word(_text(strings[t][0]), strings[t][1], False) for t in order if t in strings]
-        words, before = [], " "
-        for i in order or range(len(sequences)):
-            predicate, unit = sequences[i] if type(i) is int else sequences[0]
-            if (text := _text(predicate[1])).strip():
-                words.append(Word(text.strip(), unit, not (before + text[0]).count(" ")))
-            before = text[-1:] or before
-        return words
+            return [strings[token] for token in order or strings if token in strings]
+        places = [i for i in order or range(len(sequences)) if type(i) is int]
+        return _morphemes((sequences[i][0], _text(sequences[i][1][1])) for i in places)
 
     def _arranged(self, form: list[Term]) -> list[Term] | None:
         if self._grammar.index(Direction.COMPREHENSION).vocabulary.scoped:
@@ -188,6 +179,26 @@ class Analysis:
             text = " ".join("-" * self.words[i].joined + self.words[i].text for i in run)
             parts.append((run[0], show(Text(text))))
         return [part for _, part in sorted(parts, key=lambda pair: pair[0])]
+
+
+def _stretches(
+    text: str, sequences: Iterable[tuple[Term | None, Predicate]]
+) -> Iterator[tuple[Term | None, str]]:
+    """The text as its sequences divide it, with the white space between them."""
+    units = {(a, b): unit for unit, (_, _, a, b) in sequences if type(a) is int and type(b) is int}
+    reached = 0
+    for start, end in sorted(units):
+        yield from [(None, text[reached:start]), (units[start, end], text[start:end])]
+        reached = end
+
+
+def _morphemes(stretches: Iterable[tuple[Term | None, str]]) -> list[Word]:
+    words, before = [], " "
+    for unit, text in stretches:
+        if text.strip():
+            words.append(Word(text.strip(), unit, not (before.isspace() or text[0].isspace())))
+        before = text[-1:] or before
+    return words
 
 
 def _text(term: Term) -> str:

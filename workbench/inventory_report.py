@@ -9,8 +9,6 @@ from functools import cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-import networkx
-
 import dsl
 from fcg import Construction, Direction, FcgError, Grammar, InputError
 from fcg.compiler.family import Rule
@@ -185,6 +183,8 @@ def _table(head: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[list[Any]
 
 def _recursive(built: Sequence[Entry], fillers: dict[str, list[str]]) -> set[str]:
     """The constructions that can occur within one of their own slots."""
+    import networkx
+
     graph: networkx.DiGraph[tuple[str, str]] = networkx.DiGraph()
     for entry in built:
         graph.add_edge(("category", entry.made.category), node := ("construction", entry.cxn.name))

@@ -74,7 +74,7 @@ def _saved(figure: Figure, ending: str) -> bytes:
     """The same figure always gives the same bytes, and its text stays text."""
     import matplotlib
 
-    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "", "pdf.fonttype": 42}
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": ""}
     undated = {"Date" if ending == "svg" else "CreationDate": None}
     with warnings.catch_warnings(), matplotlib.rc_context(settings):
         # Matplotlib's font lacks some scripts, which the browser draws in its own.
