@@ -24,5 +24,7 @@ def run(grammar: str, world: str | None, encoding: str) -> int:
 
     from workbench.repl.terminal import Terminal, echo
 
-    Terminal(Session(grammar, world, encoding, echo)).run()
+    session = Session(grammar, world, encoding, echo)
+    session.width = batch.terminal_width
+    Terminal(session).run()
     return 0

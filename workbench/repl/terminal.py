@@ -21,7 +21,6 @@ from prompt_toolkit.lexers import Lexer
 from fcg import Direction
 from fcg.form.spelling import cleaned
 from fcg.logic import Text
-from workbench.batch import terminal_width
 from workbench.repl.commands import COMMANDS, execute, is_incomplete, statements
 from workbench.repl.session import Session
 
@@ -131,7 +130,6 @@ def _enter(event: KeyPressEvent) -> None:
 class Terminal:
     def __init__(self, session: Session) -> None:
         self._session = session
-        session.width = terminal_width
         keys = KeyBindings()
         keys.add("enter", filter=~is_searching)(_enter)
         self._prompt: PromptSession[str] = PromptSession(
