@@ -100,8 +100,9 @@ class Analysis:
         ]
         if forward := node.direction is Direction.COMPREHENSION:
             form += [(None, predicate) for predicate in node.leftover]
+        # A unit that is named after a token stands for it, whichever unit holds its string.
         strings = {
-            p[1]: Word(_text(p[2]), unit, False)
+            p[1]: Word(_text(p[2]), p[1] if unit and p[1] in node.structure.units else unit, False)
             for unit, p in form
             if p[0] == "string" and len(p) == 3
         }

@@ -151,14 +151,15 @@ function drawOverview(withNames) {
   $("named").checked = withNames;
 }
 
-// The two drawings share the height in proportion to their own.
+// The two drawings share the height in proportion to their own. If it is short, the tree comes first.
 function fitOverview() {
   const both = [panes.get("constituents"), panes.get("meaning")], [above] = both;
   above.sheet.classList.remove("stacked");
   above.sheet.classList.toggle("stacked", above.across() < LEGIBLE);
-  const heights = both.map((pane) => pane.sheet.offsetHeight * Math.max(Math.min(pane.across(), 1), LEGIBLE) + 45);
-  const shares = heights.map((height) => Math.min(height, 2 * Math.min(...heights), innerHeight));
-  $("drawings").style.gridTemplateRows = shares.map((share) => `minmax(0, ${share}fr)`).join(" ");
+  const [tree, meaning] = both.map((pane) => pane.sheet.offsetHeight * Math.max(Math.min(pane.across(), 1), LEGIBLE) + BAR);
+  const needed = (above.sheet.offsetHeight * LEGIBLE + BAR) / $("drawings").offsetHeight;
+  const share = Math.min(Math.max(tree / (tree + meaning), needed, 0.3), 0.7);
+  $("drawings").style.gridTemplateRows = `minmax(0, ${share}fr) minmax(0, ${1 - share}fr)`;
   for (const pane of both) pane.resize();
   return Math.min(...both.map((pane) => pane.scale));
 }
@@ -175,6 +176,8 @@ function showOverview() {
     drawn = wanted;
     drawOverview(named ?? true);
     if (named === null && fitOverview() < 0.95) drawOverview(false);
+    fitOverview();
+    panes.get("constituents").port.scrollTop = compared() ? 0 : 1e9; // of a tall tree, the words show
     $("readings").querySelector("[aria-pressed=true]").scrollIntoView({ block: "nearest" });
   }
   fitOverview();
