@@ -21,7 +21,7 @@ from workbench.commands import options
 def lsp(grammar: str | None, encoding: str) -> None:
     """Serve an editor, by the Language Server Protocol on standard input and output."""
     if find_spec("pygls") is None:
-        raise FcgError('the language server needs an extra: pip install "holophrase[lsp]"')
+        raise FcgError('fcg lsp needs pygls: run pip install ".[lsp]" in Holophrase\'s folder')
     from dsl.loader import resolve
     from workbench.lsp.requests import serve
 
