@@ -154,8 +154,8 @@ def _before(left: Sequence[Term], right: Sequence[Term]) -> list[Predicate]:
     return [("precedes", a, b) for a, b in product(left, right) if a != b]
 
 
-def render_scoped(form: Sequence[Term], structure: Structure, scoping: Scoping) -> Rendering:
-    """As `render`, and where the order is free each phrase is kept in one piece."""
+def in_phrases(form: Sequence[Term], structure: Structure, scoping: Scoping) -> list[Term]:
+    """As `unscoped`, and where the order is free each phrase is kept in one piece."""
     plain = unscoped(form, structure, scoping)
     tokens = dict.fromkeys(arrange(plain) or (), (0, 0))
     extents = Extents(structure, Scoping(scoping.hierarchy), tokens)
@@ -164,4 +164,8 @@ def render_scoped(form: Sequence[Term], structure: Structure, scoping: Scoping) 
             order = [token for token in arrange(plain) or () if token in phrase]
             joined = [*plain, *(("meets", *pair) for pair in pairwise(order))]
             plain = joined if arrange(joined) else plain
-    return render(plain)
+    return plain
+
+
+def render_scoped(form: Sequence[Term], structure: Structure, scoping: Scoping) -> Rendering:
+    return render(in_phrases(form, structure, scoping))

@@ -91,14 +91,15 @@ def prepare(call: Call) -> Callable[[int], ReferenceGame]:
 
 
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
-    first = runs[0]
-    return [report.dynamics(runs), grounded_figures.concepts(first), report.constructions(first)]
+    figures = report.dynamics(runs), grounded_figures.concepts(runs[0])
+    return [*figures, *report.learned(runs[0])]
 
 
-GAME = Playable(
-    prepare,
-    5_000,
-    Parameters,
-    ("tutor", "extensions", "scenes", "data", "learner", "start"),
-    sections,
-)
+def defaults(call: Call) -> dict[str, object]:
+    found: dict[str, object] = {"gamma": GAMMA} if call.learner == "paper" else {}
+    simulated = {} if call.parameters.images else {"noise": NOISE}
+    return found if call.data else found | {"tutor": "clevr", **simulated}
+
+
+OPTIONS = ("tutor", "extensions", "scenes", "data", "learner", "start")
+GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections, defaults)
