@@ -81,6 +81,7 @@ def main() -> None:
     parser.add_argument("--extensions", metavar="FILE.py")
     parser.add_argument("--function", default="comprehend", help="what comprehends in Babel")
     parser.add_argument("--seconds", type=float, default=10, help="Babel's time for each input")
+    parser.add_argument("--meanings", type=int, metavar="N", help="formulate only the first N")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     grammar = exported(options.babel, options.extensions)
@@ -94,7 +95,7 @@ def main() -> None:
         rename(t.result, {v: f"thing-{i}" for i, v in enumerate(variables(t.result))})
         for t in heard
         if t.status == "ok"
-    ]
+    ][: options.meanings]
     said = in_babel("formulate", [READ.format(show(Text(show(m)))) for m in meanings])
     results = [
         compared(grammar, Direction.COMPREHENSION, sentences, heard),
