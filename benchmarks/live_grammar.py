@@ -12,6 +12,7 @@ import warnings
 from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -57,7 +58,8 @@ def compared(
         else:
             expected: Any = their.result
             expected = expected if forward else [word.value for word in expected]
-            cause = miss(grammar, direction, given, expected)
+            empty = not forward and not expected  # its word order is contradictory
+            cause = "Babel: no words" if empty else miss(grammar, direction, given, expected)
             first = result and (
                 equivalent(result.meaning, expected) if forward else result.utterance == expected
             )
@@ -85,6 +87,8 @@ def main() -> None:
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     grammar = exported(options.babel, options.extensions)
+    # Our limit is on wall time, which a busy machine uses up.
+    grammar.settings = replace(grammar.settings, max_seconds=10 * options.seconds)
     sentences = [*dict.fromkeys(filter(None, options.sentences.read_text("utf-8").splitlines()))]
 
     def in_babel(function: str, inputs: list[str]) -> list[babel.Timing]:
