@@ -152,6 +152,10 @@ class Plan:
             assert type(element.term) is tuple  # `validate` or `_in_root` has seen to that
             if self._read_order("order", feature, element.term, role):
                 continue
+            # As in Babel, two units may ask for the same piece of form. The first one gets it.
+            taken = [fact.term for fact in self.facts if fact.role not in (None, role)]
+            if role and feature == "form" and element.term in taken:
+                continue
             self.steps.append(Step("fact", len(self.facts), feature, element))
             self.facts.append(FactPattern(feature, element.term, role))
             if role and feature not in role.written:

@@ -57,6 +57,14 @@ def test_a_sequence_is_lengthened_in_one_way():
     assert len(ends("(seq (a))", "-- (cat n)", "(seq (c a ?v))")) == 1
 
 
+def test_two_units_may_ask_for_the_same_order():
+    both = """(def-fcg-cxn pair (<- (?p (HASH meaning ((pair))) -- (HASH form ((meets ?a ?b))))
+      (?a -- (cat a) (HASH form ((meets ?a ?b)))) (?b -- (cat b))))"""
+    grammar, _ = load(word("x", "(cat a)") + word("y", "(cat b)") + both)
+    assert ("pair",) in grammar.comprehend("x y").meaning
+    assert ("pair",) not in grammar.comprehend("y x").meaning
+
+
 def dependencies(settings):
     def takes(name, cat, order, label):
         return f"""(def-fcg-cxn {name} ((?v (dependents (?d))) <- (?d (cat {cat}) -- (cat {cat}))
