@@ -79,9 +79,8 @@ def store(entry: Path, opened: Opened, loader: Loader) -> None:
     rows = []
     for card in grammar.cards:
         cxn = card.cxn
-        extra = [cxn.description, to_json(tuple(cxn.attributes.items()))] * bool(
-            cxn.description or cxn.attributes
-        )
+        more = cxn.description, tuple(cxn.attributes.items()), cxn.definition, cxn.choice
+        extra = [more[0], to_json(more[1]), *more[2:]] if any(more) else []
         names = numbered([variable.name for variable in card.variables])
         shape = shapes.setdefault(card.shape, len(shapes))
         rows.append(
@@ -194,7 +193,7 @@ def _built(
     atoms: list[Term], sources: list[tuple[str, str]], rest: list[Any], card: Card
 ) -> Construction:
     names, at, *extra = rest
-    description, attributes = extra or ("", [])
+    description, attributes, definition, choice = extra or ("", [], "", "")
     return replace(
         card.shape.construction(card.name, card.atoms, [atoms[i] for i in names]),
         score=card.score,
@@ -202,4 +201,6 @@ def _built(
         attributes=dict(cast(Iterable[tuple[str, Term]], from_json(attributes))),
         description=description,
         position=_position(sources, at),
+        definition=definition,
+        choice=choice,
     )

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dsl.constructions import Form, mend_arrow, mend_features, read_construction
+from dsl.descriptions import check_unused
 from dsl.names import Names
 from dsl.notations import Notation
+from dsl.templates import Template
+from dsl.variants import Language
 from fcg import (
     CategorialNetwork,
     Construction,
@@ -39,6 +42,17 @@ class Draft:
     entities: dict[str, Any] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
     warnings: list[GrammarWarning] = field(default_factory=list)
+    descriptions: Mapping[str, Template] = field(default_factory=dict)  # replaced, never changed
+
+    def describe(self, description: Template) -> None:
+        if not self.descriptions:  # until now, `@np` could be the name of a feature
+            check_unused(description.name, self.constructions)
+        self.descriptions = {**self.descriptions, description.name: description}
+
+    def language(self) -> Language:
+        characters = self.settings.get("form") == "characters"
+        types = ESSENTIAL_FEATURE_TYPES | self.settings.get("feature_types", DEFAULT_FEATURE_TYPES)
+        return Language(characters, self.footprints, types, self.descriptions)
 
     def define(self, made: Sequence[Construction], written: bool, warn: bool) -> None:
         """Adds what one definition stands for. It is `written` out, or made by a template."""

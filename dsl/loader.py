@@ -21,15 +21,16 @@ from dsl.constructions import (
     symbols,
     unquote,
 )
+from dsl.descriptions import read_description
 from dsl.draft import Draft, choose
 from dsl.entities import READERS
 from dsl.examples import is_network, read_examples
 from dsl.files import locate, read_text, shipped, split_reference
 from dsl.ofef import read_ofef
-from dsl.phrases import expand_phrase
 from dsl.reader import Document
 from dsl.rows import arguments, is_table, rows_of, settle_form
 from dsl.templates import Allowance, Template, fill
+from dsl.variants import Variant, variants
 from fcg import GrammarError, GrammarWarning, Position
 from fcg.logic import Network, Real, Term, Text, dotted
 
@@ -88,7 +89,8 @@ class Loader:
         self._forms: dict[str, Callable[[Form], object]] = {
             **dict.fromkeys(_GRAMMARS, self._grammar),
             "def-fcg-cxn": self._construction,
-            "def-phrase": self._phrase,
+            "def-phrase": self._construction,
+            "def-description": self._description,
             "def-template": self._template,
             "for-each": self._for_each,
             "def-network": self._network,
@@ -285,22 +287,26 @@ class Loader:
         self._nested = False
 
     def _construction(self, form: Form) -> None:
-        self._define([form], form)
+        if form[0] == "def-fcg-cxn" and self._document.lisp:  # Babel has no choices
+            return self._define([Variant(form)], not self._expanding)
+        own, *continuations = variants(form, self.draft.language(), self._allowance)
+        self._define(own, not self._expanding)
+        for continuation in continuations:  # several phrases may share one
+            self._define(continuation, False)
 
-    def _phrase(self, form: Form) -> None:
-        characters = self.draft.settings.get("form") == "characters"
-        self._define(list(expand_phrase(form, self._allowance, characters)), form)
+    def _description(self, form: Form) -> None:
+        self.draft.describe(read_description(form))
 
-    def _define(self, forms: list[Form], source: Form) -> None:
-        """`forms` are the constructions that one definition stands for."""
-        self._allowance.spend(50 * len(forms))
-        document, form = self._document, forms[0]
+    def _define(self, defined: list[Variant], written: bool) -> None:
+        """`defined` are the constructions that one definition stands for."""
+        self._allowance.spend(50 * len(defined))
+        document, form = self._document, defined[0].form
         draft = self._target(_CURRENT) if document.lisp else self.draft
         if "cxn-inventory" in form[3:-1] and not self._nested:
             draft = self._target(form[form.index("cxn-inventory", 3) + 1])
         read = draft.read_leniently if document.lisp else draft.read
-        made = [cxn for form in forms if (cxn := read(form, self._position))]
-        draft.define(made, not self._expanding, warn=not self._typed)
+        made = [each.tagged(cxn) for each in defined if (cxn := read(each.form, self._position))]
+        draft.define(made, written, warn=not self._typed)
 
     def _expand(self, forms: Iterable[Term]) -> None:
         self._expanding = True

@@ -1,107 +1,211 @@
 """`def-phrase`: a construction written as its words and constituents, in order.
 
-It stands for one `def-fcg-cxn` for each choice of wording. The phrase is a new unit that knows its
-`left` and `right` words; each constituent becomes one of its subunits, and of no other phrase.
+It stands for one `def-fcg-cxn` for each choice. The phrase is a new unit that knows its `left` and
+`right` words; each constituent becomes one of its subunits, and of no other phrase.
 On character form the parts share their edges, and nothing comes between them, not even a space.
+
+A phrase with a gap is two such units, so that each has one span and the chart still applies:
+
+    :features ((cat verb)) :form ("ruft" ... "an")
+
+    "ruft"    (discontinuous (continued-by "an") (cat verb))
+    "an"      (continuation +) (continues "an")
+
+The first has the meaning. Its features are nested, where only a phrase that also takes the second,
+with `(rest-of ?verb)`, looks for them. The link between the two holds their shared variables.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import pairwise, product
-from math import prod
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import NamedTuple
+from zlib import crc32
 
+from dsl.choices import check_count, choose
 from dsl.constructions import OPTIONS, Form, FormError, brief, read_options
 from dsl.templates import Allowance
+from dsl.wordings import GAP, is_constituent, is_plain, is_rest, listed, locks, wordings
+from fcg import FeatureType
 from fcg.construction import HASH
-from fcg.logic import Term, Text, Var
+from fcg.logic import Term, Text, Var, show, variables
+from fcg.settings import DEFAULT_FEATURE_TYPES
 
-_OWN = ("features", "meaning", "form", "context")
+PHRASE_OPTIONS = ("features", "meaning", "form", "context", "constituents")
 _FREE = ("footprints", ("not", "constituent"))
 _TAKEN = ("footprints", ("constituent",))
+_NEVER_NESTED = ("left", "right", "footprints", HASH)
 
 
-def expand_phrase(form: Form, allowance: Allowance, characters: bool = False) -> Iterator[Form]:
+class Phrase(NamedTuple):
+    body: Form  # of a `def-fcg-cxn`
+    choice: str  # what was chosen for it, in words
+    rest: Form | None  # the `def-fcg-cxn` for what comes after its gap
+
+
+def expand_phrase(form: Form, allowance: Allowance, characters: bool = False) -> list[Form]:
+    """The `def-fcg-cxn` forms of a phrase that a program wrote, with the default feature types."""
+    phrases, options = read_phrase(form, allowance, characters, DEFAULT_FEATURE_TYPES)
+    return [*numbered(str(form[1]), [p.body for p in phrases], options), *continuations(phrases)]
+
+
+def numbered(name: str, bodies: list[Form], options: Form) -> list[Form]:
+    names = [name, *(f"{name}-{i}" for i in range(2, len(bodies) + 1))]
+    return [("def-fcg-cxn", *pair, *options) for pair in zip(names, bodies, strict=True)]
+
+
+def continuations(phrases: list[Phrase]) -> list[Form]:
+    return list(dict.fromkeys([phrase.rest for phrase in phrases if phrase.rest]))
+
+
+def read_phrase(
+    form: Form, allowance: Allowance, characters: bool, types: Mapping[str, FeatureType]
+) -> tuple[list[Phrase], Form]:
+    """The phrase for each wording and choice of values, and the options that they share."""
     if len(form) < 2 or type(form[1]) is not str:
         raise FormError("expected (def-phrase NAME :features (...) :meaning (...) :form (...))")
-    name, options = form[1], read_options(form[2:], (*_OWN, *OPTIONS))
-    features, meaning, parts, context = [_listed(key, options.pop(key, ())) for key in _OWN]
-    choices = [_choices(part) for part in parts]
-    allowance.spend(prod(map(len, choices)) * (100 + 20 * len(parts)))
-    rest = [
-        item for pair in {"disable-automatic-footprints": "t", **options}.items() for item in pair
+    name, options = form[1], read_options(form[2:], (*PHRASE_OPTIONS, *OPTIONS))
+    features, meaning, parts, context, constituents = [
+        listed(key, options.pop(key, ())) for key in PHRASE_OPTIONS
     ]
-    for i, wording in enumerate(product(*choices), 1):
-        body = _body(Var(f"{name}-unit"), features, meaning, wording, context, characters)
-        yield ("def-fcg-cxn", name if i == 1 else f"{name}-{i}", body, *rest)
+    for unit in context:
+        if type(unit) is not tuple or not unit:
+            message = f"expected a unit such as (?name FEATURE...), found {brief(unit)}"
+            raise FormError(message, context)
+    options = {"disable-automatic-footprints": "t", **options}
+    # Lists of words are as long in the source as in the grammar, so the allowance bounds those.
+    spare = is_plain(parts) * allowance.left // 120
+    rows = wordings(parts, constituents, lambda count: check_count(name, count, spare))
+    # Each wording as a list of units, so that values can be chosen as in any construction.
+    unit, sketches = Var(f"{name}-unit"), []
+    for row in rows:
+        head = (unit, *features, *row.features), (unit, ("meaning", meaning + row.meaning))
+        sketches.append(((*head, *context, *row.parts), str(row) if len(rows) > 1 else ""))
+
+    phrases = []
+    for sketch, choice in choose(name, sketches, types):
+        match sketch:
+            case ((_, *own), (_, (_, tuple() as meant)), *units):
+                allowance.spend(100 + 20 * len(units))
+                given, others = tuple(own), tuple(units[: len(context)])
+                blocks, rest = _blocks(tuple(units[len(context) :]), characters), None
+                if len(blocks) == 2:
+                    before = given, meant, blocks[0], others
+                    link, rest = _rest(name, blocks[1], before, options, characters)
+                    given = _hidden(given, link)
+                if blocks:
+                    body = _body(unit, given, meant, blocks[0], others, characters)
+                    body = _as_declared(body, constituents) if constituents else body
+                    phrases.append(Phrase(body, choice, rest))
+    if not phrases:
+        raise FormError("a phrase needs at least one word or constituent in its :form")
+    return phrases, _flat(options)
 
 
-def _listed(key: str, value: Term) -> Form:
-    if type(value) is not tuple:
-        raise FormError(f":{key} must be a list, not {brief(value)}")
-    return value
+def _as_declared(body: Form, constituents: Form) -> Form:
+    """With its locks in one order whatever the wording, the engine compiles them once."""
+    places = {unit[0]: i for i, unit in enumerate(constituents) if is_constituent(unit)}
+
+    def ordered(units: Form) -> list[Term]:
+        return sorted(units, key=lambda u: places.get(u[0] if type(u) is tuple else u, len(places)))
+
+    arrow = body.index("<-")
+    return body[0], *ordered(body[1:arrow]), "<-", *ordered(body[arrow + 1 :])
 
 
-def _choices(part: Term) -> tuple[Term, ...]:
-    alternatives = part[1:] if type(part) is tuple and part[:1] == ("one-of",) else (part,)
-    for item in alternatives or (part,):
-        if type(item) is not Text and not (type(item) is tuple and item and type(item[0]) is Var):
-            message = f'expected "words", (?unit FEATURE...) or (one-of ...), found {brief(item)}'
-            raise FormError(message, part)
-    return alternatives
+def _flat(options: dict[str, Term]) -> Form:
+    return tuple([item for pair in options.items() for item in pair])
 
 
-def _locks(unit: Form) -> tuple[Form, Form]:
-    """Features serve in both locks unless `--` says otherwise."""
-    if "--" in unit:
-        return unit[1 : unit.index("--")], unit[unit.index("--") + 1 :]
-    return unit[1:], unit[1:]
+def _blocks(parts: Form, characters: bool) -> list[Form]:
+    """The stretches between gaps that are not empty, each part as a word or as a unit's locks."""
+    split = {part[1] for part in parts if is_rest(part)}
+    blocks: list[list[Term]] = [[]]
+    for part in parts:
+        if part == GAP:
+            blocks.append([])
+        elif type(part) is Text:
+            blocks[-1] += [part] if (part.value if characters else part.value.split()) else []
+        elif is_rest(part):
+            name = Var(f"rest-of-{show(part[1])[1:]}")
+            blocks[-1].append((name, ("continuation", "+"), ("continues", _link(part[1]))))
+        elif is_constituent(part) and part[0] in split:
+            one, other = (_hidden(lock, (_link(part[0]),)) for lock in locks(part))
+            blocks[-1].append((part[0], *one, "--", *other))
+        else:
+            blocks[-1].append(part)
+    found = [tuple(block) for block in blocks if block]
+    if len(found) > 2:
+        raise FormError(f"a phrase can have one gap, {GAP}, and no more")
+    return found
+
+
+def _link(constituent: Term) -> Var:
+    return Var(f"{show(constituent)[1:]}-continuation")
+
+
+def _hidden(features: Form, link: Form) -> Form:
+    outer = [f for f in features if type(f) is not tuple or not f or f[0] in _NEVER_NESTED]
+    inner = [feature for feature in features if feature not in outer]
+    return ("discontinuous", ("continued-by", *link), *inner), *outer
+
+
+def _rest(
+    name: str, block: Form, others: Form, options: dict[str, Term], characters: bool
+) -> tuple[Form, Form | None]:
+    """The link to what comes after a gap, and the construction for that, if it needs one.
+
+    Words alone are known by their text, so that all the verbs with one particle share it.
+    """
+    match block:
+        case ((_, ("continuation", "+"), ("continues", Var() as passed_on)),):
+            return (passed_on,), None
+    kept = {k: v for k, v in options.items() if k not in ("score", "attributes", "description")}
+    words = [part.value for part in block if type(part) is Text]
+    if len(words) == len(block):
+        text = ("" if characters else " ").join(words)
+        sets = f" in {show(kept['cxn-set'])}" if "cxn-set" in kept else ""
+        name, link = GAP + "-".join(text.lower().split()), (Text(text + sets),)
+        return link, _continuation(name, link, block, kept, characters)
+    shared = [variable for variable in variables(block) if variable in variables(others)]
+    key = Text(f"{name} {crc32(repr((block, shared, kept)).encode('utf-8', 'replace')):08x}")
+    bundle: Form = ("key", key), *[(f"shared-{i}", x) for i, x in enumerate(shared, 1)]
+    return bundle, _continuation(name + GAP, bundle, block, kept, characters)
+
+
+def _continuation(
+    name: str, link: Form, block: Form, options: dict[str, Term], characters: bool
+) -> Form:
+    """Its score is 0, so that the phrase counts once in the weight of an analysis."""
+    features = ("continuation", "+"), ("continues", *link)
+    body = _body(Var("continuation"), features, (), block, (), characters)
+    return "def-fcg-cxn", name, body, *_flat(options), "score", 0
 
 
 def _body(
-    phrase: Var, features: Form, meaning: Form, wording: Form, context: Form, characters: bool
-) -> Term:
+    phrase: Var, features: Form, meaning: Form, parts: Form, context: Form, characters: bool
+) -> Form:
     edges: list[tuple[Var, Var]] = []
     strings: list[Term] = []
     constituents: list[Form] = []
-    for part in wording:
+    for part in parts:
         start = edges[-1][1] if edges and characters else None
         if type(part) is Text and characters:
-            if part.value:
-                edges.append((start or Var("start"), Var(f"edge-{len(edges) + 1}")))
-                strings.append(("sequence", part, *edges[-1]))
-            continue
-        if type(part) is Text:
+            edges.append((start or Var("start"), Var(f"edge-{len(edges) + 1}")))
+            strings.append(("sequence", part, *edges[-1]))
+        elif type(part) is Text:
             for word in part.value.split():
                 token = Var(f"word-{len(strings) + 1}")
                 strings.append(("string", token, Text(word)))
                 edges.append((token, token))
-            continue
-        assert type(part) is tuple and type(part[0]) is Var
-        name, (formulation, comprehension) = part[0], _locks(part)
-        left, right = start or Var(f"{name.name}-left"), Var(f"{name.name}-right")
-        edges.append((left, right))
-        constituents.append(
-            (
-                name,
-                *formulation,
-                _FREE,
-                "--",
-                *comprehension,
-                _FREE,
-                ("left", left),
-                ("right", right),
-            )
-        )
-    if not edges:
-        raise FormError("a phrase needs at least one word or constituent in its :form")
-    others = []
-    for unit in context:
-        if type(unit) is not tuple or not unit:
-            raise FormError(
-                f"expected a unit such as (?name FEATURE...), found {brief(unit)}", context
-            )
-        others.append((unit[0], *_locks(unit)[0], "--", *_locks(unit)[1]))
+        else:
+            assert type(part) is tuple and type(part[0]) is Var
+            name, (formulation, comprehension) = part[0], locks(part)
+            left, right = start or Var(f"{name.name}-left"), Var(f"{name.name}-right")
+            edges.append((left, right))
+            located = (*comprehension, _FREE, ("left", left), ("right", right))
+            constituents.append((name, *formulation, _FREE, "--", *located))
+    others = [(u[0], *locks(u)[0], "--", *locks(u)[1]) for u in context if type(u) is tuple]
 
     meets = [] if characters else [("meets", a[1], b[0]) for a, b in pairwise(edges)]
     form = (*strings, *meets)

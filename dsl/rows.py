@@ -99,11 +99,18 @@ def _settle(form: Term, words: bool = False) -> Term:
     if type(form) is not tuple or not form:
         return form
     head = form[0]
+    if type(head) is str and head.startswith("@"):  # a description will give its cells their places
+        return form
     if head == "def-phrase":
         return tuple(
             [_settle(item, key == "form") for key, item in zip(("", *form), form, strict=False)]
         )
     if words and (type(head) in (str, Cell, Text, tuple)):  # not a constituent, (?name FEATURE...)
-        return tuple([_settle(item, True) for item in form])
+        keys = ("", *form)  # a part may have options, such as its own :meaning
+        return tuple([_settle(x, _is_wording(key)) for key, x in zip(keys, form, strict=False)])
     texts = range(len(form))[_TEXT[head]] if type(head) is str and head in _TEXT else ()
     return tuple([_settle(item, i in texts and type(item) is Cell) for i, item in enumerate(form)])
+
+
+def _is_wording(key: Term) -> bool:
+    return type(key) is not str or key not in ("features", "meaning", "first", "last")

@@ -68,3 +68,15 @@ class Construction:
     attributes: Mapping[str, Term] = field(default_factory=dict, hash=False)
     description: str = ""
     position: Position | None = field(default=None, compare=False, repr=False)
+    # If it is one of several that a definition stands for: that one's name, and what was chosen.
+    definition: str = field(default="", compare=False, repr=False)
+    choice: str = field(default="", compare=False, repr=False)
+
+    @property
+    def written_name(self) -> str:
+        return self.definition or self.name
+
+    @property
+    def label(self) -> str:
+        """What to call it in a message, as in `article-cxn ("den", case acc)`."""
+        return f"{self.written_name} ({self.choice})" if self.choice else self.written_name

@@ -196,6 +196,7 @@ def _added(plan: Plan, before: Sequence[Term], after: Sequence[Term]) -> Iterato
     for term in after:
         if term not in before:
             if type(term) is not tuple or not term or type(term[0]) is not str:
-                message = f"{show(plan.cxn.name)} adds {show(term)} to root, but it is no predicate"
+                name = show(plan.cxn.written_name)
+                message = f"{name} adds {show(term)} to root, but it is no predicate"
                 raise GrammarError(message, plan.cxn.position)
             yield term

@@ -257,7 +257,7 @@ def validate(cxn: Construction, types: FeatureTypes) -> None:
             for entry, hashed in read_features(filterfalse(_atomic, features), types):
                 _validate(entry, hashed, lock)
     except GrammarError as error:
-        raise GrammarError(f"in {show(cxn.name)}: {error.message}", cxn.position) from None
+        raise GrammarError(f"in {show(cxn.written_name)}: {error.message}", cxn.position) from None
 
 
 def validate_top(settings: Settings) -> None:

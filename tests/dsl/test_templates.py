@@ -47,7 +47,7 @@ def test_a_phrase_has_a_construction_for_each_wording():
         ("(def-template t (a) (t $a)) (t x)", "more than 40 deep"),
         ("(def-template t (a) (t ${a}${a})) (t x)", "characters"),
         ("(def-template t (a) (t ($a $a $a $a))) (t x)", "far more than"),
-        ("(def-phrase p :form (" + '(one-of "a" "b")' * 40 + "))", "far more than"),
+        ("(def-phrase p :form (" + '(one-of "a" "b")' * 40 + "))", "the limit is 5,000"),
         ("(def-phrase p :form (dog))", 'expected "words"'),
         ("(def-template link (a))", "part of the language"),
     ],
