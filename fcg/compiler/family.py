@@ -83,6 +83,8 @@ class Trigger:
         family = self.family
         start = None if self.role is None else family.plan.roles[self.role]
         pools = [trigger.key for trigger in family.triggers]
+        if start and not all(key in memory.pools for key in pools):
+            return ()  # some role has no candidate yet, so the finder need not be written
         with compiling:
             self.find = finder(family, family.plan, start, pools, family.carried)
         return self.find(memory, unit)
