@@ -18,13 +18,15 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import fcg
+from dsl.examples import read_examples, show_example
 from dsl.files import read_text, save
 from dsl.loader import Loader
+from dsl.reader import read
 from dsl.writer import dumps
-from fcg import Construction, Example, FcgError, FeatureType, Grammar, GrammarWarning, Position
+from fcg import Construction, FcgError, FeatureType, Grammar, GrammarWarning, Position
 from fcg.compiler.shape import Card, Shape
 from fcg.convert import from_json, to_json
-from fcg.logic import Network, Real, Term, Text
+from fcg.logic import Real, Term, Text
 
 MIN_SIZE = 1_000  # constructions and links; a smaller grammar is read quickly enough
 MAX_ENTRIES = 30
@@ -105,10 +107,7 @@ def store(entry: Path, opened: Opened, loader: Loader) -> None:
             "constructions": rows,
             "categories": [*grammar.categories],
             "links": links,
-            "examples": [
-                [e.kind, e.utterance, e.meaning and to_json(e.meaning), place(e.position)]
-                for e in grammar.examples
-            ],
+            "examples": [[show_example(e), place(e.position)] for e in grammar.examples],
             "warnings": [[warning.message, place(warning.position)] for warning in opened.warnings],
             "heads": opened.heads,
         },
@@ -166,15 +165,9 @@ def restore(entry: Path, encoding: str) -> Opened | None:
     grammar.categories.add(*data["categories"])
     for link in data["links"]:
         grammar.categories.link(*link)
-    grammar.examples = [
-        Example(
-            kind,
-            text,
-            None if meaning is None else Network(cast(Network, from_json(meaning))),
-            _position(sources, at),
-        )
-        for kind, text, meaning, at in data["examples"]
-    ]
+    clauses = read("\n".join([text for text, _ in data["examples"]]))
+    for clause, (_, at) in zip(clauses, data["examples"], strict=True):
+        grammar.examples += read_examples(clause, _position(sources, at))
     warnings = [GrammarWarning(message, _position(sources, at)) for message, at in data["warnings"]]
     return Opened(grammar, [*map(os.path.realpath, files)], warnings, data["heads"])
 

@@ -24,7 +24,7 @@ from dsl.constructions import (
 from dsl.descriptions import read_description
 from dsl.draft import Draft, choose
 from dsl.entities import READERS
-from dsl.examples import is_network, read_examples
+from dsl.examples import is_network, read_examples, read_test_table
 from dsl.files import locate, read_text, shipped, split_reference
 from dsl.ofef import read_ofef
 from dsl.reader import Document
@@ -315,11 +315,10 @@ class Loader:
     def _for_each(self, form: Form) -> None:
         if len(form) < 4 or not is_table(table := form[2]):
             return self._expand(fill([form], {}, self._allowance))
-        path, names = self._beside(table[1]), form[1] if type(form[1]) is tuple else form[1:2]
-        text = read_text(path, self._encoding)
-        if str(path) not in self.texts:
-            self._allowance.earn(len(text) + 100 * text.count("\n"))
-        self.texts[str(path)], self.files[os.path.realpath(path)] = text, True
+        (path, text), names = (
+            self._table(table[1]),
+            form[1] if type(form[1]) is tuple else form[1:2],
+        )
         outer, in_table, self._in_table = self._position, self._in_table, True
         try:
             for position, cells in rows_of(path, text, self._encoding, names):
@@ -327,6 +326,13 @@ class Loader:
                 self._expand(fill(form[3:], arguments(table) | cells, self._allowance))
         finally:
             self._position, self._in_table = outer, in_table
+
+    def _table(self, file: Text) -> tuple[Path, str]:
+        text = read_text(path := self._beside(file), self._encoding)
+        if str(path) not in self.texts:
+            self._allowance.earn(len(text) + 100 * text.count("\n"))
+        self.texts[str(path)], self.files[os.path.realpath(path)] = text, True
+        return path, text
 
     def _template(self, form: Form) -> None:
         template = Template.read(form)
@@ -343,7 +349,10 @@ class Loader:
 
     def _tests(self, form: Form) -> None:
         for clause in form[1:]:
-            self.draft.examples += read_examples(clause, self._place(clause))
+            if is_table(clause):
+                self.draft.examples += read_test_table(*self._table(clause[1]), self._encoding)
+            else:
+                self.draft.examples += read_examples(clause, self._place(clause))
 
     def _entity(self, form: Form) -> None:
         name, entity = READERS[str(form[0])](form)

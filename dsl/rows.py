@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeGuard, cast
 
@@ -25,7 +26,10 @@ _WRITTEN_AS_TERM = re.compile(r'\(.*\)|".*"|\?[\w-]+|nil', re.S | re.I)
 # The place of the text in these predicates, calls and tests. A test may have several.
 _TEXT = {
     **dict.fromkeys(("sequence", "regex", "include", "means", "says"), slice(1, 2)),
-    **dict.fromkeys(("accepts", "rejects", "round-trip"), slice(1, None)),
+    **dict.fromkeys(("means-first", "means-only", "never-means"), slice(1, 2)),
+    **dict.fromkeys(("says-first", "says-only", "never-says"), slice(1, -1)),
+    **dict.fromkeys(("accepts", "rejects", "round-trip", "paraphrases"), slice(1, None)),
+    "readings": slice(2, None),
     "string": slice(2, 3),
 }
 
@@ -70,7 +74,7 @@ def arguments(table: tuple[Term, ...]) -> dict[Term, Term]:
 
 
 def rows_of(
-    path: Path, text: str, encoding: str, names: Sequence[Term]
+    path: Path, text: str, encoding: str, names: Sequence[Term], optional: Sequence[str] = ()
 ) -> Iterator[tuple[Position, dict[Term, Term]]]:
     """The place of each row in `text`, which is the file's, and its cells in the named columns."""
     try:
@@ -78,6 +82,9 @@ def rows_of(
         places = {name: table.place(name if type(name) is str else show(name)) for name in names}
     except InputError as error:
         raise GrammarError(error.message) from None
+    for name in optional:
+        with suppress(InputError):
+            places[name] = table.place(name)
     text = text.removeprefix("\ufeff")
     starts = [0, *(end.end() for end in re.finditer("\n", text))]
     for line, cells in table.rows:

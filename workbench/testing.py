@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from fcg import Direction, Example, FcgError, Grammar, Result, Solutions
 from fcg.form import sameness
@@ -11,73 +12,160 @@ from fcg.logic import Network, Predicate, Term, Text, Var, equivalent, show, var
 from workbench import failures
 
 MAX_SOLUTIONS = 2_000
+MAX_SHOWN = 3
+
+
+class _Expected(NamedTuple):
+    """An utterance or a meaning that a test names, and how to know it among the results."""
+
+    shown: str
+    fits: Callable[[Result], bool]
 
 
 class TestRun:
+    """With `first`, `means` and `says` are taken as `means-first` and `says-first`."""
+
     __test__ = False
 
-    def __init__(self, grammar: Grammar) -> None:
+    def __init__(self, grammar: Grammar, first: bool = False) -> None:
         self._grammar = grammar
+        self._first = first
         self._used: set[str] = set()
+        self._late: list[str] = []  # the first results that came before a declared one
         self.failed = 0
 
     def report(self) -> Iterator[str]:
         """A line for each failure, then the count and the constructions that no test used."""
-        grammar = self._grammar
+        grammar, doubts = self._grammar, []
         for example in grammar.examples:
-            try:
-                fault = self._run(example)
-            except FcgError as error:
-                fault = error.message
-            if fault:
+            self._late.clear()
+            where = f"{example.position}: " if example.position else ""
+            test = f"{where}{example.kind} {show(Text(example.utterance))}"
+            if fault := self.fault(example):
                 self.failed += 1
-                where = f"{example.position}: " if example.position else ""
-                yield f"{where}{example.kind} {show(Text(example.utterance))}: {fault}"
+                yield f"{test}: {fault}"
+            elif self._late and example.kind in ("means", "says"):
+                doubts.append(f"{test}: {self._late[0]}")
         yield f"{len(grammar.examples) - self.failed} passed, {self.failed} failed"
-        if unused := [show(cxn.name) for cxn in grammar if cxn.name not in self._used]:
-            yield f"{len(unused)} of {len(grammar)} constructions unused: {' '.join(unused)}"
+        if doubts:
+            yield f"{len(doubts)} passed on a later result, and would fail with --first: {doubts[0]}"
+        names = dict.fromkeys([cxn.written_name for cxn in grammar])
+        if unused := [show(name) for name in names if name not in self._used]:
+            yield f"{len(unused)} of {len(names)} constructions unused: {' '.join(unused)}"
+
+    def fault(self, example: Example) -> str | None:
+        """Why a test fails, if it does."""
+        try:
+            return self._run(example)
+        except FcgError as error:
+            return error.message
 
     def _run(self, example: Example) -> str | None:
-        grammar, kind, meaning = self._grammar, example.kind, example.meaning or Network()
-        if kind == "says":
-            return self._says(meaning, example.utterance)
-        readings = grammar.comprehend_all(example.utterance, repairs=False)
-        if kind == "means":
-            return self._among(
-                readings, lambda r: same_meaning(r.meaning or (), meaning), "it means"
-            )
-        result = next(readings, None) or readings.summary
+        kind, texts = example.kind, (example.utterance, *example.other_utterances)
+        meanings = (example.meaning or Network(), *example.other_meanings)
+        how = kind.replace("means", "").replace("says", "").strip("-") or "first" * self._first
+        if "says" in kind:
+            return self._says(meanings[0], texts, how)
+        readings = self._grammar.comprehend_all(example.utterance, repairs=False)
+        if "means" in kind:
+            return self._judge("comprehension", readings, [*map(_meaning, meanings)], how)
         if kind == "rejects":
-            if result.limit:  # a search that was cut off has shown nothing
-                return failures.reason(result, grammar)
-            return f"it is understood as {result.meaning}" if result else None
-        if result.meaning is None:
-            return failures.reason(result, grammar)
-        self._used.update(result.applied)
-        return self._says(result.meaning, example.utterance) if kind == "round-trip" else None
+            return self._judge("comprehension", readings, [_Expected("", bool)], "never")
+        if kind == "readings":
+            return self._count(readings, example.readings or 0)
+        if (result := next(readings, None)) is None:
+            return self._none("comprehension", readings)
+        self._use(result)
+        if kind == "accepts":
+            return None
+        fault = self._says(result.meaning or Network(), texts, "only" * (kind == "paraphrases"))
+        if fault and kind == "paraphrases":  # they need only be those of one of its readings
+            for other in islice(readings, MAX_SOLUTIONS):
+                if not self._says(other.meaning or Network(), texts, "only"):
+                    return None
+        return fault and f"it is understood as {_shown(result)}, but {fault}"
 
-    def _says(self, meaning: Network, utterance: str) -> str | None:
-        grammar = self._grammar
-        lexicon = grammar.index(Direction.COMPREHENSION).vocabulary.lexicon
-        wanted = sameness(utterance, lexicon)
-        return self._among(
-            grammar.formulate_all(meaning),
-            lambda result: not wanted.isdisjoint(sameness(result.text or "", lexicon)),
-            "it says",
-        )
+    def _says(self, meaning: Network, utterances: Sequence[str], how: str) -> str | None:
+        lexicon = self._grammar.index(Direction.COMPREHENSION).vocabulary.lexicon
 
-    def _among(self, solutions: Solutions, fits: Callable[[Result], bool], verb: str) -> str | None:
-        others = []
-        for result in islice(solutions, MAX_SOLUTIONS):
-            if fits(result):
-                self._used.update(result.applied)
-                return None
-            others.append(
-                show((result.meaning or ()) if result.text is None else Text(result.text))
+        def expected(utterance: str) -> _Expected:
+            wanted = sameness(utterance, lexicon)
+            return _Expected(
+                show(Text(utterance)),
+                lambda result: not wanted.isdisjoint(sameness(result.text or "", lexicon)),
             )
-        if not others or solutions.summary.limit:
-            return failures.reason(solutions.summary, self._grammar)
-        return f"{verb} {others[0]}" + f", or {len(others) - 1} other things" * (len(others) > 1)
+
+        solutions = self._grammar.formulate_all(meaning)
+        return self._judge("formulation", solutions, [*map(expected, utterances)], how)
+
+    def _judge(
+        self, direction: str, solutions: Solutions, expected: list[_Expected], how: str
+    ) -> str | None:
+        """`how` is "first", "only" or "never", or is empty if any result may be the expected one."""
+        missing, others = list(expected), list[Result]()
+        for result in islice(solutions, MAX_SOLUTIONS):
+            if not any(one.fits(result) for one in expected):
+                others.append(result)
+                if how == "first":
+                    return f"{direction} gives {_shown(result)} first"
+                if how == "only" and len(others) > MAX_SHOWN:
+                    break
+                continue
+            if how == "never":
+                return f"{direction} gives {_shown(result)}"
+            self._use(result)
+            missing = [one for one in missing if not one.fits(result)]
+            if how != "only":
+                self._late += [f"{direction} gives {_shown(r)} first" for r in others[:1]]
+                return None
+        if how == "only" and others:
+            return f"{direction} {'also ' * (missing != expected)}gives {_listed(others)}"
+        if cut := self._cut_off(direction, solutions, len(others)):
+            return cut
+        if how == "never" or not missing:
+            return None
+        if others:
+            return f"{direction} gives only {_listed(others)}"
+        if missing == expected:
+            return self._none(direction, solutions)
+        return f"{direction} does not give {', '.join([one.shown for one in missing])}"
+
+    def _count(self, readings: Solutions, wanted: int) -> str | None:
+        found = list(islice(readings, min(wanted + MAX_SHOWN + 1, MAX_SOLUTIONS)))
+        if len(found) <= wanted and (cut := self._cut_off("comprehension", readings, len(found))):
+            return cut
+        if len(found) != wanted and not found:
+            return self._none("comprehension", readings)
+        for result in found:
+            self._use(result)
+        count = f"{'at least ' * (len(found) > wanted + MAX_SHOWN)}{len(found)}"
+        fault = f"comprehension gives {count}, not {wanted}: {_listed(found)}"
+        return None if len(found) == wanted else fault
+
+    def _cut_off(self, direction: str, solutions: Solutions, seen: int) -> str | None:
+        """A search that was cut off has not shown that there is nothing more."""
+        if solutions.summary.limit:
+            return self._none(direction, solutions)
+        full = f"{direction} gives {MAX_SOLUTIONS:,} results or more, which is too many to tell"
+        return full if seen >= MAX_SOLUTIONS else None
+
+    def _none(self, direction: str, solutions: Solutions) -> str:
+        return f"{direction} fails: {failures.reason(solutions.summary, self._grammar)}"
+
+    def _use(self, result: Result) -> None:
+        self._used.update([cxn.written_name for cxn in result.node.applied] if result.node else ())
+
+
+def _meaning(declared: Network) -> _Expected:
+    return _Expected(show(declared), lambda result: same_meaning(result.meaning or (), declared))
+
+
+def _shown(result: Result) -> str:
+    return show((result.meaning or ()) if result.text is None else Text(result.text))
+
+
+def _listed(results: Sequence[Result]) -> str:
+    return ", ".join(map(_shown, results[:MAX_SHOWN])) + " and more" * (len(results) > MAX_SHOWN)
 
 
 def same_meaning(found: Sequence[Predicate], declared: Sequence[Predicate]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,17 +16,29 @@ from workbench.commands import options
 
 @click.command()
 @click.argument("grammar")
+@click.argument("tables", nargs=-1, type=Path, metavar="[TABLE]...")
+@click.option("--first", is_flag=True, help="Let `means` and `says` pass on the first result only.")
 @options.limits
 @options.encoding
-def test(grammar: str, encoding: str, **limits: Any) -> None:
-    """Run the sentences that a grammar declares, and list the constructions that none used."""
+def test(grammar: str, tables: tuple[Path, ...], first: bool, encoding: str, **limits: Any) -> None:
+    """Run the sentences that a grammar declares, or those in CSV or TSV tables.
+
+    It also lists the constructions that none of them used.
+    """
+    from dsl.examples import read_test_table
+    from dsl.files import read_text
     from workbench.testing import TestRun
 
     loaded = dsl.load(grammar, encoding)
+    if tables:
+        found = [read_test_table(path, read_text(path, encoding), encoding) for path in tables]
+        loaded.examples = [example for examples in found for example in examples]
+        if not loaded.examples:
+            raise GrammarError(f"{tables[0]} has no rows under its header")
     if not loaded.examples:
         raise GrammarError(f'{grammar} declares no tests: add (def-tests (accepts "a sentence"))')
     loaded.settings = replace(loaded.settings, **{k: v for k, v in limits.items() if v is not None})
-    run = TestRun(loaded)
+    run = TestRun(loaded, first)
     for line in run.report():
         click.echo(line)
     sys.exit(1 if run.failed else 0)
