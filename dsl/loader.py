@@ -315,10 +315,8 @@ class Loader:
     def _for_each(self, form: Form) -> None:
         if len(form) < 4 or not is_table(table := form[2]):
             return self._expand(fill([form], {}, self._allowance))
-        (path, text), names = (
-            self._table(table[1]),
-            form[1] if type(form[1]) is tuple else form[1:2],
-        )
+        path, text = self._table(table[1])
+        names = form[1] if type(form[1]) is tuple else form[1:2]
         outer, in_table, self._in_table = self._position, self._in_table, True
         try:
             for position, cells in rows_of(path, text, self._encoding, names):

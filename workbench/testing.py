@@ -48,7 +48,8 @@ class TestRun:
                 doubts.append(f"{test}: {self._late[0]}")
         yield f"{len(grammar.examples) - self.failed} passed, {self.failed} failed"
         if doubts:
-            yield f"{len(doubts)} passed on a later result, and would fail with --first: {doubts[0]}"
+            late = f"{len(doubts)} passed on a later result, and would fail with --first"
+            yield f"{late}{', such as' if doubts[1:] else ':'} {doubts[0]}"
         names = dict.fromkeys([cxn.written_name for cxn in grammar])
         if unused := [show(name) for name in names if name not in self._used]:
             yield f"{len(unused)} of {len(names)} constructions unused: {' '.join(unused)}"
@@ -101,7 +102,7 @@ class TestRun:
     def _judge(
         self, direction: str, solutions: Solutions, expected: list[_Expected], how: str
     ) -> str | None:
-        """`how` is "first", "only" or "never", or is empty if any result may be the expected one."""
+        """`how` is "first", "only" or "never", or is empty if any result may be the right one."""
         missing, others = list(expected), list[Result]()
         for result in islice(solutions, MAX_SOLUTIONS):
             if not any(one.fits(result) for one in expected):
