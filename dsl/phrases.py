@@ -40,18 +40,21 @@ _NEVER_NESTED = ("left", "right", "footprints", HASH)
 class Phrase(NamedTuple):
     body: Form  # of a `def-fcg-cxn`
     choice: str  # what was chosen for it, in words
+    options: Form
     rest: Form | None  # the `def-fcg-cxn` for what comes after its gap
 
 
 def expand_phrase(form: Form, allowance: Allowance, characters: bool = False) -> list[Form]:
     """The `def-fcg-cxn` forms of a phrase that a program wrote, with the default feature types."""
-    phrases, options = read_phrase(form, allowance, characters, DEFAULT_FEATURE_TYPES)
-    return [*numbered(str(form[1]), [p.body for p in phrases], options), *continuations(phrases)]
+    phrases = read_phrase(form, allowance, characters, DEFAULT_FEATURE_TYPES)
+    return [*numbered(str(form[1]), phrases), *continuations(phrases)]
 
 
-def numbered(name: str, bodies: list[Form], options: Form) -> list[Form]:
-    names = [name, *(f"{name}-{i}" for i in range(2, len(bodies) + 1))]
-    return [("def-fcg-cxn", *pair, *options) for pair in zip(names, bodies, strict=True)]
+def numbered(name: str, phrases: list[Phrase]) -> list[Form]:
+    return [
+        ("def-fcg-cxn", name if i == 1 else f"{name}-{i}", phrase.body, *phrase.options)
+        for i, phrase in enumerate(phrases, 1)
+    ]
 
 
 def continuations(phrases: list[Phrase]) -> list[Form]:
@@ -60,8 +63,8 @@ def continuations(phrases: list[Phrase]) -> list[Form]:
 
 def read_phrase(
     form: Form, allowance: Allowance, characters: bool, types: Mapping[str, FeatureType]
-) -> tuple[list[Phrase], Form]:
-    """The phrase for each wording and choice of values, and the options that they share."""
+) -> list[Phrase]:
+    """The phrase for each wording and choice of values."""
     if len(form) < 2 or type(form[1]) is not str:
         raise FormError("expected (def-phrase NAME :features (...) :meaning (...) :form (...))")
     name, options = form[1], read_options(form[2:], (*PHRASE_OPTIONS, *OPTIONS))
@@ -79,13 +82,13 @@ def read_phrase(
     # Each wording as a list of units, so that values can be chosen as in any construction.
     unit, sketches = Var(f"{name}-unit"), []
     for row in rows:
-        head = (unit, *features, *row.features), (unit, ("meaning", meaning + row.meaning))
+        head = (unit, *features, *row.features), (row.scores, ("meaning", meaning + row.meaning))
         sketches.append(((*head, *context, *row.parts), str(row) if len(rows) > 1 else ""))
 
     phrases = []
     for sketch, choice in choose(name, sketches, types):
         match sketch:
-            case ((_, *own), (_, (_, tuple() as meant)), *units):
+            case ((_, *own), (tuple() as scores, (_, tuple() as meant)), *units):
                 allowance.spend(100 + 20 * len(units))
                 given, others = tuple(own), tuple(units[: len(context)])
                 blocks, rest = _blocks(tuple(units[len(context) :]), characters), None
@@ -96,10 +99,11 @@ def read_phrase(
                 if blocks:
                     body = _body(unit, given, meant, blocks[0], others, characters)
                     body = _as_declared(body, constituents) if constituents else body
-                    phrases.append(Phrase(body, choice, rest))
+                    own_score = {"score": scores[-1]} if scores else {}
+                    phrases.append(Phrase(body, choice, _flat(options | own_score), rest))
     if not phrases:
         raise FormError("a phrase needs at least one word or constituent in its :form")
-    return phrases, _flat(options)
+    return phrases
 
 
 def _as_declared(body: Form, constituents: Form) -> Form:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from dsl.choices import choose
 from dsl.constructions import Form, read_feature_types, read_options
 from dsl.descriptions import describe, joined
-from dsl.phrases import continuations, numbered, read_phrase
+from dsl.phrases import Phrase, continuations, numbered, read_phrase
 from dsl.rows import settle_form
 from dsl.templates import Allowance, Template
 from fcg import Construction, FeatureType
@@ -48,15 +48,14 @@ def variants(form: Form, language: Language, allowance: Allowance) -> list[list[
 
     What is malformed is left for the reader of constructions to refuse.
     """
-    written, types, rests = form, language.types, []
+    written, types = form, language.types
     if language.descriptions:
         form = describe(form, language.descriptions, allowance)
         form = written if form == written else settle_form(form)
     if "feature-types" in form[2:-1]:
         types = {**types, **read_feature_types(form[form.index("feature-types", 2) + 1])}
     if form[0] == "def-phrase":
-        phrases, options = read_phrase(form, allowance, language.characters, types)
-        bodies, rests = [phrase[:2] for phrase in phrases], continuations(phrases)
+        made = read_phrase(form, allowance, language.characters, types)
     elif len(form) > 2 and type(form[1]) is str and type(form[2]) is tuple:
         bodies, options = choose(form[1], [(form[2], "")], types), form[3:]
         allowance.spend(100 * (len(bodies) - 1))
@@ -64,13 +63,14 @@ def variants(form: Form, language: Language, allowance: Allowance) -> list[list[
         if language.footprints if flag is None else flag == ():
             bodies = [(_with_footprints(body, form[1]), choice) for body, choice in bodies]
             options = (*options, "disable-automatic-footprints", "t")
+        made = [Phrase(body, choice, options, None) for body, choice in bodies]
     else:
         return [[Variant(form)]]
     name = str(form[1])
-    forms = numbered(name, [body for body, _ in bodies], options) + rests
+    forms = numbered(name, made) + continuations(made)
     if form is not written or "constituents" in form:  # features may come from several places
         forms = [(*each[:2], _joined(each[2], types), *each[3:]) for each in forms]
-    own = [Variant(each, name, choice) for each, (_, choice) in zip(forms, bodies, strict=False)]
+    own = [Variant(each, name, one.choice) for each, one in zip(forms, made, strict=False)]
     return [own if own[1:] else [Variant(forms[0])], *([Variant(x)] for x in forms[len(own) :])]
 
 

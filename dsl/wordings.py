@@ -13,20 +13,21 @@ from itertools import combinations
 from typing import NamedTuple, TypeGuard
 
 from dsl.choices import ONE_OF, is_choice
-from dsl.constructions import Form, FormError, brief, read_options, suggestion
-from fcg.logic import Term, Text, Var, leaves, show
+from dsl.constructions import Form, FormError, brief, number, read_options, suggestion
+from fcg.logic import Real, Term, Text, Var, leaves, show
 
 GAP, REST_OF = "...", "rest-of"
 OPERATORS = (ONE_OF, "optional", "any-order", "in-order", REST_OF)
-PART_OPTIONS = ("features", "meaning", "first", "last", "order")
+PART_OPTIONS = ("features", "meaning", "first", "last", "score", "order")
 
 
 class Wording(NamedTuple):
-    """One row, with the features and the meaning that its parts bring."""
+    """One row, with the features, the meaning and the scores that its parts bring."""
 
     parts: Form = ()
     features: Form = ()
     meaning: Form = ()
+    scores: Form = ()
 
     def then(self, other: Wording) -> Wording:
         return Wording(*[one + more for one, more in zip(self, other, strict=True)])
@@ -126,9 +127,9 @@ class _Reader:
         if at < len(part) and not (at + 1 < len(part) or part[at] in known):
             raise FormError(f'expected "words" in quotation marks, found {show(part[at])}', part)
         inner, options = part[1:at], read_options(part[at:], known)
-        features, meaning, first, last, order = [
-            listed(k, options.get(k, ())) for k in PART_OPTIONS
-        ]
+        scores = (Real(number(options.pop("score"), "a score")),) if "score" in options else ()
+        values = [listed(key, options.get(key, ())) for key in PART_OPTIONS]
+        features, meaning, first, last, _, order = values
         if part[0] == ONE_OF:
             ways = []
             for alternative in inner:
@@ -140,8 +141,8 @@ class _Reader:
             ways = self.sequence(inner, before)
         if first or last:
             ways = [_at_edge(_at_edge(way, 0, first), -1, last) for way in ways]
-        if features or meaning:
-            ways = [way.then(Wording((), features, meaning)) for way in ways]
+        if features or meaning or scores:
+            ways = [way.then(Wording((), features, meaning, scores)) for way in ways]
         return [*ways, Wording()] if part[0] == "optional" else ways
 
     def _constituent(self, unit: Form, part: Term, before: Wording) -> Wording:
@@ -206,7 +207,7 @@ def _at_edge(wording: Wording, edge: int, features: Form) -> Wording:
 
 
 def _joined(chunks: Sequence[Wording]) -> Wording:
-    return Wording(*[tuple([x for chunk in chunks for x in chunk[i]]) for i in range(3)])
+    return Wording(*[tuple([x for chunk in chunks for x in chunk[i]]) for i in range(4)])
 
 
 def _names(parts: Form) -> list[Term]:

@@ -47,6 +47,13 @@ def test_the_orders_that_a_form_allows(form, expected):
     assert sentences(f":constituents {ABC} :form ({form})") == set(expected.split(", "))
 
 
+def test_a_part_may_have_its_own_score():
+    grammar = dsl.loads("""(def-phrase hi :meaning ((hi ?e)) :score 0.2
+      :form ((one-of "hello" (in-order "hi" :score 0.9))))""")
+    assert [cxn.score for cxn in grammar] == [0.2, 0.9]
+    assert grammar.formulate("(hi e)").text == "hi"
+
+
 def test_a_part_brings_its_own_meaning():
     grammar = dsl.loads(
         '(def-phrase go :meaning ((go ?e)) :form ((optional "not" :meaning ((no ?e))) "go"))'
