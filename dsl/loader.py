@@ -29,6 +29,7 @@ from dsl.files import locate, read_text, shipped, split_reference
 from dsl.ofef import read_ofef
 from dsl.reader import Document
 from dsl.rows import arguments, is_table, rows_of, settle_form
+from dsl.sequences import from_babel
 from dsl.templates import Allowance, Template, fill
 from dsl.variants import Variant, variants
 from fcg import GrammarError, GrammarWarning, Position
@@ -134,6 +135,9 @@ class Loader:
     def warnings(self) -> list[GrammarWarning]:
         return self._warnings + self.draft.warnings
 
+    def keep_warnings(self, kept: list[GrammarWarning]) -> None:
+        self._warnings, self.draft.warnings = [], kept
+
     def choose(self, name: str | int | None) -> None:
         self.draft = choose(self._drafts, name)
         self._drafts = [self.draft]
@@ -155,8 +159,10 @@ class Loader:
         self._allowance.earn(len(text))
         if ending == ".json" or text.lstrip("\ufeff \t\r\n").startswith("{"):
             document = read_ofef(text, file, self.draft.name)
+        elif ending in lisp.ENDINGS:
+            document = lisp.read_document(text, file)
         else:
-            document = Document(text, file, lisp=ending in lisp.ENDINGS)
+            document = Document(text, file)
         if not document.forms and not self._depth and not document.lisp:
             raise document.error("there is no grammar here", 0)
         remarks = document.remarks + [
@@ -288,7 +294,10 @@ class Loader:
 
     def _construction(self, form: Form) -> None:
         if form[0] == "def-fcg-cxn" and self._document.lisp:  # Babel has no choices
-            return self._define([Variant(form)], not self._expanding)
+            read, remark = from_babel(form)
+            if remark:
+                self._warn(remark, form)
+            return self._define([Variant(read)], not self._expanding)
         own, *continuations = variants(form, self.draft.language(), self._allowance)
         self._define(own, not self._expanding)
         for continuation in continuations:  # several phrases may share one

@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
-import dsl
 from fcg import GrammarError
 from workbench.commands import options
+from workbench.extensions import load_grammar
 
 
 @click.command()
@@ -19,8 +19,16 @@ from workbench.commands import options
 @click.argument("tables", nargs=-1, type=Path, metavar="[TABLE]...")
 @click.option("--first", is_flag=True, help="Let `means` and `says` pass on the first result only.")
 @options.limits
+@options.extensions
 @options.encoding
-def test(grammar: str, tables: tuple[Path, ...], first: bool, encoding: str, **limits: Any) -> None:
+def test(
+    grammar: str,
+    tables: tuple[Path, ...],
+    first: bool,
+    encoding: str,
+    extensions: str | None,
+    **limits: Any,
+) -> None:
     """Run the sentences that a grammar declares, or those in CSV or TSV tables.
 
     It also lists the constructions that none of them used.
@@ -29,7 +37,7 @@ def test(grammar: str, tables: tuple[Path, ...], first: bool, encoding: str, **l
     from dsl.files import read_text
     from workbench.testing import TestRun
 
-    loaded = dsl.load(grammar, encoding)
+    loaded = load_grammar(grammar, encoding, extensions)
     if tables:
         found = [read_test_table(path, read_text(path, encoding), encoding) for path in tables]
         loaded.examples = [example for examples in found for example in examples]
