@@ -33,30 +33,52 @@ MAX_PARTIAL = 8
 
 def obstacle(problem: Problem, for_solutions: bool = True) -> str | None:
     """What keeps an input out of the chart, if anything does before it is tried."""
+    return next(_obstacles(problem, for_solutions), None)
+
+
+def obstacles(problem: Problem) -> list[str]:
+    """All that keeps an input out of the chart, with what shows only once the chart is built."""
+    if found := list(_obstacles(problem, True)):
+        return found
+    root, automaton = problem.start.structure.root, Automaton.of(problem)
+    demands = covers.Demands(problem)
+    try:
+        if isinstance(root, TextRoot):
+            Spans(problem, automaton, root, demands.free)
+        else:
+            Meanings(problem, automaton, demands)
+    except Unpackable as error:
+        return [error.message]
+    return []
+
+
+def _obstacles(problem: Problem, for_solutions: bool) -> Iterator[str]:
     index, goal, structure = problem.index, problem.goal, problem.start.structure
     root, forward = structure.root, index.direction is Direction.COMPREHENSION
     if len(index.stages) > 1:
-        return "its constructions are in several sets, which have an order"
+        yield "its constructions are in several sets, which have an order"
     if problem.heuristics or problem.settings.strategy == "breadth-first":
-        return "it has a search order of its own"
+        yield "it has a search order of its own"
     plain = isinstance(root, TextRoot) if forward else root.ground
     content = root.content(index.direction.input)
     if structure.units != {"root": {}} or not plain or not content:
-        return "the input is empty, or is not plain text or meaning"
+        yield "the input is empty, or is not plain text or meaning"
+        return
     if for_solutions and content & ~goal.required(root, index.direction):
-        return "its goal tests let input be left over"
+        yield "its goal tests let input be left over"
     if not (forward or goal.connected):
-        return "its goal tests let an utterance be in several pieces"
+        yield "its goal tests let an utterance be in several pieces"
     if card := index.rows.obstacle(present(root, problem.categories, index.settings.linking), root):
-        return f"{show(card.name)} does not build a phrase from a row of words and units"
+        name, flaw = show(card.cxn.written_name), index.surveys[card.shape].flaw
+        yield f"{name} does not build a phrase from a row of words and units: {flaw}"
+        return
     traits = Automaton.of(problem).traits
     if not traits.in_rows:
-        return "it mixes tokens and characters"
+        yield "it mixes tokens and characters"
     if not (
         traits.claimed or (forward and goal.connected and traits.steady and not traits.characters)
     ):
-        return "a unit can be part of two phrases"
-    return None
+        yield "a unit can be part of two phrases"
 
 
 class Solver:

@@ -23,6 +23,7 @@ COMMANDS = {
     "repl": "repl",
     "check": "check",
     "test": "test",
+    "profile": "profile",
     "convert": "convert",
     "play": "play",
     "neural": "neural",

@@ -197,7 +197,9 @@ class Combiner:
             rule.apply(before, names, facts, bases, 0, context)
         ):
             if clash:  # the two outputs may unify, and one of them is not known
-                raise Unpackable(f"{card.name} merges {output} into a unit that has some")
+                raise Unpackable(
+                    f"{card.cxn.written_name} merges {output} into a unit that has some"
+                )
             name = all_names[outline.unit]
             description = self._describe(after, name, first, last, bool(names))
             has_output = (refined is not None and refined.has_output) or (
@@ -213,7 +215,8 @@ class Combiner:
                     if still_applies(
                         self.signature(self._describe(after, child, "<", ">", True)), context
                     ):
-                        raise Unpackable(f"a constituent of {card.name} can be used again")
+                        parent = card.cxn.written_name
+                        raise Unpackable(f"a constituent of {parent} can be used again")
             links = links_used(plan, before, all_names, facts, context) if context.linked else []
             applications.append(Application(card, number, signature, tuple(links), len(fillers)))
         return applications

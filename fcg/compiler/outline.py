@@ -61,19 +61,24 @@ class Outline(NamedTuple):
         return len(self.row) == 1 and type(self.row[0]) is Slot
 
 
-def outline(plan: Plan, hierarchy: Sequence[str], blanks: Container[Term]) -> Outline | None:
+def outline(plan: Plan, hierarchy: Sequence[str], blanks: Container[Term]) -> Outline | str:
+    """A construction's outline or, in words, why it has none."""
     private = {"form", "meaning", *hierarchy}
     patterns = [step.pattern for step in plan.steps] + [merge.pattern for merge in plan.merges]
-    if (
-        plan.orders
-        or plan.negates_root
-        or any(type(role.name) is not Var for role in plan.roles)
-        or any(not fact.role or fact.feature != plan.direction.input for fact in plan.facts)
-        or any(part.calls_python for pattern in patterns for part in pattern.parts())
-        or not all(_is_slot(plan, role, private) for role in plan.searched)
-        or (unit := _result(plan, hierarchy)) is None
+    if plan.orders:
+        return "it states order in scoped form"
+    if plan.negates_root or any(
+        not f.role or f.feature != plan.direction.input for f in plan.facts
     ):
-        return None
+        return "it tests root for something that it does not consume as input"
+    if any(type(role.name) is not Var for role in plan.roles):
+        return "it uses root, or another unit with a fixed name"
+    if any(part.calls_python for pattern in patterns for part in pattern.parts()):
+        return "it has a procedural attachment"
+    if not all(_is_slot(plan, role, private) for role in plan.searched):
+        return "a lock asks for no value, or uses a unit's name, form, meaning or children"
+    if (unit := _result(plan, hierarchy)) is None:
+        return "it does not make one unit with all the others as its children"
     slots = [_slot(plan, role) for role in plan.searched]
     refines = unit.kind == "searched"
     steady = all(
@@ -88,8 +93,10 @@ def outline(plan: Plan, hierarchy: Sequence[str], blanks: Container[Term]) -> Ou
         order = _on_characters(plan, slots)
     else:
         order = _on_tokens(plan, slots)
-    if order is None or (refines and not steady):
-        return None
+    if order is None:
+        return "its parts are not one row, joined by meets or by their left and right"
+    if refines and not steady:
+        return "it changes a unit that it tests with NOT or nil"
     claims = [
         {claim[1:] for claim in plan.claims if claim[0] is role and claim[2] not in blanks}
         for role in plan.searched

@@ -25,7 +25,8 @@ class Survey:
     ) -> None:
         cxn = shape.construction("shape")
         self.plan = Plan(cxn, direction, types)
-        self.outline = outline(self.plan, hierarchy, shape.blanks)
+        found = outline(self.plan, hierarchy, shape.blanks)
+        self.outline, self.flaw = (None, found) if isinstance(found, str) else (found, None)
         # Each with the name of the counter in `Vocabulary` that it belongs to.
         self.mentions: list[tuple[str, Term]] = [("retyped", name) for name in cxn.feature_types]
         self.predicates: list[Term] = []  # the names of those that are looked for in root
