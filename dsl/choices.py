@@ -41,6 +41,14 @@ def is_choice(term: Term) -> TypeGuard[Form]:
     return type(term) is tuple and term[:1] == (ONE_OF,)
 
 
+def has_choice(items: Form) -> bool:
+    """Whether there may be one among the items, at any depth."""
+    for item in items:
+        if type(item) is tuple and item and (item[0] == ONE_OF or has_choice(item)):
+            return True
+    return False
+
+
 def check_count(name: str, count: int, spare: int = 0) -> None:
     if count > max(MAX_VARIANTS, spare):
         message = f"{show(name)} stands for at least {count:,} constructions"
@@ -51,10 +59,7 @@ def choose(
     name: str, bodies: list[tuple[Form, str]], types: Mapping[str, FeatureType]
 ) -> list[tuple[Form, str]]:
     """Every choice of values in the bodies of a definition. Each says in words what was chosen."""
-    lists = [body for body, _ in bodies]
-    for listed in lists:
-        lists += [item for item in listed if type(item) is tuple and item]
-    if not any(listed[:1] == (ONE_OF,) for listed in lists):
+    if not any(has_choice(body) for body, _ in bodies):
         return bodies
     choices = [_Choices(body, types) for body, _ in bodies]
     check_count(name, sum([each.count for each in choices]), len(bodies))

@@ -19,10 +19,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 from zlib import crc32
 
-from dsl.choices import check_count, choose
+from dsl.choices import check_count, choose, has_choice
 from dsl.constructions import OPTIONS, Form, FormError, brief, read_options
 from dsl.templates import Allowance
 from dsl.wordings import GAP, is_constituent, is_plain, is_rest, listed, locks, wordings
@@ -76,31 +76,36 @@ def read_phrase(
             message = f"expected a unit such as (?name FEATURE...), found {brief(unit)}"
             raise FormError(message, context)
     options = {"disable-automatic-footprints": "t", **options}
+    unit = Var(f"{name}-unit")
+    words_only = {*map(type, parts)} == {Text} and not (context or constituents)
+    if words_only and not has_choice(features) and (blocks := _blocks(parts, characters)):
+        allowance.spend(100 + 20 * len(parts))  # most of a lexicon is such entries
+        body = _body(unit, features, meaning, blocks[0], (), characters)
+        return [Phrase(body, "", _flat(options), None)]
+
     # Lists of words are as long in the source as in the grammar, so the allowance bounds those.
     spare = is_plain(parts) * allowance.left // 120
     rows = wordings(parts, constituents, lambda count: check_count(name, count, spare))
-    # Each wording as a list of units, so that values can be chosen as in any construction.
-    unit, sketches = Var(f"{name}-unit"), []
+    sketches = []  # each wording as a list of units, so that its values are chosen as in any other
     for row in rows:
         head = (unit, *features, *row.features), (row.scores, ("meaning", meaning + row.meaning))
         sketches.append(((*head, *context, *row.parts), str(row) if len(rows) > 1 else ""))
-
     phrases = []
     for sketch, choice in choose(name, sketches, types):
-        match sketch:
-            case ((_, *own), (tuple() as scores, (_, tuple() as meant)), *units):
-                allowance.spend(100 + 20 * len(units))
-                given, others = tuple(own), tuple(units[: len(context)])
-                blocks, rest = _blocks(tuple(units[len(context) :]), characters), None
-                if len(blocks) == 2:
-                    before = given, meant, blocks[0], others
-                    link, rest = _rest(name, blocks[1], before, options, characters)
-                    given = _hidden(given, link)
-                if blocks:
-                    body = _body(unit, given, meant, blocks[0], others, characters)
-                    body = _as_declared(body, constituents) if constituents else body
-                    own_score = {"score": scores[-1]} if scores else {}
-                    phrases.append(Phrase(body, choice, _flat(options | own_score), rest))
+        allowance.spend(60 + 20 * len(sketch))
+        (_, *own), (scores, (_, meant)), *units = cast("Any", sketch)
+        given, others = tuple(own), tuple(units[: len(context)])
+        blocks, rest = _blocks(tuple(units[len(context) :]), characters), None
+        if len(blocks) == 2:
+            before = given, meant, blocks[0], others
+            link, rest = _rest(name, blocks[1], before, options, characters)
+            given = _hidden(given, link)
+        if blocks:
+            body = _as_declared(
+                _body(unit, given, meant, blocks[0], others, characters), constituents
+            )
+            scored = options | {"score": scores[-1]} if scores else options
+            phrases.append(Phrase(body, choice, _flat(scored), rest))
     if not phrases:
         raise FormError("a phrase needs at least one word or constituent in its :form")
     return phrases
@@ -108,6 +113,8 @@ def read_phrase(
 
 def _as_declared(body: Form, constituents: Form) -> Form:
     """With its locks in one order whatever the wording, the engine compiles them once."""
+    if not constituents:
+        return body
     places = {unit[0]: i for i, unit in enumerate(constituents) if is_constituent(unit)}
 
     def ordered(units: Form) -> list[Term]:
