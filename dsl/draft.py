@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from dsl.constructions import Form, mend_arrow, mend_values, read_construction
 from dsl.descriptions import check_unused
 from dsl.names import Names
 from dsl.notations import Notation
+from dsl.sequences import from_babel
 from dsl.templates import Template
 from dsl.variants import Language
 from fcg import (
     CategorialNetwork,
     Construction,
     Example,
+    FeatureType,
     Grammar,
     GrammarError,
     GrammarWarning,
@@ -51,8 +54,7 @@ class Draft:
 
     def language(self) -> Language:
         characters = self.settings.get("form") == "characters"
-        types = ESSENTIAL_FEATURE_TYPES | self.settings.get("feature_types", DEFAULT_FEATURE_TYPES)
-        return Language(characters, self.footprints, types, self.descriptions)
+        return Language(characters, self.footprints, self._types, self.descriptions)
 
     def define(self, made: Sequence[Construction], written: bool, warn: bool) -> None:
         """Adds what one definition stands for. It is `written` out, or made by a template."""
@@ -62,27 +64,38 @@ class Draft:
         self.constructions += added
         self.warnings += warnings if warn else []
 
-    def read(self, form: Form, position: Position) -> Construction | None:
-        return read_construction(form, self.footprints, position)
+    def manner(self, lenient: bool) -> Hashable:
+        """All that `read` takes from this draft."""
+        return self.footprints, *([self._types] if lenient else [])
 
-    def read_leniently(self, form: Form, position: Position) -> Construction | None:
-        """Babel loads constructions that it could never use, so one of those stops nothing here."""
+    @property
+    def _types(self) -> FeatureTypes:
+        return _feature_types(*self.settings.get("feature_types", DEFAULT_FEATURE_TYPES).items())
+
+    def read(
+        self, form: Form, position: Position | None, lenient: bool
+    ) -> tuple[Construction | None, str | None]:
+        """A construction, and a remark on it.
+
+        Babel loads constructions that it could never use, so those stop nothing if it is `lenient`.
+        """
+        if not lenient:
+            return read_construction(form, self.footprints, position), None
+        form, on_text = from_babel(form)
         form, remark = mend_arrow(form)
         cxn = read_construction(form, self.footprints, position)
-        declared = self.settings.get("feature_types", DEFAULT_FEATURE_TYPES)
-        types = FeatureTypes({**ESSENTIAL_FEATURE_TYPES, **declared, **cxn.feature_types})
+        types = _feature_types(*{**self._types, **cxn.feature_types}.items())
         if fault := _fault(cxn, types):
             cxn = mend_values(cxn, types)
             part = "the construction" if _fault(cxn, types) else "what Babel passes over"
             remark = f"{fault}; {part} is left out"
-        self.warnings += [GrammarWarning(remark, position)] if remark else []
-        return None if fault and _fault(cxn, types) else cxn
+        return None if fault and _fault(cxn, types) else cxn, remark or on_text
 
     def copy(self) -> Draft:
         return Draft(**{name: copy(value) for name, value in vars(self).items()})
 
     def grammar(self) -> Grammar:
-        return self._completed(Grammar(self.name, self.constructions, Settings(**self.settings)))
+        return self.completed(Grammar(self.name, self.constructions, Settings(**self.settings)))
 
     def grammar_after(self, earlier: Draft, grammar: Grammar) -> Grammar:
         """An earlier draft's grammar, with what this one adds. On a fault it stays as it was."""
@@ -92,13 +105,18 @@ class Draft:
             return self.grammar()
         for cxn in Grammar(self.name, self.constructions[known:], grammar.settings):
             grammar.add(cxn)
-        return self._completed(grammar)
+        return self.completed(grammar)
 
-    def _completed(self, grammar: Grammar) -> Grammar:
+    def completed(self, grammar: Grammar) -> Grammar:
         grammar.categories, grammar.networks = self.categories, self.networks
         grammar.entities, grammar.examples = self.entities, self.examples
         grammar.extensions.read_meaning = Notation.of(grammar.settings).read_typed
         return grammar
+
+
+@lru_cache(maxsize=16)  # features are only read once for each object of this kind
+def _feature_types(*declared: tuple[str, FeatureType]) -> FeatureTypes:
+    return FeatureTypes({**ESSENTIAL_FEATURE_TYPES, **dict(declared)})
 
 
 def _fault(cxn: Construction, types: FeatureTypes) -> str | None:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import deepcopy
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from dsl import lisp
 from dsl.configuration import read_configuration
@@ -29,13 +29,13 @@ from dsl.files import locate, read_text, shipped, split_reference
 from dsl.ofef import read_ofef
 from dsl.reader import Document
 from dsl.rows import arguments, is_table, rows_of, settle_form
-from dsl.sequences import from_babel
 from dsl.templates import Allowance, Template, fill
 from dsl.variants import Variant, variants
-from fcg import GrammarError, GrammarWarning, Position
+from fcg import Construction, GrammarError, GrammarWarning, Position
 from fcg.logic import Network, Real, Term, Text, dotted
 
 Files: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+Result = TypeVar("Result")
 
 MAX_EXPANSION_DEPTH = 40
 GRAMMAR_OPTIONS = (
@@ -50,7 +50,7 @@ GRAMMAR_OPTIONS = (
     "diagnostics",
     "repairs",
 )
-_GRAMMARS = ("def-fcg-constructions", "def-fcg-constructions-with-type-hierarchy")
+GRAMMARS = ("def-fcg-constructions", "def-fcg-constructions-with-type-hierarchy")
 _CURRENT = "*fcg-constructions*"
 _QUOTED = ((), ("quote",))
 
@@ -74,10 +74,10 @@ class Loader:
         self.files: dict[str, bool] = {}  # whether each is finished
         self.texts: dict[str, str] = {}  # of the files, by their names in messages
         self.absent: list[str] = []  # files that would have been read if they existed
-        self._drafts = [self.draft]
+        self.drafts = [self.draft]
         self._warnings: list[GrammarWarning] = []  # those that concern no one grammar
         self._encoding = encoding
-        self._templates: dict[str, Template] = {}
+        self.templates: dict[str, Template] = {}
         self._skipper = lisp.Skipper()
         self._allowance = Allowance()
         self._depth = 0
@@ -87,23 +87,6 @@ class Loader:
         self._in_table = False  # the form in hand may hold cells
         self._document: Document
         self._position: Position
-        self._forms: dict[str, Callable[[Form], object]] = {
-            **dict.fromkeys(_GRAMMARS, self._grammar),
-            "def-fcg-cxn": self._construction,
-            "def-phrase": self._construction,
-            "def-description": self._description,
-            "def-template": self._template,
-            "for-each": self._for_each,
-            "def-network": self._network,
-            "def-tests": self._tests,
-            "include": self._include,
-            "categories": lambda form: self.draft.categories.add(*symbols(form[1:], "categories")),
-            "link": self._link,
-            "add-categories": self._add_categories,
-            "add-category": self._add_categories,
-            "add-link": self._add_link,
-            **dict.fromkeys(READERS, self._entity),
-        }
 
     @classmethod
     def of(cls, files: Files, encoding: str = "utf-8", name: str | int | None = None) -> Loader:
@@ -111,7 +94,7 @@ class Loader:
         loader = cls(paths[0].stem, encoding)
         for path in paths:
             loader.read_file(path)
-        if len(loader._drafts) == 1 and loader.draft == Draft(loader.draft.name):
+        if len(loader.drafts) == 1 and loader.draft == Draft(loader.draft.name):
             why = "".join(f"\n{w.position}: {w.message}" for w in loader._warnings[:5])
             raise GrammarError(f"{paths[-1]}: there is no grammar here{why}")
         loader.choose(name)
@@ -120,16 +103,16 @@ class Loader:
     def copy(self) -> Loader:
         """One that reads on from here, and leaves this one as it is."""
         other = Loader(self.draft.name, self._encoding)
-        other._drafts = [draft.copy() for draft in self._drafts]
-        other.draft, other.files = other._drafts[-1], self.files.copy()
-        other._warnings, other._templates = self._warnings.copy(), self._templates.copy()
+        other.drafts = [draft.copy() for draft in self.drafts]
+        other.draft, other.files = other.drafts[-1], self.files.copy()
+        other._warnings, other.templates = self._warnings.copy(), self.templates.copy()
         other._skipper, other._allowance = deepcopy((self._skipper, self._allowance))
         return other
 
     @property
     def heads(self) -> list[str]:
         """The symbols that may open a form."""
-        return [*self._forms, *self._templates]
+        return [*FORMS, *self.templates]
 
     @property
     def warnings(self) -> list[GrammarWarning]:
@@ -139,8 +122,8 @@ class Loader:
         self._warnings, self.draft.warnings = [], kept
 
     def choose(self, name: str | int | None) -> None:
-        self.draft = choose(self._drafts, name)
-        self._drafts = [self.draft]
+        self.draft = choose(self.drafts, name)
+        self.drafts = [self.draft]
 
     def read_file(self, path: Path) -> None:
         key = os.path.realpath(path)
@@ -148,7 +131,7 @@ class Loader:
             raise FormError(f"{path.name} ends up including itself")
         if key not in self.files:
             self.files[key] = False
-            self.texts[str(path)] = text = read_text(path, self._encoding)
+            self.texts[str(path)] = text = self._text(path)
             self.read_text(text, str(path))
             self.files[key] = True
 
@@ -159,10 +142,8 @@ class Loader:
         self._allowance.earn(len(text))
         if ending == ".json" or text.lstrip("\ufeff \t\r\n").startswith("{"):
             document = read_ofef(text, file, self.draft.name)
-        elif ending in lisp.ENDINGS:
-            document = lisp.read_document(text, file)
         else:
-            document = Document(text, file)
+            document = self._parse(text, file, ending in lisp.ENDINGS)
         if not document.forms and not self._depth and not document.lisp:
             raise document.error("there is no grammar here", 0)
         remarks = document.remarks + [
@@ -175,6 +156,24 @@ class Loader:
             self._document, self._position = document, Position(file, document.text, offset)
             self._expanding = False
             self._read(form)
+
+    # `dsl.rereading` overrides these five, to read a grammar that is being edited.
+
+    def _text(self, path: Path) -> str:
+        return read_text(path, self._encoding)
+
+    def _parse(self, text: str, file: str, is_lisp: bool) -> Document:
+        return lisp.read_document(text, file) if is_lisp else Document(text, file)
+
+    def _fail(self, error: GrammarError, form: Term) -> None:
+        raise error from None
+
+    def _once(self, form: Form, context: Hashable, compute: Callable[[], Result]) -> Result:
+        """`compute` depends on nothing but the form and the context."""
+        return compute()
+
+    def _made(self, draft: Draft, form: Form) -> tuple[Construction | None, str | None]:
+        return draft.read(form, self._position, self._document.lisp)
 
     def _read_all(self, forms: Iterable[Term]) -> None:
         for form in forms:
@@ -190,28 +189,29 @@ class Loader:
                 raise FormError(f"templates and includes go more than {MAX_EXPANSION_DEPTH} deep")
             items = form if type(form) is tuple else ()
             head = items[0] if items else None
-            if type(head) is str and head in self._forms:
-                self._forms[head](settle_form(items) if self._in_table else items)
-            elif type(head) is str and head in self._templates:
-                self._expand(self._templates[head].expand(items[1:], self._allowance))
+            if type(head) is str and head in FORMS:
+                FORMS[head](self, settle_form(items) if self._in_table else items)
+            elif type(head) is str and head in self.templates:
+                self._call(items, self.templates[head])
             elif document.lisp or lisp.is_lisp(form):
                 self._lisp(form)
             else:
                 close = suggestion(head, self.heads)
                 raise FormError(f"expected a definition or a template, found {brief(form)}{close}")
         except GrammarError as error:
-            if error.position:
-                raise
-            raise GrammarError(
-                error.message, self._place(getattr(error, "part", None), position)
-            ) from None
+            self._document, self._position, self._expanding = document, position, expanding
+            self._fail(self._located(error), form)
         finally:
             self._depth -= 1
             self._document, self._position, self._expanding = document, outer, expanding
 
-    def _place(self, form: Term | None, otherwise: Position | None = None) -> Position:
+    def _located(self, error: GrammarError) -> GrammarError:
+        position = error.position or self._place(getattr(error, "part", None))
+        return GrammarError(error.message, position)
+
+    def _place(self, form: Term | None) -> Position:
         found = self._document.position(form) if isinstance(form, tuple) else None
-        return found or otherwise or self._position
+        return found or self._position
 
     def _warn(self, message: str, form: Term) -> None:
         self.draft.warnings.append(GrammarWarning(message, self._place(form)))
@@ -224,7 +224,7 @@ class Loader:
             case ("let" | "let*", ((_, ("categorial-network", _)),) | (), *body):
                 self._read_all(body)
             case ("defparameter" | "defvar" | "setf" | "setq", variable, (head, *_) as value) if (
-                head in _GRAMMARS
+                head in GRAMMARS
             ):
                 self._read(value)
                 self.draft.variables.append(variable)
@@ -248,9 +248,9 @@ class Loader:
     def _called(self, variable: Term) -> Draft | None:
         """The grammar that a Lisp variable holds."""
         if variable == _CURRENT:  # a grammar with a variable of its own does not become current
-            unnamed = [draft for draft in self._drafts if {*draft.variables} <= {_CURRENT}]
+            unnamed = [draft for draft in self.drafts if {*draft.variables} <= {_CURRENT}]
             return unnamed[-1] if unnamed and not self._nested else self.draft
-        return next((draft for draft in self._drafts[::-1] if variable in draft.variables), None)
+        return next((draft for draft in self.drafts[::-1] if variable in draft.variables), None)
 
     def _target(self, inventory: Term) -> Draft:
         match inventory:
@@ -269,12 +269,25 @@ class Loader:
             raise FormError(f"this is a second grammar, inside {self.draft.name}")
         if self.draft.position:
             self.draft = Draft(form[1])
-            self._drafts.append(self.draft)
+            self.drafts.append(self.draft)
         draft, at, self._nested = self.draft, 2, True
         draft.name, draft.position = form[1], self._position
         while at < len(form) and type(form[at]) is str:
             at += 2
-        options = read_options(form[2:at], GRAMMAR_OPTIONS)
+        try:
+            self._options(read_options(form[2:at], GRAMMAR_OPTIONS))
+        except GrammarError as error:
+            self._fail(self._located(error), form[:at])
+        for item in form[at:]:
+            if type(item) is str and item in GRAMMAR_OPTIONS:
+                late = FormError(f"the option :{item} belongs before the constructions")
+                self._fail(self._located(late), item)
+            else:
+                self._read(item)
+        self._nested = False
+
+    def _options(self, options: dict[str, Term]) -> None:
+        draft = self.draft
         draft.variables += [options["cxn-inventory"]] if "cxn-inventory" in options else []
         self._configure(options.get("fcg-configurations", ()))
         if "feature-types" in options:
@@ -286,25 +299,18 @@ class Loader:
         for key in ("diagnostics", "repairs"):
             if unquote(options.get(key, ())):
                 self._warn(f":{key} name Lisp code, which is not run", options[key])
-        for item in form[at:]:
-            if item in GRAMMAR_OPTIONS:
-                raise FormError(f"the option :{item} belongs before the constructions")
-            self._read(item)
-        self._nested = False
 
     def _construction(self, form: Form) -> None:
         if form[0] == "def-fcg-cxn" and self._document.lisp:  # Babel has no choices
-            read, remark = from_babel(form)
-            if remark:
-                self._warn(remark, form)
-            return self._define([Variant(read)], not self._expanding)
-        own, *continuations = variants(form, self.draft.language(), self._allowance)
+            return self._define([Variant(form)], not self._expanding)
+        language = self.draft.language()
+        own, *rests = self._once(form, language, lambda: variants(form, language, self._allowance))
         self._define(own, not self._expanding)
-        for continuation in continuations:  # several phrases may share one
+        for continuation in rests:  # several phrases may share one, so it replaces none
             self._define(continuation, False)
 
     def _description(self, form: Form) -> None:
-        self.draft.describe(read_description(form))
+        self.draft.describe(self._once(form, None, lambda: read_description(form)))
 
     def _define(self, defined: list[Variant], written: bool) -> None:
         """`defined` are the constructions that one definition stands for."""
@@ -313,9 +319,15 @@ class Loader:
         draft = self._target(_CURRENT) if document.lisp else self.draft
         if "cxn-inventory" in form[3:-1] and not self._nested:
             draft = self._target(form[form.index("cxn-inventory", 3) + 1])
-        read = draft.read_leniently if document.lisp else draft.read
-        made = [each.tagged(cxn) for each in defined if (cxn := read(each.form, self._position))]
+        made = []
+        for variant in defined:
+            cxn, remark = self._made(draft, variant.form)
+            made += [variant.tagged(cxn)] if cxn else []
+            draft.warnings += [GrammarWarning(remark, self._position)] if remark else []
         draft.define(made, written, warn=not self._typed)
+
+    def _call(self, form: Form, template: Template) -> None:
+        self._expand(self._once(form, template, lambda: template.expand(form[1:], self._allowance)))
 
     def _expand(self, forms: Iterable[Term]) -> None:
         self._expanding = True
@@ -323,7 +335,7 @@ class Loader:
 
     def _for_each(self, form: Form) -> None:
         if len(form) < 4 or not is_table(table := form[2]):
-            return self._expand(fill([form], {}, self._allowance))
+            return self._expand(self._once(form, None, lambda: fill([form], {}, self._allowance)))
         path, text = self._table(table[1])
         names = form[1] if type(form[1]) is tuple else form[1:2]
         outer, in_table, self._in_table = self._position, self._in_table, True
@@ -342,12 +354,12 @@ class Loader:
         return path, text
 
     def _template(self, form: Form) -> None:
-        template = Template.read(form)
-        if template.name in self._forms:
+        template = self._once(form, None, lambda: Template.read(form))
+        if template.name in FORMS:
             raise FormError(
                 f"{template.name} is part of the language, so it cannot name a template"
             )
-        self._templates[template.name] = template
+        self.templates[template.name] = template
 
     def _network(self, form: Form) -> None:
         if len(form) != 3 or type(form[1]) is not str or not is_network(form[2]):
@@ -362,7 +374,7 @@ class Loader:
                 self.draft.examples += read_examples(clause, self._place(clause))
 
     def _entity(self, form: Form) -> None:
-        name, entity = READERS[str(form[0])](form)
+        name, entity = self._once(form, None, lambda: READERS[str(form[0])](form))
         self.draft.entities[name] = entity
 
     def _beside(self, file: Text) -> Path:
@@ -380,6 +392,9 @@ class Loader:
                 raise FormError(f"cannot include {path}: no such file")
             path = locate(form[1].value)
         self.read_file(path)
+
+    def _categories(self, form: Form) -> None:
+        self.draft.categories.add(*symbols(form[1:], "categories"))
 
     def _link(self, form: Form) -> None:
         if len(form) not in (3, 4):
@@ -410,3 +425,22 @@ class Loader:
         if self._document.lisp:  # Lisp that was skipped may have declared them
             network.add(one, other)
         return network.link(one, other, number(weight, "a weight"))
+
+
+FORMS: dict[str, Callable[[Loader, Form], object]] = {
+    **dict.fromkeys(GRAMMARS, Loader._grammar),
+    "def-fcg-cxn": Loader._construction,
+    "def-phrase": Loader._construction,
+    "def-description": Loader._description,
+    "def-template": Loader._template,
+    "for-each": Loader._for_each,
+    "def-network": Loader._network,
+    "def-tests": Loader._tests,
+    "include": Loader._include,
+    "categories": Loader._categories,
+    "link": Loader._link,
+    "add-categories": Loader._add_categories,
+    "add-category": Loader._add_categories,
+    "add-link": Loader._add_link,
+    **dict.fromkeys(READERS, Loader._entity),
+}
