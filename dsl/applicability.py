@@ -82,6 +82,10 @@ class _Supply:
         return ready, waiting
 
 
+def _name(card: Card) -> str:
+    return show(card.cxn.written_name)
+
+
 class Applicability:
     """A grammar in one direction. Only a construction that is suspect is planned by itself."""
 
@@ -130,7 +134,10 @@ class Applicability:
 
     def hopeless(self, unread: Container[Term]) -> Iterator[Fault]:
         for card, cause in self._barred.items():
-            yield Finding(card.cxn.position, f"{show(card.name)} can never apply"), cause
+            yield (
+                Finding(card.cxn.position, f"{_name(card)} can never apply"),
+                cause,
+            )
         reachable, everything = _Supply(self._grammar, unread), _Supply(self._grammar, unread)
         ready, waiting = reachable.sort(self._able)
         while ready and waiting:
@@ -159,12 +166,12 @@ class Applicability:
                     atom = fact.of(card)
                     held = own_name(card, atom) if type(atom) is Var else atom
                     part = Part(card.cxn, own_name(card, fact.unit), fact.path, held)
-                    claim = f"{show(card.name)} can never apply"
+                    claim = f"{_name(card)} can never apply"
                     yield Finding(card.cxn.position, claim, part), why(fact.path, atom)
 
     def endless(self) -> Iterator[Fault]:
         def fault(card: Card, cause: str) -> Fault:
-            return Finding(card.cxn.position, f"{show(card.name)} applies for ever"), cause
+            return Finding(card.cxn.position, f"{_name(card)} applies for ever"), cause
 
         unary = {}
         for profile, cards in self._able.items():

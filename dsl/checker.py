@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from dsl.applicability import Applicability, Groups
 from dsl.constructions import suggestion
+from dsl.findings import unsilenced
 from dsl.loader import Files, Loader
 from dsl.memo import Memo
+from dsl.phrases import CONTINUED, CONTINUES
 from dsl.profiles import Fact, Finding, Part, by_shape, content, own_name
 from fcg import Construction, Direction, Grammar, Position
 from fcg.compiler.shape import Card, Shape
@@ -30,7 +32,7 @@ def check(files: Files, encoding: str = "utf-8") -> list[Finding]:
 
 def check_loaded(loader: Loader) -> list[Finding]:
     found = findings(loader, loader.draft.grammar(), Memo())
-    unique = dict.fromkeys(Finding(finding.position, finding.message) for finding in found)
+    unique = dict.fromkeys(Finding(f.position, f.message, kind=f.kind) for f in found)
     return sorted(unique, key=lambda f: (f.start.file, f.start.offset) if f.start else ())
 
 
@@ -41,12 +43,21 @@ def findings(
 
     `unread` are the symbols of definitions that did not load. They are not missed.
     """
+    return unsilenced(_findings(loader, grammar, memo, unread), loader.texts)
+
+
+def _findings(
+    loader: Loader, grammar: Grammar, memo: Memo, unread: Container[Term]
+) -> Iterator[Finding]:
     views = {direction: Applicability(grammar, direction, memo) for direction in Direction}
     yield from (Finding(warning.position, warning.message) for warning in loader.warnings)
-    yield from _misspellings(grammar, [v.groups for v in views.values()], loader.draft.position)
+    misspelt = _misspellings(grammar, [v.groups for v in views.values()], loader.draft.position)
+    yield from (finding._replace(kind="misspelt") for finding in misspelt)
     yield from _duplicates(grammar, memo)
     yield from _singletons(grammar, memo)
-    for check in (lambda view: view.hopeless(unread), Applicability.endless):
+    yield from _unfinished(grammar)
+    checks = {"never-applies": lambda view: view.hopeless(unread), "endless": Applicability.endless}
+    for kind, check in checks.items():
         faults: dict[Hashable, tuple[Finding, str, set[Direction]]] = {}
         for direction, view in views.items():
             for finding, cause in check(view):
@@ -54,7 +65,7 @@ def findings(
                 faults.setdefault(key, (finding, cause, set()))[2].add(direction)
         for finding, cause, directions in faults.values():
             where = f" in {directions.pop().name.lower()}" if len(directions) == 1 else ""
-            yield finding._replace(message=f"{finding.message}{where}: {cause}")
+            yield finding._replace(message=f"{finding.message}{where}: {cause}", kind=kind)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -140,8 +151,8 @@ def _duplicates(grammar: Grammar, memo: Memo) -> Iterator[Finding]:
             cxn = card.cxn
             first = bodies.setdefault(memo.get((content(card), "canonical"), _canonical, cxn), cxn)
             if first is not cxn:
-                message = f"{show(cxn.name)} is a duplicate of {show(first.name)}"
-                yield Finding(cxn.position, f"{message} at {first.position}")
+                message = f"{cxn.label} is a duplicate of {first.label} at {first.position}"
+                yield Finding(cxn.position, message, kind="duplicate")
 
 
 def _canonical(cxn: Construction) -> Term:
@@ -159,13 +170,38 @@ def _canonical(cxn: Construction) -> Term:
 
 
 def _singletons(grammar: Grammar, memo: Memo) -> Iterator[Finding]:
+    """A variable is in order if any variant uses it again, as an optional part may."""
+    repeated = cache(lambda: _repeated(grammar, memo))
     for shape, cards in by_shape(grammar.cards).items():
         suspects = memo.get(shape, _suspects, shape)
         for card in cards if suspects else ():
             cxn, names = card.cxn, [str(own_name(card, blank))[1:] for blank in suspects]
-            if not all(name.startswith(_MEANT_TO_BE_SINGLE) for name in names):
-                for variable, message in memo.get((content(card), "single"), _used_once, cxn):
-                    yield Finding(cxn.position, message, Part(cxn, holding=variable))
+            if all(name.startswith(_MEANT_TO_BE_SINGLE) for name in names):
+                continue
+            for variable, message in memo.get((content(card), "single"), _used_once, cxn):
+                if not (cxn.definition and (cxn.definition, variable) in repeated()):
+                    part = Part(cxn, holding=variable)
+                    yield Finding(cxn.position, message, part, "single-variable")
+
+
+def _repeated(grammar: Grammar, memo: Memo) -> set[tuple[str, Term]]:
+    """Each definition that has variants, with the variables that one of them uses in earnest."""
+    found: set[tuple[str, Term]] = set()
+    for card in grammar.cards:
+        if definition := card.cxn.definition:
+            suspects = memo.get(card.shape, _suspects, card.shape)
+            used = [x for x in card.shape.blanks if type(x) is Var and x not in suspects]
+            found.update([(definition, own_name(card, blank)) for blank in used])
+    return found
+
+
+def _unfinished(grammar: Grammar) -> Iterator[Finding]:
+    """Phrases with a gap, in a grammar that has no `rest-of`."""
+    shapes = by_shape(grammar.cards)
+    if all(CONTINUES not in leaves(shape.body[1]) for shape in shapes if CONTINUES in shape.fixed):
+        for cxn in [c.cxn for s, cards in shapes.items() if CONTINUED in s.fixed for c in cards]:
+            message = f"{show(cxn.written_name)} has a gap, but no phrase takes its (rest-of ...)"
+            yield Finding(cxn.position, message, kind="never-applies")
 
 
 def _suspects(shape: Shape) -> list[Var]:
@@ -193,7 +229,7 @@ def _used_once(cxn: Construction) -> list[tuple[Var, str]]:
             f"did you mean ?{meant}?" if meant else f"if that is meant, call it ?_{variable.name}"
         )
         found.append(
-            (variable, f"{show(variable)} is used only once in {show(cxn.name)}; {advice}")
+            (variable, f"{show(variable)} is used only once in {show(cxn.written_name)}; {advice}")
         )
     return found
 

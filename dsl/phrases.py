@@ -32,6 +32,7 @@ from fcg.logic import Term, Text, Var, show, variables
 from fcg.settings import DEFAULT_FEATURE_TYPES
 
 PHRASE_OPTIONS = ("features", "meaning", "form", "context", "constituents")
+CONTINUED, CONTINUES = "continued-by", "continues"
 _FREE = ("footprints", ("not", "constituent"))
 _TAKEN = ("footprints", ("constituent",))
 _NEVER_NESTED = ("left", "right", "footprints", HASH)
@@ -139,7 +140,7 @@ def _blocks(parts: Form, characters: bool) -> list[Form]:
             blocks[-1] += [part] if (part.value if characters else part.value.split()) else []
         elif is_rest(part):
             name = Var(f"rest-of-{show(part[1])[1:]}")
-            blocks[-1].append((name, ("continuation", "+"), ("continues", _link(part[1]))))
+            blocks[-1].append((name, ("continuation", "+"), (CONTINUES, _link(part[1]))))
         elif is_constituent(part) and part[0] in split:
             one, other = (_hidden(lock, (_link(part[0]),)) for lock in locks(part))
             blocks[-1].append((part[0], *one, "--", *other))
@@ -158,7 +159,7 @@ def _link(constituent: Term) -> Var:
 def _hidden(features: Form, link: Form) -> Form:
     outer = [f for f in features if type(f) is not tuple or not f or f[0] in _NEVER_NESTED]
     inner = [feature for feature in features if feature not in outer]
-    return ("discontinuous", ("continued-by", *link), *inner), *outer
+    return ("discontinuous", (CONTINUED, *link), *inner), *outer
 
 
 def _rest(
@@ -169,15 +170,15 @@ def _rest(
     Words alone are known by their text, so that all the verbs with one particle share it.
     """
     match block:
-        case ((_, ("continuation", "+"), ("continues", Var() as passed_on)),):
-            return (passed_on,), None
+        case ((_, ("continuation", "+"), (feature, Var() as link)),) if feature == CONTINUES:
+            return (link,), None  # the gap is only handed on
     kept = {k: v for k, v in options.items() if k not in ("score", "attributes", "description")}
     words = [part.value for part in block if type(part) is Text]
     if len(words) == len(block):
         text = ("" if characters else " ").join(words)
         sets = f" in {show(kept['cxn-set'])}" if "cxn-set" in kept else ""
-        name, link = GAP + "-".join(text.lower().split()), (Text(text + sets),)
-        return link, _continuation(name, link, block, kept, characters)
+        name, spelled = GAP + "-".join(text.lower().split()), (Text(text + sets),)
+        return spelled, _continuation(name, spelled, block, kept, characters)
     shared = [variable for variable in variables(block) if variable in variables(others)]
     key = Text(f"{name} {crc32(repr((block, shared, kept)).encode('utf-8', 'replace')):08x}")
     bundle: Form = ("key", key), *[(f"shared-{i}", x) for i, x in enumerate(shared, 1)]
@@ -188,7 +189,7 @@ def _continuation(
     name: str, link: Form, block: Form, options: dict[str, Term], characters: bool
 ) -> Form:
     """Its score is 0, so that the phrase counts once in the weight of an analysis."""
-    features = ("continuation", "+"), ("continues", *link)
+    features = ("continuation", "+"), (CONTINUES, *link)
     body = _body(Var("continuation"), features, (), block, (), characters)
     return "def-fcg-cxn", name, body, *_flat(options), "score", 0
 

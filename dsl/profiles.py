@@ -34,6 +34,7 @@ class Finding(NamedTuple):
     start: Position | None  # of the definition
     message: str
     part: Part | None = None
+    kind: str = "loading"  # one of `dsl.findings.KINDS`
 
     @property
     def position(self) -> Position | None:

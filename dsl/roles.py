@@ -9,15 +9,18 @@ words of `dsl.words`. The forms may be unfinished: what makes no sense is passed
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from contextlib import suppress
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from dsl import configuration
+from dsl.choices import ALL_OF, ONE_OF
 from dsl.constructions import OPTIONS, Form
 from dsl.entities import READERS
 from dsl.examples import KINDS
 from dsl.loader import GRAMMAR_OPTIONS, GRAMMARS, MAX_EXPANSION_DEPTH
 from dsl.phrases import PHRASE_OPTIONS
 from dsl.templates import Allowance, Template, fill
+from dsl.wordings import GAP, OPERATORS, PART_OPTIONS
 from dsl.words import Word, fillable, holes, is_list, spelled, term_of
 from fcg import FeatureType, GrammarError
 from fcg.construction import HASH
@@ -40,7 +43,8 @@ Kind: TypeAlias = Named | Literal["string", "file", "number", "keyword", "option
 
 NAMED = get_args(Named)  # the kinds of thing whose names a grammar chooses
 FORM_PREDICATES = ("string", "sequence", "meets", "precedes", "before", "adjacent", "first", "last")
-_OPERATORS = (HASH, "not", ">>", "--", "<-")
+TEMPLATES = ("def-template", "def-description")
+_OPERATORS = (HASH, "not", ">>", "--", "<-", ONE_OF, ALL_OF, GAP)
 
 
 class Use(NamedTuple):
@@ -81,10 +85,11 @@ def uses_in_meaning(predicates: Term) -> list[Use]:
 
 
 def template_of(form: Term) -> Template | None:
-    """The template that a `def-template` of words defines."""
+    """The template that a definition of words makes. A description's name has its `@`."""
     match form:
-        case ("def-template", str() as name, tuple() as parameters, *body):
-            return Template(str(name), tuple(map(str, parameters)), tuple(map(fillable, body)))
+        case (head, str() as name, tuple() as parameters, *body) if head in TEMPLATES:
+            name = "@" * (head == "def-description") + name
+            return Template(name, tuple(map(str, parameters)), tuple(map(fillable, body)))
     return None
 
 
@@ -94,7 +99,7 @@ def _parameters(term: Term, bound: Mapping[str, Hashable]) -> Iterator[Use]:
         for name, token in holes(term):
             yield Use("parameter", Word(name, (token,)), scope=bound.get(name), choices=bound)
     elif is_list(term):
-        at = 2 if term[0] == "def-template" else 1 if term[0] == "for-each" else None
+        at = 2 if term[0] in TEMPLATES else 1 if term[0] == "for-each" else None
         names = [x for x in leaves(term[at : at + 1]) if type(x) is Word] if at else []
         inner = {**bound, **{str(name): name.tokens[0] for name in names if name != "&rest"}}
         if at == 1:  # expansion leaves no trace of a for-each
@@ -191,6 +196,31 @@ class _Walk:
         self._note("template", rest[:1], defines=True)
         self._unexpanded(rest[2:])
 
+    def _description(self, rest: Form) -> None:
+        """Its body has no role until a construction uses it."""
+        for name in rest[:1]:
+            if type(name) is Word:
+                self._note("template", Word(f"@{name}", name.tokens, name.is_written), defines=True)
+
+    def _described(self, items: Form, depth: int = 0) -> Form:
+        """The items with the descriptions put in that can be."""
+        found: list[Term] = []
+        for item in items:
+            head = item[0] if is_list(item) else None
+            if not (is_list(item) and isinstance(head, str) and head.startswith("@")):
+                found.append(self._described(item, depth) if is_list(item) else item)
+                continue
+            if type(head) is Word and head.is_written:  # the name is written after the @
+                token = head.tokens[0]
+                name = Word(str(head), (token._replace(start=token.start + 1),))
+                known = [each for each in self._templates if each.startswith("@")]
+                self._note("template", name, "description", choices=known)
+            with suppress(GrammarError, KeyError):
+                body = self._templates[head].expand(item[1:], self._allowance)
+                if depth < MAX_EXPANSION_DEPTH:
+                    found += self._described(tuple(map(spelled, body)), depth + 1)
+        return tuple(found)
+
     def _for_each(self, rest: Form) -> None:
         form = "for-each", *rest
         if not self._expand(lambda: fill([fillable(form)], {}, self._allowance)):
@@ -243,6 +273,7 @@ class _Walk:
     def _construction(self, rest: Form, keys: Collection[str] = OPTIONS) -> None:
         """Also serves `def-phrase`, which has more keys and no list of units."""
         self._note("construction", rest[:1], defines=True)
+        rest = self._described(rest)
         units = _items(rest[1]) if rest[1:] and keys is OPTIONS else ()
         options, types = list(_pairs(rest[2 if keys is OPTIONS else 1 :])), self._types
         self._feature_types(next((x for key, x in options if key == "feature-types"), ()))
@@ -257,11 +288,11 @@ class _Walk:
         self._contributing, self._types = False, types
 
     def _option(self, key: Term, value: Term) -> None:
-        if key == "features":
+        if key in ("features", "first", "last"):
             self.features(_items(value))
         elif key == "meaning":
             self.predicates(value, "meaning")
-        elif key in ("form", "context"):
+        elif key in ("form", "context", "constituents"):
             for part in _items(value):
                 self._unit(part)
         elif key in ("cxn-set", "label"):
@@ -276,10 +307,16 @@ class _Walk:
     def _unit(self, unit: Term) -> None:
         if not is_list(unit):
             self._note("keyword", unit, "form")
-        elif unit[0] == "one-of":
-            self._note("keyword", unit[0])
-            for choice in unit[1:]:
-                self._unit(choice)
+        elif unit[0] in OPERATORS:
+            self._note("keyword", unit[0], choices=OPERATORS)
+            at = next((i for i, x in enumerate(unit) if i and x in PART_OPTIONS), len(unit))
+            for part in unit[1:at]:
+                self._unit(part)
+            for key, value in _pairs(unit[at:]):
+                self._note("option", key, choices=PART_OPTIONS)
+                self._contributing = key in ("features", "meaning")
+                self._option(key, value)
+            self._contributing = False
         else:
             self._note("keyword" if unit[0] == "root" else "value", unit[0], "unit")
             self.features(unit[1:])
@@ -288,9 +325,9 @@ class _Walk:
         for feature in features:
             if not is_list(feature):
                 self._note("value", feature, owner)
-            elif feature[0] in (HASH, "not"):
+            elif feature[0] in (HASH, "not", ONE_OF, ALL_OF):
                 self._note("keyword", feature[0])
-                self.features(feature[1:] if feature[0] == "not" else (feature[1:],), owner)
+                self.features((feature[1:],) if feature[0] == HASH else feature[1:], owner)
             elif is_list(feature[0]):  # one bundle of a set of them
                 self.features(feature, owner)
             else:
@@ -299,6 +336,14 @@ class _Walk:
 
     def _value(self, name: str, rest: Form) -> None:
         """This follows `fcg.patterns.reading`."""
+        if len(rest) == 1 and is_list(choice := rest[0]) and choice[0] == ONE_OF:
+            self._note("keyword", choice[0])
+            for item in choice[1:]:
+                if item == "as":
+                    self._note("option", item)
+                else:
+                    self._value(name, (item,))
+            return
         kind = self._types[name].kind if name in self._types else "default"
         parts = [item for item in rest if item != ">>" and not _is_hole(item)]
         lists = list(filter(is_list, parts))
@@ -339,7 +384,7 @@ class _Walk:
     def _tests(self, rest: Form) -> None:
         for kind, *items in filter(is_list, rest):
             self._scope = object()
-            self._note("keyword", kind, choices=KINDS)
+            self._note("keyword", kind, choices=(*KINDS, "table"))
             for item in items:
                 self.predicates(item, "meaning" if is_list(item) else "test")
 
@@ -364,6 +409,7 @@ _DEFINITIONS: dict[str, Callable[[_Walk, Form], None]] = {
     "def-fcg-cxn": _Walk._construction,
     "def-phrase": lambda walk, rest: walk._construction(rest, (*PHRASE_OPTIONS, *OPTIONS)),
     "def-template": _Walk._template,
+    "def-description": _Walk._description,
     "for-each": _Walk._for_each,
     "def-network": _Walk._network,
     "def-tests": _Walk._tests,

@@ -61,7 +61,8 @@ def complete(
     start, end, sign = word
     closing = "}" * (sign == "${")
     form = worded(Piece(text[:start] + sign + _MARK + closing + text[end:], True))
-    found = uses(form, loader.templates, grammar.settings.types)
+    descriptions = {f"@{name}": each for name, each in loader.draft.descriptions.items()}
+    found = uses(form, loader.templates | descriptions, grammar.settings.types)
     if is_list(form) and form[0] not in loader.heads:
         found += uses_in_meaning(form if is_list(form[0]) else (form,))
     marked = [
@@ -98,7 +99,7 @@ def _word_at(text: str, cursor: int) -> tuple[int, int, str] | None:
                 return start + hole.start(), cursor, "${"
             if kind == "STRING":
                 return cursor - len(re.split(r'[\s"]', before)[-1]), cursor, ""
-            return start, end, sign[0] if (sign := re.match(r"\$@?|\?", before)) else ""
+            return start, end, sign[0] if (sign := re.match(r"\$@?|[?@]", before)) else ""
     return None if ";" in text[done:cursor].rpartition("\n")[2] else (cursor, cursor, "")
 
 
@@ -114,7 +115,7 @@ def _proposals(
 
     if use.owner == "definition":
         yield from (_head(head, loader.templates) for head in loader.heads)
-    elif use.kind in ("keyword", "option"):
+    elif use.kind in ("keyword", "option", "template"):
         yield from (Proposal(":" * (use.kind == "option") + x, use.kind) for x in use.choices)
     elif use.kind == "feature":
         if use.owner:

@@ -1,6 +1,8 @@
 import pytest
+from click.testing import CliRunner
 
 from dsl.checker import check
+from workbench.cli import fcg
 
 BASE = """(def-fcg-constructions g {})
 (for-each w ("dog" "cat") (def-phrase ${{w}}-cxn :features ((cat noun) (number sg) (args (?x)))
@@ -117,3 +119,58 @@ def test_settings(findings, options, message):
 
 def test_a_linked_category_can_fill_a_slot(findings):
     assert findings('(link slot-1 noun) (def-phrase c :form ("c" (?v (cat slot-1))))') == []
+
+
+def test_findings_speak_of_the_definition_and_not_of_its_variants(findings):
+    text = """(def-phrase c :meaning ((p ?x ?lost))
+      :form ((any-order "c" "d" (?n (cat (one-of noun verb)))) (optional (?m (cat np) (of ?x)))))"""
+    assert [message for _, message in findings(text)] == [
+        "?lost is used only once in c; if that is meant, call it ?_lost",
+        "c can never apply: no construction gives a unit cat verb",
+    ]
+
+
+def test_a_gap_that_nothing_takes(findings):
+    [(line, message)] = findings('(def-phrase c :form ("call" ... "up"))')
+    assert (line, message) == (5, "c has a gap, but no phrase takes its (rest-of ...)")
+
+
+SINGLE, NEVER = "is used only once", "can never apply"
+
+
+@pytest.mark.parametrize(
+    ("before", "first", "second", "left"),
+    [
+        ("", "", "", [NEVER, SINGLE]),
+        ("", "", "; check-ignore", [NEVER]),
+        ("", "", "; check-ignore duplicate", [NEVER, SINGLE]),
+        ("", "; Check-ignore never-applies", "", [SINGLE]),
+        ("", "; check-ignore", "", []),
+        (";; check-ignore single-variable, never-applies ; for now", "", "", []),
+        ("; check-ignore-all single-variable\n", "", "", [NEVER]),
+        ("; check-ignore-all endles", "", "", ["did you mean", NEVER, SINGLE]),
+    ],
+)
+def test_a_comment_silences_a_line_a_definition_or_a_kind(findings, before, first, second, left):
+    text = f"""{before}\r
+      (def-phrase c :form ("c" (?v (cat verb))) {first}\r
+        :features ((f ?lost))) {second}\r"""
+    found = [message for _, message in findings(text)]
+    assert len(found) == len(left)
+    assert all(part in message for part, message in zip(left, found, strict=True))
+
+
+def test_the_command_groups_by_kind_with_the_gravest_first(tmp_path):
+    minor = "".join(f'(def-phrase w{i} :features ((f ?v)) :form ("w{i}"))\n' for i in range(12))
+    (path := tmp_path / "g.cxn").write_text(minor + '(def-phrase c :form ("c" (?v (cat verb))))')
+
+    def run(*options):
+        result = CliRunner().invoke(fcg, ["check", str(path), *options])
+        return result.exit_code, result.output.splitlines()
+
+    status, lines = run()
+    assert (status, len(lines), lines[-1]) == (1, 14, "... and 2 more, which --all lists")
+    assert (lines[0][:17], lines[2][:20]) == ("never-applies (1)", "single-variable (12)")
+    assert len(run("--all")[1]) == 15
+    assert run("--ignore", "single-variable") == (1, lines[:2])
+    assert run("--ignore", "single-variable", "--ignore", "never-applies") == (0, [])

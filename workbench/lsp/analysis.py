@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from dsl.memo import Memo
 from dsl.pieces import Piece, Pieces
 from dsl.rereading import Memory, Rereading
-from dsl.roles import Use, template_of, uses
+from dsl.roles import TEMPLATES, Use, template_of, uses
 from dsl.templates import Template
 from dsl.words import Token, Word, is_list, worded
 from fcg import Construction
@@ -55,7 +56,7 @@ class Analysis:
 
     @cached_property
     def template_pieces(self) -> list[Piece]:
-        return [piece for piece in self.homes if head_of(piece) == "def-template"]
+        return [piece for piece in self.homes if head_of(piece) in TEMPLATES]
 
     @cached_property
     def _templates(self) -> dict[str, Template]:
@@ -81,7 +82,10 @@ class Analysis:
 
         The rows of a `for-each` in a template have none until it is called, so calls are sampled.
         """
-        for source in (piece, *(self._some_calls if head_of(piece) == "def-template" else ())):
+        sources = [piece, *(self._some_calls if head_of(piece) in TEMPLATES else ())]
+        if head_of(piece) == "def-description":
+            sources += islice((other for other in self.homes if "(@" in other.text), 20 * SAMPLE)
+        for source in sources:
             for use in self.uses(source):
                 for token in use.atom.tokens if type(use.atom) is Word else ():
                     if token.piece is piece:

@@ -39,6 +39,7 @@ _SORTS = {
     "def-fcg-cxn": "construction",
     "def-phrase": "construction",
     "def-template": "template",
+    "def-description": "template",
     "def-network": "network",
     "include": "file",
     "def-tests": "tests",
@@ -62,7 +63,8 @@ def outline(analysis: Analysis, document: Pieces) -> Iterator[Heading]:
         if is_list(form) and (sort := _SORTS.get(head) or ("call" if head in templates else None)):
             first = form[1] if form[1:] and sort != "tests" else head
             name = first.value if type(first) is Text and first.value.strip() else show(first)
-            made = [show(cxn.name) for cxn in analysis.made.get(piece, ()) if sort == "call"]
+            names = dict.fromkeys(cxn.written_name for cxn in analysis.made.get(piece, ()))
+            made = [show(name) for name in names if sort == "call"]
             yield Heading(name[:80], head, sort, start, start + len(piece.text.rstrip()), made)
 
 

@@ -39,7 +39,10 @@ def _block(text: str, language: str = "lisp") -> str:
 
 def _about(analysis: Analysis, piece: Piece, use: Use) -> Iterator[str]:
     grammar, term, made = analysis.grammar, use.term, analysis.made.get(piece, [])
-    if use.kind == "template" and (template := analysis.reading.templates.get(str(term))):
+    if use.kind == "template" and str(term).startswith("@"):
+        if shared := analysis.reading.draft.descriptions.get(str(term)[1:]):
+            yield _block("\n".join(map(show, [(term, *shared.parameters), *shared.body])))
+    elif use.kind == "template" and (template := analysis.reading.templates.get(str(term))):
         yield _block(show((term, *template.parameters)))
         if head_of(piece) == term:
             yield from _expansion(analysis, piece)
@@ -48,7 +51,8 @@ def _about(analysis: Analysis, piece: Piece, use: Use) -> Iterator[str]:
     elif use.owner == "definition" and term == head_of(piece) == "def-phrase" and made:
         yield f"Expands to\n{_forms([*map(show_construction, made[:MAX_FORMS])], len(made))}"
     elif use.kind == "construction" and term in grammar:
-        yield from _slots(analysis, [grammar[str(term)]], None)
+        variants = [cxn for cxn in made if cxn.definition == term]
+        yield from _slots(analysis, variants or [grammar[str(term)]], None)
     elif use.kind == "variable":
         yield from _slots(analysis, made or _first_call(analysis, piece), term)
     elif use.kind == "feature":

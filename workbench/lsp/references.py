@@ -56,6 +56,7 @@ def _may_use(analysis: Analysis, names: set[str]) -> Iterable[Piece]:
     for piece in analysis.homes:
         text, head = unicodedata.normalize("NFC", piece.text).lower(), head_of(piece)
         expands = "for-each" in text or (type(head) is str and head in analysis.reading.templates)
+        expands = expands or "(@" in text or head == "def-description"
         if expands or "|" in text or "\\" in text or any(name in text for name in names):
             yield piece
 

@@ -145,4 +145,5 @@ def _contents(draft: Draft) -> Iterator[Term]:
     for name, network in draft.networks.items():
         yield "def-network", name, tuple(network)
     for example in draft.examples:
-        yield "def-tests", (example.kind, Text(example.utterance), tuple(example.meaning or ()))
+        meanings = map(tuple, (example.meaning or (), *example.other_meanings))
+        yield "def-tests", (example.kind, Text(example.utterance), *meanings)

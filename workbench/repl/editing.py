@@ -8,6 +8,7 @@ from pathlib import Path
 import dsl
 from dsl.checker import check_loaded
 from dsl.files import SHIPPED
+from dsl.findings import grouped
 from fcg import FcgError, InputError
 from workbench.export import export
 from workbench.repl.commands import command, paged
@@ -127,7 +128,7 @@ def _reload(session: Session, _: str) -> None:
 @command("check")
 def _check(session: Session, _: str) -> None:
     """Look for mistakes"""
-    findings = [str(finding) for finding in check_loaded(session.loader)]
+    findings = list(grouped(check_loaded(session.loader)))
     session.failed |= bool(findings)
     paged(session, findings or ["nothing found"])
 

@@ -290,6 +290,29 @@ def test_clevr_means_the_same_after_renaming(editor, tmp_path, clevr):
     assert dsl.load(editor.main).comprehend(question).meaning == clevr.comprehend(question).meaning
 
 
+SHARED = """(def-description np (case) (cat np) (case $case))
+(def-phrase he :features ((@np (one-of nom acc))) :meaning ((he ?_x)) :form ("he" ... "too"))
+(def-phrase s :constituents ((?who (@np nom)))
+  :form ((any-order ?who (optional "so" :meaning ((so ?_e)))) (rest-of ?who)))
+"""
+
+
+def test_descriptions_and_choices_are_followed(editor):
+    editor.main.write_text(SHARED)
+    assert editor.open(editor.main) == []
+    assert lines_of(ask(editor, "definition", editor.main, "@n¦p nom")) == [("g.cxn", 1)]
+    assert "(case $case)" in ask(editor, "hover", editor.main, "@n¦p nom")["contents"]["value"]
+    found = ask(editor, "completion", editor.main, "@n¦p nom")
+    assert [item["label"] for item in found["items"]] == ["@np"]
+    [mark] = editor.change(editor.main, SHARED.replace("(@np nom)", "(@pn nom)"))
+    assert "no description @pn" in mark["message"]
+    editor.close(editor.main)
+    for sought, name in (("np n¦om", "subject"), ("description n¦p", "nominal"), ("(c¦at", "pos")):
+        renamed(editor, editor.main, sought, name)
+    expected = SHARED.replace("nom", "subject").replace("(cat", "(pos").replace("@np", "@nominal")
+    assert editor.main.read_text() == expected.replace("description np", "description nominal")
+
+
 def test_outline(editor):
     names = [symbol["name"] for symbol in editor.ask("documentSymbol", editor.main)]
     assert names == ["g", "noun", "name", "parts/words.cxn", "the-cxn"]
