@@ -30,12 +30,12 @@ def main() -> None:
     grammar = dsl.load("german")
     for direction in Direction:
         grammar.index(direction)
-    passes = [one_pass(grammar) for _ in range(5)]
+    passes = {name: one_pass(grammar) for name in ("first", "second")}
     table(
         ["Pass", "Task", "Sentences", "Median ms", "Slowest ms", f"Within {LIMIT} ms"],
         [
             [name, task, len(ms), percentile(ms, 0.5), max(ms), sum(x <= LIMIT for x in ms)]
-            for name, times in (("first", passes[0]), ("second", passes[1]), ("fifth", passes[4]))
+            for name, times in passes.items()
             for task, ms in times.items()
         ],
     )

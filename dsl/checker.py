@@ -14,6 +14,7 @@ from dsl.loader import Files, Loader
 from dsl.memo import Memo
 from dsl.phrases import CONTINUED, CONTINUES
 from dsl.profiles import Fact, Finding, Part, by_shape, content, own_name
+from dsl.wordings import REST_OF
 from fcg import Construction, Direction, Grammar, Position
 from fcg.compiler.shape import Card, Shape
 from fcg.construction import HASH, Feature
@@ -55,7 +56,7 @@ def _findings(
     yield from (finding._replace(kind="misspelt") for finding in misspelt)
     yield from _duplicates(grammar, memo)
     yield from _singletons(grammar, memo)
-    yield from _unfinished(grammar)
+    yield from () if REST_OF in unread else _unfinished(grammar)
     checks = {"never-applies": lambda view: view.hopeless(unread), "endless": Applicability.endless}
     for kind, check in checks.items():
         faults: dict[Hashable, tuple[Finding, str, set[Direction]]] = {}

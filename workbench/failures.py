@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dsl.constructions import suggestion
 from dsl.places import place
 from fcg import Construction, Direction, Grammar, InputError, Node, Result
-from fcg.explanation import Attempt, Miss, closest_miss, covered, diagnose
+from fcg.explanation import Attempt, Miss, closest_miss, closest_variant, covered, diagnose
 from fcg.form.spelling import is_invisible
 from fcg.logic import Term, Text, leaves, show
 from fcg.settings import DEFAULT_GOAL_TESTS
@@ -62,7 +62,7 @@ def reason(result: Result, grammar: Grammar | None = None) -> str:
     if result.limit:
         line = f"the search reached its limit on {result.limit}"
         line += f"; {_LIMITS[result.limit]} raises it" if result.limit in _LIMITS else ""
-        last = result.applied[-50:]
+        last = [cxn.written_name for cxn in result.node.applied[-50:]] if result.node else []
         endless = len(last) == 50 and len(set(last)) < 4
         return line + f"; {_listed(sorted(set(last)), ', ')} may apply for ever" * endless
     left = result.node.leftover if result.node else ()
@@ -117,24 +117,26 @@ def construction(grammar: Grammar, name: str) -> Construction:
     for candidate in (name, name.lower(), f"{name.lower()}-cxn"):
         if candidate in grammar:
             return grammar[candidate]
-    close = suggestion(name.lower(), [cxn.name for cxn in grammar])
+    close = suggestion(name.lower(), {cxn.written_name: None for cxn in grammar})
     raise InputError(f"there is no construction {name}{close}")
 
 
 def why_not(grammar: Grammar, cxn: Construction, ends: Sequence[Node]) -> list[str]:
     """Why a construction was not applied, or not again, in the analysis that suits it best."""
-    end = closest_miss(grammar, cxn, ends[::-1]).node if len(ends) > 1 else ends[0]
+    name = cxn.written_name
+    variants = [x for x in grammar if x.definition == name] if cxn.name == cxn.definition else [cxn]
+    end = closest_variant(grammar, variants, ends[::-1])[1].node if len(ends) > 1 else ends[0]
     settings, path = grammar.settings, end.path
     forward = end.direction is Direction.COMPREHENSION
     order = settings.comprehension_order if forward else settings.formulation_order
     if settings.sets != "ignored" and not {*cxn.sets} & {*order}:
         key = "parse-order" if forward else "production-order"
-        return [f"{cxn.name} is never tried: its set, {' '.join(cxn.sets)}, is not in :{key}"]
-    steps = [
-        node.depth for node in path if node.construction and node.construction.name == cxn.name
-    ]
-    attempt = closest_miss(grammar, cxn, path[steps[-1] if steps else 0 :][-MAX_NODES_TRIED:])
-    lines = [f"{cxn.name} was applied at step {', '.join(map(str, steps))}."] if steps else []
+        return [f"{name} is never tried: its set, {' '.join(cxn.sets)}, is not in :{key}"]
+    names = {variant.name for variant in variants}
+    steps = [node.depth for node in path if node.construction and node.construction.name in names]
+    later = path[steps[-1] if steps else 0 :][-MAX_NODES_TRIED:]
+    cxn, attempt = closest_variant(grammar, variants, later)
+    lines = [f"{name} was applied at step {', '.join(map(str, steps))}."] if steps else []
     if steps and not _is_news(attempt):
         return lines
     return lines + _account(grammar, cxn, attempt, path, again=bool(steps))
@@ -156,6 +158,8 @@ def nearest(grammar: Grammar, ends: Sequence[Node], count: int = 3) -> list[str]
     attempts = [(closest_miss(grammar, r.card.cxn, ends[::-1]), r.card.cxn) for r in largest]
     attempts = [pair for pair in attempts if pair[0].misses and _is_news(pair[0])]
     attempts.sort(key=lambda pair: pair[0].distance)
+    names = [cxn.written_name for _, cxn in attempts]  # each is told of by its nearest variant
+    attempts = [pair for i, pair in enumerate(attempts) if names[i] not in names[:i]]
     return [
         line
         for attempt, cxn in attempts[:count]
@@ -171,13 +175,13 @@ def _account(
     when = f"after step {node.depth}" if node.depth else "at the start"
     roles = [f"  {show(r)} = {describe(grammar, node, u)}" for r, u in attempt.units.items()]
     if attempt.misses:
-        opening = f"{cxn.name} does not apply{' again' * again}. It comes closest {when}:"
+        opening = f"{cxn.label} does not apply{' again' * again}. It comes closest {when}:"
         return [opening, *roles, *(_miss(grammar, cxn, node, miss) for miss in attempt.misses)]
     if node.depth + 1 < len(path) and (taken := path[node.depth + 1].construction):
-        return [f"{cxn.name} could apply {when}, but {taken.name} was taken instead.", *roles]
+        return [f"{cxn.label} could apply {when}, but {taken.label} was taken instead.", *roles]
     if grammar.settings.sets != "ignored":
-        return [f"{cxn.name} fits {when}, but by then its construction set is past.", *roles]
-    return [f"{cxn.name} fits {when}, but the search ends there, or its merges clash.", *roles]
+        return [f"{cxn.label} fits {when}, but by then its construction set is past.", *roles]
+    return [f"{cxn.label} fits {when}, but the search ends there, or its merges clash.", *roles]
 
 
 def _miss(grammar: Grammar, cxn: Construction, node: Node, miss: Miss) -> str:
@@ -222,4 +226,4 @@ def _consumer(node: Node, miss: Miss) -> str:
         mask for mask, term in node.structure.root.facts[str(miss.path[0])] if term == miss.found
     ]
     taker = next((n for n in node.path if masks[0] & ~n.structure.present), None)
-    return f" by {taker.construction.name}" if taker and taker.construction else ""
+    return f" by {taker.construction.label}" if taker and taker.construction else ""

@@ -80,6 +80,6 @@ def fillers(grammar: Grammar, path: Path, atom: str) -> list[Construction]:
 def listed(grammar: Grammar, constructions: list[Construction], most: int | None = None) -> str:
     """Words are given as they are said, and other constructions by name."""
     plans = [plan_of(grammar, cxn) for cxn in constructions[:most]]
-    names = [plan.cxn.name if plan.searched else wording(plan) for plan in plans]
+    names = [plan.cxn.written_name if plan.searched else wording(plan) for plan in plans]
     more = len(constructions) - len(plans)
-    return ", ".join(names) + f" and {more:,} more" * (more > 0)
+    return ", ".join(dict.fromkeys(names)) + f" and {more:,} more" * (more > 0)

@@ -30,7 +30,9 @@ def exchanges(body, prompt):
         yield typed.replace("\n...  ", "\n").strip(), expected
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "language.md", "from-babel.md", "repl.md"])
+@pytest.mark.parametrize(
+    "page", ["tutorial.md", "language.md", "from-babel.md", "repl.md", "german.md"]
+)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ran = 0

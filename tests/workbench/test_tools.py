@@ -42,10 +42,10 @@ def test_failing_sentences_are_reported_where_they_are_declared(tmp_path):
     status, output = run("test", path)
     lines = [line.removeprefix(f"{path}:") for line in output.splitlines()]
     assert status == 1
-    assert lines[0].startswith('2:12: accepts "a dogs": no solution')
-    assert lines[1].startswith('3:1: rejects "a dog": it is understood as ((dog')
-    assert lines[2].startswith('4:1: means "a dog": it means ((dog')
-    assert lines[3] == '5:1: says "a cat": it says "A dog"'
+    assert lines[0].startswith('2:12: accepts "a dogs": comprehension fails: no solution')
+    assert lines[1].startswith('3:1: rejects "a dog": comprehension gives ((dog')
+    assert lines[2].startswith('4:1: means "a dog": comprehension gives only ((dog')
+    assert lines[3] == '5:1: says "a cat": formulation gives only "A dog"'
     assert lines[4].endswith("passed, 4 failed")
     assert lines[5].endswith("unused: idle")
 
@@ -120,3 +120,14 @@ def test_the_trace_of_a_value_that_doubles_stays_small(monkeypatch):
     page = trace.trace_page(grammar, "a", options={"max_nodes": 15})
     assert "the first" in page
     assert len(page) < 500_000
+
+
+def test_why_not_speaks_of_a_definition_and_of_all_the_values_that_it_takes(tmp_path):
+    (path := tmp_path / "g.cxn").write_text("""
+      (def-phrase him :features ((cat np) (case dat)) :meaning ((he ?_x)) :form ("him"))
+      (def-phrase go :meaning ((go ?_e))
+        :form ((any-order "go" (?who (cat np)
+                                     (case (one-of nom acc))))))""")
+    _, output = run("comprehend", path, "go him", "--why-not", "go")
+    assert output.startswith("go does not apply.")
+    assert "g.cxn:5: ?who, feature case: expected (one-of nom acc), found dat" in output

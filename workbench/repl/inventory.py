@@ -45,13 +45,12 @@ def _list(session: Session, text: str) -> None:
             plans = [plan for plan in plans if _kind(plan) == wanted]
         else:
             word = wanted.strip('"').lower()
-            plans = [p for p in plans if word in map(str.lower, [*words(p), p.cxn.name])]
+            plans = [p for p in plans if word in map(str.lower, [*words(p), p.cxn.written_name])]
     counts = ", ".join(f"{n} {kind}" for kind, n in sorted(Counter(map(_kind, plans)).items()))
     session.say(counts or "no such construction")
     plans.sort(key=lambda plan: -plan.cxn.score)
-    paged(
-        session, (f"{p.cxn.score:.2f}  {_kind(p):<10}  {p.cxn.name}  {wording(p)}" for p in plans)
-    )
+    rows = (f"{p.cxn.score:.2f}  {_kind(p):<10}  {p.cxn.written_name}  {wording(p)}" for p in plans)
+    paged(session, rows)
 
 
 @command("show", "NAME")
@@ -65,6 +64,9 @@ def _show(session: Session, text: str) -> None:
     else:
         cxn = failures.construction(grammar, text)
         session.say(f";; {cxn.position}\n" * bool(cxn.position) + dsl.show_construction(cxn))
+        if others := [x for x in grammar if cxn.name == cxn.definition == x.definition][1:]:
+            session.say(f";; That is {cxn.label}. Its other variants are:")
+            paged(session, (f";;   {other.name}  {other.choice}" for other in others))
 
 
 @command("slots slot fillers", "CONSTRUCTION")

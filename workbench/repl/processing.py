@@ -144,7 +144,7 @@ def _steps(session: Session, text: str) -> None:
         if node.construction:
             units = [failures.describe(grammar, node, name, False) for name in node.touched]
             lines.append(
-                f"{node.depth:3} {node.construction.name}  {max(units, key=len, default='')}"
+                f"{node.depth:3} {node.construction.label}  {max(units, key=len, default='')}"
             )
     paged(session, lines or ["No construction was applied."])
 
@@ -176,7 +176,7 @@ def _show_step(session: Session, path: list[Node], step: int, everything: bool =
         session.say(f"The derivation ends at step {len(path) - 1}.")
         return
     session.step, cxn = step, path[step].construction
-    title = f"Step {step} of {len(path) - 1}: {cxn.name if cxn else 'the initial structure'}"
+    title = f"Step {step} of {len(path) - 1}: {cxn.label if cxn else 'the initial structure'}"
     session.say("\n".join([title, *session.describer.lines(path[step], everything)]))
 
 

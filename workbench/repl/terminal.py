@@ -113,7 +113,7 @@ class _Completer(Completer):
         if not before and word.startswith(":"):
             return [f":{name}" for name in COMMANDS]
         if "CONSTRUCTION" in argument:
-            return [cxn.name for cxn in grammar]
+            return [*{cxn.written_name: None for cxn in grammar}]
         if "NAME" in argument or "CATEGORY" in argument:
             others = grammar.categories if "CATEGORY" in argument else (c.name for c in grammar)
             return [*grammar.entities, *grammar.networks, *others]
