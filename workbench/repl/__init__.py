@@ -24,5 +24,7 @@ def run(grammar: str, world: str | None, encoding: str, extensions: str | None =
 
     from workbench.repl.terminal import Terminal, echo
 
-    Terminal(Session(grammar, world, encoding, echo, extensions)).run()
+    session = Session(grammar, world, encoding, echo, extensions)
+    session.width = batch.terminal_width
+    Terminal(session).run()
     return 0

@@ -32,6 +32,7 @@ class Session:
         extensions: str | None = None,
     ) -> None:
         self.say = say
+        self.width: Callable[[], int | None] = lambda: None  # of the terminal, if it is on one
         self.encoding = encoding
         self.extensions = extensions
         self.source: str | None = source
