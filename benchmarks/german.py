@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+from statistics import median
 
 import dsl
 from benchmarks.timing import percentile, table, timed
@@ -30,7 +31,9 @@ def main() -> None:
     grammar = dsl.load("german")
     for direction in Direction:
         grammar.index(direction)
-    passes = {name: one_pass(grammar) for name in ("first", "second")}
+    first, *later = (one_pass(grammar) for _ in range(4))
+    medians = {task: [*map(median, zip(*[x[task] for x in later], strict=True))] for task in first}
+    passes = {"first": first, "later": medians}
     table(
         ["Pass", "Task", "Sentences", "Median ms", "Slowest ms", f"Within {LIMIT} ms"],
         [

@@ -84,15 +84,22 @@ def _with_footprints(body: Form, name: str) -> Form:
     if body.count("<-") != 1:
         return body
     at, free = body.index("<-"), ("footprints", ("not", name))
-    marks, units = [], []
+    given, units = list(body[:at]), []
     for unit in body[at + 1 :]:
         if type(unit) is tuple and unit and unit[0] != "root":
             cut = unit.index("--") if "--" in unit else len(unit)
-            one, other = [
-                lock if all(map(is_hashed, lock)) else (*lock, free)
-                for lock in (unit[1:cut], unit[cut + 1 :])
-            ]
-            marks += [(unit[0], ("footprints", (name,)))] * (free in (*one, *other))
+            locks = unit[1:cut], unit[cut + 1 :]
+            one, other = [x if all(map(is_hashed, x)) else (*x, free) for x in locks]
+            if (one, other) != locks:
+                _contribute(given, unit[0], ("footprints", (name,)))
             unit = (unit[0], *one, "--", *other)
         units.append(unit)
-    return (*body[:at], *marks, "<-", *units)
+    return (*given, "<-", *units)
+
+
+def _contribute(units: list[Term], name: Term, feature: Form) -> None:
+    for i, unit in enumerate(units):
+        if type(unit) is tuple and unit[:1] == (name,):
+            units[i] = (*unit, feature)
+            return
+    units.append((name, feature))

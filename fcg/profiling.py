@@ -150,7 +150,7 @@ class _TimedIndex(Index):
 class _TimedRule(Rule):
     clock: _Clock
 
-    def apply(self, *given: Any) -> list[Outcome]:  # type: ignore[override]
+    def apply(self, *given: Any) -> list[Outcome]:
         return self.clock.time(self.card, "structure", super().apply, *given)
 
 
@@ -181,7 +181,7 @@ def _time_finder(trigger: Trigger, card: Card, clock: _Clock) -> None:
 class _TimedAutomaton(Automaton):
     index: _TimedIndex
 
-    def apply(self, card: Card, *given: Any) -> list[Application]:  # type: ignore[override]
+    def apply(self, card: Card, *given: Any) -> list[Application]:
         return self.index.clock.time(card, "chart", super().apply, card, *given)
 
     def applications(self, state: State, context: Context) -> list[Application]:

@@ -160,7 +160,7 @@ class Analysis:
             parts = self._parts(part.words, part.children)
             own = parts.pop() if parts and len(parts) == 1 and not part.children else ""
             label = " ".join(filter(None, [part.category, str(own)]))
-            names = ", ".join(cxn.name for cxn in part.constructions)
+            names = ", ".join(cxn.written_name for cxn in part.constructions)
             yield branch + "  ".join(filter(None, [label, names]))
             for i, below in enumerate(parts[::-1]):
                 deeper = indent + ("│  " if i else "   ")

@@ -45,7 +45,7 @@ class Endings:
                     return Ending("open", f"{_LEFT} {way} {ending.why}")
                 assert following and following.construction
                 end = following
-                steps.append(following.construction.name)
+                steps.append(following.construction.label)
         return Ending("open", _LEFT)
 
     def _ending(self, node: Node, stuck: bool) -> Ending | None:

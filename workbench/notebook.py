@@ -27,7 +27,7 @@ def html(thing: Construction | Result | Network) -> str:
         title=(thing.text or given) if thing else failures.reason(thing),
         drawing=draw(meaning := thing.node.meaning if thing.node else ()),
         texts=[*map(show, meaning)],
-        applied=thing.applied,
+        applied=[cxn.written_name for cxn in thing.node.applied] if thing.node else [],
     )
 
 

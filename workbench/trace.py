@@ -198,7 +198,8 @@ class _Contents:
 def _construction(cxn: Construction) -> list[str]:
     # The page is made to be passed on, so it names the file but not the folder.
     where = cxn.position and f"{Path(cxn.position.file).name}:{cxn.position.line}"
-    return [cxn.name, where or "", dsl.show_construction(cxn)]
+    choice = f";; This is {cxn.label}, written out.\n" * bool(cxn.choice)
+    return [cxn.written_name, where or "", choice + dsl.show_construction(cxn)]
 
 
 def check_name(path: Path) -> Path:

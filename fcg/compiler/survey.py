@@ -26,7 +26,8 @@ class Survey:
         cxn = shape.construction("shape")
         self.plan = Plan(cxn, direction, types)
         found = outline(self.plan, hierarchy, shape.blanks)
-        self.outline, self.flaw = (None, found) if isinstance(found, str) else (found, None)
+        self.outline = None if isinstance(found, str) else found
+        self.flaw = found if isinstance(found, str) else None
         # Each with the name of the counter in `Vocabulary` that it belongs to.
         self.mentions: list[tuple[str, Term]] = [("retyped", name) for name in cxn.feature_types]
         self.predicates: list[Term] = []  # the names of those that are looked for in root

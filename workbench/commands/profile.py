@@ -116,9 +116,8 @@ def _report(record: dict[str, Any], rows: int) -> Iterator[str]:
     yield f"The slowest took {slowest['ms']:.1f} ms: {_brief(slowest['input'])}"
     listed = [(c["ms"], c["used"], c["useless"], show(c["name"])) for c in costs]
     if rest := listed[rows:]:
-        listed[rows:] = [
-            (*(sum([row[i] for row in rest]) for i in range(3)), f"{len(rest)} others")
-        ]
+        ms, used, useless = map(sum, zip(*[row[:3] for row in rest], strict=True))
+        listed[rows:] = [(ms, used, useless, f"{len(rest)} others")]
     listed.append((record["ms"] - sum([row[0] for row in listed]), "", "", "the engine's own work"))
     yield f"{'ms':>9} {'used':>7} {'useless':>8}"
     yield from (f"{ms:9.1f} {used:>7} {useless:>8}  {name}" for ms, used, useless, name in listed)
