@@ -4,7 +4,10 @@ import pytest
 
 import dsl
 from dsl import cache
+from dsl.phrases import expand_phrase
+from dsl.templates import Allowance
 from fcg import GrammarError
+from fcg.logic import show
 
 HEAD = "(def-fcg-constructions g :fcg-configurations ((:top (cat s))))"
 LETTERS = """(for-each w (a b c d)
@@ -144,6 +147,12 @@ def test_a_circumfix_on_characters():
         :form ((?affix (cat affix)) (?stem (cat stem)) (rest-of ?affix)))""")
     assert grammar.formulate(grammar.comprehend("gesagt").meaning).text == "gesagt"
     assert not grammar.comprehend("gesag")
+
+
+def test_a_program_gets_the_constructions_that_the_loader_makes():
+    text = '(def-phrase p :features ((f (one-of a b))) :form ("x" ... "y"))'
+    forms = expand_phrase(dsl.read(text)[0], Allowance())
+    assert dsl.loads(" ".join(map(show, forms))) == dsl.loads(text)
 
 
 def test_descriptions_nest_and_their_features_are_joined():
