@@ -21,15 +21,16 @@ from dsl.constructions import (
     symbols,
     unquote,
 )
+from dsl.descriptions import read_description
 from dsl.draft import Draft, choose
 from dsl.entities import READERS
-from dsl.examples import is_network, read_examples
+from dsl.examples import is_network, read_examples, read_test_table
 from dsl.files import locate, read_text, shipped, split_reference
 from dsl.ofef import read_ofef
-from dsl.phrases import expand_phrase
 from dsl.reader import Document
 from dsl.rows import arguments, is_table, rows_of, settle_form
 from dsl.templates import Allowance, Template, fill
+from dsl.variants import Variant, variants
 from fcg import Construction, GrammarError, GrammarWarning, Position
 from fcg.logic import Network, Real, Term, Text, dotted
 
@@ -300,27 +301,30 @@ class Loader:
                 self._warn(f":{key} name Lisp code, which is not run", options[key])
 
     def _construction(self, form: Form) -> None:
-        self._define([form])
+        if form[0] == "def-fcg-cxn" and self._document.lisp:  # Babel has no choices
+            return self._define([Variant(form)], not self._expanding)
+        language = self.draft.language()
+        own, *rests = self._once(form, language, lambda: variants(form, language, self._allowance))
+        self._define(own, not self._expanding)
+        for continuation in rests:  # several phrases may share one, so it replaces none
+            self._define(continuation, False)
 
-    def _phrase(self, form: Form) -> None:
-        characters = self.draft.settings.get("form") == "characters"
-        forms = self._once(
-            form, characters, lambda: list(expand_phrase(form, self._allowance, characters))
-        )
-        self._define(forms)
+    def _description(self, form: Form) -> None:
+        self.draft.describe(self._once(form, None, lambda: read_description(form)))
 
-    def _define(self, forms: list[Form]) -> None:
-        """`forms` are the constructions that one definition stands for."""
-        self._allowance.spend(50 * len(forms))
-        document, form = self._document, forms[0]
+    def _define(self, defined: list[Variant], written: bool) -> None:
+        """`defined` are the constructions that one definition stands for."""
+        self._allowance.spend(50 * len(defined))
+        document, form = self._document, defined[0].form
         draft = self._target(_CURRENT) if document.lisp else self.draft
         if "cxn-inventory" in form[3:-1] and not self._nested:
             draft = self._target(form[form.index("cxn-inventory", 3) + 1])
         made = []
-        for cxn, remark in [self._made(draft, form) for form in forms]:
-            made += [cxn] if cxn else []
+        for variant in defined:
+            cxn, remark = self._made(draft, variant.form)
+            made += [variant.tagged(cxn)] if cxn else []
             draft.warnings += [GrammarWarning(remark, self._position)] if remark else []
-        draft.define(made, not self._expanding, warn=not self._typed)
+        draft.define(made, written, warn=not self._typed)
 
     def _call(self, form: Form, template: Template) -> None:
         self._expand(self._once(form, template, lambda: template.expand(form[1:], self._allowance)))
@@ -332,11 +336,8 @@ class Loader:
     def _for_each(self, form: Form) -> None:
         if len(form) < 4 or not is_table(table := form[2]):
             return self._expand(self._once(form, None, lambda: fill([form], {}, self._allowance)))
-        path, names = self._beside(table[1]), form[1] if type(form[1]) is tuple else form[1:2]
-        text = read_text(path, self._encoding)
-        if str(path) not in self.texts:
-            self._allowance.earn(len(text) + 100 * text.count("\n"))
-        self.texts[str(path)], self.files[os.path.realpath(path)] = text, True
+        path, text = self._table(table[1])
+        names = form[1] if type(form[1]) is tuple else form[1:2]
         outer, in_table, self._in_table = self._position, self._in_table, True
         try:
             for position, cells in rows_of(path, text, self._encoding, names):
@@ -344,6 +345,13 @@ class Loader:
                 self._expand(fill(form[3:], arguments(table) | cells, self._allowance))
         finally:
             self._position, self._in_table = outer, in_table
+
+    def _table(self, file: Text) -> tuple[Path, str]:
+        text = read_text(path := self._beside(file), self._encoding)
+        if str(path) not in self.texts:
+            self._allowance.earn(len(text) + 100 * text.count("\n"))
+        self.texts[str(path)], self.files[os.path.realpath(path)] = text, True
+        return path, text
 
     def _template(self, form: Form) -> None:
         template = self._once(form, None, lambda: Template.read(form))
@@ -360,7 +368,10 @@ class Loader:
 
     def _tests(self, form: Form) -> None:
         for clause in form[1:]:
-            self.draft.examples += read_examples(clause, self._place(clause))
+            if is_table(clause):
+                self.draft.examples += read_test_table(*self._table(clause[1]), self._encoding)
+            else:
+                self.draft.examples += read_examples(clause, self._place(clause))
 
     def _entity(self, form: Form) -> None:
         name, entity = self._once(form, None, lambda: READERS[str(form[0])](form))
@@ -419,7 +430,8 @@ class Loader:
 FORMS: dict[str, Callable[[Loader, Form], object]] = {
     **dict.fromkeys(GRAMMARS, Loader._grammar),
     "def-fcg-cxn": Loader._construction,
-    "def-phrase": Loader._phrase,
+    "def-phrase": Loader._construction,
+    "def-description": Loader._description,
     "def-template": Loader._template,
     "for-each": Loader._for_each,
     "def-network": Loader._network,

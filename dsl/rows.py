@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeGuard, cast
 
@@ -25,7 +26,10 @@ _WRITTEN_AS_TERM = re.compile(r'\(.*\)|".*"|\?[\w-]+|nil', re.S | re.I)
 # The place of the text in these predicates, calls and tests. A test may have several.
 _TEXT = {
     **dict.fromkeys(("sequence", "regex", "include", "means", "says"), slice(1, 2)),
-    **dict.fromkeys(("accepts", "rejects", "round-trip"), slice(1, None)),
+    **dict.fromkeys(("means-first", "means-only", "never-means"), slice(1, 2)),
+    **dict.fromkeys(("says-first", "says-only", "never-says"), slice(1, -1)),
+    **dict.fromkeys(("accepts", "rejects", "round-trip", "paraphrases"), slice(1, None)),
+    "readings": slice(2, None),
     "string": slice(2, 3),
 }
 
@@ -70,7 +74,7 @@ def arguments(table: tuple[Term, ...]) -> dict[Term, Term]:
 
 
 def rows_of(
-    path: Path, text: str, encoding: str, names: Sequence[Term]
+    path: Path, text: str, encoding: str, names: Sequence[Term], optional: Sequence[str] = ()
 ) -> Iterator[tuple[Position, dict[Term, Term]]]:
     """The place of each row in `text`, which is the file's, and its cells in the named columns."""
     try:
@@ -78,6 +82,9 @@ def rows_of(
         places = {name: table.place(name if type(name) is str else show(name)) for name in names}
     except InputError as error:
         raise GrammarError(error.message) from None
+    for name in optional:
+        with suppress(InputError):
+            places[name] = table.place(name)
     text = text.removeprefix("\ufeff")
     starts = [0, *(end.end() for end in re.finditer("\n", text))]
     for line, cells in table.rows:
@@ -99,11 +106,18 @@ def _settle(form: Term, words: bool = False) -> Term:
     if type(form) is not tuple or not form:
         return form
     head = form[0]
+    if type(head) is str and head.startswith("@"):  # a description will give its cells their places
+        return form
     if head == "def-phrase":
         return tuple(
             [_settle(item, key == "form") for key, item in zip(("", *form), form, strict=False)]
         )
     if words and (type(head) in (str, Cell, Text, tuple)):  # not a constituent, (?name FEATURE...)
-        return tuple([_settle(item, True) for item in form])
+        keys = ("", *form)  # a part may have options, such as its own :meaning
+        return tuple([_settle(x, _is_wording(key)) for key, x in zip(keys, form, strict=False)])
     texts = range(len(form))[_TEXT[head]] if type(head) is str and head in _TEXT else ()
     return tuple([_settle(item, i in texts and type(item) is Cell) for i, item in enumerate(form)])
+
+
+def _is_wording(key: Term) -> bool:
+    return type(key) is not str or key not in ("features", "meaning", "first", "last")

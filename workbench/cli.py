@@ -23,6 +23,7 @@ COMMANDS = {
     "repl": "repl",
     "check": "check",
     "test": "test",
+    "profile": "profile",
     "convert": "convert",
     "lsp": "lsp",
     "play": "play",

@@ -155,7 +155,7 @@ def _steps(session: Session, text: str) -> None:
         if node.construction:
             units = [failures.describe(grammar, node, name, False) for name in node.touched]
             lines.append(
-                f"{node.depth:3} {node.construction.name}  {max(units, key=len, default='')}"
+                f"{node.depth:3} {node.construction.label}  {max(units, key=len, default='')}"
             )
     paged(session, lines or ["No construction was applied."])
 
@@ -188,7 +188,7 @@ def _show_step(session: Session, path: list[Node], step: int, everything: bool =
         return
     session.describer.describe(path[-1])  # so that variables are named as in the result
     session.step, cxn = step, path[step].construction
-    title = f"Step {step} of {len(path) - 1}: {cxn.name if cxn else 'the initial structure'}"
+    title = f"Step {step} of {len(path) - 1}: {cxn.label if cxn else 'the initial structure'}"
     session.say("\n".join([title, *session.describer.lines(path[step], everything)]))
 
 
