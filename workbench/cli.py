@@ -24,6 +24,7 @@ COMMANDS = {
     "check": "check",
     "test": "test",
     "convert": "convert",
+    "learn": "learn",
     "play": "play",
     "neural": "neural",
 }

@@ -62,6 +62,13 @@ def _failure(verdict: Verdict) -> list[str]:
     ]
 
 
+def warn_of(faults: Sequence[str]) -> None:
+    for fault in faults[:MAX_FAULTS]:
+        click.echo(f"warning: {fault}", err=True)
+    if len(faults) > MAX_FAULTS:
+        click.echo(f"warning: {len(faults) - MAX_FAULTS:,} more rows are left out", err=True)
+
+
 def lines(evaluation: Evaluation) -> Iterator[str]:
     figures = evaluation.to_json()
     rows, repaired = figures["rows"], figures["repaired"]
@@ -137,10 +144,7 @@ def evaluate(
         job = Examiner(PairJudge(loaded, round_trip, chosen, used))
     if not items:
         raise InputError(f"{corpus[0]}: there is nothing in it to evaluate")
-    for fault in faults[:MAX_FAULTS]:
-        click.echo(f"warning: {fault}", err=True)
-    if len(faults) > MAX_FAULTS:
-        click.echo(f"warning: {len(faults) - MAX_FAULTS:,} more rows are left out", err=True)
+    warn_of(faults)
 
     evaluation = Evaluation([], faults)
     for record in batch.records(job, items, jobs, cluster, sys.stderr.isatty() and not each):

@@ -1,0 +1,121 @@
+"""Inducing categories from which rules fill which slots.
+
+Constructions that fill the same slots share a *category*, and slots that take the same categories
+share a *role*. Where what fills a slot decides where its phrase can go, the construction is split
+in two: "red" before "cubes" makes a plural phrase, and before "cube" a singular one. Merging and
+splitting alternate while they shorten the description (compare Petrov et al. 2006).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from games.induction.alignment import Floats, Ints
+from games.induction.clustering import clusters
+from games.induction.rules import Derivation, Rule
+
+LINK_BITS = 5.0
+CATEGORY_BITS = 10.0
+SYMBOL_BITS = 8.0
+MAX_ROUNDS = 8
+# Any difference in frequency pays for a category at last, so more pairs count only as this many.
+MAX_EVIDENCE = 3000
+
+
+class Categories:
+    """Each node of the derivations has a construction. Slot 0 is the top of an utterance."""
+
+    def __init__(self, derivations: Sequence[Derivation]) -> None:
+        numbers: dict[Rule, int] = {}
+        parents: list[int] = []
+        constructions, places, owners = [], [], []
+        for owner, top in enumerate(derivations):
+            stack = [(top, -1, 0)]
+            while stack:
+                node, parent, place = stack.pop()
+                stack += [(child, len(parents), i) for i, child in enumerate(node.children)]
+                constructions.append(numbers.setdefault(node.rule, len(numbers)))
+                parents.append(parent)
+                places.append(place)
+                owners.append(owner)
+        self.rules = [*numbers]  # of each construction
+        self.constructions, self.owners = np.array(constructions), np.array(owners)
+        self._parents, self._places = np.array(parents), np.array(places)
+        self._weight = min(1.0, MAX_EVIDENCE / len(derivations))
+        self._children = np.zeros((len(parents), max(places) + 1), np.intp)
+        below = np.flatnonzero(self._parents >= 0)
+        self._children[self._parents[below], self._places[below]] = below
+        self._merge()
+        for _ in range(MAX_ROUNDS):
+            if not self._split():
+                break
+            self._merge()
+
+    def _merge(self) -> None:
+        rules = self.rules
+        self.first_slots = np.cumsum([1, *(len(rule.slots) for rule in rules)])
+        above = self.first_slots[self.constructions[self._parents]] + self._places
+        self.slots = np.where(self._parents >= 0, above, 0)  # that each node fills
+        counts = self._table(self.constructions, self.slots, len(rules), self.first_slots[-1])
+        self.categories = _grouped(counts, [(r.kind(), not r.slots, _shape(r)) for r in rules])
+        counts = self._table(
+            self.slots, self.categories[self.constructions], self.first_slots[-1], len(rules)
+        )
+        kinds = [(r.kind(i), _shape(r)) for r in rules for i in range(len(r.slots))]
+        self.roles = _grouped(counts, [None, *kinds])
+
+    def _table(self, rows: Ints, columns: Ints, height: int, width: int) -> Floats:
+        counts = np.bincount(rows * width + columns, minlength=height * width)
+        return np.multiply(counts.reshape(height, width), self._weight, dtype=np.float64)
+
+    def _split(self) -> bool:
+        """Splits each construction by the categories in one of its slots, if that saves bits."""
+        categories, roles = self.categories[self.constructions], self.roles[self.slots]
+        size = int(max(categories.max(), roles.max())) + 1
+        order = np.argsort(self.constructions, kind="stable")
+        ends = np.cumsum(np.bincount(self.constructions))
+        before = len(self.rules)
+        for rule, nodes in zip([*self.rules], np.split(order, ends[:-1]), strict=True):
+            price = SYMBOL_BITS * rule.size
+            if len(nodes) * self._weight * len(rule.slots) < price:
+                continue
+            around = [roles[nodes], *categories[self._children[nodes, : len(rule.slots)]].T]
+            best, parts = 0.0, None
+            for place in range(1, len(around)):
+                fillers, rows = np.unique(around[place], return_inverse=True)
+                others = around[:place] + around[place + 1 :]
+                counts = np.hstack([self._table(rows, x, len(fillers), size) for x in others])
+                members = clusters(counts, 1.0, price, len(others))
+                if (saved := _information(counts, members) - price * members.max()) > best:
+                    best, parts = saved, members[rows]
+            if parts is not None:
+                self.constructions[nodes[parts > 0]] = len(self.rules) - 1 + parts[parts > 0]
+                self.rules += [rule] * int(parts.max())
+        return len(self.rules) > before
+
+
+def _shape(rule: Rule) -> tuple[bool, bool]:
+    """Rules that could apply to their own result for ever are kept apart from the others."""
+    return rule.is_idle, rule.form == (0,)
+
+
+def _grouped(counts: Floats, kinds: Sequence[Hashable]) -> Ints:
+    """Clusters of the rows, each within one kind."""
+    groups: dict[Hashable, list[int]] = {}
+    for i, kind in enumerate(kinds):
+        groups.setdefault(kind, []).append(i)
+    members, taken = np.zeros(len(kinds), np.intp), 0
+    for group in groups.values():
+        members[group] = taken + clusters(counts[group], LINK_BITS, CATEGORY_BITS)
+        taken = int(members[group].max()) + 1
+    return members
+
+
+def _information(counts: Floats, members: Ints) -> float:
+    """The bits that are saved by knowing the cluster of each row."""
+    sums = np.zeros((members.max() + 1, counts.shape[1]))
+    np.add.at(sums, members, counts)
+    expected = np.outer(sums.sum(1), sums.sum(0)) / sums.sum()
+    return float((sums * np.log2((sums + 1e-300) / (expected + 1e-300))).sum())

@@ -1,0 +1,169 @@
+"""Cutting an aligned pair into the smallest phrases that its anchors allow (Galley et al. 2004).
+
+With anchors on "red", "cube", "behind" and "ball", the cuts are
+
+    how many [[red] [[cube] are [[behind] the [[ball]]]]]
+
+A phrase is a piece of the graph whose anchors stand together in the utterance. An anchored leaf is
+a word of its own. The other words are not placed yet: see `wording`.
+
+In "there is a ball; how many cubes are behind it", the deepest phrase comes first. The rest is then
+a phrase with two args: its own variable, and the one that it lacks.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fcg.root import bits
+from games.induction.anchors import Anchor
+from games.induction.graphs import Graph
+from games.induction.rules import Part, Rule, canonical
+
+JOINER = "\0"  # between the words of one anchor
+
+
+class Sketch(NamedTuple):
+    """A derivation whose rules have only their anchors for words."""
+
+    rule: Rule  # each anchor is one part of its form, whatever its length
+    parts: list[Sketch | Anchor]
+    start: int
+    end: int
+
+
+class _Piece(NamedTuple):
+    predicates: int
+    top: int  # its own variable
+
+
+class Cutter:
+    def __init__(
+        self, words: Sequence[str], graph: Graph, types: Sequence[str], anchors: Sequence[Anchor]
+    ) -> None:
+        self._words, self._graph, self._types, self._anchors = words, graph, types, anchors
+        self._anchored = sum([anchor.predicates for anchor in anchors])
+        self._touching = [0] * len(graph.branches)
+        self._below = [0] * len(graph.branches)  # all that can be reached from each variable
+        for predicate, places in enumerate(graph.places):
+            for name in places:
+                self._touching[name] |= 1 << predicate
+        self._under = [0] * len(graph.labels)
+        self._reach(0, 1)
+
+    def _reach(self, name: int, above: int) -> int:
+        graph = self._graph
+        if not self._below[name]:
+            for predicate in graph.branches[name]:
+                under = 1 << predicate
+                for dependent in graph.places[predicate]:
+                    if not above >> dependent & 1:
+                        under |= self._reach(dependent, above | 1 << dependent)
+                self._under[predicate] = under
+                self._below[name] |= under
+        return self._below[name]
+
+    def sketch(self) -> Sketch:
+        return self._cut(_Piece((1 << len(self._graph.labels)) - 1, 0))
+
+    def _args(self, piece: _Piece) -> list[int]:
+        inside, top = piece
+        return [top] + [
+            name
+            for name, touching in enumerate(self._touching)
+            if touching & inside and touching & ~inside and name != top
+        ]
+
+    def _span(self, predicates: int) -> tuple[int, int, bool]:
+        """Where the anchors of some predicates start and end, and whether they are alone there."""
+        own = [i for i, anchor in enumerate(self._anchors) if anchor.predicates & predicates]
+        first, last = self._anchors[own[0]], self._anchors[own[-1]]
+        return first.start, last.end, own[-1] - own[0] < len(own)
+
+    def _cut(self, piece: _Piece) -> Sketch:
+        own, children, crossed = self._split(piece)
+        if crossed and len(self._args(piece)) == 1:
+            for child in sorted(children, key=lambda child: -child.predicates):
+                rest = _Piece(piece.predicates & ~child.predicates, piece.top)
+                if self._span(rest.predicates)[2] and len(self._args(rest)) == 2:
+                    _, smaller, still_crossed = self._split(rest)
+                    if smaller and not still_crossed:
+                        own, children = 0, [child, rest]
+                        break
+        parts: list[Sketch | Anchor] = [a for a in self._anchors if a.predicates & own]
+        placed = [(self._cut(child), child) for child in children]
+        placed.sort(key=lambda pair: pair[0].start)
+        parts += [sketch for sketch, _ in placed]
+        parts.sort(key=lambda part: part.start)
+        slots = iter(range(len(placed)))
+        form: list[Part] = [
+            JOINER.join(self._words[part.start : part.end]) if type(part) is Anchor else next(slots)
+            for part in parts
+        ]
+        graph = self._graph
+        rule = canonical(
+            form,
+            [(graph.labels[p], graph.places[p]) for p in bits(own)],
+            self._args(piece),
+            [self._args(child) for _, child in placed],
+            self._types.__getitem__,
+        )
+        return Sketch(rule, parts, parts[0].start if parts else 0, parts[-1].end if parts else 0)
+
+    def _split(self, piece: _Piece) -> tuple[int, list[_Piece], bool]:
+        """The predicates of the top rule, its constituents, and whether word order enlarged it."""
+        inside, top = piece
+        graph, anchored = self._graph, self._anchored
+        if not inside & anchored or any(a.predicates == inside for a in self._anchors):
+            return inside, [], False
+        holes = self._args(piece)[1:]
+        children: list[_Piece] = []
+        left, crossed = inside, False
+        branches = [p for p in graph.branches[top] if inside >> p & 1]
+        if len(branches) > 1 and (peeled := self._peeled(piece, branches)) is not None:
+            children.append(_Piece(inside & ~self._under[peeled], top))
+            left, branches = inside & self._under[peeled], [peeled]
+        stack = [(p, len(branches) > 1 or bool(children)) for p in reversed(branches)]
+        while stack:
+            predicate, has_siblings = stack.pop()
+            if not left >> predicate & 1:
+                continue
+            if has_siblings and graph.is_leaf(predicate) and anchored >> predicate & 1:
+                word = next(a for a in self._anchors if a.predicates >> predicate & 1).predicates
+                children.append(_Piece(word, graph.heads[predicate]))
+                left &= ~word
+                continue
+            left &= ~(1 << predicate)
+            for name in graph.dependents(predicate):
+                if not (below := self._below[name] & left) & anchored:
+                    continue
+                child = _Piece(below, name)
+                together = self._span(below)[2]
+                if together and all(x in holes for x in self._args(child)[1:]):
+                    children.append(child)
+                    left &= ~below
+                else:
+                    crossed = crossed or not together
+                    stack += [(p, True) for p in reversed(graph.branches[name])]
+        return inside & ~sum([child.predicates for child in children]), children, crossed
+
+    def _peeled(self, piece: _Piece, branches: list[int]) -> int | None:
+        """The outermost branch. Those after the head word are nearer to it than those before."""
+        inside, top = piece
+        graph, anchored = self._graph, self._anchored
+        spoken = {p: self._span(x) for p in branches if (x := self._under[p] & inside) & anchored}
+        if silent := [p for p in branches if p not in spoken]:
+            order = silent[::-1]
+        else:
+            order = sorted(spoken, key=spoken.__getitem__)
+            heads = [p for p in order if graph.is_leaf(p)]
+            if heads and heads[-1] == order[0]:
+                order.reverse()
+        for predicate in order:
+            rest = _Piece(inside & ~self._under[predicate], top)
+            whole = all(a.predicates & rest.predicates in (0, a.predicates) for a in self._anchors)
+            together = whole and rest.predicates & anchored and self._span(rest.predicates)[2]
+            if together and len(self._args(rest)) <= 2:
+                return predicate
+        return None

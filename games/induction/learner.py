@@ -1,0 +1,126 @@
+"""Pattern finding: from utterances with their meanings to a small, weighted, two-way grammar."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from dsl import Notation
+from dsl.notations.sequences import symbols_of
+from fcg import Grammar, InputError, Settings
+from fcg.logic import Predicate, Var
+from games.induction.alignment import Aligner
+from games.induction.anchors import anchors_of, with_copies_shared
+from games.induction.categories import Categories
+from games.induction.cutting import Cutter
+from games.induction.exceptions import suspects
+from games.induction.factoring import factor_idle_words, inline_silent_rules
+from games.induction.graphs import Types, graphs_of
+from games.induction.inventory import Inventory, settings_for
+from games.induction.rules import Derivation, Words
+from games.induction.sequences import derive_sequences
+from games.induction.text import settings_of, words_of
+from games.induction.weights import weighted
+from games.induction.wording import worded
+
+Progress: TypeAlias = Callable[[str], object]  # is told each stage as it starts
+
+# Further copies of a pair are no news, and would hide that its words are like others.
+MAX_COPIES = 2
+
+
+class Pair(NamedTuple):
+    utterance: str
+    meaning: Sequence[Predicate]
+    types: Mapping[Var, str] | None = None  # of its variables, where they are known
+
+
+@dataclass
+class Induced:
+    inventory: Inventory
+    evidence: dict[str, list[int]]  # for each construction, the pairs that use it
+    set_aside: list[int]  # the pairs that were taken for mistakes
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        return self.inventory.grammar()
+
+
+def induce(
+    pairs: Iterable[Pair | tuple[str, Sequence[Predicate]]],
+    settings: Settings | None = None,
+    progress: Progress = lambda stage: None,
+    loose: bool = True,
+) -> Induced:
+    """`settings` say how text is read, and name the notation and the world."""
+    if not (given := [Pair(*pair) for pair in pairs]):
+        raise InputError("there are no pairs to learn from")
+    texts = [pair.utterance for pair in given]
+    settings = settings_for(settings or settings_of(texts))
+    progress("reading")
+    names = {x for pair in given for p in pair.meaning for x in p if isinstance(x, str)}
+    utterances = words_of(texts, settings, {name.strip('"') for name in names})
+    usable = _usable(given, utterances)
+    words, notation = [utterances[i] for i in usable], Notation.of(settings).name
+    if notation == "sequence":
+        progress("cutting")
+        found = derive_sequences(words, [symbols_of(given[i].meaning) for i in usable])
+    else:
+        found = _derive(words, [given[i] for i in usable], notation == "term", progress)
+    kept = [i for i, derivation in zip(usable, found, strict=True) if derivation]
+    if not kept:
+        raise InputError("nothing could be learned from these pairs")
+    progress("categorising")
+    categories = Categories([derivation for derivation in found if derivation])
+    firm = any(pair.types for pair in given)
+    entries, links, numbers = weighted(categories, [texts[i] for i in kept], firm)
+    evidence: dict[str, dict[int, None]] = {entry.name: {} for entry in entries}
+    uses = zip(categories.constructions.tolist(), categories.owners.tolist(), strict=True)
+    for construction, owner in uses:
+        evidence[entries[numbers[construction]].name][kept[owner]] = None
+    return Induced(
+        Inventory(entries, links, settings),
+        {name: [*owners] for name, owners in evidence.items()},
+        [i for i, derivation in zip(usable, found, strict=True) if not derivation],
+    )
+
+
+def _usable(pairs: Sequence[Pair], utterances: Sequence[Words]) -> list[int]:
+    """An utterance with several meanings has each once, and the commonest twice."""
+    keys = [(words, tuple(pair.meaning)) for words, pair in zip(utterances, pairs, strict=True)]
+    counts = Counter(key for key in keys if all(key))
+    commonest = dict(key for key, _ in reversed(counts.most_common()))
+    room = {key: MAX_COPIES if commonest[key[0]] is key[1] else 1 for key in counts}
+    usable = []
+    for i, key in enumerate(keys):
+        if room.get(key):
+            room[key] -= 1
+            usable.append(i)
+    return usable
+
+
+def _derive(
+    utterances: Sequence[Words], pairs: Sequence[Pair], has_copies: bool, progress: Progress
+) -> list[Derivation | None]:
+    graphs = graphs_of([pair.meaning for pair in pairs])
+    types = Types(graphs, [pair.types for pair in pairs])
+    progress("aligning")
+    aligner = Aligner(utterances, graphs)
+    links = aligner.links()
+    if has_copies:
+        shared = [*map(with_copies_shared, graphs, links)]
+        graphs, links = [graph for graph, _ in shared], [some for _, some in shared]
+    progress("cutting")
+    rows = zip(utterances, graphs, anchors_of(utterances, graphs, links), strict=True)
+    sketches = [Cutter(words, graph, types.of(graph), some).sketch() for words, graph, some in rows]
+    progress("wording")
+    derivations = worded(sketches, utterances, aligner.says())
+    progress("factoring")
+    found = [None if odd else x for x, odd in zip(derivations, suspects(derivations), strict=True)]
+    kept = [derivation for derivation in found if derivation]
+    inline_silent_rules(kept)
+    factor_idle_words(kept)
+    return found

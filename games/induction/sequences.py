@@ -1,0 +1,297 @@
+"""Derivations for strings of symbols, by a synchronous grammar (Shaw et al. 2021).
+
+    jump left twice    LEFT JUMP LEFT JUMP
+    [[[jump] [left]] twice]    by the rules X Y → Y X and X twice → X X
+
+A word that always comes with a symbol is an *anchor*, and a phrase means a stretch with just the
+symbols of its anchors. That leaves several derivations for a pair. Each rule has a price, which its
+uses share, and each pair takes its cheapest derivation, until the choices settle on a few rules.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise, product
+from math import inf, log
+from typing import NamedTuple, TypeAlias
+
+from dsl.notations.sequences import COPY, REPEAT, SYMBOL
+from fcg.logic import Text
+from games.induction.rules import Derivation, Label, Part, Rule, Words, canonical, is_alike
+
+# A string has a character for each symbol, and chr(0) and chr(1) for the slots.
+_Form: TypeAlias = tuple[Part, ...]
+_Pattern: TypeAlias = tuple[_Form, str]
+_Phrase: TypeAlias = tuple[Words, str]
+
+FIRST_BATCH = 400  # pairs. Those after them are searched only if the rules so far do not fit
+MAX_STEPS = 200_000  # for the search of one pair, which is otherwise learned whole
+MAX_READINGS = 30
+MARGIN = 2  # symbols without an anchor at each end of a phrase
+ROUNDS = 8
+PRICE = 5.0  # of each word and symbol in a rule
+RARE = 0.1  # a meaning of some words that is so much rarer than their usual one is a mistake
+
+
+class _Analysis(NamedTuple):
+    cost: float
+    pattern: _Pattern
+    children: tuple[_Analysis, ...]
+
+    def patterns(self) -> list[_Pattern]:
+        return [self.pattern, *(x for child in self.children for x in child.patterns())]
+
+
+class _TooHard(Exception):
+    pass
+
+
+def derive_sequences(
+    utterances: Sequence[Words], meanings: Sequence[Sequence[str]]
+) -> list[Derivation | None]:
+    """None for a pair that is taken for a mistake."""
+    symbols = [*dict.fromkeys(symbol for meaning in meanings for symbol in meaning)]
+    letters = {symbol: chr(i + 2) for i, symbol in enumerate(symbols)}
+    pairs = [
+        (u, "".join(map(letters.__getitem__, m))) for u, m in zip(utterances, meanings, strict=True)
+    ]
+    search = _Search(_anchors(pairs, symbols))
+    waiting = sorted(filter(search.is_plausible, dict.fromkeys(pairs)), key=search.difficulty)
+    found: dict[_Phrase, _Analysis] = {}
+    searched: list[_Phrase] = []
+    while waiting:
+        size = max(FIRST_BATCH, len(searched))
+        # The easiest pairs have only some of the constructions, so others are mixed in.
+        batch = dict.fromkeys(waiting[: size // 2] + waiting[: 10 * size : 20])
+        searched += batch
+        found.update(search.cheapest(searched))
+        waiting = [pair for pair in waiting if pair not in batch]
+        found.update(search.by_known_rules(waiting))
+        waiting = [pair for pair in waiting if pair not in found]
+    found.update(search.by_known_rules([*found]))
+    uses = Counter(x for pair in pairs if pair in found for x in found[pair].patterns())
+    usual = _usual(uses)
+    rules = {x: _rule(x, symbols) for x, times in uses.items() if times >= RARE * usual[x[0]]}
+
+    def derivation(analysis: _Analysis) -> Derivation:
+        return Derivation(rules[analysis.pattern], [*map(derivation, analysis.children)])
+
+    kept = {pair for pair, best in found.items() if all(x in rules for x in best.patterns())}
+    return [derivation(found[pair]) if pair in kept else None for pair in pairs]
+
+
+def _anchors(pairs: Sequence[_Phrase], symbols: Sequence[str]) -> dict[str, frozenset[str]]:
+    """For each symbol, the fewest words that explain the pairs in which it is."""
+    having: dict[str, set[int]] = {}
+    meant: dict[str, set[int]] = {}
+    for i, (words, string) in enumerate(pairs):
+        for word in words:
+            having.setdefault(word, set()).add(i)
+        for letter in string:
+            meant.setdefault(letter, set()).add(i)
+    anchors: dict[str, frozenset[str]] = {}
+    for letter, places in meant.items():
+        both = Counter(word for i in sorted(places) for word in dict.fromkeys(pairs[i][0]))
+        left, name = set(places), symbols[ord(letter) - 2]
+        for word in sorted(both, key=lambda w: (-both[w], not is_alike(w, name), len(having[w]))):
+            heard = len(having[word])
+            without = (len(places) - both[word]) / max(len(pairs) - heard, 1)
+            telling = both[word] >= 0.8 * heard and without < 0.6 and heard < len(pairs)
+            if telling and len(left & having[word]) >= 0.3 * heard:
+                anchors[word] = anchors.get(word, frozenset()) | {letter}
+                left -= having[word]
+    return anchors
+
+
+def _usual(uses: Counter[_Pattern]) -> Counter[_Form]:
+    return Counter({form: times for (form, _), times in reversed(uses.most_common())})
+
+
+class _Search:
+    def __init__(self, anchors: dict[str, frozenset[str]]) -> None:
+        self._anchors = anchors
+        self._anchored = frozenset[str]().union(*anchors.values())
+        self._edges: dict[_Phrase, list[tuple[_Pattern, tuple[_Phrase, ...]]]] = {}
+        self._uses = Counter[_Pattern]()
+        self._steps = 0
+
+    def _letters(self, words: Words) -> frozenset[str]:
+        return frozenset[str]().union(*[self._anchors.get(word, ()) for word in words])
+
+    def is_plausible(self, pair: _Phrase) -> bool:
+        return self._letters(pair[0]) == self._anchored.intersection(pair[1])
+
+    def difficulty(self, pair: _Phrase) -> tuple[int, int]:
+        """Where two words have one symbol, it is not clear which of them gave which copy."""
+        claims = sum([len(self._anchors.get(word, ())) for word in pair[0]])
+        return claims - len(self._letters(pair[0])), len(pair[0])
+
+    def _splits(self, words: Words) -> Iterator[tuple[_Form, tuple[Words, ...]]]:
+        """A rule has words before one slot, after it, or between two."""
+        marks = [i for i, word in enumerate(words) if word in self._anchors]
+        for i in range(1, marks[0] + 1) if marks else ():
+            yield (*words[:i], 0), (words[i:],)
+        for i in range(marks[-1] + 1, len(words)) if marks else ():
+            yield (0, *words[i:]), (words[:i],)
+        for one, other in pairwise(marks):
+            for i in range(one + 1, other + 1):
+                for j in range(i, other + 1):
+                    yield (0, *words[i:j], 1), (words[:i], words[j:])
+
+    def _stretches(
+        self, string: str, at: int, letters: frozenset[str]
+    ) -> Iterator[tuple[int, int]]:
+        """Those that have the first anchored symbol from a place on, and just these letters."""
+        first = next((i for i in range(at, len(string)) if string[i] in self._anchored), None)
+        if first is None:
+            return
+        missing, loose = set(letters), 0
+        for end, letter in enumerate(string[first:], first + 1):
+            if letter in self._anchored and letter not in letters:
+                return
+            missing.discard(letter)
+            loose = 0 if letter in letters else loose + 1
+            if (steps := self._steps + 1) > MAX_STEPS:
+                raise _TooHard
+            self._steps = steps
+            if not missing and loose <= MARGIN:
+                yield from ((start, end) for start in range(max(at, first - MARGIN), first + 1))
+
+    def _templates(
+        self, string: str, parts: tuple[Words, ...]
+    ) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """Each way to give the parts a meaning, and the string with slots in their places."""
+        for slot, part in enumerate(parts):
+            for start, end in self._stretches(string, 0, self._letters(part)):
+                one, head = string[start:end], string[:start] + chr(slot)
+                if len(parts) == 1:
+                    yield head + string[end:].replace(one, chr(0)), (one,)
+                while len(parts) == 2:
+                    for a, b in self._stretches(string, end, self._letters(parts[1 - slot])):
+                        values = (string[a:b], one) if slot else (one, string[a:b])
+                        rest = string[b:]
+                        for i in (0, 1) if len(values[0]) >= len(values[1]) else (1, 0):
+                            rest = rest.replace(values[i], chr(i))
+                        yield head + string[end:a] + chr(1 - slot) + rest, values
+                    if not string.startswith(one, end):
+                        break
+                    head, end = head + chr(slot), end + len(one)
+
+    def _expand(self, phrase: _Phrase) -> bool:
+        """Finds its edges, after those of its parts, and tells whether it has any."""
+        if phrase not in self._edges:
+            (words, string), edges = phrase, list[tuple[_Pattern, tuple[_Phrase, ...]]]()
+            for form, parts in self._splits(words):
+                for template, values in self._templates(string, parts):
+                    children = tuple(zip(parts, values, strict=True))
+                    if self._anchored.isdisjoint(template) and all(map(self._expand, children)):
+                        edges.append(((form, template), children))
+            if sum([word in self._anchors for word in words]) < 2:
+                edges.append((phrase, ()))
+            self._edges[phrase] = edges
+        return bool(self._edges[phrase])
+
+    def cheapest(self, pairs: Sequence[_Phrase]) -> dict[_Phrase, _Analysis]:
+        """At first, a rule's price is shared among all the pairs that could use it."""
+        for pair in pairs:
+            self._steps = 0
+            try:
+                self._expand(pair)
+            except (_TooHard, RecursionError):
+                self._edges[pair] = []
+            self._edges[pair] = self._edges[pair] or [(pair, ())]
+
+        @cache
+        def possible(phrase: _Phrase) -> dict[_Pattern, None]:
+            below = {child: None for _, children in self._edges[phrase] for child in children}
+            own = {pattern: None for pattern, _ in self._edges[phrase]}
+            return own | {pattern: None for child in below for pattern in possible(child)}
+
+        uses = Counter(pattern for pair in pairs for pattern in possible(pair))
+        hopes = Counter({pattern: 1 + times // 4 for pattern, times in uses.items()})
+        for turn in range(ROUNDS):
+            usual, best = _usual(uses), dict[_Phrase, _Analysis]()
+            costs = {x: _cost(x, times, usual[x[0]]) for x, times in uses.items()}
+            for phrase, edges in self._edges.items():
+                least = inf
+                for pattern, children in edges:
+                    cost = costs.get(pattern) or _cost(pattern, 0.5, max(usual[pattern[0]], 1))
+                    cost += _lateness(pattern, phrase[0]) + sum([best[x].cost for x in children])
+                    if cost < least:
+                        least = cost
+                        best[phrase] = _Analysis(cost, pattern, tuple([best[x] for x in children]))
+            uses = self._uses = Counter(x for pair in pairs for x in best[pair].patterns())
+            if turn < ROUNDS // 2:
+                uses = uses | hopes
+        return {pair: best[pair] for pair in pairs}
+
+    def by_known_rules(self, pairs: Sequence[_Phrase]) -> dict[_Phrase, _Analysis]:
+        """The likeliest derivation of each pair that has one, by the rules in use."""
+        known: dict[_Form, list[tuple[_Pattern, float]]] = {}
+        total = self._uses.total()
+        for pattern, times in self._uses.items():
+            known.setdefault(pattern[0], []).append((pattern, log(total / times)))
+
+        def analyses(words: Words) -> Iterator[tuple[str, _Analysis]]:
+            for form, parts in ((words, ()), *self._splits(words)):
+                for pattern, own in known.get(form, ()):
+                    for chosen in product(*map(readings, parts)):
+                        children = tuple([child for _, child in chosen])
+                        cost = own + _lateness(pattern, words) + sum([x.cost for x in children])
+                        string = pattern[1].translate(dict(enumerate(x for x, _ in chosen)))
+                        yield string, _Analysis(cost, pattern, children)
+
+        @cache
+        def readings(words: Words) -> list[tuple[str, _Analysis]]:
+            best: dict[str, _Analysis] = {}
+            for string, analysis in sorted(analyses(words), key=lambda found: found[1].cost):
+                best.setdefault(string, analysis)
+            return [*best.items()][:MAX_READINGS]
+
+        right = (
+            (pair, [x for string, x in readings(pair[0]) if string == pair[1]]) for pair in pairs
+        )
+        return {pair: some[0] for pair, some in right if some}
+
+
+def _cost(pattern: _Pattern, uses: float, usual: float) -> float:
+    """Its share of the price, and the surprise of its words meaning this and not the usual."""
+    return PRICE * (len(pattern[0]) + len(pattern[1])) / uses + log(usual / uses)
+
+
+def _lateness(pattern: _Pattern, words: Words) -> float:
+    """Other things being equal, a word that means nothing joins the smallest phrase."""
+    return 1e-6 * len(words) if pattern[1] == chr(0) else 0.0
+
+
+def _rule(pattern: _Pattern, symbols: Sequence[str]) -> Rule:
+    """The variables are the places between the items of its string."""
+    form, string = pattern
+    slots: dict[str, tuple[int, int]] = {}
+    meaning: list[tuple[Label, tuple[int, ...]]] = []
+    at, starts = 0, []
+    while at < len(string):
+        starts.append(at)
+        letter, end = string[at], at + 1
+        repeats = [(_times(string, start, at), start) for start in starts[:-1]]
+        times, start = max(repeats, key=lambda x: (x[0] - 1) * (at - x[1]), default=(1, 0))
+        if times > 1 and min(string[start:at]) < chr(2):
+            end = start + times * (at - start)
+            meaning.append(((REPEAT, None, None, None, times), (start, at, end)))
+        elif letter >= chr(2):
+            meaning.append(((SYMBOL, None, None, Text(symbols[ord(letter) - 2])), (at, end)))
+        elif letter in slots:
+            meaning.append(((COPY, None, None, None, None), (*slots[letter], at, end)))
+        else:
+            slots[letter] = at, end
+        at = end
+    return canonical(form, meaning, (0, at), [slots[x] for x in sorted(slots)], lambda _: "place")
+
+
+def _times(string: str, start: int, end: int) -> int:
+    times = 1
+    while string.startswith(string[start:end], start + times * (end - start)):
+        times += 1
+    return times

@@ -1,0 +1,129 @@
+"""Teaching a saved grammar further. Its text stays as it is, edits included, and more is added.
+
+Each construction has an example. Those and the new pairs are learned from together, which gives
+some of the old constructions again. They show which new categories and roles are old ones, so that
+a new word goes wherever the old words like it go.
+"""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+
+import dsl
+from dsl.files import read_text
+from fcg import Grammar, InputError
+from fcg.logic import Predicate
+from games.induction.inventory import TOP, Entry, Inventory, entry_of
+from games.induction.learner import Pair, Progress, induce
+from games.induction.names import Names
+from games.induction.rules import Rule, variable
+from games.induction.text import words_of
+
+
+class Pupil:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        file = Path(path, "grammar.cxn") if os.path.isdir(path) else dsl.locate(path)
+        self.grammar = dsl.load(file)
+        if self.grammar.settings.top != (("cat", TOP),):
+            raise InputError(
+                f"{file}: only a learned grammar, with (:top (cat {TOP})), can be taught"
+            )
+        text = read_text(file) if file.suffix.lower() == ".cxn" else None
+        # What a file includes would not be found from the new one.
+        self._text = dsl.dumps(self.grammar) if text is None or "(include" in text.lower() else text
+        self._notation = dsl.Notation.of(self.grammar.settings)
+        self._entries = [entry for cxn in self.grammar if (entry := entry_of(cxn))]
+
+    def taught(
+        self, given: Sequence[tuple[str, Sequence[Predicate]]], progress: Progress
+    ) -> tuple[str, list[int]]:
+        """The new text, and the pairs that were taken for mistakes."""
+        progress("comprehending")
+        pairs = [Pair(*pair) for pair in given]
+        if not (new := [i for i, pair in enumerate(pairs) if not self._gets(self.grammar, pair)]):
+            return self._text, []
+        texts = {pair.utterance.casefold() for pair in pairs}
+        for text in dict.fromkeys(entry.example for entry in self._entries):
+            if text and text.casefold() not in texts and (heard := self._heard(self.grammar, text)):
+                pairs.append(Pair(text, heard))
+        induced = induce(pairs, self.grammar.settings, progress, loose=False)
+        wanted = {*new}
+        needed = {name for name, uses in induced.evidence.items() if not wanted.isdisjoint(uses)}
+        taken = {cxn.name for cxn in self.grammar} | {*self.grammar.categories}
+        names = Names(
+            taken | {x for entry in self._entries for x in (entry.category, *entry.roles)}
+        )
+        added = self._joined(induced.inventory, needed, names)
+        progress("checking")
+        grammar = dsl.loads(self._with(added))
+        # The user's word is the last: a pair that the grammar still gets wrong is learned whole.
+        for pair in {pairs[i].utterance.casefold(): pairs[i] for i in new}.values():
+            if not self._gets(grammar, pair):
+                rival = grammar.comprehend(pair.utterance, repairs=False).weight
+                added.entries.append(self._holophrase(pair, max(rival or 0, -1) + 1, names))
+        return self._with(added), []
+
+    def _with(self, added: Inventory) -> str:
+        return f"{self._text.rstrip()}\n\n;;;; Taught further\n\n{added.body()}"
+
+    def _heard(self, grammar: Grammar, text: str) -> Sequence[Predicate] | None:
+        meaning = grammar.comprehend(text, repairs=False).meaning
+        try:
+            return meaning and self._notation.plain(meaning)
+        except InputError:
+            return None
+
+    def _gets(self, grammar: Grammar, pair: Pair) -> bool:
+        heard = self._heard(grammar, pair.utterance)
+        return heard is not None and self._notation.same(heard, pair.meaning)
+
+    def _holophrase(self, pair: Pair, score: float, names: Names) -> Entry:
+        (words,) = words_of([pair.utterance], self.grammar.settings, ())
+        rule = Rule(words, tuple(pair.meaning), (variable(0),))
+        return Entry(names.of(rule, "cxn"), rule, TOP, (), score, 1, pair.utterance)
+
+    def _joined(self, learned: Inventory, needed: set[str], names: Names) -> Inventory:
+        """What is needed of a new inventory, in the old grammar's names."""
+        old: dict[Hashable, list[Entry]] = {}
+        for entry in self._entries:
+            old.setdefault(_key(entry), []).append(entry)
+        twins: dict[str, Counter[str]] = {TOP: Counter([TOP])}
+        entries = []
+        for entry, cxn in zip(learned.entries, learned.grammar(), strict=True):
+            same = old.get(_key(entry_of(cxn) or entry), [])
+            for twin in same:
+                for a, b in zip(
+                    (entry.category, *entry.roles), (twin.category, *twin.roles), strict=True
+                ):
+                    twins.setdefault(a, Counter())[b] += twin.uses or 1
+            if entry.name in needed and not same:
+                entries.append(entry)
+
+        def renamed(name: str) -> str:
+            if name not in twins:
+                twins[name] = Counter([names.free(name)])
+            return twins[name].most_common(1)[0][0]
+
+        entries = [
+            entry._replace(
+                name=names.free(entry.name),
+                category=renamed(entry.category),
+                roles=tuple(map(renamed, entry.roles)),
+            )
+            for entry in entries
+        ]
+        links: dict[tuple[str, str], float] = {}
+        for (role, category), weight in learned.links.items():
+            for link in [(a, b) for a in twins.get(role, ()) for b in twins.get(category, ())]:
+                if link[1] not in self.grammar.categories.neighbours(link[0]):
+                    links[link] = max(weight, links.get(link, weight))
+        return Inventory(entries, links, learned.settings)
+
+
+def _key(entry: Entry) -> Hashable:
+    rule = entry.rule
+    form = tuple([part.casefold() if isinstance(part, str) else part for part in rule.form])
+    return form, rule.meaning, rule.args, rule.slots

@@ -1,0 +1,166 @@
+"""Giving each word that is no anchor to one of the phrases around it.
+
+In "[[cube] that is to the [[left] of it]]", the *gap* "that is to the" is shared out between two
+*sites*: the middle of the outer rule, and the start of the inner one. Each site has a distribution
+over strings, and EM finds those under which the gaps of the whole corpus take the fewest bits.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from games.induction.cutting import JOINER, Sketch
+from games.induction.rules import Derivation, Label, Part, Rule, Words, label_of
+
+Gap: TypeAlias = tuple[tuple[int, ...], Words]  # the numbers of its sites, and its words
+
+ROUNDS = 6
+NOVELTY = 0.3  # how many uses of a site a string that it has never had is worth
+
+
+def worded(
+    sketches: Sequence[Sketch],
+    utterances: Sequence[Sequence[str]],
+    says: Mapping[tuple[Label, str], float],
+) -> list[Derivation]:
+    firsts: dict[Rule, int] = {}  # the first site of each rule; it has one more than it has parts
+    labels: list[list[Label]] = []
+
+    def gaps_of(top: Sketch, words: Sequence[str]) -> list[Gap]:
+        gaps: list[Gap] = []
+        sites: list[int] = []
+        reached = 0
+
+        def visit(sketch: Sketch) -> None:
+            nonlocal reached
+            rule = sketch.rule
+            if (site := firsts.get(rule)) is None:
+                site = firsts[rule] = len(labels)
+                labels.extend([[label_of(p) for p in rule.meaning]] * (len(rule.form) + 1))
+            has_sites = sketch is top or not _is_word(rule)
+            sites.extend([site] * has_sites)
+            for i, part in enumerate(sketch.parts, site + 1):
+                if isinstance(part, Sketch):
+                    visit(part)
+                else:
+                    gaps.append((tuple(sites), tuple(words[reached : part.start])))
+                    sites.clear()
+                    reached = part.end
+                sites.extend([i] * has_sites)
+
+        visit(top)
+        return [*gaps, (tuple(sites), tuple(words[reached:]))]
+
+    all_gaps = [*map(gaps_of, sketches, utterances)]
+    shares = _Sites(Counter(gap for gaps in all_gaps for gap in gaps), labels, says).shares()
+
+    def derivation(top: Sketch, gaps: list[Gap]) -> Derivation:
+        strings = iter([string for gap in gaps for string in shares[gap]])
+
+        def visit(sketch: Sketch) -> Derivation:
+            has_sites = sketch is top or not _is_word(sketch.rule)
+            form: list[Part] = [*next(strings)] if has_sites else []
+            children = []
+            for part, written in zip(sketch.parts, sketch.rule.form, strict=True):
+                if isinstance(part, Sketch):
+                    children.append(visit(part))
+                form += written.split(JOINER) if isinstance(written, str) else [written]
+                form += next(strings) if has_sites else ()
+            return Derivation(Rule(tuple(form), *sketch.rule[1:]), children)
+
+        return visit(top)
+
+    return [*map(derivation, sketches, all_gaps)]
+
+
+def _is_word(rule: Rule) -> bool:
+    return not rule.slots and len(rule.types) == 1 and len(rule.form) == 1
+
+
+class _Sites:
+    def __init__(
+        self,
+        gaps: Counter[Gap],
+        labels: list[list[Label]],
+        says: Mapping[tuple[Label, str], float],
+    ) -> None:
+        self._gaps, self._labels, self._says = gaps, labels, says
+        heard = Counter[str]()
+        self._uses = [0] * len(labels)
+        for (sites, words), times in gaps.items():
+            for word in words:
+                heard[word] += times
+            for site in sites:
+                self._uses[site] += times
+        total = heard.total()
+        self._usual = {word: times / total for word, times in heard.items()}
+        self._novel: dict[tuple[int, Words], float] = {}
+        self._counts: dict[tuple[int, Words], float] = {}
+        self._own: dict[Gap, dict[tuple[int, Words], float]] = {gap: {} for gap in gaps}
+        for _ in range(ROUNDS):
+            self._own = {gap: self._expected(gap) for gap in gaps}
+            self._counts = defaultdict(float)
+            for gap, times in gaps.items():
+                for key, share in self._own[gap].items():
+                    self._counts[key] += times * share
+
+    def _chance(self, key: tuple[int, Words], own: Mapping[tuple[int, Words], float]) -> float:
+        """A gap does not count as evidence for itself, or any first guess would stay."""
+        if (novel := self._novel.get(key)) is None:
+            novel, labels = NOVELTY, self._labels[key[0]]
+            for word in key[1]:
+                said = max([self._says.get((label, word), 0.0) for label in labels], default=0.0)
+                novel *= 0.3 * (0.3 * self._usual[word] + said)
+            self._novel[key] = novel
+        return max(self._counts.get(key, 0.0) - own.get(key, 0.0), 0.0) + novel
+
+    def _steps(self, gap: Gap) -> list[list[tuple[int, int, tuple[int, Words], float]]]:
+        """For each site, the stretches that it may take."""
+        (sites, words), own, steps = gap, self._own[gap], []
+        for i, site in enumerate(sites):
+            stretches = [
+                (start, end, (site, words[start:end]))
+                for start in range(len(words) + 1 if i else 1)
+                for end in range(start if i < len(sites) - 1 else len(words), len(words) + 1)
+            ]
+            steps.append([(a, b, key, self._chance(key, own)) for a, b, key in stretches])
+        return steps
+
+    def _expected(self, gap: Gap) -> dict[tuple[int, Words], float]:
+        sites, words = gap
+        if not words or len(sites) == 1:
+            return {key: float(n) for key, n in Counter((site, words) for site in sites).items()}
+        steps = self._steps(gap)
+        forward = [[1.0] + [0.0] * len(words)]
+        for stretches in steps:
+            before, after = forward[-1], [0.0] * (len(words) + 1)
+            for start, end, _, chance in stretches:
+                after[end] += before[start] * chance
+            forward.append(after)
+        expected: dict[tuple[int, Words], float] = {}
+        after = [0.0] * len(words) + [1 / (forward.pop()[-1] or 1.0)]
+        for stretches, reached in zip(steps[::-1], forward[::-1], strict=True):
+            before = [0.0] * (len(words) + 1)
+            for start, end, key, chance in stretches:
+                before[start] += (rest := chance * after[end])
+                if (share := reached[start] * rest) > 1e-4:
+                    expected[key] = expected.get(key, 0.0) + share
+            after = before
+        return expected
+
+    def shares(self) -> dict[Gap, tuple[Words, ...]]:
+        """The likeliest string for each site of each gap."""
+        found = {}
+        for gap in self._gaps:
+            best: dict[int, tuple[float, tuple[Words, ...]]] = {0: (1.0, ())}
+            for stretches in self._steps(gap):
+                after: dict[int, tuple[float, tuple[Words, ...]]] = {}
+                for start, end, key, chance in stretches:
+                    value = best[start][0] * chance
+                    if end not in after or value > after[end][0]:
+                        after[end] = value, (*best[start][1], key[1])
+                best = after
+            found[gap] = best[len(gap[1])][1]
+        return found

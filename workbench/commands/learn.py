@@ -1,0 +1,95 @@
+"""`fcg learn`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import process_time
+
+import click
+
+import dsl
+import games
+from workbench.commands.evaluate import lines, warn_of
+from workbench.outputs import SUMMARY, Output
+from workbench.phrasebook import page
+
+
+@contextmanager
+def _stages() -> Iterator[Callable[[str], object]]:
+    """A terminal shows each stage as it passes, and a log gets a line for each task."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+
+        with Console(stderr=True).status("reading") as status:
+            yield status.update
+        return
+    told: set[str] = set()
+
+    def tell(stage: str) -> None:
+        if (task := stage.partition(":")[0]) not in told:
+            told.add(task)
+            click.echo(task, err=True)
+
+    yield tell
+
+
+@click.command()
+@click.argument("corpus", nargs=-1, required=True, type=Path)
+@click.option("--out", type=Path, required=True, metavar="DIR", help="A new or empty folder.")
+@click.option(
+    "--notation",
+    type=click.Choice(dsl.NOTATIONS, case_sensitive=False),
+    help="Of the meanings. By default it is told from them.",
+)
+@click.option("--from", "start", metavar="DIR|GRAMMAR", help="Teach a learned grammar further.")
+@click.option(
+    "--held-out",
+    type=click.FloatRange(0, 0.5),
+    default=0.1,
+    metavar="SHARE",
+    help="Test a trial on this share of the pairs, by default 0.1. With 0 there is no trial.",
+)
+@click.option("--seed", type=int, default=0, metavar="N", help="Picks the pairs that are held out.")
+@click.option("--encoding", default="utf-8", metavar="NAME", help="The corpus's encoding.")
+def learn(
+    corpus: tuple[Path, ...],
+    out: Path,
+    notation: str | None,
+    start: str | None,
+    held_out: float,
+    seed: int,
+    encoding: str,
+) -> None:
+    """Learn a grammar from utterances with their meanings, and write it and a report to DIR."""
+    before = process_time()
+    (output := Output(out)).check_unused()
+    stated = None
+    if start and not notation:
+        from games.induction.teaching import Pupil
+
+        stated = dsl.Notation.of(Pupil(start).grammar.settings)
+    pairs = dsl.read_pairs(corpus, notation or stated, encoding)
+    warn_of(pairs.faults)
+    with _stages() as progress:
+        learned = games.learn(pairs, None, start, held_out, seed, progress)
+    with output.claimed():
+        output.check_unused()
+        output.save("grammar.cxn", learned.text)
+        output.save("report.html", page(learned, [path.name for path in corpus]))
+        output.write(
+            SUMMARY, {**learned.to_json(), "total_seconds": round(process_time() - before, 3)}
+        )
+    if odd := learned.set_aside:
+        places = ", ".join(pair.place for pair in odd[:3]) + ", ..." * (len(odd) > 3)
+        click.echo(f"{len(odd):,} of the pairs went against the rest, and were set aside: {places}")
+    if learned.held_out:
+        click.echo(f"On {len(learned.held_out.verdicts):,} pairs that a trial had not seen:")
+        click.echo("\n".join(lines(learned.held_out)) + "\n")
+    click.echo(
+        f"{len(learned.grammar):,} constructions from all {len(pairs.pairs):,} pairs are in"
+        f" {out / 'grammar.cxn'}; see {out / 'report.html'}"
+    )
+    sys.exit(1 if pairs.faults else 0)
