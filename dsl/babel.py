@@ -13,7 +13,7 @@ from fcg.logic import Predicate, Real, Term, Text, show
 
 _OURS = (
     "max-seconds", "world", "fold-case", "language", "distinct-variables", "punctuation",
-    "end-mark", "top", "ranking", "repairs", "notation",
+    "end-mark", "top", "ranking", "repairs", "notation", "weak-links",
 )  # fmt: skip
 
 

@@ -96,6 +96,7 @@ VALUES = {
     "parse-order": ("comprehension_order", "symbols"),
     "production-order": ("formulation_order", "symbols"),
     "heuristics": ("heuristics", "symbols"),
+    "weak-links": ("weak_links", "number"),
     "max-nr-of-nodes": ("max_nodes", "count"),
     "max-search-depth": ("max_depth", "count"),
     "max-seconds": ("max_seconds", "number"),

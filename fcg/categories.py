@@ -18,6 +18,8 @@ class CategorialNetwork:
     def __init__(self) -> None:
         self._links: dict[str, dict[str, float]] = {}
         self._components: dict[tuple[str, bool], dict[str, None]] = {}
+        self._strong: dict[float, CategorialNetwork] = {}
+        self.floor: float | None = None  # if it is the `strong` part of another
         self.version = object()  # a new one whenever other categories may match than before
 
     def __contains__(self, category: object) -> bool:
@@ -57,6 +59,7 @@ class CategorialNetwork:
                 raise GrammarError(f"{show(category)} is linked, but is not a declared category")
         old = self._links[one].get(other)
         self._links[one][other] = self._links[other][one] = weight
+        self._strong.clear()
         if old is None or (old > 0) != (weight > 0):
             self._changed()
 
@@ -67,7 +70,18 @@ class CategorialNetwork:
 
     def _changed(self) -> None:
         self._components.clear()
+        self._strong.clear()
         self.version = object()
+
+    def strong(self, floor: float) -> CategorialNetwork:
+        """The network without the links of a lower weight."""
+        if floor not in self._strong:
+            part = CategorialNetwork()
+            part.floor = floor
+            for category, others in self._links.items():
+                part._links[category] = {x: w for x, w in others.items() if w >= floor}
+            self._strong.setdefault(floor, self if part == self else part)
+        return self._strong[floor]
 
     def weight(self, links: Iterable[tuple[str, str]]) -> float:
         """The sum of the links' weights. Categories that only a path joins add nothing."""

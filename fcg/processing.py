@@ -9,6 +9,7 @@ from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
+from fcg.categories import CategorialNetwork
 from fcg.chart.phrases import Chart, Hook
 from fcg.construction import Direction
 from fcg.errors import GrammarError, InputError, Runaway
@@ -154,6 +155,7 @@ class Processing:
         structure: Structure | None = None,
         test: Test | None = None,
         budget: Budget | None = None,
+        categories: CategorialNetwork | None = None,
     ) -> Problem:
         grammar, options, settings = self._grammar, self._options, self._budget.settings
         forward = self._direction is Direction.COMPREHENSION
@@ -164,7 +166,7 @@ class Processing:
         seed = options.get("seed")
         return Problem(
             self._index,
-            grammar.categories,
+            categories or grammar.categories,
             grammar.extensions,
             options.get("backend", PYTHON),
             structure or self._start,
@@ -178,6 +180,10 @@ class Processing:
     def nodes(self) -> Iterator[Node]:
         """Every node that passes the goal, at least once."""
         try:
+            floor, categories = self._budget.settings.weak_links, self._grammar.categories
+            if floor is not None and (strong := categories.strong(floor)) is not categories:
+                self._problem = self.problem(*self._starts[0], categories=strong)
+                yield from islice(Solver(self._problem).solutions(), 1)
             for problem in self.problems():
                 self._problem = problem
                 yield from Solver(problem).solutions()

@@ -65,6 +65,7 @@ class Settings:
     strategy: Literal["best-first", "depth-first", "breadth-first"] = "best-first"
     heuristics: tuple[str, ...] = ("nr-of-applied-cxns", "cxn-score")
     linking: Linking = "neighbours"
+    weak_links: float | None = None  # the first solution does without lower weights if it can
     max_nodes: int = 200_000
     max_depth: int = 2_000
     max_seconds: float = 5.0

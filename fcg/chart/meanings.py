@@ -172,7 +172,7 @@ def _joints(problem: Problem, automaton: Automaton) -> Iterator[Joint]:
         if (family, units, facts) in tried or not all(unit in signatures for unit in units):
             continue
         tried.add((family, units, facts))
-        if len(tried) > JOINTS_PER_PREDICATE * structure.root.size:
+        if len(tried) > JOINTS_PER_PREDICATE * len(structure.root.facts["meaning"]):
             raise Unpackable("a feature grows without end")
         problem.budget.check_time()
         children = tuple([signatures[unit] for unit in units])
