@@ -18,7 +18,7 @@ from games.induction.rules import Derivation, Rule
 
 LINK_BITS = 5.0
 CATEGORY_BITS = 10.0
-SYMBOL_BITS = 8.0
+SYMBOL_BITS = 1.5
 MAX_ROUNDS = 8
 # Any difference in frequency pays for a category at last, so more pairs count only as this many.
 MAX_EVIDENCE = 3000

@@ -17,29 +17,26 @@ LEAST = 3
 
 
 def suspects(derivations: Sequence[Derivation]) -> list[bool]:
-    uses = Counter(node.rule for top in derivations for node in top)
-    contents = {
-        rule: [*dict.fromkeys([*rule.words, *map(label_of, rule.meaning)])] for rule in uses
-    }
+    used = [[node.rule for node in top] for top in derivations]
+    uses = Counter(rule for rules in used for rule in rules)
+    contents = {rule: {*rule.words, *map(label_of, rule.meaning)} for rule in uses}
     alone, inside = Counter[Hashable](), Counter[Hashable]()
     for rule, times in uses.items():
         for item in contents[rule]:
             (alone if _is_word(rule) else inside)[item] += times
+    lexical = {x for x, times in alone.items() if times >= max(LEAST, USUAL * (times + inside[x]))}
 
-    def oddities(rule: Rule) -> list[Hashable]:
-        return [x for x in contents[rule] if alone[x] >= max(LEAST, USUAL * (alone[x] + inside[x]))]
-
-    odd = {rule: found for rule in uses if not _is_word(rule) and (found := oddities(rule))}
-    together = Counter[tuple[Hashable, Hashable]]()
-    for rule, found in odd.items():
-        for pair in [(x, y) for x in found for y in contents[rule] if x != y]:
-            together[pair] += uses[rule]
-
-    def is_explained(item: Hashable, rule: Rule) -> bool:
-        return any(together[item, y] >= max(LEAST, inside[y] / 2) for y in contents[rule])
-
-    wrong = {rule for rule, found in odd.items() if not all(is_explained(x, rule) for x in found)}
-    return [any(node.rule in wrong for node in top) for top in derivations]
+    odd = {rule: some & lexical for rule, some in contents.items() if not _is_word(rule)}
+    # What may explain an oddity is the rest of its rule, and all in its pair that is not odd.
+    cases = []
+    for rules in used:
+        plain = {x for rule in rules if rule in odd for x in contents[rule]} - lexical
+        cases.append([(x, plain | contents[r] - {x}) for r in rules for x in odd.get(r, ())])
+    together = Counter((x, y) for some in cases for x, others in some for y in others)
+    return [
+        not all(any(together[x, y] >= max(LEAST, inside[y] / 2) for y in others) for x, others in some)
+        for some in cases
+    ]
 
 
 def _is_word(rule: Rule) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import dsl
 from dsl.configuration import configuration
@@ -18,8 +18,11 @@ from fcg import Construction, Grammar, Settings
 from fcg.logic import Real, Term, Text, Var, rename, show
 from games.induction.rules import ALSO, IS, Part, Rule, canonical, label_of
 
+Link: TypeAlias = tuple[str, str]  # a role and a category
+
 TOP = "utterance"  # the role that a whole utterance fills
-REPAIRS = (("near-spelling", 6.0), ("guess-word", 7.0), ("skip-word", 9.0))
+WEAK = -20.0  # a link that was never heard weighs less
+REPAIRS = (("near-spelling", 15.0), ("guess-word", 20.0), ("skip-word", 30.0))
 
 
 class Entry(NamedTuple):
@@ -39,14 +42,15 @@ def settings_for(base: Settings) -> Settings:
     goals = ("no-input-in-root", "connected-structure")
     return replace(
         base, ranking="weights", top=(("cat", TOP),), distinct_variables=True,
-        repairs=base.repairs or REPAIRS, comprehension_goals=goals, formulation_goals=goals,
+        repairs=base.repairs or REPAIRS, weak_links=WEAK,
+        comprehension_goals=goals, formulation_goals=goals,
     )  # fmt: skip
 
 
 @dataclass
 class Inventory:
     entries: list[Entry]
-    links: dict[tuple[str, str], float]  # the weight of each category in each role
+    links: dict[Link, float]  # the weight of each category in each role
     settings: Settings = field(default_factory=lambda: settings_for(Settings()))
     name: str = "learned"
 

@@ -11,7 +11,7 @@ uses share, and each pair takes its cheapest derivation, until the choices settl
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise, product
 from math import inf, log
@@ -40,8 +40,11 @@ class _Analysis(NamedTuple):
     pattern: _Pattern
     children: tuple[_Analysis, ...]
 
+    def nodes(self) -> list[_Analysis]:
+        return [self, *(x for child in self.children for x in child.nodes())]
+
     def patterns(self) -> list[_Pattern]:
-        return [self.pattern, *(x for child in self.children for x in child.patterns())]
+        return [node.pattern for node in self.nodes()]
 
 
 class _TooHard(Exception):
@@ -64,13 +67,18 @@ def derive_sequences(
     while waiting:
         size = max(FIRST_BATCH, len(searched))
         # The easiest pairs have only some of the constructions, so others are mixed in.
-        batch = dict.fromkeys(waiting[: size // 2] + waiting[: 10 * size : 20])
+        easier = waiting[: max(size, len(waiting) // 2)]
+        batch = dict.fromkeys(easier[: size // 2] + easier[:: 2 * len(easier) // size + 1])
         searched += batch
-        found.update(search.cheapest(searched))
+        chosen = search.cheapest(searched)
+        for _ in range(ROUNDS // 2):
+            chosen |= search.by_known_rules(searched, chosen.values())
+        found |= chosen
         waiting = [pair for pair in waiting if pair not in batch]
-        found.update(search.by_known_rules(waiting))
+        found |= search.by_known_rules(waiting, chosen.values())
         waiting = [pair for pair in waiting if pair not in found]
-    found.update(search.by_known_rules([*found]))
+    if len(searched) > FIRST_BATCH:
+        found |= search.by_known_rules([*found], found.values())
     uses = Counter(x for pair in pairs if pair in found for x in found[pair].patterns())
     usual = _usual(uses)
     rules = {x: _rule(x, symbols) for x, times in uses.items() if times >= RARE * usual[x[0]]}
@@ -114,7 +122,6 @@ class _Search:
         self._anchors = anchors
         self._anchored = frozenset[str]().union(*anchors.values())
         self._edges: dict[_Phrase, list[tuple[_Pattern, tuple[_Phrase, ...]]]] = {}
-        self._uses = Counter[_Pattern]()
         self._steps = 0
 
     def _letters(self, words: Words) -> frozenset[str]:
@@ -222,38 +229,49 @@ class _Search:
                     if cost < least:
                         least = cost
                         best[phrase] = _Analysis(cost, pattern, tuple([best[x] for x in children]))
-            uses = self._uses = Counter(x for pair in pairs for x in best[pair].patterns())
+            uses = Counter(x for pair in pairs for x in best[pair].patterns())
             if turn < ROUNDS // 2:
                 uses = uses | hopes
         return {pair: best[pair] for pair in pairs}
 
-    def by_known_rules(self, pairs: Sequence[_Phrase]) -> dict[_Phrase, _Analysis]:
-        """The likeliest derivation of each pair that has one, by the rules in use."""
-        known: dict[_Form, list[tuple[_Pattern, float]]] = {}
-        total = self._uses.total()
-        for pattern, times in self._uses.items():
-            known.setdefault(pattern[0], []).append((pattern, log(total / times)))
+    def by_known_rules(self, pairs: Sequence[_Phrase], chosen: Iterable[_Analysis]) -> dict[_Phrase, _Analysis]:
+        """The likeliest derivation of each pair that has one, given which rules fill which slots.
+
+        That settles where a word is attached if the meaning is the same either way.
+        """
+        nodes = [node for top in chosen for node in top.nodes()]
+        uses = Counter(node.pattern for node in nodes)
+        filled = Counter((x.pattern, i, y.pattern) for x in nodes for i, y in enumerate(x.children))
+        known: dict[_Form, list[_Pattern]] = {}
+        for pattern in uses:
+            known.setdefault(pattern[0], []).append(pattern)
+
+        @cache
+        def surprise(parent: _Pattern, slot: int, child: _Pattern) -> float:
+            return log((uses[parent] + 1) / (filled[parent, slot, child] + uses[child] / len(nodes)))
+
+        @cache
+        def fillers(words: Words, parent: _Pattern, slot: int) -> list[tuple[float, str, _Analysis]]:
+            found = [(x.cost + surprise(parent, slot, x.pattern), s, x) for s, x in readings(words)]
+            best: dict[str, tuple[float, str, _Analysis]] = {}
+            for one in sorted(found, key=lambda one: one[0]):
+                best.setdefault(one[1], one)
+            return [*best.values()][:MAX_READINGS]
 
         def analyses(words: Words) -> Iterator[tuple[str, _Analysis]]:
             for form, parts in ((words, ()), *self._splits(words)):
-                for pattern, own in known.get(form, ()):
-                    for chosen in product(*map(readings, parts)):
-                        children = tuple([child for _, child in chosen])
-                        cost = own + _lateness(pattern, words) + sum([x.cost for x in children])
-                        string = pattern[1].translate(dict(enumerate(x for x, _ in chosen)))
-                        yield string, _Analysis(cost, pattern, children)
+                for pattern in known.get(form, ()):
+                    for row in product(*[fillers(x, pattern, i) for i, x in enumerate(parts)]):
+                        cost = _lateness(pattern, words) + sum([one[0] for one in row])
+                        string = pattern[1].translate([one[1] for one in row])
+                        yield string, _Analysis(cost, pattern, tuple([one[2] for one in row]))
 
-        @cache
-        def readings(words: Words) -> list[tuple[str, _Analysis]]:
-            best: dict[str, _Analysis] = {}
-            for string, analysis in sorted(analyses(words), key=lambda found: found[1].cost):
-                best.setdefault(string, analysis)
-            return [*best.items()][:MAX_READINGS]
-
-        right = (
-            (pair, [x for string, x in readings(pair[0]) if string == pair[1]]) for pair in pairs
-        )
-        return {pair: some[0] for pair, some in right if some}
+        readings = cache(lambda words: [*analyses(words)])
+        found = {}
+        for words, meant in pairs:
+            if right := [x for string, x in analyses(words) if string == meant]:
+                found[words, meant] = min(right, key=lambda x: x.cost - log(uses[x.pattern]))
+        return found
 
 
 def _cost(pattern: _Pattern, uses: float, usual: float) -> float:

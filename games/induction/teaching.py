@@ -21,6 +21,7 @@ from games.induction.learner import Pair, Progress, induce
 from games.induction.names import Names
 from games.induction.rules import Rule, variable
 from games.induction.text import words_of
+from games.induction.weights import without_circles
 
 
 class Pupil:
@@ -120,6 +121,9 @@ class Pupil:
             for link in [(a, b) for a in twins.get(role, ()) for b in twins.get(category, ())]:
                 if link[1] not in self.grammar.categories.neighbours(link[0]):
                     links[link] = max(weight, links.get(link, weight))
+        network = self.grammar.categories
+        kept = [(role, category) for role in network for category in network.neighbours(role)]
+        links = without_circles([*self._entries, *entries], links, kept)
         return Inventory(entries, links, learned.settings)
 
 
