@@ -26,6 +26,7 @@ Links: TypeAlias = dict[int, int]  # from predicates to the places of their word
 MUTE: Label = ("",)
 BATCH = 1000  # pairs of much the same length, which are worked on as one array
 ROUNDS = 5, 7  # of EM without the places, and with them
+IMPLIED = 0.85  # a clue implies a label if it comes with it so often
 MAX_JUMP = 8
 JUMP_KINDS = 24  # the commonest kinds of edge each have their own distribution of jumps
 SPELLING = 1.0  # how many pairs it is worth that a word is spelled like a predicate
@@ -250,11 +251,7 @@ def _speaking(graphs: Sequence[Graph]) -> list[list[Label]]:
         clues.append(some)
         for i, (parent, label) in enumerate(zip(graph.parents, graph.labels, strict=True)):
             if parent < 0 or graph.heads[parent] != graph.heads[i]:
-                place = (
-                    (graph.labels[parent], graph.places[parent].index(graph.heads[i]))
-                    if parent >= 0
-                    else ()
-                )
+                place = graph.place_of(i)
                 if not graph.is_leaf(i):
                     some.append((i, place))
                 elif parent >= 0:
@@ -266,7 +263,7 @@ def _speaking(graphs: Sequence[Graph]) -> list[list[Label]]:
         for i, clue in some
         if i >= 0
     )
-    implied = {key for key, times in both.items() if times - 1 >= 0.85 * seen[key[0]]}
+    implied = {key for key, times in both.items() if times - 1 >= IMPLIED * seen[key[0]]}
     found = [[*graph.labels] for graph in graphs]
     for labels, some in zip(found, clues, strict=True):
         for i, clue in some:
@@ -277,15 +274,7 @@ def _speaking(graphs: Sequence[Graph]) -> list[list[Label]]:
 
 def _edge_kinds(graphs: Sequence[Graph]) -> list[list[int]]:
     """An edge is known by its parent's label and the argument, or by its own label under a leaf."""
-    edges = [
-        [
-            (graph.labels[parent], graph.places[parent].index(head))
-            if parent >= 0 and graph.heads[parent] != head
-            else (label, -1)
-            for label, parent, head in zip(graph.labels, graph.parents, graph.heads, strict=True)
-        ]
-        for graph in graphs
-    ]
+    edges = [[g.place_of(i) or (label, -1) for i, label in enumerate(g.labels)] for g in graphs]
     common = Counter(edge for some in edges for edge in some).most_common(JUMP_KINDS)
     numbers = {edge: i for i, (edge, _) in enumerate(common)}
     return [[numbers.get(edge, JUMP_KINDS) for edge in some] for some in edges]

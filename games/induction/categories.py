@@ -28,7 +28,7 @@ class Categories:
     """Each node of the derivations has a construction. Slot 0 is the top of an utterance."""
 
     def __init__(self, derivations: Sequence[Derivation]) -> None:
-        numbers: dict[Rule, int] = {}
+        numbers: dict[tuple[Rule, int], int] = {}
         parents: list[int] = []
         constructions, places, owners = [], [], []
         for owner, top in enumerate(derivations):
@@ -36,11 +36,12 @@ class Categories:
             while stack:
                 node, parent, place = stack.pop()
                 stack += [(child, len(parents), i) for i, child in enumerate(node.children)]
-                constructions.append(numbers.setdefault(node.rule, len(numbers)))
+                constructions.append(numbers.setdefault((node.rule, _height(node)), len(numbers)))
                 parents.append(parent)
                 places.append(place)
                 owners.append(owner)
-        self.rules = [*numbers]  # of each construction
+        self.rules = [rule for rule, _ in numbers]  # of each construction
+        self._heights = [height for _, height in numbers]
         self.constructions, self.owners = np.array(constructions), np.array(owners)
         self._parents, self._places = np.array(parents), np.array(places)
         self._weight = min(1.0, MAX_EVIDENCE / len(derivations))
@@ -59,11 +60,14 @@ class Categories:
         above = self.first_slots[self.constructions[self._parents]] + self._places
         self.slots = np.where(self._parents >= 0, above, 0)  # that each node fills
         counts = self._table(self.constructions, self.slots, len(rules), self.first_slots[-1])
-        self.categories = _grouped(counts, [(r.kind(), not r.slots, _shape(r)) for r in rules])
+        # One use of a word may be all that shows what it means in a construction, so each counts.
+        counts[[not rule.slots for rule in rules]] /= self._weight
+        shapes = [*zip(rules, self._heights, strict=True)]
+        self.categories = _grouped(counts, [(r.kind(), not r.slots, height) for r, height in shapes])
         counts = self._table(
             self.slots, self.categories[self.constructions], self.first_slots[-1], len(rules)
         )
-        kinds = [(r.kind(i), _shape(r)) for r in rules for i in range(len(r.slots))]
+        kinds = [(r.kind(i), height) for r, height in shapes for i in range(len(r.slots))]
         self.roles = _grouped(counts, [None, *kinds])
 
     def _table(self, rows: Ints, columns: Ints, height: int, width: int) -> Floats:
@@ -77,7 +81,8 @@ class Categories:
         order = np.argsort(self.constructions, kind="stable")
         ends = np.cumsum(np.bincount(self.constructions))
         before = len(self.rules)
-        for rule, nodes in zip([*self.rules], np.split(order, ends[:-1]), strict=True):
+        for number, nodes in enumerate(np.split(order, ends[:-1])):
+            rule = self.rules[number]
             price = SYMBOL_BITS * rule.size
             if len(nodes) * self._weight * len(rule.slots) < price:
                 continue
@@ -93,12 +98,18 @@ class Categories:
             if parts is not None:
                 self.constructions[nodes[parts > 0]] = len(self.rules) - 1 + parts[parts > 0]
                 self.rules += [rule] * int(parts.max())
+                self._heights += [self._heights[number]] * int(parts.max())
         return len(self.rules) > before
 
 
-def _shape(rule: Rule) -> tuple[bool, bool]:
-    """Rules that could apply to their own result for ever are kept apart from the others."""
-    return rule.is_idle, rule.form == (0,)
+def _height(node: Derivation) -> int:
+    """How many idle rules are stacked here or, below zero, how many rules without words.
+
+    Each height has categories of its own, or else such a rule could apply to its result for ever.
+    """
+    if node.rule.is_idle:
+        return max(_height(node.children[0]), 0) + 1
+    return min(_height(node.children[0]), 0) - 1 if node.rule.form == (0,) else 0
 
 
 def _grouped(counts: Floats, kinds: Sequence[Hashable]) -> Ints:

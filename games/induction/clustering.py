@@ -33,7 +33,10 @@ def clusters(rows: Floats, cell_bits: float, cluster_bits: float, tables: int = 
                 sums[old] = np.where((rest := sums[old] - rows[i]) > 1e-9, rest, 0)
                 costs[old] = bits(sums[old])
             joined = bits(sums + rows[i])
-            members[i] = best = (joined - costs).argmin()
+            members[i] = -1
+            # A row with few counts is most likely of a kind that many rows are.
+            sizes = np.bincount(members + 1, minlength=len(sums) + 1)[1:]
+            members[i] = best = (joined - costs - np.log2(np.maximum(sizes, 1))).argmin()
             sums[best] += rows[i]
             costs[best] = joined[best]
             if best == len(sums) - 1:

@@ -13,13 +13,15 @@ a phrase with two args: its own variable, and the one that it lacks.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from fcg.root import bits
+from games.induction.alignment import IMPLIED
 from games.induction.anchors import Anchor
-from games.induction.graphs import Graph
-from games.induction.rules import Part, Rule, canonical
+from games.induction.graphs import Graph, Types
+from games.induction.rules import Part, Rule, Words, canonical
 
 JOINER = "\0"  # between the words of one anchor
 
@@ -38,12 +40,33 @@ class _Piece(NamedTuple):
     top: int  # its own variable
 
 
-class Cutter:
+def sketches_of(
+    utterances: Sequence[Words], graphs: Sequence[Graph], types: Types, anchors: Sequence[list[Anchor]]
+) -> list[Sketch]:
+    places = [[graph.place_of(p) for p in range(len(graph.labels))] for graph in graphs]
+    seen = Counter(place for some in places for place in some)
+    both = Counter(x for g, some in zip(graphs, places, strict=True) for x in zip(some, g.labels, strict=True))
+    implied = {
+        (place, label)
+        for (place, label), times in both.items()
+        if place and label.count(None) == 2 and times - 1 >= IMPLIED * seen[place]
+    }
+    sketches = []
+    for words, graph, some, own in zip(utterances, graphs, places, anchors, strict=True):
+        fused = sum([1 << p for p, x in enumerate(zip(some, graph.labels, strict=True)) if x in implied])
+        sketches.append(_Cutter(words, graph, types.of(graph), own, fused).sketch())
+    return sketches
+
+
+class _Cutter:
+    """A `fused` predicate stays with its parent, which implies it, unless a word says it."""
+
     def __init__(
-        self, words: Sequence[str], graph: Graph, types: Sequence[str], anchors: Sequence[Anchor]
+        self, words: Sequence[str], graph: Graph, types: Sequence[str], anchors: Sequence[Anchor], fused: int
     ) -> None:
         self._words, self._graph, self._types, self._anchors = words, graph, types, anchors
         self._anchored = sum([anchor.predicates for anchor in anchors])
+        self._fused = fused & ~self._anchored
         self._touching = [0] * len(graph.branches)
         self._below = [0] * len(graph.branches)  # all that can be reached from each variable
         for predicate, places in enumerate(graph.places):
@@ -84,7 +107,7 @@ class Cutter:
     def _cut(self, piece: _Piece) -> Sketch:
         own, children, crossed = self._split(piece)
         if crossed and len(self._args(piece)) == 1:
-            for child in sorted(children, key=lambda child: -child.predicates):
+            for child in sorted(children, key=lambda child: -child.predicates.bit_count()):
                 rest = _Piece(piece.predicates & ~child.predicates, piece.top)
                 if self._span(rest.predicates)[2] and len(self._args(rest)) == 2:
                     _, smaller, still_crossed = self._split(rest)
@@ -140,7 +163,8 @@ class Cutter:
                     continue
                 child = _Piece(below, name)
                 together = self._span(below)[2]
-                if together and all(x in holes for x in self._args(child)[1:]):
+                fused = any(self._fused >> p & 1 for p in graph.branches[name])
+                if together and not fused and all(x in holes for x in self._args(child)[1:]):
                     children.append(child)
                     left &= ~below
                 else:

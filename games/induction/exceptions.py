@@ -9,14 +9,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import pairwise
 
-from games.induction.rules import Derivation, Rule, label_of
+from games.induction.rules import Derivation, Rule, Words, label_of
 
 USUAL = 0.75  # the share of its uses in which a word or a leaf is a construction of its own
 LEAST = 3
 
 
-def suspects(derivations: Sequence[Derivation]) -> list[bool]:
+def suspects(derivations: Sequence[Derivation], utterances: Sequence[Words]) -> list[bool]:
     used = [[node.rule for node in top] for top in derivations]
     uses = Counter(rule for rules in used for rule in rules)
     contents = {rule: {*rule.words, *map(label_of, rule.meaning)} for rule in uses}
@@ -29,8 +30,10 @@ def suspects(derivations: Sequence[Derivation]) -> list[bool]:
     odd = {rule: some & lexical for rule, some in contents.items() if not _is_word(rule)}
     # What may explain an oddity is the rest of its rule, and all in its pair that is not odd.
     cases = []
-    for rules in used:
+    inside.update(bigram for words in utterances for bigram in pairwise(words))
+    for rules, words in zip(used, utterances, strict=True):
         plain = {x for rule in rules if rule in odd for x in contents[rule]} - lexical
+        plain.update(pairwise(words))
         cases.append([(x, plain | contents[r] - {x}) for r in rules for x in odd.get(r, ())])
     together = Counter((x, y) for some in cases for x, others in some for y in others)
     return [

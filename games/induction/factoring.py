@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from games.induction.rules import Derivation, Part, Rule, canonical, composed
+from games.induction.rules import Derivation, Part, Rule, composed, idle_rule
 
 OVERHEAD = 6  # symbols, for the category and the links of a new rule
 
@@ -81,8 +81,7 @@ def _steps(rule: Rule) -> Iterator[_Step]:
     def step(start: int, end: int, place: int | None, precedes: bool) -> _Step:
         words, kind = form[start:end], rule.kind(place)
         row: tuple[Part, ...] = (*words, 0) if precedes else (0, *words)
-        args = range(len(kind))
-        idle = canonical(row, (), args, [args], kind.__getitem__)
+        idle = idle_rule(row, kind)
         return _Step(idle, rule._replace(form=form[:start] + form[end:]), place)
 
     def run(start: int, direction: int) -> Iterator[int]:

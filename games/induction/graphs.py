@@ -69,6 +69,13 @@ class Graph:
         head = self.heads[predicate]
         return [name for name in self.places[predicate] if name != head]
 
+    def place_of(self, predicate: int) -> tuple[Label, int] | None:
+        """The label and the argument of which it is the first branch."""
+        parent, head = self.parents[predicate], self.heads[predicate]
+        if parent < 0 or self.heads[parent] == head:
+            return None
+        return self.labels[parent], self.places[parent].index(head)
+
     def is_leaf(self, predicate: int) -> bool:
         return len(self.places[predicate]) == 1
 

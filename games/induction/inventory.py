@@ -21,8 +21,8 @@ from games.induction.rules import ALSO, IS, Part, Rule, canonical, label_of
 Link: TypeAlias = tuple[str, str]  # a role and a category
 
 TOP = "utterance"  # the role that a whole utterance fills
-WEAK = -20.0  # a link that was never heard weighs less
-REPAIRS = (("near-spelling", 15.0), ("guess-word", 20.0), ("skip-word", 30.0))
+WEAK = -8.0  # only a link that was never heard weighs less
+REPAIRS = (("near-spelling", 20.0), ("guess-word", 30.0), ("skip-word", 50.0))
 
 
 class Entry(NamedTuple):

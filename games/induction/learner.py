@@ -15,11 +15,13 @@ from fcg.logic import Predicate, Var
 from games.induction.alignment import Aligner
 from games.induction.anchors import anchors_of, with_copies_shared
 from games.induction.categories import Categories
-from games.induction.cutting import Cutter
+from games.induction.cutting import sketches_of
 from games.induction.exceptions import suspects
 from games.induction.factoring import factor_idle_words, inline_silent_rules
 from games.induction.graphs import Types, graphs_of
 from games.induction.inventory import Inventory, settings_for
+from games.induction.names import Names
+from games.induction.paradigms import analogies
 from games.induction.rules import Derivation, Words
 from games.induction.sequences import derive_sequences
 from games.induction.text import settings_of, words_of
@@ -81,9 +83,12 @@ def induce(
     uses = zip(categories.constructions.tolist(), categories.owners.tolist(), strict=True)
     for construction, owner in uses:
         evidence[entries[numbers[construction]].name][kept[owner]] = None
+    entries += analogies(entries[:], Names(evidence))
+    first = {entry.category: i for i, entry in reversed([*enumerate(entries)])}
+    entries.sort(key=lambda entry: first[entry.category])
     return Induced(
         Inventory(entries, links, settings),
-        {name: [*owners] for name, owners in evidence.items()},
+        {entry.name: [*evidence.get(entry.name, ())] for entry in entries},
         [i for i, derivation in zip(usable, found, strict=True) if not derivation],
     )
 
@@ -114,12 +119,11 @@ def _derive(
         shared = [*map(with_copies_shared, graphs, links)]
         graphs, links = [graph for graph, _ in shared], [some for _, some in shared]
     progress("cutting")
-    rows = zip(utterances, graphs, anchors_of(utterances, graphs, links), strict=True)
-    sketches = [Cutter(words, graph, types.of(graph), some).sketch() for words, graph, some in rows]
+    sketches = sketches_of(utterances, graphs, types, anchors_of(utterances, graphs, links))
     progress("wording")
     derivations = worded(sketches, utterances, aligner.says())
     progress("factoring")
-    found = [None if odd else x for x, odd in zip(derivations, suspects(derivations), strict=True)]
+    found = [None if odd else x for x, odd in zip(derivations, suspects(derivations, utterances), strict=True)]
     kept = [derivation for derivation in found if derivation]
     inline_silent_rules(kept)
     factor_idle_words(kept)

@@ -108,6 +108,12 @@ def canonical(
     return Rule(tuple(form), tuple(predicates), own, fillers, tuple(map(type_of, names)))
 
 
+@cache
+def idle_rule(form: tuple[Part, ...], kind: tuple[str, ...]) -> Rule:
+    args = range(len(kind))
+    return canonical(form, (), args, [args], kind.__getitem__)
+
+
 def parts_of(rule: Rule) -> list[tuple[Label, list[Var]]]:
     return [(label_of(p), [x for x in p if type(x) is Var]) for p in rule.meaning]
 

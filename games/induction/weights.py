@@ -8,18 +8,22 @@ Such a link is *weak*, so that the engine takes it only where nothing else will 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import log
 from typing import NamedTuple
 
 import numpy as np
 
+from games.induction.alignment import Floats
 from games.induction.categories import Categories
 from games.induction.inventory import TOP, WEAK, Entry, Link
 from games.induction.names import Names
 from games.induction.rules import Rule
 
 FIRM = 4  # two types are taken to differ if each was heard about so often
+# A link is weak if splitting has parted two rules that were heard together, and far weaker if they
+# never were. Or else "the lid of the jar of the son of ..." would start afresh at each third noun.
+UNHEARD = -40.0
 MAX_WEAK = 60  # links of one role
 
 
@@ -105,14 +109,32 @@ def _links(entries: Sequence[Entry], heard: dict[Link, int], firm_types: bool) -
     shares = counts / counts.sum(1, keepdims=True)
     spread = (counts > 0).sum(0) / (counts > 0).sum()
     likely = 0.9 * shares @ (counts / counts.sum(0)).T @ shares + 0.1 * spread
+    slots = [((e.rule, i), rows[role]) for e in entries for i, role in enumerate(e.roles)]
+    rules = [(entry.rule, columns[entry.category]) for entry in entries]
+    parted = _kin(slots, len(rows)) @ counts @ _kin(rules, len(columns))
     weights = {}
     for role, row in rows.items():
         own = [(shares[row, i], c) for c, i in columns.items() if counts[row, i]]
-        weights |= {(role, c): log(share) for share, c in sorted(own, reverse=True)}
-        others = [(likely[row, i] * fits(role, c), c) for c, i in columns.items() if not counts[row, i]]
-        best = sorted(others, reverse=True)[:MAX_WEAK]
-        weights |= {(role, c): WEAK + log(chance) for chance, c in best if chance}
+        weights |= {(role, c): max(log(share), WEAK) for share, c in sorted(own, reverse=True)}
+        chances = {c: likely[row, i] * fits(role, c) for c, i in columns.items() if not counts[row, i]}
+        others = [
+            ((WEAK if parted[row, columns[c]] else UNHEARD) + log(chance / 2) / 4, c)
+            for c, chance in chances.items()
+            if chance
+        ]
+        weights |= {(role, c): weight for weight, c in sorted(others, reverse=True)[:MAX_WEAK]}
     return without_circles(entries, weights, {})
+
+
+def _kin(members: Iterable[tuple[Hashable, int]], size: int) -> Floats:
+    """Which groups have a member in common."""
+    groups: dict[Hashable, list[int]] = {}
+    for member, group in members:
+        groups.setdefault(member, []).append(group)
+    kin = np.eye(size)
+    for some in groups.values():
+        kin[np.ix_(some, some)] = 1
+    return kin
 
 
 def without_circles(

@@ -7,12 +7,13 @@ over strings, and EM finds those under which the gaps of the whole corpus take t
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from games.induction.cutting import JOINER, Sketch
-from games.induction.rules import Derivation, Label, Part, Rule, Words, label_of
+from games.induction.rules import Derivation, Label, Part, Rule, Words, idle_rule, label_of
 
 Gap: TypeAlias = tuple[tuple[int, ...], Words]  # the numbers of its sites, and its words
 
@@ -22,7 +23,7 @@ NOVELTY = 0.3  # how many uses of a site a string that it has never had is worth
 
 def worded(
     sketches: Sequence[Sketch],
-    utterances: Sequence[Sequence[str]],
+    utterances: Sequence[Words],
     says: Mapping[tuple[Label, str], float],
 ) -> list[Derivation]:
     firsts: dict[Rule, int] = {}  # the first site of each rule; it has one more than it has parts
@@ -53,10 +54,13 @@ def worded(
         visit(top)
         return [*gaps, (tuple(sites), tuple(words[reached:]))]
 
-    all_gaps = [*map(gaps_of, sketches, utterances)]
+    # A closing mark belongs to the whole utterance, and not to the phrase that happens to be last.
+    ends = [*map(_closing_marks, sketches, utterances)]
+    bodies = [words[: len(words) - len(end)] for words, end in zip(utterances, ends, strict=True)]
+    all_gaps = [*map(gaps_of, sketches, bodies)]
     shares = _Sites(Counter(gap for gaps in all_gaps for gap in gaps), labels, says).shares()
 
-    def derivation(top: Sketch, gaps: list[Gap]) -> Derivation:
+    def derivation(top: Sketch, gaps: list[Gap], end: Words) -> Derivation:
         strings = iter([string for gap in gaps for string in shares[gap]])
 
         def visit(sketch: Sketch) -> Derivation:
@@ -70,9 +74,15 @@ def worded(
                 form += next(strings) if has_sites else ()
             return Derivation(Rule(tuple(form), *sketch.rule[1:]), children)
 
-        return visit(top)
+        whole, kind = visit(top), top.rule.kind()
+        return Derivation(idle_rule((0, *end), kind), [whole]) if end else whole
 
-    return [*map(derivation, sketches, all_gaps)]
+    return [*map(derivation, sketches, all_gaps, ends)]
+
+
+def _closing_marks(sketch: Sketch, words: Words) -> Words:
+    last = words[max(sketch.end, 1) :][-1:]
+    return last if last and unicodedata.category(last[0][0]) == "Po" else ()
 
 
 def _is_word(rule: Rule) -> bool:

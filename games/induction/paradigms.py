@@ -1,0 +1,72 @@
+"""Filling the gaps in paradigms, by the papers' *substitution*.
+
+    turn on the X    on(X)        switch on X    on(X)        X on please    on(X)
+    turn off the X   off(X)       switch off X   off(X)       ?
+
+Where one word takes the place of another in several constructions, with the same change in their
+meanings, it may do so in the rest.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import permutations
+from math import log
+
+from fcg.logic import Var
+from games.induction.inventory import Entry
+from games.induction.names import Names
+from games.induction.rules import Label, Rule, label_of
+
+LEAST = 2  # pairs of rules that must show a substitution
+SHARE = 0.3  # of the rules that have the rarer of its words
+WORTH = 0.02  # of a use that was heard
+MAX_PARADIGM = 30
+
+
+def analogies(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
+    """Each has the category and the roles of the construction that it is modelled on."""
+    rules = [*{entry.rule: None for entry in entries if len(entry.rule.form) > 1}]
+    having = Counter(word for rule in rules for word in {*rule.words})
+    paradigms: dict[Hashable, list[tuple[str, Rule]]] = {}
+    for rule in rules:
+        shape = tuple([tuple([x for x in p if type(x) is Var]) for p in rule.meaning])
+        for i, word in enumerate(rule.form):
+            if isinstance(word, str):
+                key = rule.form[:i], rule.form[i + 1 :], shape, rule.args, rule.slots
+                paradigms.setdefault(key, []).append((word, rule))
+    changes: dict[str, dict[str, list[dict[Label, Label]]]] = {}
+    for members in paradigms.values():
+        for (word, one), (other, two) in permutations(members[:MAX_PARADIGM], 2):
+            labels = zip(map(label_of, one.meaning), map(label_of, two.meaning), strict=True)
+            change = {a: b for a, b in labels if a != b}
+            if word != other and all(a.count(None) == b.count(None) for a, b in change.items()):
+                changes.setdefault(word, {}).setdefault(other, []).append(change)
+
+    heard, made = {rule.form for rule in rules}, set[Hashable]()
+    for entry in entries:
+        rule = entry.rule
+        own = {*map(label_of, rule.meaning)}
+        for word in dict.fromkeys(rule.words if len(rule.form) > 1 else ()):
+            for other, seen in changes.get(word, {}).items():
+                fitting = Counter(tuple(change.items()) for change in seen if change.keys() <= own)
+                change, times = max(fitting.items(), key=lambda x: (x[1] >= LEAST, len(x[0]), x[1]), default=((), 0))
+                usual = len(seen) >= SHARE * min(having[word], having[other])
+                # Words that mostly differ in meaning are no synonyms.
+                clear = times >= LEAST and (change or 2 * times > len(seen))
+                form = tuple([other if part == word else part for part in rule.form])
+                if usual and clear and form not in heard and rule.form.count(word) == 1:
+                    new = _changed(rule._replace(form=form), dict(change))
+                    score = entry.score + log(WORTH / entry.uses)
+                    if (key := (new, entry.category, entry.roles)) not in made:
+                        made.add(key)
+                        yield Entry(names.of(new, "cxn"), new, entry.category, entry.roles, score)
+
+
+def _changed(rule: Rule, change: dict[Label, Label]) -> Rule:
+    meaning = []
+    for predicate in rule.meaning:
+        label, given = label_of(predicate), (x for x in predicate if type(x) is Var)
+        meaning.append(tuple([next(given) if x is None else x for x in change.get(label, label)]))
+    return rule._replace(meaning=tuple(meaning))
