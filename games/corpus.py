@@ -10,12 +10,14 @@ from time import process_time
 from typing import Any
 
 import dsl
-from dsl import Corpus, Pair
+from dsl import Corpus, Notation, Pair
 from fcg import Grammar
 from games.evaluation import Evaluation, evaluate, read_pairs_for
 
 MAX_HELD_OUT = 300
 MIN_PAIRS = 20  # of fewer, none are held out
+MIN_FOR_LOOSE = 100  # pairs
+GAPS = 0.04  # from this share on, loose constructions are tried
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Learned:
             "notation": self.corpus.notation.name,
             "pairs": len(self.corpus.pairs),
             "constructions": len(self.grammar),
+            "loose": sum(cxn.sets == ("comprehension-only",) for cxn in self.grammar),
             "links": sum(1 for _ in self.grammar.categories.links()),
             "bad_rows": self.corpus.faults,
             "set_aside": [pair.place or pair.utterance for pair in self.set_aside],
@@ -46,11 +49,13 @@ def learn(
     start: str | os.PathLike[str] | None = None,
     held_out: float = 0.1,
     seed: int = 0,
+    loose: bool | None = None,
     progress: Callable[[str], object] = lambda stage: None,
 ) -> Learned:
     """A grammar from all the pairs, which extends the one in the file `start` if that is given.
 
     `held_out` is the share on which a trial is tested first, and `seed` picks those pairs.
+    `loose` adds loose constructions. By default they are added if another trial gains by them.
     """
     from games.induction import induce, settings_of
     from games.induction.teaching import Pupil
@@ -66,23 +71,39 @@ def learn(
     name, style = corpus.notation
     settings = replace(settings_of([p.utterance for p in corpus.pairs]), notation=(name, *style))
 
-    def grammar_from(pairs: list[Pair], task: str) -> tuple[str, list[int]]:
+    def grammar_from(pairs: list[Pair], task: str, loose: bool) -> tuple[str, list[int]]:
         given = [(pair.utterance, pair.meaning) for pair in pairs]
         if pupil:
             return pupil.taught(given, lambda stage: progress(f"{task}: {stage}"))
-        induced = induce(given, settings, lambda stage: progress(f"{task}: {stage}"))
+        induced = induce(given, settings, lambda stage: progress(f"{task}: {stage}"), loose)
         return induced.inventory.text(), induced.set_aside
 
-    evaluation = None
+    def trial(rest: list[Pair], tests: list[Pair], loose: bool, round_trip: bool) -> Evaluation:
+        task = f"a trial on {len(rest):,} pairs" + ", with loose constructions" * loose
+        grammar = dsl.loads(grammar_from(rest, task, loose)[0])
+        progress(f"{task}: testing it on {len(tests):,} others")
+        part = Corpus(Notation(name, style), tests, [])
+        return evaluate(grammar, part, round_trip=round_trip, max_seconds=1.0)
+
     rest, tests = _split(corpus.pairs, held_out, Random(seed))
-    if tests:
-        trial = dsl.loads(grammar_from(rest, f"a trial on {len(rest):,} pairs")[0])
-        progress(f"testing it on the other {len(tests):,}")
-        evaluation = evaluate(trial, Corpus(corpus.notation, tests, []), max_seconds=1.0)
+    evaluation = trial(rest, tests, bool(loose), True) if tests else None
+    may_help = loose is None and not pupil and name != "sequence" and len(rest) >= MIN_FOR_LOOSE
+    if may_help and (evaluation is None or _gaps(evaluation) >= GAPS / 2):
+        # The choice is made on pairs of its own, or the figures that are reported would flatter it.
+        parts = _split(rest, 0.2, Random(seed))
+        if _gaps(strict := trial(*parts, False, False)) >= GAPS:
+            loose = (trial(*parts, True, False).accuracy or 0) > (strict.accuracy or 0)
+        evaluation = trial(rest, tests, True, True) if loose and tests else evaluation
     before = process_time()
-    text, odd = grammar_from(corpus.pairs, f"all {len(corpus.pairs):,} pairs")
+    text, odd = grammar_from(corpus.pairs, f"all {len(corpus.pairs):,} pairs", bool(loose))
     grammar, set_aside = dsl.loads(text), [corpus.pairs[i] for i in odd]
     return Learned(text, grammar, corpus, set_aside, evaluation, process_time() - before)
+
+
+def _gaps(evaluation: Evaluation) -> float:
+    """The share of utterances in known words that no phrases cover. Wrong meanings add none."""
+    verdicts = evaluation.verdicts
+    return sum(x.status != "ok" and not x.unknown for x in verdicts) / max(len(verdicts), 1)
 
 
 def _split(pairs: list[Pair], share: float, random: Random) -> tuple[list[Pair], list[Pair]]:

@@ -39,6 +39,8 @@ def page(learned: Learned, sources: Sequence[str]) -> str:
 
     categories: dict[str, list[Phrase]] = {name: [] for name in fillers(TOP)}
     for entry in filter(None, map(entry_of, grammar)):
+        if entry.loose:
+            continue
         form = [
             part if isinstance(part, str) else Slot(_letter(part), fillers(entry.roles[part]))
             for part in entry.rule.form

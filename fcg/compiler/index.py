@@ -47,13 +47,14 @@ class Index:
         self._lock = threading.Lock()
         forward = direction is Direction.COMPREHENSION
         order = settings.comprehension_order if forward else settings.formulation_order
+        self._barred = ("formulation-only" if forward else "comprehension-only",)
         self._stages = {name: i for i, name in enumerate(order)}
         with compiling:
             self.add(cards)
 
     def add(self, cards: Iterable[Card]) -> None:
         by_shape: dict[Shape, list[Card]] = {}
-        added = [card for card in cards if self.settings.sets == "ignored" or self.stages_of(card)]
+        added = [card for card in cards if self.stages_of(card)]
         for card in added:
             self._cards[card.name] = card
             by_shape.setdefault(card.shape, []).append(card)
@@ -103,7 +104,7 @@ class Index:
     def stages_of(self, card: Card) -> tuple[int, ...]:
         """The places of a construction's sets in the grammar's order."""
         if self.settings.sets == "ignored":
-            return (0,)
+            return () if card.sets == self._barred else (0,)
         return tuple(sorted(self._stages[name] for name in card.sets if name in self._stages))
 
     def rank(self, card: Card) -> Rank:

@@ -22,6 +22,7 @@ from games.induction.rules import Label, is_alike, pieces_of
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
 Links: TypeAlias = dict[int, int]  # from predicates to the places of their words
+Says: TypeAlias = dict[tuple[Label, str], float]  # the probability of a word, given a label
 
 MUTE: Label = ("",)
 BATCH = 1000  # pairs of much the same length, which are worked on as one array
@@ -78,7 +79,7 @@ class Aligner:
         words = [[self._words.setdefault(w, len(self._words)) for w in u] for u in utterances]
         labels = [
             [self._labels.setdefault(x, len(self._labels)) for x in some]
-            for some in _speaking(graphs)
+            for some in _speaking(graphs, utterances)
         ]
         kinds = _edge_kinds(graphs)
         order = sorted(range(len(graphs)), key=lambda i: len(words[i]))
@@ -100,6 +101,9 @@ class Aligner:
         self._meant = np.bincount(np.concatenate(labels), minlength=len(self._labels)).astype(float)
         correlations, plausible = self._associations(words, labels)
         self._prior = SPELLING * self._spelled_alike()
+        for row, meant in zip(words, labels, strict=True):  # a listed name is as good as a spelling
+            if len(row) == 1 == np.count_nonzero(meant):
+                self._prior[np.searchsorted(cells, max(meant) * size + row[0])] = SPELLING
         self._allowed = plausible | (self._prior > 0)
         self._jumps = np.tile(
             0.5 ** np.abs(np.arange(-MAX_JUMP, MAX_JUMP + 1)), (JUMP_KINDS + 1, 1)
@@ -127,12 +131,15 @@ class Aligner:
         """
         label, word, pairs = self._label_of, self._word_of, self._pairs
         together = np.zeros(len(label))  # the pairs that have both, a second time if both twice
+        both = np.zeros(len(label))
         for batch in self._batches:
             times = (batch.words[:, :, None] == batch.words[:, None, :]).sum(2)[batch.owners]
             keys = batch.owners * len(self._labels) + batch.labels
             _, twins, copies = np.unique(keys, return_inverse=True, return_counts=True)
             shares = 1 / np.maximum(times, copies[twins][:, None])
             together += np.bincount(batch.cells.ravel(), shares.ravel(), len(label))
+            shares = 1 / (times * copies[twins][:, None])
+            both += np.bincount(batch.cells.ravel(), shares.ravel(), len(label))
         at_least = (
             _at_least(labels, len(self._labels))[label] * _at_least(words, len(self._words))[word]
         )
@@ -144,7 +151,15 @@ class Aligner:
         implied = excess > 0.5 * (1.05 * heard - by_chance)
         favoured = (together > 3 * by_chance) & (excess > 0.1 * heard)
         rivals = scores >= np.minimum(best[word] / 3, best[word] - 3)
-        return excess / np.sqrt(heard * (self._meant[label] + 1e-9)), (implied | favoured) & rivals
+        # A word may have other uses too, if the label is hardly ever without it.
+        has_label, has_word = (
+            _at_least(labels, len(self._labels))[label, 0],
+            _at_least(words, len(self._words))[word, 0],
+        )
+        elsewhere = (has_word - both) / np.maximum(pairs - has_label, 1)
+        needed = (both - 1 >= 0.9 * has_label) & (elsewhere < 0.75) & (word > 0) & (label > 0)
+        allowed = (implied | favoured) & rivals | needed & (has_label < 0.9 * pairs)
+        return excess / np.sqrt(heard * (self._meant[label] + 1e-9)), allowed
 
     def _estimate(self, links: Floats) -> None:
         """From the expected links, the probability of each word for each label, and of none."""
@@ -206,7 +221,7 @@ class Aligner:
             jumps[kind] += np.bincount(batch.jumps.ravel(), seen.ravel(), jumps.shape[1])
         return places
 
-    def says(self) -> dict[tuple[Label, str], float]:
+    def says(self) -> Says:
         """P(word | label), where it is not negligible."""
         labels, words = [*self._labels], [*self._words]
         kept = np.flatnonzero(self._says > 1e-3)
@@ -240,20 +255,21 @@ def _at_least(rows: Sequence[list[int]], size: int) -> Floats:
     return np.stack([np.bincount(keys % size, times > n, size) for n in range(6)], 1)
 
 
-def _speaking(graphs: Sequence[Graph]) -> list[list[Label]]:
+def _speaking(graphs: Sequence[Graph], utterances: Sequence[Sequence[str]]) -> list[list[Label]]:
     """The labels, with `MUTE` for each that its parent or a leaf under it all but implies.
 
     Such a predicate needs no word of its own, and would only take some word that is near.
     """
     clues: list[list[tuple[int, Hashable]]] = []
-    for graph in graphs:
+    for graph, words in zip(graphs, utterances, strict=True):
         some: list[tuple[int, Hashable]] = []
         clues.append(some)
         for i, (parent, label) in enumerate(zip(graph.parents, graph.labels, strict=True)):
             if parent < 0 or graph.heads[parent] != graph.heads[i]:
                 place = graph.place_of(i)
                 if not graph.is_leaf(i):
-                    some.append((i, place))
+                    # The top of a listed name says nothing about the top of a sentence.
+                    some += [(i, place)] * (parent >= 0 or len(words) > 2)
                 elif parent >= 0:
                     some += [(-1, place), (parent, label)]
     seen = Counter(clue for some in clues for _, clue in some)

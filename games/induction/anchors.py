@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from games.induction.alignment import Links
 from games.induction.graphs import Graph
-from games.induction.rules import Label, pieces_of
+from games.induction.rules import Label, is_alike, pieces_of
 
 MAX_NAME = 8  # words
-ALWAYS = 0.9
+ALWAYS, MOSTLY = 0.9, 0.6
 
 
 class Anchor(NamedTuple):
@@ -27,6 +27,7 @@ def anchors_of(
 
     So "york" becomes "new york", but "cat" does not become "a cat".
     """
+    links = _firm(utterances, graphs, links)
     found = [
         sorted([Anchor(place, place + 1, 1 << p) for p, place in some.items()]) for some in links
     ]
@@ -57,6 +58,31 @@ def anchors_of(
                     elif not i or anchors[i - 1].end < start:
                         anchors[i] = Anchor(start - 1, end, predicates)
     return found
+
+
+def _firm(
+    utterances: Sequence[Sequence[str]], graphs: Sequence[Graph], links: Sequence[Links]
+) -> list[Links]:
+    """A leaf keeps only a word that mostly stands for leaves, or is spelled like it. And a word
+    that is part of a leaf's name stands for nothing else."""
+    pairs = [*zip(utterances, graphs, links, strict=True)]
+    heard = Counter(word for words in utterances for word in words)
+    naming = Counter(
+        words[at] for words, g, some in pairs for p, at in some.items() if g.is_leaf(p)
+    )
+
+    def is_firm(word: str, graph: Graph, predicate: int) -> bool:
+        pieces = pieces_of(graph.labels[predicate])
+        if graph.is_leaf(predicate):
+            return naming[word] >= MOSTLY * heard[word] or is_alike(word, " ".join(pieces))
+        below = [
+            p for x in graph.dependents(predicate) for p in graph.branches[x] if graph.is_leaf(p)
+        ]
+        return not any(word.casefold() in pieces_of(graph.labels[p]) for p in below)
+
+    return [
+        {p: at for p, at in some.items() if is_firm(words[at], g, p)} for words, g, some in pairs
+    ]
 
 
 class _Neighbour(NamedTuple):

@@ -17,7 +17,7 @@ from games.induction.clustering import clusters
 from games.induction.rules import Derivation, Rule
 
 LINK_BITS = 5.0
-CATEGORY_BITS = 10.0
+CATEGORY_BITS = 5.0
 SYMBOL_BITS = 1.5
 MAX_ROUNDS = 8
 # Any difference in frequency pays for a category at last, so more pairs count only as this many.
@@ -61,9 +61,14 @@ class Categories:
         self.slots = np.where(self._parents >= 0, above, 0)  # that each node fills
         counts = self._table(self.constructions, self.slots, len(rules), self.first_slots[-1])
         # One use of a word may be all that shows what it means in a construction, so each counts.
-        counts[[not rule.slots for rule in rules]] /= self._weight
+        # But that it is listed alone only says that it is like the other words that are.
+        words = [not rule.slots for rule in rules]
+        counts[words] /= self._weight
+        counts[words, 0] = np.minimum(counts[words, 0], 0.01)
         shapes = [*zip(rules, self._heights, strict=True)]
-        self.categories = _grouped(counts, [(r.kind(), not r.slots, height) for r, height in shapes])
+        self.categories = _grouped(
+            counts, [(r.kind(), not r.slots, height) for r, height in shapes]
+        )
         counts = self._table(
             self.slots, self.categories[self.constructions], self.first_slots[-1], len(rules)
         )

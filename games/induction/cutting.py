@@ -41,11 +41,16 @@ class _Piece(NamedTuple):
 
 
 def sketches_of(
-    utterances: Sequence[Words], graphs: Sequence[Graph], types: Types, anchors: Sequence[list[Anchor]]
+    utterances: Sequence[Words],
+    graphs: Sequence[Graph],
+    types: Types,
+    anchors: Sequence[list[Anchor]],
 ) -> list[Sketch]:
     places = [[graph.place_of(p) for p in range(len(graph.labels))] for graph in graphs]
     seen = Counter(place for some in places for place in some)
-    both = Counter(x for g, some in zip(graphs, places, strict=True) for x in zip(some, g.labels, strict=True))
+    both = Counter(
+        x for g, some in zip(graphs, places, strict=True) for x in zip(some, g.labels, strict=True)
+    )
     implied = {
         (place, label)
         for (place, label), times in both.items()
@@ -53,7 +58,9 @@ def sketches_of(
     }
     sketches = []
     for words, graph, some, own in zip(utterances, graphs, places, anchors, strict=True):
-        fused = sum([1 << p for p, x in enumerate(zip(some, graph.labels, strict=True)) if x in implied])
+        fused = sum(
+            [1 << p for p, x in enumerate(zip(some, graph.labels, strict=True)) if x in implied]
+        )
         sketches.append(_Cutter(words, graph, types.of(graph), own, fused).sketch())
     return sketches
 
@@ -62,7 +69,12 @@ class _Cutter:
     """A `fused` predicate stays with its parent, which implies it, unless a word says it."""
 
     def __init__(
-        self, words: Sequence[str], graph: Graph, types: Sequence[str], anchors: Sequence[Anchor], fused: int
+        self,
+        words: Sequence[str],
+        graph: Graph,
+        types: Sequence[str],
+        anchors: Sequence[Anchor],
+        fused: int,
     ) -> None:
         self._words, self._graph, self._types, self._anchors = words, graph, types, anchors
         self._anchored = sum([anchor.predicates for anchor in anchors])

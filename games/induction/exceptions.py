@@ -37,7 +37,9 @@ def suspects(derivations: Sequence[Derivation], utterances: Sequence[Words]) -> 
         cases.append([(x, plain | contents[r] - {x}) for r in rules for x in odd.get(r, ())])
     together = Counter((x, y) for some in cases for x, others in some for y in others)
     return [
-        not all(any(together[x, y] >= max(LEAST, inside[y] / 2) for y in others) for x, others in some)
+        not all(
+            any(together[x, y] >= max(LEAST, inside[y] / 2) for y in others) for x, others in some
+        )
         for some in cases
     ]
 

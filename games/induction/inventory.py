@@ -21,6 +21,7 @@ from games.induction.rules import ALSO, IS, Part, Rule, canonical, label_of
 Link: TypeAlias = tuple[str, str]  # a role and a category
 
 TOP = "utterance"  # the role that a whole utterance fills
+LOOSE = "comprehension-only"  # the set of loose constructions
 WEAK = -8.0  # only a link that was never heard weighs less
 REPAIRS = (("near-spelling", 20.0), ("guess-word", 30.0), ("skip-word", 50.0))
 
@@ -35,6 +36,7 @@ class Entry(NamedTuple):
     score: float = 0.0
     uses: int = 0
     example: str = ""  # an utterance that it was learned from
+    loose: bool = False  # it serves comprehension alone
 
 
 def settings_for(base: Settings) -> Settings:
@@ -106,17 +108,22 @@ def _options(entry: Entry, characters: bool) -> dict[str, Term]:
             form.append(Text(("" if characters else " ").join(map(str, parts))))
         else:
             form += [
-                (Var(f"part-{i + 1}"), ("cat", entry.roles[i]), ("args", rule.slots[i]))
+                (Var(f"part-{i + 1}"), *_features(entry.roles[i], rule.slots[i]))
                 for i in map(int, parts)
             ]
     options: dict[str, Term] = {
         "form": tuple(form),
         "meaning": tuple(meaning),
-        "features": (("cat", entry.category), ("args", rule.args)),
+        "features": _features(entry.category, rule.args),
         "score": Real(round(entry.score, 3)),
+        "cxn-set": LOOSE if entry.loose else (),
         "attributes": ("uses", entry.uses, "example", Text(entry.example)) if entry.uses else (),
     }
     return {key: rename(value, values) for key, value in options.items() if value != ()}
+
+
+def _features(category: str, args: tuple[Var, ...]) -> tuple[Term, ...]:
+    return (("cat", category), ("args", args))[: 1 + bool(args)]
 
 
 def _shown(entry: Entry, characters: bool) -> str:
@@ -169,4 +176,5 @@ def entry_of(cxn: Construction) -> Entry | None:
     return Entry(
         cxn.name, rule, str(own["cat"]), tuple([str(slot["cat"]) for slot in slots]), cxn.score,
         uses if type(uses) is int else 0, example.value if type(example) is Text else "",
+        cxn.sets == (LOOSE,),
     )  # fmt: skip

@@ -12,16 +12,17 @@ from dsl import Notation
 from dsl.notations.sequences import symbols_of
 from fcg import Grammar, InputError, Settings
 from fcg.logic import Predicate, Var
-from games.induction.alignment import Aligner
+from games.induction.alignment import Aligner, Says
 from games.induction.anchors import anchors_of, with_copies_shared
 from games.induction.categories import Categories
-from games.induction.cutting import sketches_of
+from games.induction.cutting import Sketch, sketches_of
 from games.induction.exceptions import suspects
 from games.induction.factoring import factor_idle_words, inline_silent_rules
-from games.induction.graphs import Types, graphs_of
+from games.induction.graphs import Graph, Types, graphs_of
 from games.induction.inventory import Inventory, settings_for
+from games.induction.loose import Loose
 from games.induction.names import Names
-from games.induction.paradigms import analogies
+from games.induction.paradigms import analogies, unmarked
 from games.induction.rules import Derivation, Words
 from games.induction.sequences import derive_sequences
 from games.induction.text import settings_of, words_of
@@ -55,9 +56,12 @@ def induce(
     pairs: Iterable[Pair | tuple[str, Sequence[Predicate]]],
     settings: Settings | None = None,
     progress: Progress = lambda stage: None,
-    loose: bool = True,
+    loose: bool = False,
 ) -> Induced:
-    """`settings` say how text is read, and name the notation and the world."""
+    """`settings` say how text is read, and name the notation and the world.
+
+    With `loose`, the grammar also gets loose constructions, unless the meanings are sequences.
+    """
     if not (given := [Pair(*pair) for pair in pairs]):
         raise InputError("there are no pairs to learn from")
     texts = [pair.utterance for pair in given]
@@ -67,11 +71,16 @@ def induce(
     utterances = words_of(texts, settings, {name.strip('"') for name in names})
     usable = _usable(given, utterances)
     words, notation = [utterances[i] for i in usable], Notation.of(settings).name
+    gatherer = None
     if notation == "sequence":
         progress("cutting")
         found = derive_sequences(words, [symbols_of(given[i].meaning) for i in usable])
     else:
-        found = _derive(words, [given[i] for i in usable], notation == "term", progress)
+        graphs, sketches, says = _sketch(
+            words, [given[i] for i in usable], notation == "term", progress
+        )
+        found = _derive(words, sketches, says, progress)
+        gatherer = Loose(says, zip(words, graphs, sketches, strict=True)) if loose else None
     kept = [i for i, derivation in zip(usable, found, strict=True) if derivation]
     if not kept:
         raise InputError("nothing could be learned from these pairs")
@@ -83,9 +92,15 @@ def induce(
     uses = zip(categories.constructions.tolist(), categories.owners.tolist(), strict=True)
     for construction, owner in uses:
         evidence[entries[numbers[construction]].name][kept[owner]] = None
-    entries += analogies(entries[:], Names(evidence))
+    if not gatherer:  # loose constructions cover what analogy would
+        for more_entries in (analogies, unmarked):
+            entries += more_entries(entries[:], Names(entry.name for entry in entries))
     first = {entry.category: i for i, entry in reversed([*enumerate(entries)])}
     entries.sort(key=lambda entry: first[entry.category])
+    if gatherer:
+        taken = [x for entry in entries for x in (entry.name, entry.category, *entry.roles)]
+        more, more_links = gatherer.weighed(Names(taken), progress)
+        entries, links = entries + more, links | more_links
     return Induced(
         Inventory(entries, links, settings),
         {entry.name: [*evidence.get(entry.name, ())] for entry in entries},
@@ -107,9 +122,9 @@ def _usable(pairs: Sequence[Pair], utterances: Sequence[Words]) -> list[int]:
     return usable
 
 
-def _derive(
+def _sketch(
     utterances: Sequence[Words], pairs: Sequence[Pair], has_copies: bool, progress: Progress
-) -> list[Derivation | None]:
+) -> tuple[list[Graph], list[Sketch], Says]:
     graphs = graphs_of([pair.meaning for pair in pairs])
     types = Types(graphs, [pair.types for pair in pairs])
     progress("aligning")
@@ -120,10 +135,19 @@ def _derive(
         graphs, links = [graph for graph, _ in shared], [some for _, some in shared]
     progress("cutting")
     sketches = sketches_of(utterances, graphs, types, anchors_of(utterances, graphs, links))
+    return graphs, sketches, aligner.says()
+
+
+def _derive(
+    utterances: Sequence[Words], sketches: Sequence[Sketch], says: Says, progress: Progress
+) -> list[Derivation | None]:
     progress("wording")
-    derivations = worded(sketches, utterances, aligner.says())
+    derivations = worded(sketches, utterances, says)
     progress("factoring")
-    found = [None if odd else x for x, odd in zip(derivations, suspects(derivations, utterances), strict=True)]
+    found = [
+        None if odd else x
+        for x, odd in zip(derivations, suspects(derivations, utterances), strict=True)
+    ]
     kept = [derivation for derivation in found if derivation]
     inline_silent_rules(kept)
     factor_idle_words(kept)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 from games.induction.rules import Rule
@@ -30,6 +30,9 @@ class Names:
         at = 0 if place is None else max(0, rule.form.index(place) - 2)
         if not any(word[:1].isalnum() for word in rule.words) and rule.meaning:
             parts = [str(rule.meaning[0][0]), *parts]
-        text = " ".join(parts[at : at + MAX_PARTS]).lower()
+        return self.after(parts[at:], ending)
+
+    def after(self, words: Sequence[str], ending: str) -> str:
+        text = " ".join(words[:MAX_PARTS]).lower()
         stem = "-".join(re.findall(r"[^\s!-/:-@\[-^`{-~\0]+", text)) or "mark"
         return self.free(f"{stem}-{ending}")

@@ -17,7 +17,7 @@ from math import log
 from fcg.logic import Var
 from games.induction.inventory import Entry
 from games.induction.names import Names
-from games.induction.rules import Label, Rule, label_of
+from games.induction.rules import Label, Rule, is_mark, label_of
 
 LEAST = 2  # pairs of rules that must show a substitution
 SHARE = 0.3  # of the rules that have the rarer of its words
@@ -51,7 +51,9 @@ def analogies(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
         for word in dict.fromkeys(rule.words if len(rule.form) > 1 else ()):
             for other, seen in changes.get(word, {}).items():
                 fitting = Counter(tuple(change.items()) for change in seen if change.keys() <= own)
-                change, times = max(fitting.items(), key=lambda x: (x[1] >= LEAST, len(x[0]), x[1]), default=((), 0))
+                change, times = max(
+                    fitting.items(), key=lambda x: (x[1] >= LEAST, len(x[0]), x[1]), default=((), 0)
+                )
                 usual = len(seen) >= SHARE * min(having[word], having[other])
                 # Words that mostly differ in meaning are no synonyms.
                 clear = times >= LEAST and (change or 2 * times > len(seen))
@@ -62,6 +64,15 @@ def analogies(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
                     if (key := (new, entry.category, entry.roles)) not in made:
                         made.add(key)
                         yield Entry(names.of(new, "cxn"), new, entry.category, entry.roles, score)
+
+
+def unmarked(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
+    """People leave out a closing mark, even where it helps to tell the meaning."""
+    for entry in entries:
+        rule = entry.rule._replace(form=entry.rule.form[:-1])
+        if is_mark(entry.rule.form[-1]) and rule.words and not rule.is_idle:
+            score = entry.score + log(WORTH)
+            yield Entry(names.of(rule, "cxn"), rule, entry.category, entry.roles, score)
 
 
 def _changed(rule: Rule, change: dict[Label, Label]) -> Rule:

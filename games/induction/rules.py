@@ -10,6 +10,7 @@ A rule has no category: the constructions that are made from it do.
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias, TypeVar
@@ -43,6 +44,11 @@ class Rule(NamedTuple):
         return 1 + len(self.form) + len(self.meaning)
 
     @property
+    def is_word(self) -> bool:
+        """Whether it is one anchor that stands for one thing."""
+        return not self.slots and len(self.types) == 1 and len(self.form) == 1
+
+    @property
     def is_idle(self) -> bool:
         """Whether it only puts words around a phrase, as "a" does where it means nothing."""
         return not self.meaning and len(self.slots) == 1
@@ -65,6 +71,10 @@ def number(name: Var) -> int:
 
 def label_of(predicate: Predicate) -> Label:
     return tuple([None if type(item) is Var else item for item in predicate])
+
+
+def is_mark(part: Part) -> bool:
+    return isinstance(part, str) and unicodedata.category(part[0]) == "Po"
 
 
 def pieces_of(label: Label) -> list[str]:

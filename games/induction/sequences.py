@@ -234,7 +234,9 @@ class _Search:
                 uses = uses | hopes
         return {pair: best[pair] for pair in pairs}
 
-    def by_known_rules(self, pairs: Sequence[_Phrase], chosen: Iterable[_Analysis]) -> dict[_Phrase, _Analysis]:
+    def by_known_rules(
+        self, pairs: Sequence[_Phrase], chosen: Iterable[_Analysis]
+    ) -> dict[_Phrase, _Analysis]:
         """The likeliest derivation of each pair that has one, given which rules fill which slots.
 
         That settles where a word is attached if the meaning is the same either way.
@@ -248,10 +250,14 @@ class _Search:
 
         @cache
         def surprise(parent: _Pattern, slot: int, child: _Pattern) -> float:
-            return log((uses[parent] + 1) / (filled[parent, slot, child] + uses[child] / len(nodes)))
+            return log(
+                (uses[parent] + 1) / (filled[parent, slot, child] + uses[child] / len(nodes))
+            )
 
         @cache
-        def fillers(words: Words, parent: _Pattern, slot: int) -> list[tuple[float, str, _Analysis]]:
+        def fillers(
+            words: Words, parent: _Pattern, slot: int
+        ) -> list[tuple[float, str, _Analysis]]:
             found = [(x.cost + surprise(parent, slot, x.pattern), s, x) for s, x in readings(words)]
             best: dict[str, tuple[float, str, _Analysis]] = {}
             for one in sorted(found, key=lambda one: one[0]):

@@ -50,7 +50,7 @@ class Pupil:
         for text in dict.fromkeys(entry.example for entry in self._entries):
             if text and text.casefold() not in texts and (heard := self._heard(self.grammar, text)):
                 pairs.append(Pair(text, heard))
-        induced = induce(pairs, self.grammar.settings, progress, loose=False)
+        induced = induce(pairs, self.grammar.settings, progress)
         wanted = {*new}
         needed = {name for name, uses in induced.evidence.items() if not wanted.isdisjoint(uses)}
         taken = {cxn.name for cxn in self.grammar} | {*self.grammar.categories}
@@ -90,7 +90,8 @@ class Pupil:
         """What is needed of a new inventory, in the old grammar's names."""
         old: dict[Hashable, list[Entry]] = {}
         for entry in self._entries:
-            old.setdefault(_key(entry), []).append(entry)
+            if not entry.loose:
+                old.setdefault(_key(entry), []).append(entry)
         twins: dict[str, Counter[str]] = {TOP: Counter([TOP])}
         entries = []
         for entry, cxn in zip(learned.entries, learned.grammar(), strict=True):

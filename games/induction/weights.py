@@ -39,7 +39,9 @@ def weighted(
     """Also gives the entry of each construction, since some turn out to be the same."""
     keys = [
         _Key(rule, int(category), tuple(found.roles[first : first + len(rule.slots)].tolist()))
-        for rule, category, first in zip(found.rules, found.categories, found.first_slots, strict=False)
+        for rule, category, first in zip(
+            found.rules, found.categories, found.first_slots, strict=False
+        )
     ]
     uses = Counter[_Key]()
     for key, times in zip(keys, np.bincount(found.constructions).tolist(), strict=True):
@@ -87,7 +89,10 @@ def _links(entries: Sequence[Entry], heard: dict[Link, int], firm_types: bool) -
     wanted: dict[str, set[tuple[str, ...]]] = {TOP: {kinds[c] for role, c in heard if role == TOP}}
     for entry in entries:
         wanted.update({role: {entry.rule.kind(i)} for i, role in enumerate(entry.roles)})
-    takes_words = {role for role, category in heard if category in words}
+    fillers: dict[str, set[str]] = {}
+    for role, category in heard:
+        fillers.setdefault(role, set()).add(category)
+    wholes = fillers[TOP]
     evidence = Counter[tuple[str, ...]]()
     counts = np.zeros((len(wanted), len(kinds)))
     rows, columns = [{name: i for i, name in enumerate(names)} for names in (wanted, kinds)]
@@ -96,11 +101,12 @@ def _links(entries: Sequence[Entry], heard: dict[Link, int], firm_types: bool) -
         evidence[kinds[category]] += times * (role != TOP)
 
     def fits(role: str, category: str) -> float:
-        """1 for a category of the role's type, and less for a word whose type is in doubt."""
+        """1 for a category of the role's type, and less for a word or sentence of doubtful type."""
         kind = kinds[category]
         if kind in wanted[role]:
             return 1.0
-        if firm_types or category not in words or role not in takes_words or role == TOP:
+        alike = words if category in words else wholes if category in wholes else set()
+        if firm_types or role == TOP or alike.isdisjoint(fillers[role]):
             return 0.0
         (other,) = wanted[role]
         return 0.01 * (len(kind) == len(other) and min(evidence[kind], evidence[other]) < FIRM)
@@ -116,7 +122,9 @@ def _links(entries: Sequence[Entry], heard: dict[Link, int], firm_types: bool) -
     for role, row in rows.items():
         own = [(shares[row, i], c) for c, i in columns.items() if counts[row, i]]
         weights |= {(role, c): max(log(share), WEAK) for share, c in sorted(own, reverse=True)}
-        chances = {c: likely[row, i] * fits(role, c) for c, i in columns.items() if not counts[row, i]}
+        chances = {
+            c: likely[row, i] * fits(role, c) for c, i in columns.items() if not counts[row, i]
+        }
         others = [
             ((WEAK if parted[row, columns[c]] else UNHEARD) + log(chance / 2) / 4, c)
             for c, chance in chances.items()

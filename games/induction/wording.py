@@ -7,13 +7,12 @@ over strings, and EM finds those under which the gaps of the whole corpus take t
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from games.induction.cutting import JOINER, Sketch
-from games.induction.rules import Derivation, Label, Part, Rule, Words, idle_rule, label_of
+from games.induction.rules import Derivation, Label, Part, Rule, Words, idle_rule, is_mark, label_of
 
 Gap: TypeAlias = tuple[tuple[int, ...], Words]  # the numbers of its sites, and its words
 
@@ -40,7 +39,7 @@ def worded(
             if (site := firsts.get(rule)) is None:
                 site = firsts[rule] = len(labels)
                 labels.extend([[label_of(p) for p in rule.meaning]] * (len(rule.form) + 1))
-            has_sites = sketch is top or not _is_word(rule)
+            has_sites = sketch is top or not rule.is_word
             sites.extend([site] * has_sites)
             for i, part in enumerate(sketch.parts, site + 1):
                 if isinstance(part, Sketch):
@@ -64,7 +63,7 @@ def worded(
         strings = iter([string for gap in gaps for string in shares[gap]])
 
         def visit(sketch: Sketch) -> Derivation:
-            has_sites = sketch is top or not _is_word(sketch.rule)
+            has_sites = sketch is top or not sketch.rule.is_word
             form: list[Part] = [*next(strings)] if has_sites else []
             children = []
             for part, written in zip(sketch.parts, sketch.rule.form, strict=True):
@@ -82,11 +81,7 @@ def worded(
 
 def _closing_marks(sketch: Sketch, words: Words) -> Words:
     last = words[max(sketch.end, 1) :][-1:]
-    return last if last and unicodedata.category(last[0][0]) == "Po" else ()
-
-
-def _is_word(rule: Rule) -> bool:
-    return not rule.slots and len(rule.types) == 1 and len(rule.form) == 1
+    return last if last and is_mark(last[0]) else ()
 
 
 class _Sites:

@@ -53,6 +53,9 @@ def _stages() -> Iterator[Callable[[str], object]]:
     help="Test a trial on this share of the pairs, by default 0.1. With 0 there is no trial.",
 )
 @click.option("--seed", type=int, default=0, metavar="N", help="Picks the pairs that are held out.")
+@click.option(
+    "--loose/--no-loose", default=None, help="Add loose constructions. By default a trial decides."
+)
 @click.option("--encoding", default="utf-8", metavar="NAME", help="The corpus's encoding.")
 def learn(
     corpus: tuple[Path, ...],
@@ -61,6 +64,7 @@ def learn(
     start: str | None,
     held_out: float,
     seed: int,
+    loose: bool | None,
     encoding: str,
 ) -> None:
     """Learn a grammar from utterances with their meanings, and write it and a report to DIR."""
@@ -74,7 +78,7 @@ def learn(
     pairs = dsl.read_pairs(corpus, notation or stated, encoding)
     warn_of(pairs.faults)
     with _stages() as progress:
-        learned = games.learn(pairs, None, start, held_out, seed, progress)
+        learned = games.learn(pairs, None, start, held_out, seed, loose, progress)
     with output.claimed():
         output.check_unused()
         output.save("grammar.cxn", learned.text)
