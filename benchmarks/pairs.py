@@ -52,8 +52,8 @@ def measure(
         spoken = [judge(grammar.formulate(p.meaning).text or "", p) for p in sample]
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
         yield [
-            title, len(train.pairs), ms / 1e3, len(grammar), len(some), share(right), share(routine),
-            median(times), f"{share(spoken)} of {len(spoken)}", peak,
+            title, len(train.pairs), ms / 1e3, len(grammar), len(some), share(right),
+            share(routine), median(times), f"{share(spoken)} of {len(spoken)}", peak,
         ]  # fmt: skip
 
 

@@ -48,6 +48,13 @@ class Categories:
         self._children = np.zeros((len(parents), max(places) + 1), np.intp)
         below = np.flatnonzero(self._parents >= 0)
         self._children[self._parents[below], self._places[below]] = below
+        # A rule without words passes on what the phrase around it demands, such as a plural.
+        self._governed = np.arange(
+            len(parents)
+        )  # the nearest node up that is in a slot among words
+        for node, parent in enumerate(parents):
+            if parent >= 0 and not self.rules[constructions[parent]].words:
+                self._governed[node] = self._governed[parent]
         self._merge()
         for _ in range(MAX_ROUNDS):
             if not self._split():
@@ -59,15 +66,20 @@ class Categories:
         self.first_slots = np.cumsum([1, *(len(rule.slots) for rule in rules)])
         above = self.first_slots[self.constructions[self._parents]] + self._places
         self.slots = np.where(self._parents >= 0, above, 0)  # that each node fills
-        counts = self._table(self.constructions, self.slots, len(rules), self.first_slots[-1])
+        contexts = self.slots, self.slots[self._governed]
+        counts = np.hstack(
+            [self._table(self.constructions, x, len(rules), self.first_slots[-1]) for x in contexts]
+        )
         # One use of a word may be all that shows what it means in a construction, so each counts.
         # But that it is listed alone only says that it is like the other words that are.
         words = [not rule.slots for rule in rules]
         counts[words] /= self._weight
-        counts[words, 0] = np.minimum(counts[words, 0], 0.01)
+        counts[words, :: self.first_slots[-1]] = np.minimum(
+            counts[words, :: self.first_slots[-1]], 0.01
+        )
         shapes = [*zip(rules, self._heights, strict=True)]
         self.categories = _grouped(
-            counts, [(r.kind(), not r.slots, height) for r, height in shapes]
+            counts, [(r.kind(), not r.slots, height) for r, height in shapes], 2
         )
         counts = self._table(
             self.slots, self.categories[self.constructions], self.first_slots[-1], len(rules)
@@ -91,9 +103,13 @@ class Categories:
             price = SYMBOL_BITS * rule.size
             if len(nodes) * self._weight * len(rule.slots) < price:
                 continue
-            around = [roles[nodes], *categories[self._children[nodes, : len(rule.slots)]].T]
+            around = [
+                roles[nodes],
+                roles[self._governed[nodes]],
+                *categories[self._children[nodes, : len(rule.slots)]].T,
+            ]
             best, parts = 0.0, None
-            for place in range(1, len(around)):
+            for place in range(2, len(around)):
                 fillers, rows = np.unique(around[place], return_inverse=True)
                 others = around[:place] + around[place + 1 :]
                 counts = np.hstack([self._table(rows, x, len(fillers), size) for x in others])
@@ -117,14 +133,14 @@ def _height(node: Derivation) -> int:
     return min(_height(node.children[0]), 0) - 1 if node.rule.form == (0,) else 0
 
 
-def _grouped(counts: Floats, kinds: Sequence[Hashable]) -> Ints:
+def _grouped(counts: Floats, kinds: Sequence[Hashable], tables: int = 1) -> Ints:
     """Clusters of the rows, each within one kind."""
     groups: dict[Hashable, list[int]] = {}
     for i, kind in enumerate(kinds):
         groups.setdefault(kind, []).append(i)
     members, taken = np.zeros(len(kinds), np.intp), 0
     for group in groups.values():
-        members[group] = taken + clusters(counts[group], LINK_BITS, CATEGORY_BITS)
+        members[group] = taken + clusters(counts[group], LINK_BITS, CATEGORY_BITS, tables)
         taken = int(members[group].max()) + 1
     return members
 

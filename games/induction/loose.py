@@ -20,6 +20,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from fcg.logic import Var
 from games.induction.alignment import Says
 from games.induction.anchors import Anchor
 from games.induction.cutting import Sketch
@@ -31,14 +32,13 @@ from games.induction.training import Features, train
 from games.induction.weights import without_circles
 
 Place: TypeAlias = tuple[Label, int]  # an argument of a predicate
-A, B = TypeVar("A", bound=Hashable), TypeVar("B", bound=Hashable)
+A = TypeVar("A", bound=Hashable)
+B = TypeVar("B", bound=Hashable)
 
 PRECEDENCE = 100.0  # the weight by which a loose analysis goes before one of phrases
 LEAST_CUE = 0.1  # the uses that the alignment must expect of a word as a cue
 LEAST_LIKELY = 0.03  # of a link that was never heard
-LEAST_USED = 0.05  # of a link to a word, in the end
-LEAST_RULE = 0
-LEAST_LINK = 0
+LEAST_USED = 0.25  # the uses that training must leave to a word's link, or to a rule
 MAX_WORDS, MAX_EXAMPLES = 25, 3000  # of the pairs that set the weights
 # These features are log probabilities from the alignment, which training starts out by trusting.
 EXPECTED: Features = dict.fromkeys(
@@ -123,7 +123,7 @@ class Loose:
             hosts.append((first, place))
             return _Kind(place)
         # The place of each variable, by the rule's own predicates or else by a constituent's hole.
-        places = {
+        places: dict[Var, Place] = {
             x: (label, i) for label, names in parts_of(rule) for i, x in enumerate(names) if not i
         }
         own = dict(places)
@@ -131,7 +131,8 @@ class Loose:
             x: (label, i) for label, names in parts_of(rule) for i, x in enumerate(names) if i
         }
         children = [part for part in sketch.parts if isinstance(part, Sketch)]
-        slots, top = [_Slot()] * len(children), own.get(rule.args[0], (None,))[0]
+        slots = [_Slot()] * len(children)
+        top: Label | Place | None = own[rule.args[0]][0] if rule.args[0] in own else None
         for i in sorted(range(len(children)), key=lambda i: (-len(rule.slots[i]), -i)):
             head, *rest = rule.slots[i]
             passes = top is None and head == rule.args[0]
@@ -172,25 +173,25 @@ class Loose:
         examples = self._examples[:: len(self._examples) // MAX_EXAMPLES + 1]
         weights, uses = train(self._entries, self._links, EXPECTED, examples, progress)
         words = {e.category for e in self._entries if not (e.roles or e.rule.meaning)}
-        filler = self._name("filler", "role")
+        filler, fillers = self._name("filler", "role"), self._name("filler", "phrase")
         # What the right derivations hardly use would only crowd the chart. To pass over a word that
         # always meant something is still better than to fail.
         links = {}
         for link in self._links:
-            if uses[link] >= (LEAST_USED if link[1] in words else LEAST_LINK):
+            if link[1] not in words or uses[link] >= LEAST_USED:
                 links[link] = weights[link] + PRECEDENCE * (link[0] == TOP)
-            elif link[0] == filler or link[1] not in words:
+            elif link[0] == filler:
                 links[link] = min(weights[link], 0) + WEAK - 0.01
         # Training adds up the two ways in which a word can come before a cue, and ranking does not.
         for role, word in links:
-            if (role, self._name("filler", "phrase")) in links and (filler, word) in links:
+            if (role, fillers) in links and (filler, word) in links:
                 links[role, word] = float(np.logaddexp(links[role, word], links[filler, word]))
         entries = [
             entry._replace(score=weights[entry])
             for entry in self._entries
-            if uses[entry] >= LEAST_RULE
-            or any(len(x) != 1 and x for x in entry.rule.slots)
+            if uses[entry] >= LEAST_USED
             or len(entry.roles) < 2
+            or max(map(len, entry.rule.slots)) > 1
         ]
         return _of_use(entries, links)
 
@@ -325,7 +326,7 @@ class Loose:
         for host, word, follows in self._near:
             if host in hosts and (filler, word_of[word]) in self._links:
                 link = self._name(host, "after" if follows else "before"), word_of[word]
-                own_features = {
+                own_features: Features = {
                     ("near", host, word): 1,
                     ("near", host, word, follows): 1,
                     "near": 1,

@@ -44,26 +44,23 @@ def analogies(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
             if word != other and all(a.count(None) == b.count(None) for a, b in change.items()):
                 changes.setdefault(word, {}).setdefault(other, []).append(change)
 
-    heard, made = {rule.form for rule in rules}, set[Hashable]()
+    heard = {rule.form for rule in rules}
+    made: dict[Hashable, Entry] = {}
     for entry in entries:
         rule = entry.rule
-        own = {*map(label_of, rule.meaning)}
-        for word in dict.fromkeys(rule.words if len(rule.form) > 1 else ()):
+        for word in [x for x in rule.words if len(rule.form) > 1 and rule.form.count(x) == 1]:
             for other, seen in changes.get(word, {}).items():
-                fitting = Counter(tuple(change.items()) for change in seen if change.keys() <= own)
-                change, times = max(
-                    fitting.items(), key=lambda x: (x[1] >= LEAST, len(x[0]), x[1]), default=((), 0)
-                )
-                usual = len(seen) >= SHARE * min(having[word], having[other])
-                # Words that mostly differ in meaning are no synonyms.
-                clear = times >= LEAST and (change or 2 * times > len(seen))
                 form = tuple([other if part == word else part for part in rule.form])
-                if usual and clear and form not in heard and rule.form.count(word) == 1:
-                    new = _changed(rule._replace(form=form), dict(change))
+                usual = len(seen) >= SHARE * min(having[word], having[other])
+                if (
+                    usual
+                    and form not in heard
+                    and (new := _changed(rule._replace(form=form), seen))
+                ):
                     score = entry.score + log(WORTH / entry.uses)
-                    if (key := (new, entry.category, entry.roles)) not in made:
-                        made.add(key)
-                        yield Entry(names.of(new, "cxn"), new, entry.category, entry.roles, score)
+                    analogy = Entry("", new, entry.category, entry.roles, score)
+                    made.setdefault((new, entry.category, entry.roles), analogy)
+    return (entry._replace(name=names.of(entry.rule, "cxn")) for entry in made.values())
 
 
 def unmarked(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
@@ -75,7 +72,15 @@ def unmarked(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
             yield Entry(names.of(rule, "cxn"), rule, entry.category, entry.roles, score)
 
 
-def _changed(rule: Rule, change: dict[Label, Label]) -> Rule:
+def _changed(rule: Rule, seen: list[dict[Label, Label]]) -> Rule | None:
+    """With the largest change of meaning that fits it, if one was seen often enough."""
+    own = {*map(label_of, rule.meaning)}
+    fitting = Counter(tuple(change.items()) for change in seen if change.keys() <= own)
+    # Words that mostly differ in meaning are no synonyms.
+    clear = [x for x, n in fitting.most_common() if n >= LEAST and (x or 2 * n > len(seen))]
+    if not clear:
+        return None
+    change = dict(max(clear, key=len))
     meaning = []
     for predicate in rule.meaning:
         label, given = label_of(predicate), (x for x in predicate if type(x) is Var)

@@ -11,7 +11,7 @@ and third predicate. The table only serves to add up weights. It gives no analys
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -226,7 +226,7 @@ class _Batch:
     def __init__(self, tables: Sequence[_Table]) -> None:
         offsets = np.cumsum([0, *(len(table.symbols) for table in tables)])
 
-        def joined(rows: Sequence[Mapping[tuple[int, ...], None]], moved: list[int]) -> Ints:
+        def joined(rows: Sequence[Iterable[tuple[int, ...]]], moved: list[int]) -> Ints:
             shifted = zip(rows, offsets, strict=False)
             arrays = [
                 np.array([*x], np.intp).reshape(-1, len(moved)) + n * np.array(moved)

@@ -118,7 +118,18 @@ def _links(entries: Sequence[Entry], heard: dict[Link, int], firm_types: bool) -
     slots = [((e.rule, i), rows[role]) for e in entries for i, role in enumerate(e.roles)]
     rules = [(entry.rule, columns[entry.category]) for entry in entries]
     parted = _kin(slots, len(rows)) @ counts @ _kin(rules, len(columns))
-    weights = {}
+
+    def price(row: int, category: str) -> float:
+        """Which words go into which version of a rule is often what tells its meanings apart."""
+        return (
+            UNHEARD
+            if not parted[row, columns[category]]
+            else UNHEARD + 5
+            if category in words
+            else WEAK
+        )
+
+    weights: dict[Link, float] = {}
     for role, row in rows.items():
         own = [(shares[row, i], c) for c, i in columns.items() if counts[row, i]]
         weights |= {(role, c): max(log(share), WEAK) for share, c in sorted(own, reverse=True)}
@@ -126,9 +137,7 @@ def _links(entries: Sequence[Entry], heard: dict[Link, int], firm_types: bool) -
             c: likely[row, i] * fits(role, c) for c, i in columns.items() if not counts[row, i]
         }
         others = [
-            ((WEAK if parted[row, columns[c]] else UNHEARD) + log(chance / 2) / 4, c)
-            for c, chance in chances.items()
-            if chance
+            (price(row, c) + log(chance / 2) / 4, c) for c, chance in chances.items() if chance
         ]
         weights |= {(role, c): weight for weight, c in sorted(others, reverse=True)[:MAX_WEAK]}
     return without_circles(entries, weights, {})

@@ -134,7 +134,8 @@ def test_a_gap_in_a_paradigm_is_filled_and_an_unknown_name_is_guessed():
 
 
 def test_teaching_keeps_edits_and_puts_new_words_where_old_ones_go(tmp_path):
-    edit = '; mine\n(def-phrase x :form ("oven") :meaning ((stove ?a)) :features ((cat lamp-cat) (args (?a))))'
+    edit = '; mine\n(def-phrase x :form ("oven") :meaning ((stove ?a))'
+    edit += " :features ((cat lamp-cat) (args (?a))))"
     (path := tmp_path / "old.cxn").write_text(old := games.learn(COMMANDS, held_out=0).text + edit)
     rows = [
         ("Turn on the kettle", "on(kettle)"),
