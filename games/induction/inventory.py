@@ -23,7 +23,7 @@ Link: TypeAlias = tuple[str, str]  # a role and a category
 TOP = "utterance"  # the role that a whole utterance fills
 LOOSE = "comprehension-only"  # the set of loose constructions
 WEAK = -8.0  # only a link that was never heard weighs less
-REPAIRS = (("near-spelling", 20.0), ("guess-word", 30.0), ("skip-word", 50.0))
+REPAIRS = (("near-spelling", 20.0), ("skip-word", 30.0), ("guess-word", 32.0))
 
 
 class Entry(NamedTuple):
