@@ -16,6 +16,7 @@ from games.evaluation import Evaluation, evaluate, read_pairs_for
 
 MAX_HELD_OUT = 300
 MIN_PAIRS = 20  # of fewer, none are held out
+MAX_SMALL = 300  # in so few pairs the statistics may mislead, so each is checked
 MIN_FOR_LOOSE = 100  # pairs
 GAPS = 0.04  # from this share on, loose constructions are tried
 
@@ -57,8 +58,8 @@ def learn(
     `held_out` is the share on which a trial is tested first, and `seed` picks those pairs.
     `loose` adds loose constructions. By default they are added if another trial gains by them.
     """
-    from games.induction import induce, settings_of
-    from games.induction.teaching import Pupil
+    from games import induction
+    from games.induction.teaching import Pupil, complete
 
     pupil = None if start is None else Pupil(start)
     if not isinstance(corpus, Corpus):
@@ -69,13 +70,19 @@ def learn(
             else dsl.read_pairs(paths, notation)
         )
     name, style = corpus.notation
-    settings = replace(settings_of([p.utterance for p in corpus.pairs]), notation=(name, *style))
+    settings = replace(
+        induction.settings_of([p.utterance for p in corpus.pairs]), notation=(name, *style)
+    )
 
     def grammar_from(pairs: list[Pair], task: str, loose: bool) -> tuple[str, list[int]]:
-        given = [(pair.utterance, pair.meaning) for pair in pairs]
+        given = [induction.Pair(pair.utterance, pair.meaning) for pair in pairs]
         if pupil:
             return pupil.taught(given, lambda stage: progress(f"{task}: {stage}"))
-        induced = induce(given, settings, lambda stage: progress(f"{task}: {stage}"), loose)
+        induced = induction.induce(
+            given, settings, lambda stage: progress(f"{task}: {stage}"), loose
+        )
+        if len(pairs) <= MAX_SMALL and not loose:
+            complete(induced, given)
         return induced.inventory.text(), induced.set_aside
 
     def trial(rest: list[Pair], tests: list[Pair], loose: bool, round_trip: bool) -> Evaluation:

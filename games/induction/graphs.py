@@ -7,7 +7,7 @@ dependents is a *leaf*. Programs, nested terms and PENMAN graphs all take this s
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from dsl.amr import Graphs
 from fcg.logic import Predicate, Term, Var, fresh
@@ -119,16 +119,21 @@ def _with_free_constants(meanings: Sequence[Sequence[Predicate]]) -> list[list[P
         if {None} not in columns or not decided or any(len(homes[x]) > 1 for x in constants):
             loose.update(labels if constants or not columns else ())
 
-    def freed(predicate: Predicate) -> Iterable[Predicate]:
-        if not loose or label_of(predicate) not in loose:
-            return (predicate,)
-        if len(predicate) == 1:
-            return ((IS, fresh("x"), predicate, ()),)
-        names = [x if type(x) is Var else fresh("x") for x in predicate[1:]]
-        given = [(IS, name, x) for name, x in zip(names, predicate[1:], strict=True) if name != x]
-        return ((predicate[0], *names), *given)
+    def freed(meaning: Sequence[Predicate]) -> Iterator[Predicate]:
+        names: dict[Term, Var] = {}
+        for predicate in meaning:
+            if not loose or label_of(predicate) not in loose:
+                yield predicate
+            elif len(predicate) == 1:
+                yield IS, fresh("x"), predicate, ()
+            else:
+                given = [
+                    x if type(x) is Var else names.setdefault(x, fresh("x")) for x in predicate[1:]
+                ]
+                yield predicate[0], *given
+        yield from ((IS, name, constant) for constant, name in names.items())
 
-    return [[part for p in meaning for part in freed(p)] for meaning in meanings]
+    return [[*freed(meaning)] for meaning in meanings]
 
 
 class Types:

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 from dsl import Notation
 from dsl.notations.sequences import symbols_of
 from fcg import Grammar, InputError, Settings
-from fcg.logic import Predicate, Var
+from fcg.logic import Predicate, Var, variables
 from games.induction.alignment import Aligner, Says
 from games.induction.anchors import anchors_of, with_copies_shared
 from games.induction.categories import Categories
@@ -33,6 +33,7 @@ Progress: TypeAlias = Callable[[str], object]  # is told each stage as it starts
 
 # Further copies of a pair are no news, and would hide that its words are like others.
 MAX_COPIES = 2
+MAX_SIZE = 150  # the words of a pair, and its predicates
 
 
 class Pair(NamedTuple):
@@ -45,7 +46,7 @@ class Pair(NamedTuple):
 class Induced:
     inventory: Inventory
     evidence: dict[str, list[int]]  # for each construction, the pairs that use it
-    set_aside: list[int]  # the pairs that were taken for mistakes
+    set_aside: list[int]  # the pairs that were taken for mistakes, or are too large
 
     @cached_property
     def grammar(self) -> Grammar:
@@ -69,7 +70,14 @@ def induce(
     progress("reading")
     names = {x for pair in given for p in pair.meaning for x in p if isinstance(x, str)}
     utterances = words_of(texts, settings, {name.strip('"') for name in names})
-    usable = _usable(given, utterances)
+    refused = {
+        i for i, words in enumerate(utterances) if not _is_learnable(words, given[i].meaning)
+    }
+    if len(refused) == len(given):
+        raise InputError(
+            f"a pair needs from 1 to {MAX_SIZE} words and predicates, and no variable in a list"
+        )
+    usable = _usable(given, utterances, refused)
     words, notation = [utterances[i] for i in usable], Notation.of(settings).name
     gatherer = None
     if notation == "sequence":
@@ -104,14 +112,19 @@ def induce(
     return Induced(
         Inventory(entries, links, settings),
         {entry.name: [*evidence.get(entry.name, ())] for entry in entries},
-        [i for i, derivation in zip(usable, found, strict=True) if not derivation],
+        sorted(refused | {*usable} - {*kept}),
     )
 
 
-def _usable(pairs: Sequence[Pair], utterances: Sequence[Words]) -> list[int]:
+def _is_learnable(words: Words, meaning: Sequence[Predicate]) -> bool:
+    nested = any(variables(x) for predicate in meaning for x in predicate if isinstance(x, tuple))
+    return 0 < len(words) <= MAX_SIZE and 0 < len(meaning) <= MAX_SIZE and not nested
+
+
+def _usable(pairs: Sequence[Pair], utterances: Sequence[Words], refused: set[int]) -> list[int]:
     """An utterance with several meanings has each once, and the commonest twice."""
     keys = [(words, tuple(pair.meaning)) for words, pair in zip(utterances, pairs, strict=True)]
-    counts = Counter(key for key in keys if all(key))
+    counts = Counter(key for i, key in enumerate(keys) if i not in refused)
     commonest = dict(key for key, _ in reversed(counts.most_common()))
     room = {key: MAX_COPIES if commonest[key[0]] is key[1] else 1 for key in counts}
     usable = []

@@ -17,9 +17,9 @@ from dsl.files import read_text
 from fcg import Grammar, InputError
 from fcg.logic import Predicate
 from games.induction.inventory import TOP, Entry, Inventory, entry_of
-from games.induction.learner import Pair, Progress, induce
+from games.induction.learner import Induced, Pair, Progress, induce
 from games.induction.names import Names
-from games.induction.rules import Rule, variable
+from games.induction.rules import Rule
 from games.induction.text import words_of
 from games.induction.weights import without_circles
 
@@ -35,20 +35,17 @@ class Pupil:
         text = read_text(file) if file.suffix.lower() == ".cxn" else None
         # What a file includes would not be found from the new one.
         self._text = dsl.dumps(self.grammar) if text is None or "(include" in text.lower() else text
-        self._notation = dsl.Notation.of(self.grammar.settings)
         self._entries = [entry for cxn in self.grammar if (entry := entry_of(cxn))]
 
-    def taught(
-        self, given: Sequence[tuple[str, Sequence[Predicate]]], progress: Progress
-    ) -> tuple[str, list[int]]:
+    def taught(self, given: Sequence[Pair], progress: Progress) -> tuple[str, list[int]]:
         """The new text, and the pairs that were taken for mistakes."""
         progress("comprehending")
-        pairs = [Pair(*pair) for pair in given]
-        if not (new := [i for i, pair in enumerate(pairs) if not self._gets(self.grammar, pair)]):
+        pairs = [*given]
+        if not (new := [i for i, pair in enumerate(pairs) if not _gets(self.grammar, pair)]):
             return self._text, []
         texts = {pair.utterance.casefold() for pair in pairs}
         for text in dict.fromkeys(entry.example for entry in self._entries):
-            if text and text.casefold() not in texts and (heard := self._heard(self.grammar, text)):
+            if text and text.casefold() not in texts and (heard := _heard(self.grammar, text)):
                 pairs.append(Pair(text, heard))
         induced = induce(pairs, self.grammar.settings, progress)
         wanted = {*new}
@@ -59,32 +56,12 @@ class Pupil:
         )
         added = self._joined(induced.inventory, needed, names)
         progress("checking")
-        grammar = dsl.loads(self._with(added))
-        # The user's word is the last: a pair that the grammar still gets wrong is learned whole.
-        for pair in {pairs[i].utterance.casefold(): pairs[i] for i in new}.values():
-            if not self._gets(grammar, pair):
-                rival = grammar.comprehend(pair.utterance, repairs=False).weight
-                added.entries.append(self._holophrase(pair, max(rival or 0, -1) + 1, names))
+        # The user's word is the last.
+        added.entries += holophrases(dsl.loads(self._with(added)), [pairs[i] for i in new], names)
         return self._with(added), []
 
     def _with(self, added: Inventory) -> str:
         return f"{self._text.rstrip()}\n\n;;;; Taught further\n\n{added.body()}"
-
-    def _heard(self, grammar: Grammar, text: str) -> Sequence[Predicate] | None:
-        meaning = grammar.comprehend(text, repairs=False).meaning
-        try:
-            return meaning and self._notation.plain(meaning)
-        except InputError:
-            return None
-
-    def _gets(self, grammar: Grammar, pair: Pair) -> bool:
-        heard = self._heard(grammar, pair.utterance)
-        return heard is not None and self._notation.same(heard, pair.meaning)
-
-    def _holophrase(self, pair: Pair, score: float, names: Names) -> Entry:
-        (words,) = words_of([pair.utterance], self.grammar.settings, ())
-        rule = Rule(words, tuple(pair.meaning), (variable(0),))
-        return Entry(names.of(rule, "cxn"), rule, TOP, (), score, 1, pair.utterance)
 
     def _joined(self, learned: Inventory, needed: set[str], names: Names) -> Inventory:
         """What is needed of a new inventory, in the old grammar's names."""
@@ -126,6 +103,42 @@ class Pupil:
         kept = [(role, category) for role in network for category in network.neighbours(role)]
         links = without_circles([*self._entries, *entries], links, kept)
         return Inventory(entries, links, learned.settings)
+
+
+def holophrases(grammar: Grammar, pairs: Sequence[Pair], names: Names) -> list[Entry]:
+    """A construction for the whole of each pair that the grammar gets wrong."""
+    entries = []
+    for pair in {pair.utterance.casefold(): pair for pair in pairs}.values():
+        if not _gets(grammar, pair):
+            (words,) = words_of([pair.utterance], grammar.settings, ())
+            rule = Rule(words, tuple(pair.meaning), ())
+            score = max(grammar.comprehend(pair.utterance, repairs=False).weight or 0, 0) + 1
+            entries += [
+                Entry(names.of(rule, "cxn"), rule, TOP, (), score, 1, pair.utterance)
+            ] * bool(words)
+    return entries
+
+
+def _heard(grammar: Grammar, text: str) -> Sequence[Predicate] | None:
+    meaning = grammar.comprehend(text, repairs=False).meaning
+    try:
+        return meaning and dsl.Notation.of(grammar.settings).plain(meaning)
+    except InputError:
+        return None
+
+
+def _gets(grammar: Grammar, pair: Pair) -> bool:
+    heard = _heard(grammar, pair.utterance)
+    return heard is not None and dsl.Notation.of(grammar.settings).same(heard, pair.meaning)
+
+
+def complete(induced: Induced, pairs: Sequence[Pair]) -> None:
+    """Makes sure of each pair that was not set aside, and whose utterance is there only once."""
+    times = Counter(pair.utterance.casefold() for pair in pairs)
+    odd, inventory = {*induced.set_aside}, induced.inventory
+    sure = [p for i, p in enumerate(pairs) if times[p.utterance.casefold()] == 1 and i not in odd]
+    names = Names(entry.name for entry in inventory.entries)
+    inventory.entries += holophrases(inventory.grammar(), sure, names)
 
 
 def _key(entry: Entry) -> Hashable:

@@ -1,7 +1,7 @@
 """The examples of the grammar writer's pages, run in the order in which they are written.
 
-A fence `lisp NAME` adds to the file NAME; `console` is commands with their output; `text GRAMMAR`
-is a REPL session; `pycon` is a doctest. In output, ... stands for anything.
+A fence `lisp NAME` or `csv NAME` adds to the file NAME; `console` is commands with their output;
+`text GRAMMAR` is a REPL session; `pycon` is a doctest. In output, ... stands for anything.
 """
 
 import doctest
@@ -30,15 +30,18 @@ def exchanges(body, prompt):
         yield typed.replace("\n...  ", "\n").strip(), expected
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "language.md", "from-babel.md", "repl.md"])
+@pytest.mark.parametrize(
+    "page", ["tutorial.md", "language.md", "from-babel.md", "repl.md", "learning-pairs.md"]
+)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    Path("examples").symlink_to(DOCS.parent / "examples")
     ran = 0
     fences = re.findall(
         r"^```(\w+) ?(\S*)\n(.*?)^```", (DOCS / page).read_text("utf-8"), re.M | re.S
     )
     for kind, name, body in fences:
-        if kind == "lisp":
+        if kind in ("lisp", "csv"):
             assert name, f"this example is in no file:\n{body}"
             with Path(name).open("a", encoding="utf-8") as file:
                 file.write(body)

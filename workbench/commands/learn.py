@@ -88,7 +88,9 @@ def learn(
         )
     if odd := learned.set_aside:
         places = ", ".join(pair.place for pair in odd[:3]) + ", ..." * (len(odd) > 3)
-        click.echo(f"{len(odd):,} of the pairs went against the rest, and were set aside: {places}")
+        click.echo(
+            f"{len(odd):,} of the pairs were set aside, as likely mistakes or too long: {places}"
+        )
     if learned.held_out:
         click.echo(f"On {len(learned.held_out.verdicts):,} pairs that a trial had not seen:")
         click.echo("\n".join(lines(learned.held_out)) + "\n")
