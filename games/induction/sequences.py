@@ -32,6 +32,7 @@ MAX_READINGS = 30
 MARGIN = 2  # symbols without an anchor at each end of a phrase
 ROUNDS = 8
 PRICE = 5.0  # of each word and symbol in a rule
+INVERSION = 12.0  # the cost of a loosely binding rule inside a tighter one
 RARE = 0.1  # a meaning of some words that is so much rarer than their usual one is a mistake
 
 
@@ -248,9 +249,15 @@ class _Search:
         for pattern in uses:
             known.setdefault(pattern[0], []).append(pattern)
 
+        # A rule whose slots mostly hold short phrases binds more tightly, as * does than +.
+        levels = dict.fromkeys(uses, 0.0)
+        for node in nodes:
+            for child in node.children:
+                levels[node.pattern] += len(child.nodes()) / len(node.children) / uses[node.pattern]
+
         @cache
         def surprise(parent: _Pattern, slot: int, child: _Pattern) -> float:
-            return log(
+            return INVERSION * (levels[child] > levels[parent]) + log(
                 (uses[parent] + 1) / (filled[parent, slot, child] + uses[child] / len(nodes))
             )
 

@@ -24,6 +24,7 @@ FIRM = 4  # two types are taken to differ if each was heard about so often
 # A link is weak if splitting has parted two rules that were heard together, and far weaker if they
 # never were. Or else "the lid of the jar of the son of ..." would start afresh at each third noun.
 UNHEARD = -40.0
+LIKELY = 0.03  # a link that is so likely is not weak, though it was never heard
 MAX_WEAK = 60  # links of one role
 
 
@@ -119,15 +120,18 @@ def _links(entries: Sequence[Entry], heard: dict[Link, int], firm_types: bool) -
     rules = [(entry.rule, columns[entry.category]) for entry in entries]
     parted = _kin(slots, len(rows)) @ counts @ _kin(rules, len(columns))
 
-    def price(row: int, category: str) -> float:
-        """Which words go into which version of a rule is often what tells its meanings apart."""
-        return (
-            UNHEARD
-            if not parted[row, columns[category]]
-            else UNHEARD + 5
-            if category in words
-            else WEAK
-        )
+    meanings: dict[Hashable, set[Hashable]] = {}
+    for entry in entries:
+        meanings.setdefault(entry.rule.form, set()).add(entry.rule[1:4])
+    # Where rules have one form, the words that go into each may be all that tells them apart.
+    telling = {role for e in entries if len(meanings[e.rule.form]) > 1 for role in e.roles}
+
+    def unheard(role: str, category: str, chance: float) -> float:
+        is_word, is_parted = category in words, parted[rows[role], columns[category]]
+        if chance >= LIKELY and role not in telling:
+            return WEAK + log(chance / LIKELY) / 2
+        price = UNHEARD if not is_parted else UNHEARD + 5 if is_word else WEAK
+        return price + log(chance / 2) / 2
 
     weights: dict[Link, float] = {}
     for role, row in rows.items():
@@ -136,11 +140,9 @@ def _links(entries: Sequence[Entry], heard: dict[Link, int], firm_types: bool) -
         chances = {
             c: likely[row, i] * fits(role, c) for c, i in columns.items() if not counts[row, i]
         }
-        others = [
-            (price(row, c) + log(chance / 2) / 4, c) for c, chance in chances.items() if chance
-        ]
+        others = [(unheard(role, c, chance), c) for c, chance in chances.items() if chance]
         weights |= {(role, c): weight for weight, c in sorted(others, reverse=True)[:MAX_WEAK]}
-    return without_circles(entries, weights, {})
+    return without_circles(entries, weights, heard)
 
 
 def _kin(members: Iterable[tuple[Hashable, int]], size: int) -> Floats:
