@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from fcg import Grammar
     from games.framework import Game
     from workbench.report import Run, Section
+from workbench.extensions import load_grammar
 
 GAMES = {
     "naming": "workbench.games.naming",
@@ -35,6 +36,10 @@ class Call:
     world: str | None = None
     start: Grammar | None = None
     encoding: str = "utf-8"
+    extensions: str | None = None
+
+    def tutor_grammar(self) -> Grammar:
+        return load_grammar(self.tutor or "clevr", self.encoding, self.extensions)
 
 
 @dataclass(frozen=True)
@@ -46,3 +51,5 @@ class Playable:
     parameters: type[Any]  # a dataclass, whose fields `--set` fills
     options: Collection[str]  # the fields of Call that it reads
     sections: Callable[[Sequence[Run]], Sequence[Section]]
+    # What stands in for the options and parameters that are None or empty unless they are given.
+    defaults: Callable[[Call], Mapping[str, object]] = lambda _: {}

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-import dsl
 from fcg import InputError
 from games.elicitation import PRIMITIVES, Elicitation, Setup
 from games.learning import DEFAULT, PAPER
@@ -34,7 +33,7 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
     given: Parameters = call.parameters
     both_roles = call.roles != "listener"
     needs_grammar = call.tutor or both_roles or not call.questions
-    tutor = dsl.load(call.tutor or "clevr", call.encoding) if needs_grammar else None
+    tutor = call.tutor_grammar() if needs_grammar else None
     world = load_world(call.world, tutor)
     primitives = given.primitives.lower().replace(",", " ").split() or list(
         PRIMITIVES.get(world.name, world.ontology.primitives)
@@ -66,14 +65,20 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
 
 
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
-    by_type = report.curves(runs, KINDS, "constructions")
+    by_type = report.curves(runs, KINDS, "constructions of the learner")
     return [
         report.dynamics(runs),
         report.Section("Constructions by type", report.BANDS, by_type),
-        report.network(runs[0]),
-        report.constructions(runs[0]),
+        *report.learned(runs[0]),
     ]
 
 
-OPTIONS = ("tutor", "scenes", "questions", "roles", "learner", "world", "start")
-GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections)
+def defaults(call: Call) -> dict[str, object]:
+    strategy = PAPER if call.learner == "paper" else DEFAULT
+    numbers = {key: getattr(strategy, key) for key in ("reward", "inhibition", "penalty", "recall")}
+    primitives = f"{','.join(PRIMITIVES['clevr'])} (in other worlds, all)"
+    return {"tutor": "clevr", "roles": "both", "primitives": primitives, **numbers}
+
+
+OPTIONS = ("tutor", "extensions", "scenes", "questions", "roles", "learner", "world", "start")
+GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections, defaults)

@@ -44,10 +44,13 @@ def sections(runs: Sequence[report.Run]) -> list[report.Section]:
         grounded_figures.phases(runs),
         grounded_figures.concepts(runs[0]),
         grounded_figures.clusters(runs[0]),
-        report.network(runs[0]),
-        report.constructions(runs[0]),
+        *report.learned(runs[0]),
     ]
 
 
-OPTIONS = ("tutor", "scenes", "questions", "learner", "start")
-GAME = Playable(prepare, 20_000, Parameters, OPTIONS, sections)
+def defaults(call: Call) -> dict[str, object]:
+    return reference.defaults(call) | {"refine": call.learner != "paper"}
+
+
+OPTIONS = ("tutor", "extensions", "scenes", "questions", "learner", "start")
+GAME = Playable(prepare, 20_000, Parameters, OPTIONS, sections, defaults)

@@ -19,7 +19,8 @@ def prepare(call: Call) -> Callable[[int], Naming]:
 
 
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
-    return [report.dynamics(runs), report.constructions(runs[0])]
+    dynamics = report.dynamics(runs, "names per agent, over the population")
+    return [dynamics, *report.learned(runs[0])]
 
 
 GAME = Playable(prepare, 3_000, Parameters, (), sections)
