@@ -52,9 +52,9 @@ class Categories:
         self._governed = np.arange(
             len(parents)
         )  # the nearest node up that is in a slot among words
-        for node, parent in enumerate(parents):
+        for i, parent in enumerate(parents):
             if parent >= 0 and not self.rules[constructions[parent]].words:
-                self._governed[node] = self._governed[parent]
+                self._governed[i] = self._governed[parent]
         self._merge()
         for _ in range(MAX_ROUNDS):
             if not self._split():

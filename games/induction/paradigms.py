@@ -80,7 +80,8 @@ def _changed(rule: Rule, seen: list[dict[Label, Label]]) -> Rule | None:
     clear = [x for x, n in fitting.most_common() if n >= LEAST and (x or 2 * n > len(seen))]
     if not clear:
         return None
-    change = dict(max(clear, key=len))
+    largest = max(clear, key=len)
+    change = dict(largest)
     meaning = []
     for predicate in rule.meaning:
         label, given = label_of(predicate), (x for x in predicate if type(x) is Var)
