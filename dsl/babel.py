@@ -17,7 +17,7 @@ from fcg.logic import Predicate, Real, Term, Text, show
 EXPORTER = Path(__file__).with_name("export.lisp")  # users load it into their own Babel
 _OURS = (
     "max-seconds", "world", "fold-case", "language", "distinct-variables", "punctuation",
-    "end-mark", "top", "ranking", "repairs", "notation", "skip-unknown-goal-tests",
+    "end-mark", "top", "ranking", "repairs", "notation", "weak-links", "skip-unknown-goal-tests",
 )  # fmt: skip
 
 

@@ -25,6 +25,7 @@ COMMANDS = {
     "test": "test",
     "profile": "profile",
     "convert": "convert",
+    "learn": "learn",
     "lsp": "lsp",
     "play": "play",
     "neural": "neural",

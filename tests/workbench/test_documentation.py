@@ -31,10 +31,12 @@ def exchanges(body, prompt):
 
 
 @pytest.mark.parametrize(
-    "page", ["tutorial.md", "language.md", "from-babel.md", "repl.md", "german.md"]
+    "page",
+    ["tutorial.md", "language.md", "from-babel.md", "repl.md", "german.md", "learning-pairs.md"],
 )
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    Path("examples").symlink_to(DOCS.parent / "examples")
     ran = 0
     fences = re.findall(
         r"^```(\w+) ?(\S*)\n(.*?)^```", (DOCS / page).read_text("utf-8"), re.M | re.S

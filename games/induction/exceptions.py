@@ -1,0 +1,48 @@
+"""Finding the pairs whose meanings are probably wrong.
+
+If "red" nearly always means red, a pair that has the word without the predicate is suspect, and so
+is one that has the predicate without a word for it. But "how big" always comes with a size that no
+word stands for, so that is a construction, and no mistake.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from itertools import pairwise
+
+from games.induction.rules import Derivation, Rule, Words, label_of
+
+USUAL = 0.75  # the share of its uses in which a word or a leaf is a construction of its own
+LEAST = 3
+
+
+def suspects(derivations: Sequence[Derivation], utterances: Sequence[Words]) -> list[bool]:
+    used = [[node.rule for node in top] for top in derivations]
+    uses = Counter(rule for rules in used for rule in rules)
+    contents = {rule: {*rule.words, *map(label_of, rule.meaning)} for rule in uses}
+    alone, inside = Counter[Hashable](), Counter[Hashable]()
+    for rule, times in uses.items():
+        for item in contents[rule]:
+            (alone if _is_word(rule) else inside)[item] += times
+    lexical = {x for x, times in alone.items() if times >= max(LEAST, USUAL * (times + inside[x]))}
+
+    odd = {rule: some & lexical for rule, some in contents.items() if not _is_word(rule)}
+    # What may explain an oddity is the rest of its rule, and all in its pair that is not odd.
+    cases = []
+    inside.update(bigram for words in utterances for bigram in pairwise(words))
+    for rules, words in zip(used, utterances, strict=True):
+        plain = {x for rule in rules if rule in odd for x in contents[rule]} - lexical
+        plain.update(pairwise(words))
+        cases.append([(x, plain | contents[r] - {x}) for r in rules for x in odd.get(r, ())])
+    together = Counter((x, y) for some in cases for x, others in some for y in others)
+    return [
+        not all(
+            any(together[x, y] >= max(LEAST, inside[y] / 2) for y in others) for x, others in some
+        )
+        for some in cases
+    ]
+
+
+def _is_word(rule: Rule) -> bool:
+    return not rule.slots and len(rule.meaning) == 1
