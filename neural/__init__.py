@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from neural.evaluation.heads import Tuning as Tuning
     from neural.evaluation.suite import Suite as Suite
     from neural.evaluation.suite import evaluate as evaluate
-    from neural.inventory import Frame as Frame
+    from neural.frames import Frame as Frame
     from neural.inventory import Inventory as Inventory
     from neural.mining import mine as mine
     from neural.model import Model as Model
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from neural.scoring import score as score
     from neural.training import search as search
     from neural.training import train as train
+    from neural.verbnet import read_verbnet as read_verbnet
 
 _MODULES = {
     "dsl.corpora": ("read_trees",),
@@ -32,12 +33,14 @@ _MODULES = {
     "neural.evaluation.comparison": ("Comparison", "Evaluation"),
     "neural.evaluation.heads": ("Tuning",),
     "neural.evaluation.suite": ("Suite", "evaluate"),
-    "neural.inventory": ("Frame", "Inventory"),
+    "neural.frames": ("Frame",),
+    "neural.inventory": ("Inventory",),
     "neural.mining": ("mine",),
     "neural.model": ("Model",),
     "neural.recipe": ("Recipe",),
     "neural.scoring": ("gates", "generate", "preferences", "score"),
     "neural.training": ("search", "train"),
+    "neural.verbnet": ("read_verbnet",),
 }
 
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from random import Random
 from typing import TypeAlias
 
 from fcg.logic import Text
 from neural.english import inflect
-from neural.entries import Edit, Filler, plain
+from neural.entries import Edit
+from neural.fillers import Filler, Usable, plain
 
 
 @dataclass(frozen=True)
@@ -20,15 +21,16 @@ class Piece:
     tag: str = ""  # a verb's Penn tag
     space: bool = True
     bound: bool = False  # written in one with a neighbour, as both halves of "let's" are
+    strength: float = 1.0  # of the evidence that it is of the class that it was taken for
 
 
 Clause: TypeAlias = list[Piece]
 
 
-def filled(piece: Piece, filler: Filler) -> Piece:
+def filled(piece: Piece, filler: Filler, strength: float = 1.0) -> Piece:
     text = plain(filler)
     form = inflect(text, piece.tag) if piece.tag and not isinstance(filler, Text) else text
-    return replace(piece, text=form, lemma=text.lower())
+    return replace(piece, text=form, lemma=text.lower(), strength=strength)
 
 
 def spell(clause: Clause) -> str:
@@ -36,13 +38,19 @@ def spell(clause: Clause) -> str:
     return text[:1].upper() + text[1:]
 
 
+def with_stop(clause: Clause) -> Clause:
+    return [*clause[:-1], replace(clause[-1], space=False), Piece(None, ".")]
+
+
 def verb_of(clause: Clause) -> str:
     return next((piece.lemma for piece in clause if piece.slot == "verb"), "")
 
 
-def edited(
-    clause: Clause, edits: Iterable[Edit], random: Random, usable: Callable[[str], bool]
-) -> Clause | None:
+def strength_of(clause: Clause) -> float:
+    return min(piece.strength for piece in clause)
+
+
+def edited(clause: Clause, edits: Iterable[Edit], random: Random, usable: Usable) -> Clause | None:
     """None if the edits do not fit this clause. `usable` says which verbs may be put in."""
     clause = list(clause)
     for operation, slots, fillers in edits:
@@ -53,19 +61,19 @@ def edited(
             return None
         at, piece = places[0], clause[places[0]]
         if operation == "if":
-            if piece.lemma not in [plain(filler).lower() for filler in fillers]:
+            if not (strength := fillers.strength(piece.lemma)):
                 return None
-        elif operation == "replace":
-            choices = [
-                filler
-                for filler in fillers
-                if slots != ("verb",) or (piece.tag and usable(plain(filler).lower()))
-            ]
-            if not choices:
+            clause[at] = replace(piece, strength=min(piece.strength, strength))
+        elif operation in ("replace", "insert"):
+            if not (drawn := fillers.draw(random, usable)):
                 return None
-            clause[at] = filled(piece, random.choice(choices))
-        elif operation == "insert":
-            clause.insert(at, Piece(None, plain(fillers[0])))
+            (filler,), strength = drawn
+            if operation == "insert":
+                clause.insert(at, Piece(None, plain(filler)))
+            elif slots == ("verb",) and not piece.tag:
+                return None
+            else:
+                clause[at] = filled(piece, filler, strength)
         elif operation == "swap":
             other = clause[places[1]]
             clause[at] = replace(other, space=piece.space)

@@ -24,6 +24,7 @@ class Pair(NamedTuple):
     split: str
     source: str  # "corpus" or "generated"
     instance: bool  # false if `good` is the violation put right in another way
+    strength: float = 1.0  # of the evidence that `good` is the better, from 0 to 1
 
 
 class Sentence(NamedTuple):

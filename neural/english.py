@@ -19,6 +19,7 @@ _TAGS = (
     ("VBZ", {"Tense=Pres", "Number=Sing", "Person=3"}),
     ("VBP", {"Tense=Pres"}),
 )
+TAGS = {tag for tag, _ in _TAGS}
 
 
 @cache

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import NamedTuple, NoReturn, TypeAlias
 
 from fcg import Construction, Grammar, GrammarError
 from fcg.logic import Term, Text, show
+from neural.english import TAGS
+from neural.fillers import Fillers, Member, Row, plain
 
-# A symbol is a lemma, which is inflected where it stands for a verb. A `Text` is used as it is.
-Filler: TypeAlias = str
-# Some slots, and the rows of fillers that they may take together.
-Choice: TypeAlias = tuple[tuple[str, ...], list[tuple[Filler, ...]]]
+Classes: TypeAlias = Mapping[str, Mapping[str, Member]]  # the verbs that evidence puts in each
 
 NONE = "none"  # the route of a sentence that has none of the constructions
 ATTRIBUTES = ("weight", "vocabulary", "violations", "variant-of")
+TENSE = "tense"  # in a scene: the auxiliaries and the verb's Penn tag, as in "has been VBG"
+ENOUGH = 20  # verbs from evidence, below which those that the grammar lists are kept too
 
 
 class Edit(NamedTuple):
     operation: str
     slots: tuple[str, ...]
-    fillers: tuple[Filler, ...] = ()
+    fillers: Fillers = Fillers((), {})
 
 
 class Violation(NamedTuple):
@@ -38,37 +40,27 @@ class Entry:
     roles: tuple[str, ...]
     slots: tuple[str, ...]
     weight: float
-    vocabulary: tuple[tuple[Choice, ...], ...]
+    vocabulary: tuple[tuple[Fillers, ...], ...]
     violations: tuple[Violation, ...]
 
     def verb_lists(self) -> list[list[str]]:
         """The lemmas that fill the verb's slot, in each scene and in each violation."""
-        lists = [
-            [row[slots.index("verb")] for row in rows]
-            for scene in self.vocabulary
-            for slots, rows in scene
-            if "verb" in slots
-        ]
-        for violation in self.violations:
-            lists += [list(e.fillers) for e in violation.edits if e[:2] == ("replace", ("verb",))]
-        return [[plain(verb).lower() for verb in verbs] for verbs in lists]
-
-
-def plain(filler: Filler) -> str:
-    return filler.value if isinstance(filler, Text) else filler
+        edits = [e for v in self.violations for e in v.edits if e.operation == "replace"]
+        lists = [*(f for scene in self.vocabulary for f in scene), *(e.fillers for e in edits)]
+        return [verbs for fillers in lists if (verbs := fillers.verbs())]
 
 
 def is_word_class(grammar: Grammar, name: str) -> bool:
     return ("word-class",) in grammar.networks.get(name, ())
 
 
-def read_entries(grammar: Grammar) -> dict[str, Entry]:
+def read_entries(grammar: Grammar, classes: Classes) -> dict[str, Entry]:
     """The constructions that give a word `slots`, by name."""
     entries = {}
     for cxn in grammar:
         features = {f[0]: f[1] for unit in cxn.contributing for f in unit.features if len(f) == 2}
         if "slots" in features:
-            entries[cxn.name] = _Reader(grammar, cxn, features["slots"]).entry()
+            entries[cxn.name] = _Reader(grammar, classes, cxn, features["slots"]).entry()
     if not entries:
         raise GrammarError(
             f"{grammar.name} has no entry made with the template `argument-structure`"
@@ -82,8 +74,8 @@ def read_entries(grammar: Grammar) -> dict[str, Entry]:
 
 
 class _Reader:
-    def __init__(self, grammar: Grammar, cxn: Construction, slots: Term) -> None:
-        self._grammar, self._cxn = grammar, cxn
+    def __init__(self, grammar: Grammar, classes: Classes, cxn: Construction, slots: Term) -> None:
+        self._grammar, self._classes, self._cxn = grammar, classes, cxn
         self._slots = tuple(slot[0] for slot in self._list(slots, "slots"))
 
     def entry(self) -> Entry:
@@ -132,26 +124,38 @@ class _Reader:
             self._fail(f"{show(name)} is not one of its slots: {', '.join(self._slots)}")
         return str(name)
 
-    def _rows(self, items: Term, width: int) -> list[tuple[Filler, ...]]:
-        """Fillers, with the names of word classes and of lists of phrases spelled out."""
-        grammar, found = self._grammar, []
+    def _fillers(self, slots: tuple[str, ...], items: Term) -> Fillers:
+        rows: dict[Row, Member] = {}
         for item in items:
-            if type(item) is not str:
-                found.append(item)
-            elif is_word_class(grammar, item):
-                found += grammar.categories.neighbours(item)
-            elif item in grammar.networks:
-                found += [phrase for listed in grammar.networks[item] for phrase in listed[1:]]
-            else:
-                self._fail(f'{item} is no word class or list of phrases; a word is "{item}"')
-        rows = [row if type(row) is tuple else (row,) for row in found]
-        if not rows or any(len(r) != width or not all(isinstance(x, str) for x in r) for r in rows):
+            for filler, member in self._spelled_out(item):
+                rows[filler if type(filler) is tuple else (filler,)] = member
+        width = len(slots)
+        fitting = (len(row) == width and all(isinstance(x, str) for x in row) for row in rows)
+        if not items or not all(fitting):
             self._fail(f"expected fillers for {width} slot(s), found {show(tuple(items))}")
-        return rows
+        for row in rows if TENSE in slots and TENSE not in self._slots else ():
+            if plain(tense := row[slots.index(TENSE)]).rpartition(" ")[2] not in TAGS:
+                self._fail(f"the tense {show(tense)} must end in one of {', '.join(sorted(TAGS))}")
+        return Fillers(slots, rows)
 
-    def _choice(self, choice: Term) -> Choice:
-        slots = tuple(map(self._slot, choice[0] if type(choice[0]) is tuple else choice[:1]))
-        return slots, self._rows(choice[1:], len(slots))
+    def _spelled_out(self, item: Term) -> list[tuple[Term, Member]]:
+        """The members of a class or of a list of phrases, or else the filler itself."""
+        grammar = self._grammar
+        if type(item) is not str:
+            return [(item, Member())]
+        if is_word_class(grammar, item) or f"evidence-for-{item}" in grammar.networks:
+            found = self._classes.get(item, {})
+            thin = len(found) < ENOUGH and is_word_class(grammar, item)
+            listed = grammar.categories.neighbours(item) if thin else ()
+            return [*((lemma, Member()) for lemma in listed), *found.items()]
+        lists = [p[1:] for p in grammar.networks.get(item, ()) if p[0] == "phrases"]
+        if not lists:
+            self._fail(f'{item} is no word class or list of phrases; a word is "{item}"')
+        return [(phrase, Member()) for phrases in lists for phrase in phrases]
+
+    def _choice(self, choice: Term) -> Fillers:
+        names = choice[0] if type(choice[0]) is tuple else choice[:1]
+        return self._fillers(tuple(n if n == TENSE else self._slot(n) for n in names), choice[1:])
 
     def _violation(self, form: Term) -> Violation:
         steps = self._list(form[1:], f"the edits of {show(form[0])}")
@@ -164,10 +168,9 @@ class _Reader:
     def _edit(self, form: Term) -> Edit:
         match form:
             case ("if" | "replace" as operation, slot, *items):
-                fillers = tuple(row[0] for row in self._rows(items, 1))
-                return Edit(operation, (self._slot(slot),), fillers)
+                return Edit(operation, (self._slot(slot),), self._fillers((slot,), items))
             case ("insert", Text() as text, slot):
-                return Edit("insert", (self._slot(slot),), (text,))
+                return Edit("insert", (self._slot(slot),), self._fillers(("",), [text]))
             case ("drop", _) | ("swap", _, _):
                 return Edit(form[0], tuple(map(self._slot, form[1:])))
         self._fail(

@@ -2,83 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from itertools import groupby
 from random import Random
 from typing import Any
 
 from dsl.trees import Tree, text_of
 from fcg import Grammar, GrammarError, InputError
-from neural.clauses import Clause, Piece, filled, spell
-from neural.english import lemmatised, penn_tag
-from neural.entries import Entry, Filler, is_word_class, plain, read_entries
+from neural.clauses import Clause, Piece, filled, with_stop
+from neural.english import lemmatised
+from neural.entries import TENSE, Entry, is_word_class, read_entries
+from neural.fillers import Filler, Usable, plain
+from neural.frames import Frame
 
 MAX_WORDS = 500
 _DONE = ["no-applicable-cxns"]
-
-
-@dataclass(frozen=True)
-class Frame:
-    """One use of a construction. Positions count the tree's words from 0."""
-
-    entry: Entry
-    tree: Tree
-    heads: dict[str, int]  # of the slots that are filled
-
-    @property
-    def construction(self) -> str:
-        return self.entry.construction
-
-    @property
-    def verb(self) -> int:
-        return self.heads["verb"]
-
-    @property
-    def roles(self) -> dict[str, str]:
-        slots = self._slots([*self.entry.roles, "verb"])
-        return {
-            role: text_of(w for w, slot in zip(self.tree, slots, strict=True) if slot == role)
-            for role in self.entry.roles
-            if role in self.heads
-        }
-
-    def __str__(self) -> str:
-        roles = ", ".join(f"{role}: {text}" for role, text in self.roles.items())
-        return f"{self.entry.frame.upper()} {self.tree[self.verb].lemma}({roles})"
-
-    def _slots(self, names: Iterable[str]) -> list[str | None]:
-        """Each word belongs to the nearest slot above it, but the verb's slot is the verb alone."""
-        heads = {self.heads[name]: name for name in names if name in self.heads}
-        slots = []
-        for start in range(len(self.tree)):
-            at, seen = start, set()
-            while at >= 0 and at not in heads and at not in seen:
-                seen.add(at)
-                at = self.tree[at].head
-            slots.append(None if at == self.verb != start else heads.get(at))
-        return slots
-
-    def clause(self) -> Clause | None:
-        """The sentence in pieces, if its slots are whole and in the order that edits assume."""
-        clause, slots = [], self._slots(self.heads)
-        for slot, run in groupby(range(len(slots)), slots.__getitem__):
-            places = list(run)
-            words = [self.tree[i] for i in places]
-            head = self.tree[self.heads[slot]] if slot else words[0]
-            tag = penn_tag(head) if slot == "verb" else ""
-            bound = self._joined(places[0]) or self._joined(places[-1] + 1)
-            clause.append(Piece(slot, text_of(words), head.lemma, tag, words[-1].space, bound))
-        # The pieces do not add up to the sentence if a slot ends inside a token such as "zum".
-        if spell(clause) != spell([Piece(None, text_of(self.tree))]):
-            return None
-        order = [piece.slot for piece in clause if piece.slot]
-        return clause if order == [s for s in self.entry.slots if s in self.heads] else None
-
-    def _joined(self, at: int) -> bool:
-        """Whether this word is written in one with the word before it."""
-        both = self.tree[at - 1 : at + 1] if at else []
-        return len(both) == 2 and not both[0].space and all(w.upos != "punct" for w in both)
 
 
 class Inventory:
@@ -86,7 +22,7 @@ class Inventory:
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
-        self.entries = read_entries(grammar)
+        self.entries = read_entries(grammar, {})
         self.constructions = {n: e for n, e in self.entries.items() if e.construction == n}
         # Variants share their frame, so each entry formulates in a grammar of its own.
         self._speakers = {
@@ -116,18 +52,18 @@ class Inventory:
                 frames.append(Frame(self.entries[unit["construction"]], tree, heads))
         return frames
 
-    def example(self, entry: Entry, random: Random, usable: Callable[[str], bool]) -> Clause | None:
+    def example(self, entry: Entry, random: Random, usable: Usable) -> Clause | None:
         """A clause from one of the entry's scenes, unless that has no usable verb."""
         fillers: dict[str, Filler] = {}
-        for slots, rows in random.choice(entry.vocabulary):
-            if "verb" in slots:
-                rows = [row for row in rows if usable(plain(row[slots.index("verb")]).lower())]
-            if not rows:
+        strength = 1.0
+        for choice in random.choice(entry.vocabulary):
+            if not (drawn := choice.draw(random, usable)):
                 return None
-            fillers.update(zip(slots, random.choice(rows), strict=True))
-        return self.formulate(entry, fillers)
+            fillers.update(zip(choice.slots, drawn[0], strict=True))
+            strength = min(strength, drawn[1])
+        return self.formulate(entry, fillers, strength)
 
-    def formulate(self, entry: Entry, fillers: dict[str, Filler]) -> Clause:
+    def formulate(self, entry: Entry, fillers: dict[str, Filler], strength: float = 1.0) -> Clause:
         """The engine expresses the frame, which orders the slots and supplies the fixed words."""
         meaning = [(entry.frame, "verb"), *((role, "verb", role) for role in entry.roles)]
         position = self.grammar[entry.name].position
@@ -135,6 +71,8 @@ class Inventory:
         if not result or result.node is None:
             raise GrammarError(f"{entry.name} cannot formulate its own frame", position)
         structure, clause = result.node.structure, []
+        tense = "VBD" if TENSE in entry.slots else plain(fillers.get(TENSE, "VBD"))
+        auxiliaries, _, tag = tense.rpartition(" ")
         for slot, name in structure.unit("verb")["slots"]:
             fixed = structure.unit(name).get("lemma") if name in structure.units else None
             if slot not in fillers and (
@@ -142,7 +80,11 @@ class Inventory:
             ):
                 message = f"{entry.name}: a scene in its :vocabulary has nothing for {slot}"
                 raise GrammarError(message, position)
-            piece = Piece(slot, "", tag="VBD" * (slot == "verb"))
-            clause.append(filled(piece, fillers.get(slot) or str(fixed)))
-        clause[-1] = replace(clause[-1], space=False)
-        return [*clause, Piece(None, ".")]
+            if slot == "verb":
+                if auxiliaries:
+                    clause.append(Piece(None, auxiliaries))
+                piece = Piece(slot, "", tag=tag)
+                clause.append(filled(piece, fillers.get(slot, str(fixed)), strength))
+            elif plain(filler := fillers.get(slot, str(fixed))):
+                clause.append(filled(Piece(slot, ""), filler))
+        return with_stop(clause)

@@ -1,54 +1,36 @@
-"""From a corpus and a grammar to minimal pairs, split by verb."""
+"""From a corpus and a grammar to minimal pairs, split by verb.
+
+The corpus is read once. That gives the evidence on its verbs, and a few clauses of each verb in
+each construction. Only then are pairs made, since the evidence says which verbs spoil a clause.
+"""
 
 from __future__ import annotations
 
 import json
-import zlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from itertools import cycle
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from time import process_time
-from typing import Any, TextIO
+from typing import Any
 
 from dsl.trees import Tree, text_of
 from fcg import InputError
-from neural.clauses import Clause, edited, spell, verb_of
+from neural.clauses import Clause, spell
 from neural.data import KIND, PAIRS, SENTENCES, SPLITS, SUMMARY, Pair, Sentence
-from neural.english import lemmas
-from neural.entries import Entry
+from neural.english import lemmas, lemmatised
+from neural.entries import Classes, read_entries
+from neural.evidence import Evidence
 from neural.files import write_document
-from neural.inventory import MAX_WORDS, Frame, Inventory
+from neural.frames import Frame
+from neural.inventory import MAX_WORDS, Inventory
+from neural.pairing import Pairing
+from neural.splits import Verbs
+from neural.verbnet import VerbNet
 
-_TURNS = ("train", "test", "train", "validation", "train", "train", "test", "train")
 HELD_OUT_SHARE = 0.2  # of `at_least`, for each of validation and test
-
-
-def _hash(verb: str) -> int:
-    return zlib.crc32(verb.encode())
-
-
-class Verbs:
-    """Each verb belongs to one split, whatever the construction, the corpus or the seed."""
-
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self.splits: dict[str, str] = {}
-        # Dealing out each list in turn, the shortest first, gives every split some of each class.
-        for verbs in sorted((verbs for entry in entries for verbs in entry.verb_lists()), key=len):
-            turns = list(_TURNS * len(verbs))
-            for verb in dict.fromkeys(verbs):
-                if verb in self.splits:
-                    turns.remove(self.splits[verb])
-            new = sorted(set(verbs) - self.splits.keys(), key=lambda verb: (_hash(verb), verb))
-            self.splits.update(zip(new, turns, strict=False))
-
-    def split(self, verb: str) -> str:
-        return self.splits.get(verb) or _TURNS[_hash(verb) % len(_TURNS)]
-
-    def of(self, split: str) -> Callable[[str], bool]:
-        return lambda verb: self.split(verb) == split
+SHORT = 8  # words: clauses up to this length are equally welcome, and longer ones cost more
 
 
 def mine(
@@ -56,34 +38,31 @@ def mine(
     inventory: Inventory,
     out: Path,
     *,
-    at_least: int = 500,
+    verbnet: VerbNet | None = None,
+    at_least: int = 3000,
+    per_verb: int = 2,
+    clause_words: int = 12,
     max_words: int = 40,
     seed: int = 0,
 ) -> dict[str, Any]:
     """Writes the data to a folder, and returns its summary.
 
-    A construction with fewer than `at_least` training pairs gets generated ones. Sentences of more
-    than `max_words` words count towards the frequencies, but are not trained on.
+    Pairs are made from `per_verb` clauses of each verb in each entry, of up to `clause_words`
+    words. A construction with fewer than `at_least` training pairs gets generated ones. Sentences
+    of more than `max_words` words count towards the evidence, but are not trained on as text.
     """
+    miner = _Miner(inventory, verbnet, per_verb, clause_words, max_words, Random(seed))
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out, prefix=".draft-") as name:
-        draft = Path(name)
-        with (
-            (draft / PAIRS).open("w", encoding="utf-8") as pairs,
-            (draft / SENTENCES).open("w", encoding="utf-8") as sentences,
-        ):
-            miner = _Miner(inventory, pairs, sentences, max_words, Random(seed))
-            start = process_time()
-            for tree in trees:
-                miner.read(tree)
-            seconds = process_time() - start
-            if not miner.sentences:
-                raise InputError("the corpus has no sentences")
-            for entry in inventory.constructions.values():
-                for split in SPLITS:
-                    share = 1 if split == "train" else HELD_OUT_SHARE
-                    miner.generate(entry, split, round(at_least * share))
-        summary = {**miner.summary(), "seconds": seconds}
+        draft, start = Path(name), process_time()
+        _write(draft / SENTENCES, miner.read(trees))
+        seconds = process_time() - start
+        if not miner.sentences:
+            raise InputError("the corpus has no sentences")
+        classes = miner.evidence.classes()
+        pairing = miner.pair(classes, at_least)
+        _write(draft / PAIRS, pairing.pairs.values())
+        summary = {**miner.summary(pairing, classes), "seconds": seconds}
         # Without a summary nothing reads the folder, so old and new files are never mixed.
         (out / SUMMARY).unlink(missing_ok=True)
         for file in (PAIRS, SENTENCES):
@@ -92,86 +71,89 @@ def mine(
     return summary
 
 
-def _write(file: TextIO, record: Pair | Sentence) -> None:
-    file.write(json.dumps(record._asdict(), ensure_ascii=False) + "\n")
+def _write(path: Path, records: Iterable[Pair | Sentence]) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        for record in records:
+            file.write(json.dumps(record._asdict(), ensure_ascii=False) + "\n")
 
 
 class _Miner:
     def __init__(
-        self, inventory: Inventory, pairs: TextIO, text: TextIO, max_words: int, random: Random
+        self,
+        inventory: Inventory,
+        verbnet: VerbNet | None,
+        per_verb: int,
+        clause_words: int,
+        max_words: int,
+        random: Random,
     ) -> None:
-        self._inventory, self._pairs, self._text = inventory, pairs, text
-        self._max_words, self._random = max_words, random
+        self._inventory, self._random = inventory, random
+        self._per_verb, self._max_words = per_verb, max_words
+        self._clause_words = min(clause_words, max_words)
         self._verbs = Verbs(inventory.entries.values())
+        self.evidence = Evidence(inventory.grammar, inventory.entries, verbnet)
         self._matches: Counter[str] = Counter()
-        self._written: Counter[tuple[str, str, str]] = Counter()
         self._samples: dict[str, list[dict[str, str]]] = {n: [] for n in inventory.constructions}
-        self._seen: set[tuple[str, str]] = set()
+        # By entry and verb, then by text: each clause with its place in the queue for being kept.
+        self._clauses: dict[tuple[str, str], dict[str, tuple[float, Clause]]] = defaultdict(dict)
         self.sentences = self._skipped = 0
 
-    def read(self, tree: Tree) -> None:
-        if len(tree) > MAX_WORDS:
-            self._skipped += 1
-            return
-        self.sentences += 1
-        frames, text = self._inventory.frames(tree), text_of(tree)
-        self._matches.update(frame.construction for frame in frames)
-        short = len(tree) <= self._max_words
-        # Running text must not show the model a held-out verb either.
-        verbs = (verb for word in tree if word.upos == "verb" for verb in lemmas(word))
-        splits = set(map(self._verbs.split, verbs))
-        unseen = splits <= {"train"}
-        if frames or (short and unseen):
-            split = "train" if short and unseen else "unused"
-            _write(self._text, Sentence(text, list(map(_described, frames)), split))
-        for frame in frames if short else ():
-            if len(samples := self._samples[frame.construction]) < 3:
-                samples.append({"text": text, "frame": str(frame)})
-            split = self._verbs.split(frame.tree[frame.verb].lemma)
-            allowed = unseen if split == "train" else split == "test" or "test" not in splits
-            if allowed and (clause := frame.clause()):
-                for pair in self._violations(frame.entry, clause, split, "corpus"):
-                    self._keep(pair)
-
-    def generate(self, entry: Entry, split: str, wanted: int) -> None:
-        if not entry.vocabulary or not entry.violations:
-            return
-        missing = wanted - self._written[entry.name, split, "corpus"]
-        turns, misses = cycle(entry.violations), 0
-        violation = next(turns)
-        # A small vocabulary runs out of new sentences.
-        while missing > 0 and misses < 30 * len(entry.violations):
-            clause = self._inventory.example(entry, self._random, self._verbs.of(split))
-            pairs = self._violations(entry, clause, split, "generated") if clause else ()
-            if any(self._keep(pair) for pair in pairs if pair.violation == violation.name):
-                missing, misses = missing - 1, 0
-            else:
-                misses += 1
-            if misses % 30 == 0:
-                violation = next(turns)
-
-    def _violations(self, entry: Entry, clause: Clause, split: str, source: str) -> Iterator[Pair]:
-        usable = self._verbs.of(split)
-        for name, edits, repair in entry.violations:
-            # A repair is only sure to be good with the vocabulary that it was written for.
-            if repair and source == "corpus":
+    def read(self, trees: Iterable[Tree]) -> Iterator[Sentence]:
+        for tree in trees:
+            if len(tree) > MAX_WORDS:
+                self._skipped += 1
                 continue
-            bad = edited(clause, edits, self._random, usable)
-            good = edited(bad, repair, self._random, usable) if bad and repair else clause
-            if good and bad and spell(good) != spell(bad):
-                verbs = [verb_of(good), verb_of(bad)]
-                texts = spell(good), spell(bad)
-                yield Pair(entry.construction, *texts, name, verbs, split, source, not repair)
+            self.sentences += 1
+            frames, text = self._inventory.frames(tree), text_of(tree)
+            self._count(lemmatised(tree), frames)
+            short = len(tree) <= self._max_words
+            for frame in frames:
+                self._offer(frame, tree)
+                if short and len(samples := self._samples[frame.construction]) < 3:
+                    samples.append({"text": text, "frame": str(frame)})
+            # Running text must not show the model a held-out verb either.
+            usable = short and self._splits(tree) <= {"train"}
+            if frames or usable:
+                yield Sentence(text, list(map(_described, frames)), "train" if usable else "unused")
 
-    def _keep(self, pair: Pair) -> bool:
-        if (pair.good, pair.bad) in self._seen:
-            return False
-        self._seen.add((pair.good, pair.bad))
-        self._written[pair.construction, pair.split, pair.source] += 1
-        _write(self._pairs, pair)
-        return True
+    def _splits(self, words: Tree) -> set[str]:
+        return {self._verbs.split(verb) for w in words if w.upos == "verb" for verb in lemmas(w)}
 
-    def summary(self) -> dict[str, Any]:
+    def _count(self, tree: Tree, frames: list[Frame]) -> None:
+        self._matches.update(frame.construction for frame in frames)
+        entries = {frame.verb: frame.entry.name for frame in frames}
+        for at, word in enumerate(tree):
+            if word.upos == "verb":
+                self.evidence.count(word.lemma, entries.get(at))
+
+    def _offer(self, frame: Frame, tree: Tree) -> None:
+        """Keeps a random few of a verb's shortest clauses."""
+        if not frame.entry.violations:
+            return
+        words, verb = [tree[at] for at in frame.extent()], frame.tree[frame.verb].lemma
+        split = self._verbs.split(verb)
+        # The splits run from training to test, and no clause may hold a verb of a later one.
+        allowed = self._splits(words) <= set(SPLITS[: SPLITS.index(split) + 1])
+        if allowed and len(words) <= self._clause_words and (clause := frame.clause()):
+            kept = self._clauses[frame.entry.name, verb]
+            kept.setdefault(spell(clause), (max(len(words), SHORT) + self._random.random(), clause))
+            if len(kept) > self._per_verb:
+                del kept[max(kept, key=lambda text: kept[text][0])]
+
+    def pair(self, classes: Classes, at_least: int) -> Pairing:
+        entries = read_entries(self._inventory.grammar, classes)
+        pairing = Pairing(self._inventory, self._verbs, self._random)
+        for (name, verb), kept in self._clauses.items():
+            for _, clause in kept.values():
+                pairing.vary(entries[name], clause, self._verbs.split(verb))
+        for name in self._inventory.constructions:
+            forms = [entry for entry in entries.values() if entry.construction == name]
+            for split in SPLITS:
+                share = 1 if split == "train" else HELD_OUT_SHARE
+                pairing.generate(forms, split, round(at_least * share))
+        return pairing
+
+    def summary(self, pairing: Pairing, classes: Classes) -> dict[str, Any]:
         entries = self._inventory.constructions
         weights = sum(entry.weight for entry in entries.values())
         # The grammar's weights count as ten matches, so an unseen construction keeps a chance.
@@ -185,12 +167,16 @@ class _Miner:
                     "frequency": self._matches[name] / (self._matches.total() or 1),
                     "prior": (self._matches[name] + 10 * entry.weight / weights) / total,
                     "pairs": {
-                        split: {s: self._written[name, split, s] for s in ("corpus", "generated")}
+                        split: {s: pairing.counts[name, split, s] for s in ("corpus", "generated")}
                         for split in SPLITS
                     },
                     "samples": self._samples[name],
                 }
                 for name, entry in entries.items()
+            },
+            "classes": {
+                name: {verb: round(member.strength, 3) for verb, member in members.items()}
+                for name, members in classes.items()
             },
         }
 

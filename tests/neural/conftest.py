@@ -31,6 +31,11 @@ def corpus():
 
 @pytest.fixture(scope="session")
 def inventory():
+    return neural.Inventory(dsl.load("argument-structure-paper"))
+
+
+@pytest.fixture(scope="session")
+def wide():
     return neural.Inventory(dsl.load("argument-structure"))
 
 
@@ -84,6 +89,7 @@ def tiny(tmp_path_factory, pairs):
 def recipe(tiny):
     def make(kind="gpt2", **settings):
         small = {"steps": 4, "batch": 5, "text_batch": 2, "gate_steps": 2}
+        small |= {"method": "ca-lora", "skew": 0, "beta": 0.3}
         return neural.Recipe(model=tiny[kind], attention_rank=2, feed_forward_rank=4).changed(
             small | settings
         )

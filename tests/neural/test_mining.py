@@ -8,11 +8,13 @@ import pytest
 import dsl
 from dsl.trees import Word, text_of
 from fcg import GrammarError, InputError
+from fcg.logic import Text
 from neural import Data, Inventory, mine, read_trees
 from neural.clauses import edited, spell
 from neural.english import lemmas, lemmatised
 from neural.entries import Edit
-from neural.mining import Verbs
+from neural.fillers import Fillers, Member
+from neural.splits import Verbs
 
 
 def test_frames_and_their_roles(inventory, corpus):
@@ -38,6 +40,44 @@ def test_raw_text_is_recast_as_universal_dependencies(inventory, tmp_path):
     expected = [*inventory.constructions, "ditransitive", "ditransitive"]
     assert [frame.construction for frame in frames] == expected
     assert frames[1].roles["goal"] == "out of the window"
+
+
+def test_the_wide_inventory_takes_what_the_five_leave(inventory, wide, corpus):
+    trees = list(read_trees(corpus))
+    five, nine = ([[f.construction for f in i.frames(t)] for t in trees] for i in (inventory, wide))
+    assert nine[:5] == five[:5]
+    assert nine[5:] == [["intransitive"], ["transitive"], ["transitive"], []]
+
+
+@pytest.mark.parametrize(
+    ("rows", "entry"),
+    [
+        ("she PRON 2 nsubj, laugh VERB 0 root", "intransitive"),
+        ("door NOUN 2 nsubj, open VERB 0 root", "causative-inchoative"),
+        ("she PRON 2 nsubj, open VERB 0 root, door NOUN 2 obj", "causative"),
+        ("storm NOUN 2 nsubj, hit VERB 0 root, us PRON 2 obj", "transitive-by-thing"),
+        ("it PRON 3 nsubj:pass, be AUX 3 aux:pass, see VERB 0 root", "passive"),
+        ("book NOUN 0 root, she PRON 3 nsubj, buy VERB 1 acl:relcl", None),
+    ],
+)
+def test_the_constructions_of_the_plain_clause(wide, tmp_path, rows, entry):
+    words = enumerate(map(str.split, rows.split(", ")), 1)
+    path = conllu(tmp_path, *(f"{n} {w} {w} {upos} _ {h} {r}" for n, (w, upos, h, r) in words))
+    assert [f.entry.name for f in wide.frames(next(read_trees(path)))] == [entry] * bool(entry)
+
+
+def test_a_clause_is_cut_out_of_its_sentence(wide, tmp_path):
+    rows = ["1 When when SCONJ IN 3 mark", "2 it it PRON PRP 3 nsubj"]
+    rows += ["3 rained rain VERB VBD 6 advcl", "4 , , PUNCT , 6 punct", "5 we we PRON PRP 6 nsubj"]
+    rows += ["6 took take VERB VBD 0 root", "7 taxis taxi NOUN NNS 6 obj"]
+    rows += ["8 and and CCONJ CC 9 cc", "9 read read VERB VBD 6 conj"]
+    frames = wide.frames(next(read_trees(conllu(tmp_path, *rows))))
+    assert [spell(frame.clause()) for frame in frames] == ["It rained.", "We took taxis."]
+
+
+def test_a_tense_brings_its_auxiliaries_and_an_empty_filler_is_left_out(wide):
+    fillers = {"patient": "it", "tense": "has been VBN", "verb": "take", "agent": Text("")}
+    assert spell(wide.formulate(wide.entries["passive"], fillers)) == "It has been taken."
 
 
 def test_formulation_orders_the_slots_and_supplies_fixed_words(inventory):
@@ -127,7 +167,7 @@ def test_features_stand_in_for_a_missing_xpos(corpus, inventory):
     past = ("Tense=Past", "VerbForm=Fin")
     tree = [replace(word, xpos="", features=past) for word in next(read_trees(corpus))]
     (frame,) = inventory.frames(tree)
-    edit = Edit("replace", ("verb",), ("sleep",))
+    edit = Edit("replace", ("verb",), Fillers(("verb",), {("sleep",): Member()}))
     assert spell(edited(frame.clause(), [edit], Random(0), bool)) == "She slept him the book."
 
 
@@ -157,6 +197,7 @@ def test_a_bad_corpus_leaves_earlier_data_whole(corpus, inventory, tmp_path, lin
         (":violations ((x (replace verb verbz)))", "verbz is no word class"),
         (':vocabulary ((((agent theme) "a")))', "fillers for 2"),
         (":violations ((x (replace verb give)))", "give is no word class"),
+        (':vocabulary (((tense "has")))', "must end in one of VB"),
         (":variant-of other", "no main entry"),
     ],
 )
