@@ -19,17 +19,23 @@ from benchmarks.timing import table, timed
 from dsl.streams import lines
 
 GPT2 = "openai-community/gpt2"
-TAGS = {"ditransitive": "B-DITRAN", "caused-motion": "B-CAUS_MOT", "resultative": "B-TRAN_RES"}
+TAGS = {
+    "ditransitive": "B-DITRAN",
+    "caused-motion": "B-CAUS_MOT",
+    "resultative": "B-TRAN_RES",
+    "transitive": "B-TRAN_S",
+    "passive": "B-PASSIVE",
+}
 
 
 def english(name: str) -> Path:
     return Path(os.environ["FCG_DATA"]) / "english" / name
 
 
-def mined() -> neural.Data:
+def mined(grammar: str) -> neural.Data:
     with TemporaryDirectory() as folder:
         trees = neural.read_trees(english("ud_ewt/en_ewt-ud-dev.conllu.gz"))
-        inventory = neural.Inventory(dsl.load("argument-structure"))
+        inventory = neural.Inventory(dsl.load(grammar))
         neural.mine(trees, inventory, Path(folder), at_least=50, max_words=24)
         return neural.Data.load(Path(folder))
 
@@ -102,7 +108,7 @@ def step(model: str, steps: int) -> None:
     """A step of CA-LoRA beside one of plain LoRA, in turns, on the same batches and loss."""
     from neural.training import Run
 
-    data, recipe = mined(), neural.Recipe(model=model, gate_steps=0)
+    data, recipe = mined("argument-structure"), neural.Recipe(model=model, gate_steps=0)
     runs = [Run(data, replace(recipe, method=method), "cpu") for method in ("ca-lora", "lora")]
     times = [[timed(run.step)[0] for run in runs] for _ in range(steps + 1)][1:]
     ours, plain = map(sum, zip(*times, strict=True))
@@ -119,7 +125,7 @@ def recipe(name: str, changes: tuple[str, ...]) -> None:
 
     settings = dict(change.split("=") for change in changes)
     chosen = neural.Recipe.load(name).changed({"steps": 3, "gate_steps": 3, **settings})
-    run = Run(replace(data := mined(), pairs=data.split("train")), chosen)
+    run = Run(replace(data := mined("argument-structure-paper"), pairs=data.split("train")), chosen)
     for _ in range(chosen.steps):
         click.echo(run.step().terms)
     gate = sum(p.numel() for p in run.model.gate.parameters()) if run.model.gate else 0

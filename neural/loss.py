@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
@@ -12,11 +12,11 @@ import torch
 from torch import Tensor
 
 from fcg import InputError
-from neural.batches import GATED, Batch, Item
+from neural.batches import GATED, Batch, Item, chunks
 from neural.data import Data
 from neural.model import Model
 from neural.recipe import Recipe
-from neural.scoring import passes, read_off, tokenise
+from neural.scoring import passes, tokenise
 
 MASKED_SHARE = 7  # one token in seven is hidden in running text, as in pretraining
 T = TypeVar("T")
@@ -28,7 +28,8 @@ class Example(NamedTuple):
     construction: int | None  # of a pair
     label: int | None  # the route that the gate should choose
     weight: float  # its share of its term's mean
-    phase: int = 0  # which tokens of running text a masked model gets hidden
+    phase: int = 0  # of running text: which tokens get hidden, or whether it gets a BOS token
+    strength: float = 1.0  # the share of the margin that a pair is to reach
 
 
 class _Epochs(Generic[T]):
@@ -46,10 +47,18 @@ class _Epochs(Generic[T]):
         return self._order[at]
 
 
+def _turns(weights: Sequence[float]) -> tuple[list[int], list[tuple[int, int]]]:
+    """Each construction's number of turns in a round, and the round, with those evenly spread."""
+    least = min(filter(None, weights))
+    shares = [round(min(weight / least, 1000)) for weight in weights]
+    turns = [(turn, c) for c, share in enumerate(shares) for turn in range(share)]
+    return shares, sorted(turns, key=lambda at: (at[0] + 0.5) / shares[at[1]])
+
+
 class Curriculum:
     """A step's examples follow from the seed and its number, so resuming needs no more state."""
 
-    def __init__(self, data: Data, recipe: Recipe) -> None:
+    def __init__(self, data: Data, recipe: Recipe, only: Sequence[str] = ()) -> None:
         self._recipe, self._names = recipe, list(data.priors)
         self._pairs, training = [], data.split("train")
         for name in self._names:
@@ -59,18 +68,25 @@ class Curriculum:
                     " :vocabulary or a corpus in which it occurs"
                 )
             self._pairs.append(_Epochs(pairs, f"{recipe.seed} {name}"))
+        weights = [p**recipe.skew * (not only or n in only) for n, p in data.priors.items()]
+        self._shares, self._round = _turns(weights)
         self._text = _Epochs(data.sentences, str(recipe.seed))
         self._text_batch = recipe.text_batch if data.sentences else 0
 
+    def _turn(self, at: int) -> tuple[int, int]:
+        """How many pairs of its construction came before this one, and the construction."""
+        rounds, place = divmod(at, len(self._round))
+        turn, c = self._round[place]
+        return rounds * self._shares[c] + turn, c
+
     def step(self, number: int) -> list[Example]:
         size, names = self._recipe.batch, self._names
-        turns = [divmod(at, len(names)) for at in range(number * size, (number + 1) * size)]
-        counts = Counter(c for _, c in turns)
-        examples = []
+        turns = [self._turn(at) for at in range(number * size, (number + 1) * size)]
+        examples, weight = [], len(names) / size
         for turn, c in turns:
             pair = self._pairs[c][turn]
             label = c if pair.instance else None
-            examples.append(Example(pair.good, pair.bad, c, label, 1 / counts[c]))
+            examples.append(Example(pair.good, pair.bad, c, label, weight, 0, pair.strength))
         for at in range(number * self._text_batch, (number + 1) * self._text_batch):
             sentence = self._text[at]
             route = names.index(sentence.frames[0]["construction"]) if sentence.frames else -1
@@ -84,7 +100,9 @@ def _items(model: Model, recipe: Recipe, examples: Sequence[Example]) -> list[It
     items = []
     for i, example in enumerate(examples):
         if example.bad is None or example.construction is None:
-            ways = passes(model, tokenise(model, [example.good])[0], 2 * i, most=MASKED_SHARE)
+            # Text is also scored without a BOS token, so the model must stay as it was there too.
+            bos = not recipe.anchored or example.phase % 2 == 0
+            ways = passes(model, tokenise(model, [example.good], bos)[0], 2 * i, most=MASKED_SHARE)
             items += [ways[example.phase % len(ways)]] if ways else []
             continue
         route = example.construction if model.gate and recipe.routing == "forced" else GATED
@@ -94,42 +112,62 @@ def _items(model: Model, recipe: Recipe, examples: Sequence[Example]) -> list[It
     return items
 
 
-def _by_sentence(values: Tensor, batch: Batch, examples: int) -> tuple[Tensor, Tensor, Tensor]:
+def _batches(model: Model, items: Sequence[Item]) -> list[Batch]:
+    """One tree, or else rows of one length. Bad sentences go apart, as no anchor reads them."""
+    if model.trees:
+        return [model.batch(items)]
+    sides = ([item for item in items if item.owner % 2 == side] for side in (0, 1))
+    return [model.batch(rows) for side in sides for rows in chunks(side, False, sys.maxsize)]
+
+
+def _by_sentence(values: Tensor, owners: Tensor, examples: int) -> tuple[Tensor, Tensor, Tensor]:
     """The sums for the good sentences and for the bad ones, and the means for the good."""
     zeros = values.new_zeros(2 * examples)
-    totals = zeros.index_add(0, batch.owner, values)
-    counts = zeros.index_add(0, batch.owner, torch.ones_like(values)).clamp(min=1)
+    totals = zeros.index_add(0, owners, values)
+    counts = zeros.index_add(0, owners, torch.ones_like(values)).clamp(min=1)
     return totals[::2], totals[1::2], (totals / counts)[::2]
 
 
-def _mislabelling(gates: Tensor, batch: Batch, examples: Sequence[Example]) -> Tensor:
-    """The gate's cross-entropy at every token. Running text counts as much as all the pairs."""
-    constructions = gates.shape[-1] - 1
+def _on_label(gates: Tensor, batch: Batch, examples: Sequence[Example]) -> Tensor:
+    """For each wanted token, the log weight of the route that the gate should choose."""
     labels = batch.owner.new_tensor([e.label or 0 for e in examples])[batch.owner // 2]
-    chosen = gates.flatten(0, 1)[batch.inputs["places"][batch.place], labels]
+    return gates.flatten(0, 1)[batch.inputs["places"][batch.place], labels]
+
+
+def _mislabelling(
+    model: Model, chosen: Tensor, owners: Tensor, examples: Sequence[Example]
+) -> Tensor:
+    """The gate's cross-entropy at every token. Running text counts as much as all the pairs."""
     weights = [
-        0 if e.label is None else e.weight if e.bad is None else e.weight / constructions
+        0 if e.label is None else e.weight if e.bad is None else e.weight / len(model.priors)
         for e in examples
     ]
-    return -(chosen.new_tensor(weights) * _by_sentence(chosen, batch, len(examples))[2]).sum()
+    return -(chosen.new_tensor(weights) * _by_sentence(chosen, owners, len(examples))[2]).sum()
 
 
-def _divergence(anchor: Model, logits: Tensor, batch: Batch) -> Tensor:
-    """For each wanted token, the Kullback-Leibler divergence from the anchor's prediction."""
+def _divergence(anchor: Model, found: Tensor, batch: Batch) -> Tensor:
+    """For each wanted token, the Kullback-Leibler divergence from the anchor's prediction.
+
+    It is 0 for tokens that only a bad sentence has, where the model is free to move.
+    """
+    held = torch.unique(batch.place[batch.owner % 2 == 0])
+    if not len(held):
+        return found.new_zeros(len(batch.place))
+    inputs = {**batch.inputs, "places": batch.inputs["places"][held]}
     with torch.no_grad():
-        wanted: Tensor = anchor(**batch.inputs)[0].logits[0].float().log_softmax(-1)
-    found = logits[0].float().log_softmax(-1)
+        wanted: Tensor = anchor(**inputs)[0].logits[0].float().log_softmax(-1)
+    ours, chances = found[held], wanted.exp()
     # Both distributions sum to 1, so their difference adds nothing. But it makes the gradient
     # exactly 0 where they agree; Adam would scale a rounding error up to a full step.
-    chances = wanted.exp()
-    return (chances * (wanted - found) + (found.exp() - chances)).sum(-1)[batch.place]
+    divergences = (chances * (wanted - ours) + (ours.exp() - chances)).sum(-1)
+    return found.new_zeros(len(found)).index_put((held,), divergences)[batch.place]
 
 
 def gate_loss(model: Model, recipe: Recipe, examples: Sequence[Example]) -> Tensor:
     """The gate's term alone, which needs no pass through the network."""
     batch = model.batch(_items(model, replace(recipe, margin="none"), examples))
     gates = model.log_gates(batch.inputs["input_ids"], batch.inputs["attention_mask"])
-    return _mislabelling(gates, batch, examples)
+    return _mislabelling(model, _on_label(gates, batch, examples), batch.owner, examples)
 
 
 def loss_terms(
@@ -143,17 +181,26 @@ def loss_terms(
 
     With an `anchor`, text and good sentences are to be as likely as it finds them, and no likelier.
     """
-    batch = model.batch(_items(model, recipe, examples))
-    output, gates = (call or model)(**batch.inputs)
-    good, bad, mean = _by_sentence(read_off(output.logits, batch), batch, len(examples))
-    if anchor:
-        mean = -_by_sentence(_divergence(anchor, output.logits, batch), batch, len(examples))[2]
+    batches = _batches(model, _items(model, recipe, examples))
+    scores, likeness, chosen = [], [], []
+    for batch in batches:
+        output, gates = (call or model)(**batch.inputs)
+        found = output.logits[0].float().log_softmax(-1)
+        scores.append(found[batch.place, batch.target])
+        likeness.append(-_divergence(anchor, found, batch) if anchor else scores[-1])
+        if gates is not None:
+            chosen.append(_on_label(gates, batch, examples))
+    owners = torch.cat([batch.owner for batch in batches])
+    good, bad, _ = _by_sentence(torch.cat(scores), owners, len(examples))
+    mean = _by_sentence(torch.cat(likeness), owners, len(examples))[2]
     text = good.new_tensor([e.weight * (e.bad is None) for e in examples])
     pairs = good.new_tensor([e.weight * (e.bad is not None) for e in examples])
     terms = {"language": -(text * mean).sum(), "likelihood": -recipe.beta * (pairs * mean).sum()}
     if recipe.margin != "none":
-        short = recipe.tau - (good - bad) if recipe.margin == "paired" else bad - recipe.tau
+        target = recipe.tau * good.new_tensor([e.strength for e in examples])
+        short = bad - recipe.tau if recipe.margin == "literal" else target - (good - bad)
         terms["margin"] = recipe.beta * recipe.lambda_ * (pairs * short.relu()).sum()
-    if gates is not None:
-        terms["gate"] = recipe.gate_weight * _mislabelling(gates, batch, examples)
+    if chosen:
+        mislabelling = _mislabelling(model, torch.cat(chosen), owners, examples)
+        terms["gate"] = recipe.gate_weight * mislabelling
     return terms

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,7 @@ from neural.recipe import Recipe
 
 KIND = "holophrase-neural-model"
 CARD, WEIGHTS = "model.json", "weights.safetensors"
+PEFT_WEIGHTS = "adapter_model.safetensors"
 # These take any attention mask and positions as given. Others get a row for each sentence.
 TREE_TYPES = ("gpt2", "llama", "gpt_neox")
 ALPHA = 2  # LoRA's α, as a multiple of one adapter's rank
@@ -57,6 +58,7 @@ class Model(nn.Module):
         )
         self.gate: Gate | None = None
         self._weights: Tensor | None = None
+        self._single: Any = None  # peft's settings for one of the adapters
         self._logits = Logits(network.eval())
         if recipe and recipe.method != "full":
             self._add_adapters(recipe)
@@ -68,6 +70,7 @@ class Model(nn.Module):
 
         copies = 1 if recipe.method == "lora" else len(self.priors)
         gated = recipe.method == "ca-lora"
+        self._single = lora_config(self.network, recipe, 1 if gated else copies)
         inject_adapter_in_model(
             lora_config(self.network, recipe, copies, copies if gated else 1), self.network
         )
@@ -145,14 +148,46 @@ class Model(nn.Module):
     def trainable(self) -> dict[str, nn.Parameter]:
         return {name: p for name, p in self.named_parameters() if p.requires_grad}
 
-    def adapter(self, construction: str) -> dict[str, Tensor]:
-        """One construction's adapter, for `peft.set_peft_model_state_dict`."""
-        at, count = list(self.priors).index(construction), len(self.priors)
-        return {
-            name.replace(".default", ""): p.detach().chunk(count, int(".lora_B." in name))[at]
-            for name, p in self.network.named_parameters()
-            if ".lora_" in name
-        }
+    def route(self, construction: str | None) -> int:
+        """The route that forces a construction's adapter on. Without one, the gate decides."""
+        if construction is None:
+            return GATED
+        if not self.gate:
+            raise InputError("only the method ca-lora gives each construction its own adapter")
+        if construction not in self.priors:
+            raise InputError(f"{construction} is not one of {', '.join(self.priors)}")
+        return list(self.priors).index(construction)
+
+    def adapter(self, construction: str | None = None) -> dict[str, Tensor]:
+        """A plain LoRA, or one construction's adapter, for `peft.set_peft_model_state_dict`."""
+        if self._single is None:
+            raise InputError("this model has no adapter: it is pretrained, or trained in full")
+        if self.gate and construction is None:
+            raise InputError(f"peft has no gate, so name a construction: {', '.join(self.priors)}")
+        at, count = self.route(construction), len(self.priors)
+        weights = {}
+        for name, parameter in self.network.named_parameters():
+            if ".lora_" in name:
+                parts = parameter.chunk(count, int(".lora_B." in name))
+                part = parts[at] if self.gate else parameter
+                key = f"base_model.model.{name.replace('.default.', '.')}"
+                weights[key] = part.detach().cpu().contiguous()
+        return weights
+
+    def export(self, folder: Path, construction: str | None = None) -> None:
+        """Writes `adapter` as a folder that `PeftModel.from_pretrained` loads."""
+        weights = self.adapter(construction)
+        assert self.recipe is not None
+        if folder.exists() and any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty; choose another folder")
+        folder.mkdir(parents=True, exist_ok=True)
+        dsl.save(folder / PEFT_WEIGHTS, safetensors.torch.save(weights, {"format": "pt"}))
+        replace(
+            self._single,
+            base_model_name_or_path=self.recipe.model,
+            task_type=None if self.masked else "CAUSAL_LM",  # peft has none for masked models
+            inference_mode=True,
+        ).save_pretrained(str(folder))
 
     def save(self, folder: Path) -> None:
         """Writes what training changed. The pretrained network is named, not copied."""
@@ -161,7 +196,11 @@ class Model(nn.Module):
         weights = {name: p.detach().cpu().contiguous() for name, p in self.trainable().items()}
         (folder / CARD).unlink(missing_ok=True)
         dsl.save(folder / WEIGHTS, safetensors.torch.save(weights))
-        card = {"recipe": asdict(self.recipe), "priors": self.priors, "training": self.record}
+        card = {
+            "recipe": asdict(self.recipe.used()),
+            "priors": self.priors,
+            "training": self.record,
+        }
         write_document(folder / CARD, KIND, card)
 
     @classmethod

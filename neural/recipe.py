@@ -26,6 +26,7 @@ _MAY_BE_ZERO = (
     "beta",
     "lambda_",
     "tau",
+    "skew",
     "gate_weight",
     "gate_steps",
     "text_batch",
@@ -45,11 +46,11 @@ GRID = {
 @dataclass(frozen=True)
 class Recipe:
     model: str = ""
-    method: str = "ca-lora"
+    method: str = "lora"
     attention_rank: int = 16
     feed_forward_rank: int = 32
 
-    beta: float = 0.3
+    beta: float = 0.05
     lambda_: float = 1.0
     tau: float = 4.0
     margin: str = "paired"
@@ -59,13 +60,14 @@ class Recipe:
     gate_steps: int = 150  # in which the gate trains alone, before the rest
     passes: int = 4  # a masked model scores a sentence in this many; 0 is one for each token
 
-    steps: int = 100
+    steps: int = 150
     batch: int = 16  # pairs in a step, over all processes
     text_batch: int = 4  # sentences of running text in a step
     accumulate: int = 1  # the parts that each process splits its share of a step into
     learning_rate: float = 0.0  # 0 is the method's own: see `rate`
     precision: str = "fp32"
     seed: int = 0
+    skew: float = 0.5  # a construction's share of the pairs goes by its frequency to this power
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -73,6 +75,8 @@ class Recipe:
                 raise InputError(f"{name} must be one of {', '.join(CHOICES[name])}, not {value}")
             if isinstance(value, str):
                 continue
+            if name == "skew" and value > 1:
+                raise InputError(f"skew must be from 0 to 1, not {value}")
             if value >= 2**32:
                 raise InputError(f"{name.rstrip('_')} is too large")
             if not math.isfinite(value) or value < 0 or (value == 0 and name not in _MAY_BE_ZERO):
@@ -107,8 +111,13 @@ class Recipe:
 
     @classmethod
     def stored(cls, settings: Mapping[str, Any]) -> Recipe:
-        """From a model or a checkpoint. One that names no targets was trained on the text."""
-        return cls(**{"targets": "text", **settings})
+        """From a model or a checkpoint. A setting that it lacks is newer than it is."""
+        return cls(**{"method": "ca-lora", "targets": "text", "skew": 0.0, **settings}).used()
+
+    def used(self) -> Recipe:
+        """With the values that training takes in place of those that it works out or overrides."""
+        targets = "pretrained" if self.anchored else "text"
+        return replace(self, learning_rate=self.rate, targets=targets)
 
     @property
     def anchored(self) -> bool:

@@ -71,9 +71,12 @@ def read_off(logits: Tensor, batch: Batch) -> Tensor:
 
 
 @torch.inference_mode()
-def token_scores(model: Model, sentences: Sequence[Tokens]) -> list[list[float]]:
+def token_scores(
+    model: Model, sentences: Sequence[Tokens], construction: str | None = None
+) -> list[list[float]]:
     """For each sentence, a value for each token; 0 for those that are not wanted."""
-    items = [item for i, tokens in enumerate(sentences) for item in passes(model, tokens, i)]
+    route = model.route(construction)
+    items = [item for i, tokens in enumerate(sentences) for item in passes(model, tokens, i, route)]
     scores = [[0.0] * len(tokens.ids) for tokens in sentences]
     for chunk in chunks(items, model.trees, ROW if model.device.type == "cpu" else GPU_TOKENS):
         batch = model.batch(chunk)
@@ -83,11 +86,16 @@ def token_scores(model: Model, sentences: Sequence[Tokens]) -> list[list[float]]
     return scores
 
 
-def score(model: Model, texts: Sequence[str], bos: bool = True) -> list[float]:
-    return [sum(values) for values in token_scores(model, tokenise(model, texts, bos))]
+def score(
+    model: Model, texts: Sequence[str], bos: bool = True, construction: str | None = None
+) -> list[float]:
+    """With a `construction`, its adapter is forced on in place of the gate's mixture."""
+    return list(map(sum, token_scores(model, tokenise(model, texts, bos), construction)))
 
 
-def preferences(model: Model, pairs: Sequence[tuple[str, str]]) -> list[float]:
+def preferences(
+    model: Model, pairs: Sequence[tuple[str, str]], construction: str | None = None
+) -> list[float]:
     """By how many nats the first sentence of each pair is the likelier."""
     sentences = tokenise(model, [text for pair in pairs for text in pair])
     for i in range(0, len(sentences), 2):
@@ -103,7 +111,7 @@ def preferences(model: Model, pairs: Sequence[tuple[str, str]]) -> list[float]:
         for j in (i, i + 1):
             wanted = [at for at in sentences[j].wanted if at >= same]
             sentences[j] = sentences[j]._replace(wanted=wanted)
-    totals = [sum(values) for values in token_scores(model, sentences)]
+    totals = [sum(values) for values in token_scores(model, sentences, construction)]
     return [good - bad for good, bad in zip(totals[::2], totals[1::2], strict=True)]
 
 

@@ -57,10 +57,19 @@ def pace(step: int, steps: int) -> float:
     return min((step + 1) / rise, (steps - step) / (steps - rise + 1))
 
 
+def _used(recipe: Recipe, data: Data) -> Recipe:
+    return replace(recipe.used(), text_batch=recipe.text_batch if data.sentences else 0)
+
+
 class Run:
-    def __init__(self, data: Data, recipe: Recipe, device: str | None = None) -> None:
+    """With `only`, the adapters train on the pairs of those constructions alone."""
+
+    def __init__(
+        self, data: Data, recipe: Recipe, device: str | None = None, only: Sequence[str] = ()
+    ) -> None:
+        recipe = _used(recipe, data)
         self.recipe, self._data = recipe, data
-        self._curriculum = Curriculum(data, recipe)
+        self._curriculum = Curriculum(data, recipe, only)
         self.accelerator = Accelerator(
             cpu=choose_device(device).type == "cpu",
             kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False)],
@@ -188,7 +197,7 @@ def _check_same(
 ) -> None:
     if digest != data.digest:
         raise InputError(f"{path}: this run was begun on other data")
-    for name, value in asdict(Recipe.stored(settings)).items():
+    for name, value in asdict(_used(Recipe.stored(settings), data)).items():
         if getattr(recipe, name) != value and name != "accumulate":
             raise InputError(f"{path}: this run was begun with {name} = {value}")
 
@@ -206,6 +215,7 @@ def train(
     """Trains a model and saves it in `out`. Returns its size, cost and validation accuracy."""
     if Path(recipe.model).is_dir():
         recipe = replace(recipe, model=str(Path(recipe.model).resolve()))
+    recipe = _used(recipe, data)
     if not resume and any((out / name).exists() for name in (CARD, CHECKPOINT, "config.json")):
         raise InputError(f"{out} holds a model already; choose another folder, or --resume")
     if (out / CARD).exists():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,18 +37,29 @@ def _find(folder: Path, *stems: str) -> Path:
 
 
 def read_task(path: Path) -> Task:
+    """A row that lacks its text or its label is left out with a warning. QQP has a few."""
     first = next((line for line in lines(path) if line.strip()), "").split("\t")
-    cola = len(first) == len(_COLA) and first[1] in ("0", "1")
+    cola = len(first) > 1 and first[1].strip() in ("0", "1")
     rows = table(path, _COLA if cola else None)
-    texts = next((names for names in _TEXTS if set(names) <= rows[0].keys()), None)
-    label = next((name for name in _LABELS if name in rows[0]), None)
+    columns = max(rows, key=len).keys()
+    texts = next((names for names in _TEXTS if set(names) <= columns), None)
+    label = next((name for name in _LABELS if name in columns), None)
     if texts is None or label is None:
         raise InputError(
             f"{path}: expected tab-separated columns `sentence` (or `sentence1` and `sentence2`)"
             " and `label` (or `score`)"
         )
-    with expecting(path, "every column in every row"):
-        examples = [(tuple(row[name] for name in texts), row[label].strip()) for row in rows]
+    examples, short = [], []
+    for number, row in enumerate(rows, 1):
+        if set(texts) <= row.keys() and row.get(label, "").strip():
+            examples.append((tuple(row[name] for name in texts), row[label].strip()))
+        else:
+            short.append(number)
+    if not examples:
+        raise InputError(f"{path}: no row has both its text and its label")
+    if short:
+        message = f"{path}: {len(short)} short row(s) left out; the first is example {short[0]}"
+        warnings.warn(message, stacklevel=2)
     return Task("mcc" if cola else "pearson" if label == "score" else "accuracy", examples)
 
 

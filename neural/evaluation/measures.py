@@ -17,7 +17,7 @@ RESAMPLES = 1000
 @dataclass(frozen=True)
 class Measure:
     """`statistic` is accuracy, macro (the mean of the groups' accuracies), perplexity (`gold`
-    holds the numbers of tokens), pearson, mcc or mean. All but perplexity are out of 100."""
+    holds the numbers of tokens), pearson, mcc, auc or mean. All but perplexity are out of 100."""
 
     statistic: str
     items: str  # a fingerprint: measures may be compared only if it is the same
@@ -35,6 +35,10 @@ class Measure:
         if self.statistic in ("pearson", "mcc"):  # with two classes they are the same
             (xx, xy), (_, yy) = np.cov(values, gold, aweights=weights, ddof=0)
             return float(100 * xy / np.sqrt(xx * yy)) if xx * yy > 1e-20 else 0.0
+        if self.statistic == "auc":  # how often a good item is above a bad one; a tie is half
+            rank = np.unique(values, return_inverse=True)[1]
+            good, bad = (np.bincount(rank, weights * side) for side in (gold, 1 - gold))
+            return float(100 * good @ (bad.cumsum() - bad / 2) / (good.sum() * bad.sum() or 1))
         if self.statistic == "macro":
             group = np.unique(self.groups, return_inverse=True)[1]
             sizes = np.bincount(group, weights)

@@ -1,4 +1,4 @@
-"""Benchmarks that need only a sentence's probability: minimal pairs, DAIS and perplexity."""
+"""Benchmarks that need only a sentence's probability: minimal pairs, judgements, perplexity."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any
 from dsl.streams import having, lines
 from fcg import InputError
 from neural.data import Data
+from neural.evaluation.glue import read_task
 from neural.evaluation.measures import Measure, fingerprint, sample
 from neural.files import expecting, records, table
 from neural.model import Model
@@ -84,6 +85,20 @@ def dais(model: Model, path: Path, size: int | None = None) -> Measure:
         people = [float(row["behavdopreference"]) for row in rows]
         verbs = [row["verb_id"] for row in rows]
     return Measure("pearson", fingerprint(pairs), preferences(model, pairs), people, clusters=verbs)
+
+
+def acceptability(model: Model, path: Path, size: int | None = None) -> Measure:
+    """How often an acceptable sentence has a higher mean log-probability than an unacceptable one.
+
+    Nothing is tuned, and there is no threshold: this is the area under the ROC curve.
+    """
+    examples = sample(read_task(path).examples, size, "acceptability")
+    if {label for _, label in examples} != {"0", "1"} or len(examples[0][0]) != 1:
+        raise InputError(f"{path}: expected single sentences, some labelled 1 and the rest 0")
+    tokens = tokenise(model, [text for (text,), _ in examples])
+    scores = zip(tokens, token_scores(model, tokens), strict=True)
+    means = [sum(values) / max(len(sentence.wanted), 1) for sentence, values in scores]
+    return Measure("auc", fingerprint(examples), means, [int(label) for _, label in examples])
 
 
 def perplexity(model: Model, path: Path, size: int | None = None) -> Measure:

@@ -29,9 +29,10 @@ class Suite:
     squad: Path | None = None
     analyses: bool = False
     # How many items to take: `constructions`, `blimp`, `argument-structure` and `syntaxgym` count
-    # those of each group; `dais` and `perplexity` count all. What is not named is taken whole.
+    # those of each group; the others count all. What is not named is taken whole.
     sizes: dict[str, int] = field(default_factory=dict)
     tuning: Tuning = field(default_factory=Tuning)
+    acceptability: Path | None = None
 
 
 def evaluate(
@@ -57,6 +58,9 @@ def evaluate(
         note("syntaxgym", syntaxgym(model, suite.syntaxgym, size("syntaxgym")))
     if suite.dais:
         note("dais", pairs.dais(model, suite.dais, size("dais")))
+    if suite.acceptability:
+        judged = pairs.acceptability(model, suite.acceptability, size("acceptability"))
+        note("acceptability", judged)
     if suite.text:
         note("perplexity", pairs.perplexity(model, suite.text, size("perplexity")))
     if suite.analyses:

@@ -26,7 +26,16 @@ assert "torch" not in sys.modules
 
 
 def test_mine_prints_counts_and_keeps_what_is_there(run, corpus, tmp_path):
-    arguments = "mine", corpus, "--out", tmp_path, "--at-least", 0
+    arguments = (
+        "mine",
+        corpus,
+        "--out",
+        tmp_path,
+        "--at-least",
+        0,
+        "--grammar",
+        "argument-structure-paper",
+    )
     done = run(*arguments)
     assert "way: 1 matches (20.0%)" in done.stdout
     assert "TRANSFER give(agent: She, recipient: him, theme: the book)" in done.stdout
@@ -54,6 +63,7 @@ def test_a_bad_line_does_not_stop_the_scoring(run, adapted, tmp_path):
         ("evaluate x --sample blimp=few", "NAME=N"),
         ("mine a.txt --out out", "--spacy"),
         ("mine a.txt --grammar demo --out out", "no entry"),
+        ("mine a.txt --verbnet a.txt --out out", "expected VerbNet's XML"),
         ("report a.txt --out a.html", "expected JSON"),
     ],
 )
@@ -67,7 +77,14 @@ def test_a_bad_call(run, tmp_path, monkeypatch, arguments, message):
 
 @pytest.mark.parametrize("kind", ["gpt2", "roberta"])
 def test_the_report_holds_the_tables_and_analyses(run, tiny, adapted, mined, tmp_path, kind):
-    settings = "--steps", 2, "--set", "gate-steps=2"
+    settings = (
+        "--steps",
+        2,
+        "--set",
+        "gate-steps=2",
+        "--method",
+        {"gpt2": "ca-lora"}.get(kind, "lora"),
+    )
     assert run("train", mined, "--model", tiny[kind], "--out", tmp_path / "m", *settings).stdout
     for name, model in (("base", tiny[kind]), ("ours", tmp_path / "m")):
         out = tmp_path / f"{name}.json"
@@ -84,7 +101,7 @@ def test_the_report_holds_the_tables_and_analyses(run, tiny, adapted, mined, tmp
     assert "&lt;script&gt;" in page
 
 
-def test_the_tutorial_teaches_a_real_model_a_sixth_construction(run, tmp_path, monkeypatch):
+def test_the_tutorial_teaches_a_real_model_a_new_construction(run, tmp_path, monkeypatch):
     pytest.importorskip("en_core_web_sm")
     monkeypatch.chdir(tmp_path)
     page = (DOCS / "neural-tutorial.md").read_text()
@@ -101,4 +118,5 @@ def test_the_tutorial_teaches_a_real_model_a_sixth_construction(run, tmp_path, m
     assert "SPEND-TIME dance(agent: We, time: the night)" in outputs["mine"]
     assert re.search(r"\ttime-away 0\.[5-9]|\ttime-away 1", outputs["score"])
     assert "time-away" in outputs["evaluate"]
+    assert Path(outputs["export"].strip(), "adapter_config.json").is_file()
     assert len(outputs["generate"]) > len("They danced the\n")

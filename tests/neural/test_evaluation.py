@@ -3,7 +3,7 @@ import math
 
 import numpy as np
 import pytest
-from sklearn.metrics import matthews_corrcoef
+from sklearn.metrics import matthews_corrcoef, roc_auc_score
 
 from fcg import InputError
 from neural import Comparison, Evaluation, Model, Tuning, score
@@ -133,6 +133,32 @@ def test_a_task_is_learnt_through_the_adapters(adapted, tmp_path, kind, statisti
     measure = glue(str(tmp_path / "model"), tmp_path, QUICK)
     assert (measure.statistic, len(measure.values)) == (statistic, 8)
     assert measure.value() == pytest.approx(100, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "question1\tquestion2\tis_duplicate\nCut off\nWho?\tWhy?\t1\nWho?\tWhy?\t\n",
+        "x\t0\nx\t1\t\tWho?\nx\n",
+    ],
+)
+def test_a_short_row_is_left_out_with_a_warning(tmp_path, text):
+    (path := tmp_path / "train.tsv").write_text(text)
+    with pytest.warns(UserWarning, match=r"train.tsv: 2 short .* example 1"):
+        ((texts, label),) = read_task(path).examples
+    assert (texts[0], label) == ("Who?", "1")
+
+
+def test_acceptability_is_the_area_under_the_roc_curve(tiny, tmp_path):
+    model = Model.load(tiny["gpt2"])
+    texts, labels = ["Tom ran.", "Ran Tom.", "She gave him it.", "I", "I"], [1, 0, 1, 0, 1]
+    rows = (f"x\t{label}\t\t{text}\n" for text, label in zip(texts, labels, strict=True))
+    (path := tmp_path / "dev.tsv").write_text("".join(rows))
+    means = [score(model, [t])[0] / len(model.tokenizer(t)["input_ids"]) for t in texts]
+    found = benchmarks.acceptability(model, path)
+    assert found.value() == pytest.approx(100 * roc_auc_score(labels, means))
+    with pytest.raises(InputError, match="some labelled 1"):
+        benchmarks.acceptability(model, path, 1)
 
 
 def test_an_unknown_layout_is_named(tmp_path):

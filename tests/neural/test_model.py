@@ -3,6 +3,7 @@ import json
 import peft
 import pytest
 import torch
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForMaskedLM
 
 from fcg import InputError
 from neural import Model, gates, generate, preferences, score
@@ -29,9 +30,30 @@ def logits(model, ids, **inputs):
         return model(ids, torch.ones_like(ids), **inputs)[0].logits[0]
 
 
+def plain_peft(folder):
+    """What someone without Holophrase would write."""
+    name = peft.PeftConfig.from_pretrained(folder).base_model_name_or_path
+    masked = AutoConfig.from_pretrained(name).model_type == "roberta"
+    network = (AutoModelForMaskedLM if masked else AutoModelForCausalLM).from_pretrained(name)
+    return peft.PeftModel.from_pretrained(network, folder)
+
+
+@pytest.mark.filterwarnings("error:.*keys")  # peft only warns of weights that it did not find
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_one_hot_gate_equals_the_single_adapter(adapted, kind):
-    model = adapted(kind)
+@pytest.mark.parametrize(
+    ("method", "construction"), [("ca-lora", "way"), ("lora", None), ("matched-lora", None)]
+)
+def test_an_exported_adapter_scores_the_same_in_peft(adapted, tmp_path, kind, method, construction):
+    model = adapted(kind, method=method)
+    model.export(tmp_path, construction)
+    theirs = Model(plain_peft(tmp_path).merge_and_unload(), model.tokenizer)
+    expected = score(model, TEXTS, construction=construction)
+    assert score(theirs, TEXTS) == pytest.approx(expected, abs=1e-3)
+    assert score(Model.load(model.recipe.model), TEXTS) != pytest.approx(expected, abs=1e-2)
+
+
+def test_a_one_hot_gate_equals_the_single_adapter(adapted):
+    model = adapted()
     ids = tokenise(model, TEXTS)[0].ids
     network, _ = load_pretrained(model.recipe.model)
     with torch.no_grad():
@@ -39,11 +61,27 @@ def test_a_one_hot_gate_equals_the_single_adapter(adapted, kind):
         assert torch.equal(logits(model, ids, forced=torch.tensor([[5]])), plain)
         single = peft.get_peft_model(network, lora_config(network, model.recipe)).eval()
         for route, name in enumerate(model.priors):
-            weights = {f"base_model.model.{k}": v for k, v in model.adapter(name).items()}
-            assert not peft.set_peft_model_state_dict(single, weights).unexpected_keys
+            assert not peft.set_peft_model_state_dict(single, model.adapter(name)).unexpected_keys
             expected = single(torch.tensor([ids])).logits[0]
             assert (expected - plain).abs().max() > 0.01
             torch.testing.assert_close(logits(model, ids, forced=torch.tensor([[route]])), expected)
+
+
+@pytest.mark.parametrize(
+    ("method", "construction", "message"),
+    [
+        ("ca-lora", None, "name a construction: ditransitive"),
+        ("ca-lora", "wey", "wey is not one of"),
+        ("lora", "way", "only the method ca-lora"),
+        ("full", None, "no adapter"),
+        ("lora", None, "not empty"),
+    ],
+)
+def test_what_cannot_be_exported_is_refused(adapted, tmp_path, method, construction, message):
+    (tmp_path / "README.md").write_text("Mine.")
+    with pytest.raises(InputError, match=message):
+        adapted(method=method).export(tmp_path, construction)
+    assert [path.name for path in tmp_path.iterdir()] == ["README.md"]
 
 
 @pytest.mark.parametrize("kind", CAUSAL)

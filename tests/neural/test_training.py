@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from dataclasses import asdict, replace
@@ -64,6 +65,35 @@ def test_the_margin_is_that_of_the_scorer(adapted, pairs, kind):
     assert terms(model, pairs)["margin"].item() == pytest.approx(expected, abs=1e-3)
 
 
+def test_a_pairs_target_follows_its_strength(adapted, pairs):
+    def margin(strength, tau):
+        graded = replace(pairs, pairs=[pair._replace(strength=strength) for pair in pairs.pairs])
+        return terms(adapted(tau=tau), graded)["margin"].item()
+
+    assert margin(0.25, 80) == pytest.approx(margin(1, 20))
+    assert margin(0.25, 80) < margin(1, 80)
+
+
+def test_frequent_constructions_get_more_turns(pairs, recipe):
+    data = replace(pairs, priors=dict(zip(pairs.priors, [0.09, 0.04, *[0.01] * 3], strict=True)))
+
+    def turns(skew, only=()):
+        curriculum = Curriculum(data, recipe(skew=skew, batch=8), only)
+        found = [e for n in range(5) for e in curriculum.step(n) if e.bad]
+        return [len({e for e in found if e.construction == c}) for c in range(5)]
+
+    assert (turns(0), turns(0.5)) == ([8] * 5, [15, 10, 5, 5, 5])
+    assert turns(0, ["caused-motion", "way"]) == [0, 20, 0, 20, 0]
+
+
+def test_a_model_records_the_settings_that_were_used(pairs, recipe, tmp_path):
+    chosen, data = recipe(margin="none", steps=1), replace(pairs, sentences=[])
+    record = train(data, chosen, tmp_path)
+    saved = json.loads((tmp_path / "model.json").read_text())["recipe"]
+    assert (saved["learning_rate"], saved["targets"], saved["text_batch"]) == (1e-3, "text", 0)
+    assert train(data, chosen, tmp_path, resume=True) == record
+
+
 def test_training_sees_only_the_training_split(pairs, recipe):
     curriculum = Curriculum(pairs, recipe())
     seen = {(e.good, e.bad) for n in range(30) for e in curriculum.step(n) if e.bad}
@@ -111,7 +141,9 @@ def test_two_processes_and_accumulation_equal_one_process(pairs, mined, recipe, 
 
 @pytest.mark.parametrize("settings", [{}, {"precision": "bf16"}, {"method": "lora"}])
 def test_training_widens_the_margins(pairs, recipe, tmp_path, settings):
-    few = [next(p for p in pairs.split("train") if p.construction == c) for c in pairs.priors]
+    # A random model prefers the shorter sentence, so these are pairs that it gets wrong.
+    hard = sorted(pairs.split("train"), key=lambda pair: len(pair.bad) - len(pair.good))
+    few = [next(p for p in hard if p.construction == c) for c in pairs.priors]
     chosen = recipe(steps=10, learning_rate=0.01, routing="gated", **settings)
     train(replace(pairs, pairs=few), chosen, tmp_path)
     texts = [(pair.good, pair.bad) for pair in few]
@@ -140,6 +172,7 @@ def test_a_construction_without_pairs_is_refused(pairs, recipe, tmp_path):
         ({"steps": "1.5"}, "whole number"),
         ({"steps": 0}, "more than 0"),
         ({"tau": "nan"}, "0 or more"),
+        ({"skew": 2}, "from 0 to 1"),
         ({"method": "dora"}, "one of ca-lora"),
     ],
 )
@@ -153,3 +186,4 @@ def test_the_papers_recipes(name):
     found = Recipe.load(name)
     assert found.model.endswith(name)
     assert (found.attention_rank, found.feed_forward_rank, found.lambda_) == (16, 32, 1)
+    assert (found.method, found.skew) == ("ca-lora", 0)

@@ -30,6 +30,7 @@ SAMPLED = (
     "argument-structure",
     "syntaxgym",
     "dais",
+    "acceptability",
     "perplexity",
     "tasks",
 )
@@ -77,6 +78,7 @@ def copy_grammar(folder: Path) -> None:
         raise click.UsageError(f"{folder} exists; name a new folder")
     main = dsl.locate(GRAMMAR)
     shutil.copytree(main.with_suffix(""), folder / main.stem)
+    shutil.copy(dsl.locate(f"{GRAMMAR}-paper"), folder)
     click.echo(shutil.copy(main, folder))
 
 
@@ -85,12 +87,27 @@ def copy_grammar(folder: Path) -> None:
 @click.option("--grammar", default=GRAMMAR, show_default=True)
 @click.option("--out", required=True, type=FOLDER, metavar="DATA")
 @click.option("--spacy", "parser", metavar="PIPELINE", help="Parse raw text with this pipeline.")
+@click.option("--verbnet", type=EXISTING, metavar="FOLDER", help="VerbNet's XML, as evidence.")
 @click.option(
     "--at-least",
     type=click.IntRange(0, 100_000),
-    default=500,
+    default=3000,
     show_default=True,
     help="Generate training pairs for a construction until it has this many.",
+)
+@click.option(
+    "--per-verb",
+    type=click.IntRange(0),
+    default=2,
+    show_default=True,
+    help="Make pairs from this many real clauses of a verb, in each entry.",
+)
+@click.option(
+    "--clause-words",
+    type=click.IntRange(1),
+    default=12,
+    show_default=True,
+    help="Longer clauses are counted, but make no pairs.",
 )
 @click.option(
     "--max-words",
@@ -107,6 +124,7 @@ def mine(
     grammar: str,
     out: Path,
     parser: str | None,
+    verbnet: Path | None,
     force: bool,
     encoding: str,
     **settings: int,
@@ -120,7 +138,9 @@ def mine(
         raise click.UsageError(f"{out / found[0]} exists; --force replaces it")
     inventory = library.Inventory(dsl.load(grammar, encoding))
     trees = (tree for path in corpus for tree in library.read_trees(path, parser))
-    terminal.show_mined(library.mine(terminal.counted(trees), inventory, out, **settings))
+    frames = library.read_verbnet(verbnet) if verbnet else None
+    summary = library.mine(terminal.counted(trees), inventory, out, verbnet=frames, **settings)
+    terminal.show_mined(summary)
 
 
 @neural.command()
@@ -128,8 +148,8 @@ def mine(
 @click.option("--model", metavar="MODEL", help="The pretrained model.")
 @click.option("--out", required=True, type=FOLDER, metavar="DIR")
 @click.option("--recipe", metavar="FILE", help="Settings in TOML; or gpt2-medium or roberta-large.")
-@click.option("--method", metavar="NAME", help="ca-lora (default), lora, matched-lora or full.")
-@click.option("--steps", type=int, help="[default: 100]")
+@click.option("--method", metavar="NAME", help="lora (default), ca-lora, matched-lora or full.")
+@click.option("--steps", type=int, help="[default: 150]")
 @click.option("--seed", type=SEED)
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Such as tau=2.")
 @click.option(
@@ -181,7 +201,9 @@ def train(
         terminal.show_trained(trials, out)
 
 
-def _scored(model: Model, texts: list[str], with_gates: bool) -> Iterator[dict[str, Any]]:
+def _scored(
+    model: Model, texts: list[str], with_gates: bool, construction: str | None
+) -> Iterator[dict[str, Any]]:
     from neural import scoring
 
     records: list[dict[str, Any]] = [{"input": text, "status": "ok"} for text in texts]
@@ -193,7 +215,7 @@ def _scored(model: Model, texts: list[str], with_gates: bool) -> Iterator[dict[s
             tokens += scoring.tokenise(model, [text])
         except InputError as error:
             record.update(status="error", reason=str(error), logprob=None)
-    scores = zip(tokens, scoring.token_scores(model, tokens), strict=True)
+    scores = zip(tokens, scoring.token_scores(model, tokens, construction), strict=True)
     for record in records:
         if record["status"] == "ok":
             sentence, values = next(scores)
@@ -207,17 +229,20 @@ def _scored(model: Model, texts: list[str], with_gates: bool) -> Iterator[dict[s
 @neural.command()
 @click.argument("name", metavar="MODEL")
 @click.option("--gates", is_flag=True, help="Show which constructions each sentence activates.")
+@click.option("--construction", metavar="NAME", help="Force this construction's adapter on.")
 @options.as_json
 @device
-def score(name: str, gates: bool, as_json: bool, device: str | None) -> None:
+def score(
+    name: str, gates: bool, construction: str | None, as_json: bool, device: str | None
+) -> None:
     """Give the log-probability, in nats, of each line of standard input."""
     from neural import Model
 
     model, failed, texts = Model.load(name, device), False, stdin_lines()
     if gates and not model.gate:
-        raise click.UsageError("--gates needs a model that was trained with the method ca-lora")
+        raise click.UsageError("--gates needs a model that was trained with --method ca-lora")
     while some := list(islice(texts, 1 if sys.stdin.isatty() else SCORED_AT_ONCE)):
-        for record in _scored(model, some, gates):
+        for record in _scored(model, some, gates, construction):
             failed |= record["status"] != "ok"
             if as_json:
                 click.echo(json.dumps(record, ensure_ascii=False))
@@ -229,6 +254,18 @@ def score(name: str, gates: bool, as_json: bool, device: str | None) -> None:
                 active = ", ".join(f"{route} {w:.2f}" for route, w in ranked if w >= 0.05)
                 click.echo(f"{record['logprob']:.3f}\t{record['input']}" + f"\t{active}" * gates)
     sys.exit(int(failed))
+
+
+@neural.command()
+@click.argument("name", metavar="MODEL")
+@click.option("--construction", metavar="NAME", help="Whose adapter, if the model has a gate.")
+@click.option("--out", required=True, type=FOLDER, metavar="DIR")
+def export(name: str, construction: str | None, out: Path) -> None:
+    """Write a trained adapter as an ordinary peft folder."""
+    from neural import Model
+
+    Model.load(name, "cpu").export(out, construction)
+    click.echo(out)
 
 
 @neural.command()
@@ -253,6 +290,7 @@ def generate(name: str, prompt: str, device: str | None, **settings: Any) -> Non
 @click.option("--blimp", type=EXISTING, help="BLiMP's folder of .jsonl files.")
 @click.option("--syntaxgym", type=EXISTING, help="A folder of suites in JSON.")
 @click.option("--dais", type=EXISTING, help="DAIS's generated_pairs_with_results.csv.")
+@click.option("--acceptability", type=EXISTING, help="Sentences labelled 1 or 0, as in CoLA.")
 @click.option("--perplexity", "text", type=EXISTING, help="A text file.")
 @click.option("--glue", type=EXISTING, multiple=True, help="A task's folder, such as CoLA.")
 @click.option("--squad", type=EXISTING, help="A folder with SQuAD 2.0's two JSON files.")

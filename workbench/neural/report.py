@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from neural.evaluation.comparison import BASE, Comparison
 from workbench.report import Section, image, number
 
-OURS = "ca-lora"
+OURS = ("lora, with margin", "ca-lora")  # the default method, and the paper's
 # The gains that the paper reports over RoBERTa-large (in its fourth table, over "Baseline").
 PAPER = {
     "blimp": 2.4,
@@ -34,7 +34,13 @@ PAPER = {
     "constructions/way": 1.2,
     "constructions/conative": 3.1,
 }
-_NAMES = {"blimp": "BLiMP", "syntaxgym": "SyntaxGym", "dais": "DAIS (r)", "constructions": "all"}
+_NAMES = {
+    "blimp": "BLiMP",
+    "syntaxgym": "SyntaxGym",
+    "dais": "DAIS (r)",
+    "acceptability": "acceptability (AUC)",
+    "constructions": "all",
+}
 _MEANS = "Means over runs, ± their standard deviation."
 
 
@@ -98,8 +104,8 @@ def _variants(comparison: Comparison) -> Iterator[str]:
             yield f"{label} has {', '.join(own)}."
 
 
-def _gains(comparison: Comparison) -> Iterator[Section]:
-    ours = next((label for label, runs in comparison.runs.items() if runs[0].label == OURS), None)
+def _gains(comparison: Comparison, method: str) -> Iterator[Section]:
+    ours = next((label for label, runs in comparison.runs.items() if runs[0].label == method), None)
     others = [label for label in comparison.runs if label != ours]
     if ours is None or not others:
         return
@@ -168,7 +174,7 @@ def _analyses(comparison: Comparison) -> Iterator[Section]:
     yield Section("Coercion", text, table=[["good", "bad", *found], *rows])
     sentences: dict[tuple[str, ...], list[tuple[str, Any]]] = {}
     for label, analyses in found.items():
-        if comparison.runs[label][0].label in (BASE, OURS) or len(found) == 1:
+        if comparison.runs[label][0].label in (BASE, *OURS) or len(found) == 1:
             for panel in analyses["maps"]:
                 sentences.setdefault(tuple(panel["tokens"]), []).append((label, panel))
     for at, panels in enumerate(sentences.values(), 1):
@@ -187,7 +193,7 @@ def page(comparison: Comparison) -> str:
         _general(comparison, general),
         _costs(comparison),
         _scores(comparison, "Table 4: constructions", unseen, own),
-        *_gains(comparison),
+        *(section for method in OURS for section in _gains(comparison, method)),
         *_analyses(comparison),
     ]
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)

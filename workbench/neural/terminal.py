@@ -11,6 +11,8 @@ import click
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from neural.entries import ENOUGH
+
 if TYPE_CHECKING:
     from neural import Evaluation
     from neural.training import Observer, Step
@@ -45,6 +47,11 @@ def show_mined(summary: Mapping[str, Any]) -> None:
             click.echo(f"  {sample['text']}\n    {sample['frame']}")
         if not any(pairs["train"].values()):
             click.echo(f"warning: {name} has no training pairs, so `train` will refuse", err=True)
+    if classes := summary["classes"]:
+        click.echo("\nverbs that the evidence puts in each class:")
+        for name, verbs in classes.items():
+            thin = "; too few, so the grammar's list is used too" * (len(verbs) < ENOUGH)
+            click.echo(f"  {name}: {len(verbs):,}{thin}")
 
 
 @contextmanager
