@@ -8,53 +8,26 @@ from collections.abc import Iterator, Sequence
 from dsl.constructions import suggestion
 from dsl.places import place
 from fcg import Direction, Grammar, Position
-from fcg.compiler.patterns import (
-    Attached,
-    Bundle,
-    Context,
-    Entry,
-    Not,
-    Overwrite,
-    Pattern,
-    Unordered,
-    Whole,
-)
-from fcg.compiler.plan import Plan, Role, ground_exclusions
-from fcg.form import uses_characters
+from fcg.compiler.plan import Plan, Role
 from fcg.logic import PYTHON, Term, Text, Var, fresh, rename, show, variables
+from fcg.patterns import Context, Key, Path, Pattern, Whole
 from fcg.search.budget import Budget
 from fcg.settings import Settings
 
-Path = tuple[str, ...]
 Fault = tuple[Position | None, str, str]  # where, what and why
-ANYTHING = Var("anything")
 
 
-def facts_of(path: Path, pattern: Pattern) -> Iterator[tuple[Path, Term]]:
-    """Each nested feature of a pattern, with its atoms, a variable, or None for other values."""
-    if type(pattern) is Overwrite:
-        yield from facts_of(path, pattern.new)
-    elif type(pattern) is Bundle:
-        for entry in pattern.elements:
-            if isinstance(entry, Entry) and type(entry.name) is str:
-                yield from facts_of((*path, entry.name), entry.value)
-            else:
-                yield path, ANYTHING
-    elif type(pattern) is Unordered:
-        yield from ((path, None if isinstance(x, tuple) else x) for x in pattern.term)
-    elif type(pattern) in (Whole, Not, Attached):
-        value = ANYTHING if type(pattern) is Attached else pattern.term
-        if value != ():
-            yield path, None if isinstance(value, tuple) else value
-    else:
-        yield path, None
+def facts_of(path: Path, pattern: Pattern) -> Iterator[Key]:
+    """Each nested feature of a pattern, with its atoms, a variable, or None for a list."""
+    lists = [part.term for part in pattern.parts() if part.is_plain]
+    return ((inner, leaf if leaf in lists else None) for inner, leaf in pattern.places(path))
 
 
 class _Supply:
     """What the constructions that may apply can put into units."""
 
     def __init__(self, grammar: Grammar) -> None:
-        self.atoms: dict[Path, set[Term]] = defaultdict(set)
+        self.atoms: dict[Path, set[Term | None]] = defaultdict(set)
         self._open: set[Path] = {(feature,) for feature in grammar.settings.input_features}
         self._grammar = grammar
 
@@ -66,7 +39,7 @@ class _Supply:
                 for end in range(1, len(path) + 1):
                     self.atoms[path[:end]].add(atom if end == len(path) else None)
 
-    def has(self, path: Path, atom: Term) -> bool:
+    def has(self, path: Path, atom: Term | None) -> bool:
         grammar = self._grammar
         if any(
             path[:end] in self._open or path[end - 1] in grammar.categories
@@ -78,10 +51,10 @@ class _Supply:
         linked = grammar.categories.matches(grammar.settings.linking, atom)
         return not self.atoms.get(path, set()).isdisjoint([atom, *linked])
 
-    def lacks(self, plan: Plan) -> Iterator[tuple[Role, Path, Term]]:
+    def lacks(self, plan: Plan) -> Iterator[tuple[Role, Path, Term | None]]:
         for role in plan.searched:
             for entry in role.matched if role.name != "root" else ():
-                for path, atom in facts_of((entry.name,), entry.value):
+                for path, atom in facts_of((entry.feature,), entry.value):
                     if not self.has(path, atom):
                         yield role, path, atom
 
@@ -119,24 +92,22 @@ def _barred(grammar: Grammar, plan: Plan) -> str | None:
     if settings.sets != "ignored" and not {*plan.cxn.sets} & {*order}:
         close = suggestion(plan.cxn.sets[0], order) if plan.cxn.sets else ""
         return f"its set, {' '.join(plan.cxn.sets)}, is not in the order of sets{close}"
-    characters = uses_characters(settings, grammar.index(plan.direction).vocabulary)
+    characters = grammar.index(plan.direction).vocabulary.uses_characters
     for _, term, _ in plan.facts if forward else ():
         if term[0] == "string" and len(term) == 3:
             if characters:
                 return "it wants a token, and the grammar reads characters"
             if type(term[2]) is str:
                 return f"the word {show(term[2])} needs quotation marks"
-            if type(term[2]) is Text and len(term[2].value.split()) != 1:
-                return f"{show(term[2])} is not one token"
-        elif term[0] == "sequence" and len(term) == 4 and type(term[1]) is Text:
-            if not characters:
-                return "it wants characters, and the grammar reads tokens"
-            if settings.fold_case and term[1] != term[1].lower():
-                return f"{show(term[1])} has a capital, and :fold-case leaves none in the input"
+            if type(term[2]) is Text and not term[2].value.strip():
+                return f"{show(term[2])} is not a word"
+        elif term[0] == "sequence" and len(term) == 4 and type(term[1]) is Text and not characters:
+            return "it wants characters, and the grammar reads tokens"
     for role in plan.roles:
-        entries = [(entry.name, entry.value) for entry in role.matched]
+        entries = [(entry.feature, entry.value) for entry in role.matched]
         for name, pattern in entries:
-            if clash := [term for term in ground_exclusions(pattern) if term in pattern.term]:
+            wanted = pattern.term if type(pattern.term) is tuple else ()
+            if clash := [term for term in pattern.exclusions() if term in wanted]:
                 return f"{show(role.name)} must both have and lack {show(clash[0])} in {name}"
         entries += [(m.feature, m.pattern) for m in plan.merges if m.role is role]
         atoms: dict[str, Term] = {}
@@ -149,13 +120,18 @@ def _barred(grammar: Grammar, plan: Plan) -> str | None:
 
 
 def endless(grammar: Grammar, direction: Direction, plans: Sequence[Plan]) -> Iterator[Fault]:
-    idle = [p for p in plans if not (p.consumes or p.consumed_orders or _barred(grammar, p))]
+    idle = [
+        p
+        for p in plans
+        if not (p.consumes or p.is_spare or p.consumed_orders or _barred(grammar, p))
+    ]
     for plan in idle:
         guarded = any(role.marks for role in plan.roles if role.kind != "new")
         patterns = [step.pattern for step in plan.steps] + [
             m.pattern for m in plan.merges if m.lock
         ]
-        if not (guarded or plan.overwritten or plan.negates_root or any(map(_negates, patterns))):
+        negates = any(part.negates for pattern in patterns for part in pattern.parts())
+        if not (guarded or plan.overwritten or plan.negates_root or negates):
             cause = "it consumes no input and leaves no footprint on a unit that it matches"
             yield plan.cxn.position, f"{show(plan.cxn.name)} applies for ever", cause
 
@@ -173,14 +149,6 @@ def endless(grammar: Grammar, direction: Direction, plans: Sequence[Plan]) -> It
             yield plan.cxn.position, f"{show(plan.cxn.name)} applies for ever", cause
 
 
-def _negates(pattern: Pattern) -> bool:
-    if isinstance(pattern, Unordered):
-        return bool(pattern.excluded) or any(map(_negates, pattern.elements))
-    if type(pattern) is Entry:
-        return _negates(pattern.value)
-    return type(pattern) is Not or pattern == Whole(())
-
-
 def _feeds(maker: Plan, user: Plan) -> bool:
     """Whether a unit that one construction makes has all that the other asks of its only unit."""
     context = Context(PYTHON, None, Budget(Settings()).check_time, {})
@@ -189,8 +157,8 @@ def _feeds(maker: Plan, user: Plan) -> bool:
             made = {m.feature: m.pattern.term for m in maker.merges if m.role is role}
             names = {variable: fresh("v") for variable in variables(tuple(made.values()))}
             if all(
-                type(entry.value) is not Attached
-                and entry.value.match(rename(made.get(entry.name, ()), names), {}, context)
+                not entry.value.calls_python
+                and entry.value.match(rename(made.get(entry.feature, ()), names), {}, context)
                 for entry in user.searched[0].matched
             ):
                 return True

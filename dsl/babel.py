@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from dsl.configuration import mode
+from dsl.configuration import configuration, mode
 from dsl.writer import header, show_construction
-from fcg import Construction, Direction, FeatureType, Grammar, Settings
-from fcg.form import uses_characters
-from fcg.logic import Real, Term, Text, show
+from fcg import Construction, Direction, FeatureType, Grammar
+from fcg.construction import is_hashed
+from fcg.logic import Predicate, Real, Term, Text, show
+
+_OURS = (
+    "max-seconds", "world", "fold-case", "language", "distinct-variables", "punctuation",
+    "end-mark", "top", "ranking",
+)  # fmt: skip
 
 
 def dumps_lisp(grammar: Grammar) -> str:
@@ -31,7 +36,7 @@ def dumps_lisp(grammar: Grammar) -> str:
 
 
 def _characters(grammar: Grammar) -> bool:
-    return uses_characters(grammar.settings, grammar.index(Direction.COMPREHENSION).vocabulary)
+    return grammar.index(Direction.COMPREHENSION).vocabulary.uses_characters
 
 
 def babel_types(grammar: Grammar) -> dict[str, FeatureType]:
@@ -53,8 +58,16 @@ def babel_losses(grammar: Grammar, system: str) -> list[str]:
         losses.append(f"{system} does not tokenise as this grammar does: give it a list of tokens.")
     if settings.distinct_variables:
         losses.append(f"{system} may equate the variables of a meaning: give it constants.")
-    if any(words.wildcards):
+    if words.regexes:
         losses.append(f"{system} does not read (regex ...) in a character sequence.")
+    if settings.top:
+        losses.append(f"{system} does not test what the top unit is.")
+    if settings.ranking == "weights":
+        losses.append(f"{system} does not rank solutions by their weights.")
+    if any(
+        survey.plan.is_spare for survey in grammar.index(Direction.FORMULATION).surveys.values()
+    ):
+        losses.append(f"{system} formulates a word without a meaning for ever.")
     if "last" in words.predicates:
         losses.append(f"{system} makes no (last ...) predicate.")
     held = {
@@ -98,7 +111,7 @@ def babel_configuration(grammar: Grammar, hashed: bool) -> Iterator[tuple[str, T
     hashing = {"ignored": "hashed", "onward": "cxn-sets-hashed"}
     yield (
         "cxn-supplier-mode",
-        hashing[settings.sets] if hashed else mode("cxn-supplier-mode", settings),
+        hashing[settings.sets] if hashed else mode("cxn-supplier-mode", settings) or (),
     )
     if hashed:
         yield "hash-mode", "hash-string-meaning-lex-id"
@@ -106,21 +119,13 @@ def babel_configuration(grammar: Grammar, hashed: bool) -> Iterator[tuple[str, T
     yield "production-order", settings.formulation_order
     yield "search-algorithm", settings.strategy
     yield "heuristics", settings.heuristics
-    yield "category-linking-mode", mode("category-linking-mode", settings)
+    yield "category-linking-mode", mode("category-linking-mode", settings) or ()
     tests = ("check-duplicate", "restrict-nr-of-nodes", "restrict-search-depth")
     yield "node-tests", ("update-references",) * scoped + tests
     yield "max-nr-of-nodes", settings.max_nodes
     yield "max-search-depth", settings.max_depth
     # Babel ignores keys that it does not know, so ours travel along.
-    if settings.max_seconds != Settings().max_seconds:
-        yield "max-seconds", Real(settings.max_seconds)
-    if settings.world:
-        yield "world", settings.world
-    yield from [("fold-case", "t")] * settings.fold_case
-    yield from [("distinct-variables", "t")] * settings.distinct_variables
-    for key, text in (("punctuation", settings.punctuation), ("end-mark", settings.end_mark)):
-        if text:
-            yield key, Text(text)
+    yield from (entry for entry in configuration(settings) if entry[0] in _OURS)
 
 
 def _with_hash_keys(cxn: Construction, grammar: Grammar) -> Construction:
@@ -149,12 +154,12 @@ def _hash_key(cxn: Construction, direction: Direction, grammar: Grammar) -> dict
     return dict([(k, v) for k, v in options if type(v) is str and v not in grammar.categories][-1:])
 
 
-def _consumed(cxn: Construction, direction: Direction) -> Iterator[Term]:
+def _consumed(cxn: Construction, direction: Direction) -> Iterator[Predicate]:
     for unit in cxn.conditional:
         for feature in unit.locks(direction)[0]:
-            if feature[:2] == ("hash", direction.input):
+            if is_hashed(feature) and feature[1] == direction.input and type(feature[-1]) is tuple:
                 for predicate in feature[-1]:
                     if predicate == "not":
                         break
-                    if predicate[0] != "not":
+                    if isinstance(predicate, tuple) and predicate[0] != "not":
                         yield predicate

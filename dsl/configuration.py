@@ -54,6 +54,7 @@ MODES: dict[str, dict[str, dict[str, Any]]] = {
         **{name: {"sets": "onward"} for name in _BY_SETS},
         **{name: {"sets": "exhaustive"} for name in _BY_LABEL},
     },
+    "ranking": {name: {"ranking": name} for name in ("search", "weights")},
     "search-algorithm": {
         **{name: {"strategy": name} for name in ("best-first", "depth-first", "breadth-first")},
         "random": {"strategy": "depth-first"},
@@ -80,6 +81,8 @@ VALUES = {
     "world": ("world", "symbol"),
     "order-facts": ("order_facts", "symbols"),
     "fold-case": ("fold_case", "flag"),
+    "language": ("language", "string"),
+    "top": ("top", "features"),
     "punctuation": ("punctuation", "string"),
     "end-mark": ("end_mark", "string"),
     "input-features": ("input_features", "symbols"),
@@ -164,12 +167,12 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
     single = value[0] if type(value) is tuple and len(value) == 1 else value
     if key == "holophrase-format" and number(single, ":holophrase-format") > FORMAT:
         raise FormError(f"this file is in format {single}, which needs a newer Holophrase")
-    if key in MODES:
+    if type(key) is str and key in MODES:
         if single not in MODES[key]:
             close = suggestion(single, MODES[key], ":")
             warn(f"unknown :{key} {brief(single)}, so the default is used{close}", entry)
-        return MODES[key].get(single, {})
-    if key not in VALUES:
+        return MODES[key].get(single, {}) if type(single) is str else {}
+    if type(key) is not str or key not in VALUES:
         if key not in _KEYS:
             warn(f"unknown setting :{brief(key)} is ignored{suggestion(key, _KEYS, ':')}", entry)
         return {}
@@ -182,6 +185,14 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
         return {field: _names(value, _HEURISTICS, "heuristic", "Python may supply it", entry, warn)}
     if kind == "symbols":
         return {field: symbols(value, f"the values of :{key}")}
+    if kind == "features":
+        if type(value) is not tuple or not all(type(x) is tuple and x for x in value):
+            raise FormError(
+                f"expected features, as in (:{key} (cat sentence)), found {brief(value)}"
+            )
+        return {field: value}
+    if key == "language" and type(single) is str:
+        return {field: single}
     if kind == "flag":
         return {field: single != ()}
     if kind in ("count", "number"):
@@ -214,10 +225,18 @@ def configuration(settings: Settings) -> Iterator[tuple[str, Term]]:
     """The keys and values that give these settings, leaving out what is the default."""
     default = Settings()
     yield "holophrase-format", FORMAT
-    for key in ("form", "cxn-supplier-mode", "search-algorithm", "category-linking-mode"):
-        if mode(key, settings) != mode(key, default):
-            yield key, mode(key, settings)
+    for key in (
+        "form",
+        "cxn-supplier-mode",
+        "ranking",
+        "search-algorithm",
+        "category-linking-mode",
+    ):
+        if (value := mode(key, settings)) and value != mode(key, default):
+            yield key, value
     for key, (field, kind) in VALUES.items():
         if (value := getattr(settings, field)) != getattr(default, field):
-            written = {"flag": lambda _: "t", "string": Text, "number": Real}.get(kind)
+            written = {"flag": lambda on: "t" if on else (), "string": Text, "number": Real}.get(
+                kind
+            )
             yield key, written(value) if written else value

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -12,10 +11,10 @@ from typing import TypeAlias
 from dsl import lisp
 from dsl.configuration import read_configuration
 from dsl.constructions import (
+    Form,
     FormError,
     brief,
     number,
-    read_construction,
     read_feature_types,
     read_options,
     suggestion,
@@ -30,8 +29,8 @@ from dsl.ofef import read_ofef
 from dsl.phrases import expand_phrase
 from dsl.reader import Document
 from dsl.templates import Allowance, Template, fill
-from fcg import Grammar, GrammarError, GrammarWarning, Position
-from fcg.logic import Network, Term, Text, dotted
+from fcg import GrammarError, GrammarWarning, Position
+from fcg.logic import Network, Real, Term, Text, dotted
 
 Files: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -53,21 +52,15 @@ _CURRENT = "*fcg-constructions*"
 _QUOTED = ((), ("quote",))
 
 
-def load(grammar: Files, encoding: str = "utf-8", name: str | int | None = None) -> Grammar:
-    """Reads a file, a list of files or, given a bare name such as "clevr", a shipped grammar.
-
-    Where the files hold several grammars, `name` picks one, by name or by number from 1.
-    A string may say both, as `FILE,FILE#NAME`.
-    """
-    return Loader.of(grammar, encoding, name).grammar()
-
-
-def loads(text: str, file: str = "<text>", name: str | int | None = None) -> Grammar:
-    """Reads a grammar from text. `file` names it in messages, and is where includes start from."""
-    loader = Loader()
-    loader.read_text(text, file)
-    loader.choose(name)
-    return loader.grammar()
+def resolve(files: Files, name: str | int | None) -> tuple[list[Path], str | int | None]:
+    """The paths that a reference to a grammar stands for, and the grammar that it picks."""
+    if isinstance(files, str):
+        files, named = split_reference(files)
+        name = named if name is None else name
+    paths = [locate(file) for file in ([files] if isinstance(files, os.PathLike) else files)]
+    if not paths:
+        raise GrammarError("no file is given")
+    return paths, name
 
 
 class Loader:
@@ -76,6 +69,8 @@ class Loader:
     def __init__(self, name: str = "grammar", encoding: str = "utf-8") -> None:
         self.draft = Draft(name)
         self.files: dict[str, bool] = {}  # whether each is finished
+        self.texts: dict[str, str] = {}  # of the files, by their names in messages
+        self.absent: list[str] = []  # files that would have been read if they existed
         self._drafts = [self.draft]
         self._warnings: list[GrammarWarning] = []  # those that concern no one grammar
         self._encoding = encoding
@@ -84,14 +79,16 @@ class Loader:
         self._allowance = Allowance()
         self._depth = 0
         self._nested = False
+        self._typed = False
+        self._expanding = False  # the form in hand was made by a template
         self._document: Document
         self._position: Position
-        self._forms: dict[str, Callable[[Term], object]] = {
+        self._forms: dict[str, Callable[[Form], object]] = {
             **dict.fromkeys(_GRAMMARS, self._grammar),
             "def-fcg-cxn": self._construction,
             "def-phrase": self._phrase,
             "def-template": self._template,
-            "for-each": lambda form: self._read_all(fill([form], {}, self._allowance)),
+            "for-each": lambda form: self._expand(fill([form], {}, self._allowance)),
             "def-network": self._network,
             "def-tests": self._tests,
             "include": self._include,
@@ -105,12 +102,7 @@ class Loader:
 
     @classmethod
     def of(cls, files: Files, encoding: str = "utf-8", name: str | int | None = None) -> Loader:
-        if isinstance(files, str):
-            files, named = split_reference(files)
-            name = named if name is None else name
-        paths = [locate(file) for file in ([files] if isinstance(files, os.PathLike) else files)]
-        if not paths:
-            raise GrammarError("no file is given")
+        paths, name = resolve(files, name)
         loader = cls(paths[0].stem, encoding)
         for path in paths:
             loader.read_file(path)
@@ -142,21 +134,19 @@ class Loader:
         self.draft = choose(self._drafts, name)
         self._drafts = [self.draft]
 
-    def grammar(self) -> Grammar:
-        for warning in self.warnings:
-            warnings.warn(warning, stacklevel=3)
-        return self.draft.grammar()
-
     def read_file(self, path: Path) -> None:
         key = os.path.realpath(path)
         if self.files.get(key) is False:
             raise FormError(f"{path.name} ends up including itself")
         if key not in self.files:
             self.files[key] = False
-            self.read_text(read_text(path, self._encoding), str(path))
+            self.texts[str(path)] = text = read_text(path, self._encoding)
+            self.read_text(text, str(path))
             self.files[key] = True
 
-    def read_text(self, text: str, file: str) -> None:
+    def read_text(self, text: str, file: str, typed: bool = False) -> None:
+        """A definition that is `typed` is meant to replace one of the same name."""
+        self._typed = typed
         ending = Path(file).suffix.lower()
         self._allowance.earn(len(text))
         if ending == ".json" or text.lstrip("\ufeff \t\r\n").startswith("{"):
@@ -173,6 +163,7 @@ class Loader:
         self._warnings += [GrammarWarning(m, Position(file, document.text, i)) for m, i in remarks]
         for form, offset in zip(document.forms, document.offsets, strict=True):
             self._document, self._position = document, Position(file, document.text, offset)
+            self._expanding = False
             self._read(form)
 
     def _read_all(self, forms: Iterable[Term]) -> None:
@@ -181,17 +172,18 @@ class Loader:
 
     def _read(self, form: Term) -> None:
         """An expanded form has no place of its own, so it takes that of the call."""
-        document, outer = self._document, self._position
+        document, outer, expanding = self._document, self._position, self._expanding
         self._position = position = self._place(form)
         self._depth += 1
         try:
             if self._depth > MAX_EXPANSION_DEPTH:
                 raise FormError(f"templates and includes go more than {MAX_EXPANSION_DEPTH} deep")
-            head = form[0] if type(form) is tuple and form else None
-            if head in self._forms:
-                self._forms[head](form)
-            elif head in self._templates:
-                self._read_all(self._templates[head].expand(form[1:], self._allowance))
+            items = form if type(form) is tuple else ()
+            head = items[0] if items else None
+            if type(head) is str and head in self._forms:
+                self._forms[head](items)
+            elif type(head) is str and head in self._templates:
+                self._expand(self._templates[head].expand(items[1:], self._allowance))
             elif document.lisp or lisp.is_lisp(form):
                 self._lisp(form)
             else:
@@ -205,9 +197,9 @@ class Loader:
             ) from None
         finally:
             self._depth -= 1
-            self._document, self._position = document, outer
+            self._document, self._position, self._expanding = document, outer, expanding
 
-    def _place(self, form: Term, otherwise: Position | None = None) -> Position:
+    def _place(self, form: Term | None, otherwise: Position | None = None) -> Position:
         found = self._document.position(form) if isinstance(form, tuple) else None
         return found or otherwise or self._position
 
@@ -228,7 +220,7 @@ class Loader:
                 self.draft.variables.append(variable)
             case ("defsystem", *_):
                 self._read_all(("include", Text(file)) for file in lisp.components(form))
-            case ("load", Text() as file) if os.path.isfile(self._beside(file)):
+            case ("load", Text() as file) if self._exists(self._beside(file)):
                 self._include(form)
             case ("set-configuration", str() as variable, str() as key, value) if self._called(
                 variable
@@ -260,7 +252,7 @@ class Loader:
         settings = read_configuration(entries, self._warn, self._document.lisp)
         self._target(inventory).settings.update(settings)
 
-    def _grammar(self, form: Term) -> None:
+    def _grammar(self, form: Form) -> None:
         if len(form) < 2 or type(form[1]) is not str:
             raise FormError("expected (def-fcg-constructions NAME OPTION... CONSTRUCTION...)")
         if self._nested:
@@ -290,21 +282,29 @@ class Loader:
             self._read(item)
         self._nested = False
 
-    def _construction(self, form: Term) -> None:
-        self._allowance.spend(50)
-        draft = self._target(_CURRENT) if self._document.lisp else self.draft
+    def _construction(self, form: Form) -> None:
+        self._define([form], form)
+
+    def _phrase(self, form: Form) -> None:
+        characters = self.draft.settings.get("form") == "characters"
+        self._define(list(expand_phrase(form, self._allowance, characters)), form)
+
+    def _define(self, forms: list[Form], source: Form) -> None:
+        """`forms` are the constructions that one definition stands for."""
+        self._allowance.spend(50 * len(forms))
+        document, form = self._document, forms[0]
+        draft = self._target(_CURRENT) if document.lisp else self.draft
         if "cxn-inventory" in form[3:-1] and not self._nested:
             draft = self._target(form[form.index("cxn-inventory", 3) + 1])
-        if self._document.lisp:
-            draft.add_leniently(form, self._position)
-        else:
-            draft.constructions.append(read_construction(form, draft.footprints, self._position))
+        read = draft.read_leniently if document.lisp else draft.read
+        made = [cxn for form in forms if (cxn := read(form, self._position))]
+        draft.define(made, not self._expanding, warn=not self._typed)
 
-    def _phrase(self, form: Term) -> None:
-        characters = self.draft.settings.get("form") == "characters"
-        self._read_all(expand_phrase(form, self._allowance, characters))
+    def _expand(self, forms: Iterable[Term]) -> None:
+        self._expanding = True
+        self._read_all(forms)
 
-    def _template(self, form: Term) -> None:
+    def _template(self, form: Form) -> None:
         template = Template.read(form)
         if template.name in self._forms:
             raise FormError(
@@ -312,42 +312,46 @@ class Loader:
             )
         self._templates[template.name] = template
 
-    def _network(self, form: Term) -> None:
+    def _network(self, form: Form) -> None:
         if len(form) != 3 or type(form[1]) is not str or not is_network(form[2]):
             raise FormError("expected (def-network NAME (PREDICATE...))")
         self.draft.networks[form[1]] = Network(form[2])
 
-    def _tests(self, form: Term) -> None:
+    def _tests(self, form: Form) -> None:
         for clause in form[1:]:
             self.draft.examples += read_examples(clause, self._place(clause))
 
-    def _entity(self, form: Term) -> None:
-        name, entity = READERS[form[0]](form)
+    def _entity(self, form: Form) -> None:
+        name, entity = READERS[str(form[0])](form)
         self.draft.entities[name] = entity
 
     def _beside(self, file: Text) -> Path:
         return Path(self._document.file).parent / file.value.replace("\\", "/")
 
-    def _include(self, form: Term) -> None:
+    def _exists(self, path: Path) -> bool:
+        self.absent += [] if (found := os.path.isfile(path)) else [str(path)]
+        return found
+
+    def _include(self, form: Form) -> None:
         if len(form) != 2 or type(form[1]) is not Text or "\0" in form[1]:
             raise FormError('expected (include "FILE")')
-        if not os.path.isfile(path := self._beside(form[1])):
+        if not self._exists(path := self._beside(form[1])):
             if form[1].value.lower() not in shipped():
                 raise FormError(f"cannot include {path}: no such file")
             path = locate(form[1].value)
         self.read_file(path)
 
-    def _link(self, form: Term) -> None:
+    def _link(self, form: Form) -> None:
         if len(form) not in (3, 4):
             raise FormError("expected (link CATEGORY CATEGORY [WEIGHT])")
         one, other = symbols(form[1:3], "categories")
         self.draft.categories.add(one, other)
         self.draft.categories.link(one, other, *(number(w, "a weight") for w in form[3:]))
 
-    def _computed(self, arguments: Term) -> bool:
+    def _computed(self, arguments: Form) -> bool:
         return self._document.lisp and any(unquote(item) is item for item in arguments)
 
-    def _add_categories(self, form: Term) -> None:
+    def _add_categories(self, form: Form) -> None:
         if len(form) < 2:
             raise FormError("expected (add-categories '(CATEGORY...) GRAMMAR)")
         if self._computed(form[1:2]):
@@ -355,13 +359,13 @@ class Loader:
         target = self._target(form[2] if len(form) > 2 else _CURRENT)
         return target.categories.add(*symbols(unquote(form[1]), "categories"))
 
-    def _add_link(self, form: Term) -> None:
+    def _add_link(self, form: Form) -> None:
         if len(form) < 3:
             raise FormError("expected (add-link 'CATEGORY 'CATEGORY GRAMMAR [:weight WEIGHT])")
         if self._computed(form[1:3]):
             return self._skip(form)
         one, other = symbols(tuple(map(unquote, form[1:3])), "categories")
-        weight = read_options(form[4 - len(form) % 2 :]).get("weight", 0.5)
+        weight = read_options(form[4 - len(form) % 2 :]).get("weight", Real(0.5))
         network = self._target(form[3] if len(form) > 3 else _CURRENT).categories
         if self._document.lisp:  # Lisp that was skipped may have declared them
             network.add(one, other)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from fcg.errors import GrammarError
@@ -18,6 +18,7 @@ class CategorialNetwork:
     def __init__(self) -> None:
         self._links: dict[str, dict[str, float]] = {}
         self._components: dict[tuple[str, bool], dict[str, None]] = {}
+        self.version = object()  # a new one whenever other categories may match than before
 
     def __contains__(self, category: object) -> bool:
         return category in self._links
@@ -38,26 +39,39 @@ class CategorialNetwork:
 
     def add(self, *categories: str) -> None:
         for category in categories:
-            self._links.setdefault(category, {})
+            if category not in self._links:
+                self._links[category] = {}
+                self._changed()
 
     def remove(self, category: str) -> None:
         """Removes a category with its links."""
         for other in list(self._links[category]):
             self.unlink(category, other)
         del self._links[category]
+        self._changed()
 
     def link(self, one: str, other: str, weight: float = 0.5) -> None:
         """Adds a link between two declared categories, or changes its weight."""
         for category in (one, other):
             if category not in self._links:
                 raise GrammarError(f"{show(category)} is linked, but is not a declared category")
+        old = self._links[one].get(other)
         self._links[one][other] = self._links[other][one] = weight
-        self._components.clear()
+        if old is None or (old > 0) != (weight > 0):
+            self._changed()
 
     def unlink(self, one: str, other: str) -> None:
         del self._links[one][other]
         self._links[other].pop(one, None)
+        self._changed()
+
+    def _changed(self) -> None:
         self._components.clear()
+        self.version = object()
+
+    def weight(self, links: Iterable[tuple[str, str]]) -> float:
+        """The sum of the links' weights. Categories that only a path joins add nothing."""
+        return sum([self._links[one].get(other, 0.0) for one, other in links])
 
     def neighbours(self, category: str) -> Mapping[str, float]:
         """The directly linked categories, each with the weight of its link."""
@@ -77,10 +91,9 @@ class CategorialNetwork:
         graph.add_weighted_edges_from(self.links())
         return graph
 
-    def matches(self, linking: Linking, category: Term) -> Iterable[str]:
+    def matches(self, linking: Linking, category: Term | None) -> Collection[str]:
         """The categories that match this one."""
-        others = self._links.get(category)
-        if others is None:
+        if not isinstance(category, str) or (others := self._links.get(category)) is None:
             return ()
         if linking == "neighbours":
             return others
@@ -91,13 +104,12 @@ class CategorialNetwork:
         return self._component(category, linking == "positive-path")
 
     def linked(self, linking: Linking, one: Term, other: Term) -> bool:
-        others = self._links.get(one)
-        if others is None:
+        if not isinstance(one, str) or (others := self._links.get(one)) is None:
             return False
         if linking == "neighbours":
             return other in others
         if linking == "positive-neighbours":
-            return others.get(other, 0) > 0
+            return isinstance(other, str) and others.get(other, 0) > 0
         return other in self.matches(linking, one)
 
     def _component(self, start: str, positive: bool) -> dict[str, None]:

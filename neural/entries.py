@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import NamedTuple, NoReturn, TypeAlias
+from typing import Any, NamedTuple, NoReturn, TypeAlias, cast
 
 from fcg import Construction, Grammar, GrammarError
+from fcg.construction import HASH
 from fcg.logic import Term, Text, show
 from neural.english import TAGS
 from neural.fillers import Fillers, Member, Row, plain
@@ -76,10 +77,10 @@ def read_entries(grammar: Grammar, classes: Classes) -> dict[str, Entry]:
 class _Reader:
     def __init__(self, grammar: Grammar, classes: Classes, cxn: Construction, slots: Term) -> None:
         self._grammar, self._classes, self._cxn = grammar, classes, cxn
-        self._slots = tuple(slot[0] for slot in self._list(slots, "slots"))
+        self._slots: tuple[Any, ...] = tuple(slot[0] for slot in self._list(slots, "slots"))
 
     def entry(self) -> Entry:
-        cxn, attributes = self._cxn, self._cxn.attributes
+        cxn, attributes = self._cxn, cast(Any, self._cxn.attributes)
         for key in attributes:
             if close := get_close_matches(key, ATTRIBUTES, 1, 0.8) * (key not in ATTRIBUTES):
                 self._fail(f"unknown attribute :{key}; did you mean :{close[0]}?")
@@ -92,8 +93,8 @@ class _Reader:
             predicate
             for unit in cxn.conditional
             for feature in unit.formulation_lock
-            if feature[:2] == ("hash", "meaning")
-            for predicate in feature[2]
+            if feature[:2] == (HASH, "meaning")
+            for predicate in cast(Any, feature[2])
         ]
         if not meaning:
             self._fail("it has no frame")
@@ -114,7 +115,7 @@ class _Reader:
     def _fail(self, message: str) -> NoReturn:
         raise GrammarError(f"{self._cxn.name}: {message}", self._cxn.position)
 
-    def _list(self, term: Term, what: str) -> tuple[Term, ...]:
+    def _list(self, term: Term, what: str) -> tuple[Any, ...]:
         if type(term) is not tuple or not all(type(item) is tuple and item for item in term):
             self._fail(f"{what} must be a list of lists, not {show(term)}")
         return term
@@ -124,7 +125,7 @@ class _Reader:
             self._fail(f"{show(name)} is not one of its slots: {', '.join(self._slots)}")
         return str(name)
 
-    def _fillers(self, slots: tuple[str, ...], items: Term) -> Fillers:
+    def _fillers(self, slots: tuple[str, ...], items: Any) -> Fillers:
         rows: dict[Row, Member] = {}
         for item in items:
             for filler, member in self._spelled_out(item):
@@ -153,11 +154,11 @@ class _Reader:
             self._fail(f'{item} is no word class or list of phrases; a word is "{item}"')
         return [(phrase, Member()) for phrases in lists for phrase in phrases]
 
-    def _choice(self, choice: Term) -> Fillers:
+    def _choice(self, choice: Any) -> Fillers:
         names = choice[0] if type(choice[0]) is tuple else choice[:1]
         return self._fillers(tuple(n if n == TENSE else self._slot(n) for n in names), choice[1:])
 
-    def _violation(self, form: Term) -> Violation:
+    def _violation(self, form: Any) -> Violation:
         steps = self._list(form[1:], f"the edits of {show(form[0])}")
         edits = tuple(self._edit(step) for step in steps if step[0] != "repair")
         if type(form[0]) is not str or all(edit.operation == "if" for edit in edits):
@@ -165,7 +166,7 @@ class _Reader:
         repair = [self._edit(edit) for step in steps if step[0] == "repair" for edit in step[1:]]
         return Violation(form[0], edits, tuple(repair))
 
-    def _edit(self, form: Term) -> Edit:
+    def _edit(self, form: Any) -> Edit:
         match form:
             case ("if" | "replace" as operation, slot, *items):
                 return Edit(operation, (self._slot(slot),), self._fillers((slot,), items))

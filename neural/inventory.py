@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 from dsl.trees import Tree, text_of
 from fcg import Grammar, GrammarError, InputError
@@ -47,7 +47,7 @@ class Inventory:
         structure, frames = result.node.structure, []
         for name in names:
             if "slots" in structure.units[name]:
-                unit = structure.unit(name)
+                unit: Any = structure.unit(name)
                 heads = {slot: names[word] for slot, word in unit["slots"] if word in names}
                 frames.append(Frame(self.entries[unit["construction"]], tree, heads))
         return frames
@@ -73,7 +73,7 @@ class Inventory:
         structure, clause = result.node.structure, []
         tense = "VBD" if TENSE in entry.slots else plain(fillers.get(TENSE, "VBD"))
         auxiliaries, _, tag = tense.rpartition(" ")
-        for slot, name in structure.unit("verb")["slots"]:
+        for slot, name in cast(Any, structure.unit("verb")["slots"]):
             fixed = structure.unit(name).get("lemma") if name in structure.units else None
             if slot not in fillers and (
                 type(fixed) is not str or is_word_class(self.grammar, fixed)

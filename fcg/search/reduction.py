@@ -10,11 +10,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property, partial
-from typing import Any
 
 from fcg.compiler.family import Rule
 from fcg.logic import Var
-from fcg.search.chart import Chart, Event, bits
+from fcg.root import bits
+from fcg.search.forecast import Event, Forecast
 from fcg.search.interference import Interference
 from fcg.search.node import Node
 from fcg.search.problem import Problem, next_stage
@@ -25,7 +25,7 @@ from fcg.search.viability import Viability
 class ReducingExpander:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.events = Chart(problem).events
+        self.events = Forecast(problem).events
         self.viability = Viability(problem, self.events)
         self.in_stage: dict[int, int] = defaultdict(int)
         for event in self.events:
@@ -40,7 +40,7 @@ class ReducingExpander:
     def ranked(self) -> list[Event]:
         random = self.problem.random
 
-        def rank(event: Event) -> Any:
+        def rank(event: Event) -> tuple[int, tuple[float, ...], *tuple[float, ...]]:
             family = event.family
             if random:
                 return family.stages[0], family.rank[:2], random.random()
@@ -195,7 +195,7 @@ def _apply(problem: Problem, node: Node, event: Event, rules: list[Rule]) -> lis
         return []
     names, bases = event.names[: len(event.units)], event.family.plan.bases
     return [
-        Move(rule, outcome, stage, event.index)
+        Move(rule, outcome, stage, event.index, event.facts)
         for rule in rules
         for outcome in rule.apply(
             node.structure, names, event.facts, bases, event.index, problem.context

@@ -1,8 +1,9 @@
-"""Shortcuts and waiting construction sets, where a variable stands for nested features."""
+"""Shortcuts, waiting construction sets, and values that are nested or oddly written."""
 
 import pytest
 
 import dsl
+from fcg import GrammarError
 from fcg.compiler.family import USES_BEFORE_SHORTCUT
 
 TEXT = """
@@ -55,3 +56,45 @@ def test_a_shortcut_follows_links_in_a_set_as_the_general_procedure_does(held, l
     assert {bool(result) for result in results} == {understood}
     first, last = (result.node.structure for result in (results[0], results[-1]))
     assert first.unit("fig@2") == last.unit("fig@2")
+
+
+def word(features, more=""):
+    return dsl.loads(f"""
+    (def-fcg-constructions g
+      :feature-types ((tags set-of-predicates) (pairs set-of-feature-value-pairs)))
+    (def-fcg-cxn word ((?w (cat n) {features}) <- (?w -- (HASH form ((string ?w "a"))))))
+    {more}""")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "(?u (done yes)) <- (?u -- (cat n) (tags (NOT (p a b))))",
+        "(?u (tags ((p)))) <- (?u -- (cat n))",
+    ],
+)
+def test_a_shortcut_tells_predicates_of_different_lengths_apart(body):
+    grammar = word("(tags ((p a)))", f"(def-fcg-cxn more ({body}))")
+    for _ in range(USES_BEFORE_SHORTCUT + 2):
+        assert grammar.comprehend("a").applied == ["word", "more"]
+
+
+def test_a_negation_among_feature_value_pairs_stores_nothing():
+    structure = word("(pairs ((a b)) ((not (c d))))").comprehend("a").node.structure
+    assert structure.unit("a@1")["pairs"] == ((("a", "b"),),)
+
+
+def test_an_atom_under_not_among_feature_value_pairs_is_refused():
+    with pytest.raises(GrammarError, match=r"expected a feature .* found 3"):
+        word("(pairs (not 3))")
+
+
+def test_an_empty_predicate_in_root_matches_nothing():
+    grammar = word("", "(def-fcg-cxn more ((?u (cat v)) <- (root -- (form (())))))")
+    assert grammar.comprehend("a").applied == ["word"]
+
+
+def test_an_atom_that_overwrites_the_input_is_refused():
+    more = '(def-fcg-cxn more ((root (form ?x >> foo)) <- (?w -- (HASH form ((string ?w "b"))))))'
+    with pytest.raises(GrammarError, match="adds foo to root"):
+        word("", more).comprehend("b c")

@@ -75,6 +75,16 @@ def test_ask(tmp_path):
     assert fcg("ask", "clevr", "is there a red cube", *files[:2]) == (0, "yes\n", "")
 
 
+def test_an_answer_about_a_made_up_scene_says_so(tmp_path):
+    call = "ask", "clevr", "How many cubes are there?"
+    status, answer, message = fcg(*call, "--scene", 3)
+    assert (status, message) == (0, "No --scenes are given, so scene 3 is made up.\n")
+    (record,) = records(fcg(*call, "--scene", 3, "--json")[1])
+    assert (record["answer"], record["made_up_scene"]) == (answer.strip(), True)
+    (path := tmp_path / "s.json").write_text(json.dumps({"scenes": [SCENE]}))
+    assert "made_up_scene" not in records(fcg(*call, "--scenes", path, "--json")[1])[0]
+
+
 def test_a_grammar_cannot_make_us_import_its_world(tmp_path):
     (tmp_path / "g.cxn").write_text("(def-fcg-constructions g :fcg-configurations ((:world . os)))")
     status, _, message = fcg("ask", tmp_path / "g.cxn", "hello")
@@ -104,3 +114,16 @@ def test_a_bad_call_or_file_exits_with_2(arguments):
     status, output, message = fcg(*arguments)
     assert (status, output) == (2, "")
     assert "rror" in message
+
+
+def test_counts_and_the_best_by_weight(tmp_path):
+    (path := tmp_path / "g.cxn").write_text("""
+      (def-fcg-constructions g :fcg-configurations ((:ranking . :weights) (:top (cat x))))
+      (for-each (name score) ((low 0.25) (high 1))
+        (def-phrase $name :features ((cat x)) :meaning (($name ?_x)) :form ("a") :score $score))
+      (def-phrase two :features ((cat x)) :form ((?l (cat x)) (?r (cat x))) :score 0)""")
+    status, output, _ = fcg("parse", path, "--best", 2, "--count", "--json", stdin=b"a a a\nb")
+    found, failed = records(output)
+    assert (status, found["status"], found["count"], found["weights"]) == (1, "ok", 16, [3, 2.25])
+    assert (len(found["solutions"]), failed["count"], failed["status"]) == (2, 0, "no-solution")
+    assert fcg("parse", path, "a a", "--count")[:2] == (0, "4 analyses\n")

@@ -13,7 +13,7 @@ import dsl
 import games.world
 import irl
 from fcg import Direction, InputError
-from fcg.logic import Term, Var, leaves, show, substitute, unify, variables
+from fcg.logic import Network, Var, leaves, show, substitute, unify, variables
 from workbench import failures
 from workbench.meanings import read_meaning
 from workbench.repl.commands import command, paged
@@ -29,7 +29,7 @@ def _ask(session: Session, text: str) -> None:
     understood = process(session, Direction.COMPREHENSION, text)
     if not understood:
         return session.fail(failures.reason(understood, session.grammar))
-    answer = games.world.answer(understood, session.scene, session.world)
+    answer = games.world.answer(understood, session.scene(), session.world)
     if answer.answer is None:
         return session.fail(f"no answer: {answer.reason}")
     session.say(answer.answer)
@@ -44,7 +44,7 @@ def _scene(session: Session, text: str) -> None:
             known = session.scenes and f" from {min(session.scenes)} to {max(session.scenes)}"
             raise InputError(f"expected the number of a scene{known or ''}")
         session.scene_number = int(text)
-    session.say(f"Scene {session.scene_number}:\n{session.world.describe(session.scene)}")
+    session.say(f"Scene {session.scene_number}:\n{session.world.describe(session.scene())}")
 
 
 @command("scenes", "FILE")
@@ -66,11 +66,11 @@ def _value(world: games.World, kind: str, value: Any) -> str:
 @command("evaluate eval", "[NETWORK]")
 def _evaluate(session: Session, text: str) -> None:
     """Run a network, or the latest meaning, in the current scene"""
-    network: Term = read_meaning(session.grammar, text) if text else session.latest()[1]
+    network = read_meaning(session.grammar, text) if text else session.latest()[1]
     if isinstance(network, str):
         if not (result := process(session, Direction.COMPREHENSION, network)):
             return session.fail(failures.reason(result, session.grammar))
-        network = result.meaning
+        network = result.meaning or Network()
     world = session.world
     program = irl.Program(network, world.ontology)
     if not program.complete:
@@ -78,7 +78,7 @@ def _evaluate(session: Session, text: str) -> None:
 
     def lines() -> Iterator[str]:
         count = 0
-        for count, solution in enumerate(program.solutions(session.scene), 1):
+        for count, solution in enumerate(program.solutions(session.scene()), 1):
             names = sorted(
                 (v for v in solution if type(v) is Var), key=lambda v: v is program.target
             )
@@ -97,12 +97,12 @@ def _compose(session: Session, text: str) -> None:
     world, partial = session.world, dsl.read_meaning(rest) if rest else ()
     goal = irl.Goal(
         world.answer_types,
-        [session.scene],
+        [session.scene()],
         [answer.lower()],
         partial,
         key=lambda value: world.spell(value).lower(),
     )
-    found: dict[str, Term] = {}
+    found: dict[str, Network] = {}
     for composition in islice(irl.Composer(world.ontology).compose(goal, every=True), 200):
         # The same steps in another order are no news.
         found.setdefault(str(sorted(map(str, leaves(composition.tree)))), composition.network)

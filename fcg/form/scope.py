@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, product
+from typing import TypeGuard
 
-from fcg.logic import Bindings, Term, Var, leaves, substitute, walk
-from fcg.render import arrange, render
+from fcg.form.render import Rendering, arrange, render
+from fcg.logic import Bindings, Predicate, Term, Var, leaves, substitute, walk
 from fcg.structure import Structure
 
 _BINARY = ("meets", "precedes", "before", "adjacent")
@@ -18,7 +19,7 @@ _EDGES = ("first", "last")
 SPAN = "span of"  # stands for an element of root's `boundaries`; no symbol is written so
 
 
-def is_scoped(term: Term) -> bool:
+def is_scoped(term: Term) -> TypeGuard[Predicate]:
     return type(term) is tuple and (
         (len(term) == 4 and term[0] in _BINARY) or (len(term) == 3 and term[0] in _EDGES)
     )
@@ -27,7 +28,9 @@ def is_scoped(term: Term) -> bool:
 class Extents:
     """The tokens under each unit."""
 
-    def __init__(self, structure: Structure, hierarchy: Sequence[str], tokens: Mapping[Term, int]):
+    def __init__(
+        self, structure: Structure, hierarchy: Sequence[str], tokens: Mapping[Term, tuple[int, int]]
+    ):
         self._structure = structure
         self._hierarchy = hierarchy[:1]
         self._tokens = tokens
@@ -40,7 +43,7 @@ class Extents:
             for child in leaves(substitute(features.get(feature, ()), bindings))
         ]
 
-    def below(self, name: Term, apart: Term = None) -> list[Term]:
+    def below(self, name: Term, apart: Term | None = None) -> list[Term]:
         """The tokens at or under a unit, but for those under `apart`."""
         found, stack = {name: None}, [name]
         while stack:
@@ -51,10 +54,10 @@ class Extents:
         return [name for name in found if name in self._tokens]
 
     def span(self, name: Term) -> tuple[int, int] | None:
-        places = [self._tokens[token] for token in self.below(name)]
-        return (min(places), max(places) + 1) if places else None
+        edges = [edge for token in self.below(name) for edge in self._tokens[token]]
+        return (min(edges), max(edges)) if edges else None
 
-    def holds(self, kind: str, one: Term, other: Term) -> bool:
+    def holds(self, kind: Term, one: Term, other: Term) -> bool:
         if not (a := self.span(one)) or not (b := self.span(other)):
             return False
         if kind in _EDGES:
@@ -70,10 +73,10 @@ class Extents:
 
 
 def order_facts(
-    structure: Structure, hierarchy: Sequence[str], wanted: Term, bindings: Bindings
+    structure: Structure, hierarchy: Sequence[str], wanted: Predicate, bindings: Bindings
 ) -> Iterator[Term]:
     """The facts that hold and that no unit has consumed, as far as they may match `wanted`."""
-    tokens = structure.root.places
+    tokens = structure.root.spans
     extents, kind = Extents(structure, hierarchy, tokens), wanted[0]
 
     def candidates(term: Term) -> Sequence[Term]:
@@ -98,7 +101,7 @@ def unscoped(form: Sequence[Term], structure: Structure, hierarchy: Sequence[str
     """The form with its scoped constraints restated between tokens."""
     plain = [term for term in form if not is_scoped(term)]
     strings = {term[1]: term for term in plain if type(term) is tuple and term[:1] == ("string",)}
-    extents = Extents(structure, hierarchy, dict.fromkeys(strings, 0))
+    extents = Extents(structure, hierarchy, dict.fromkeys(strings, (0, 0)))
 
     def ordered(tokens: Sequence[Term]) -> list[Term]:
         others = [term for term in plain if type(term) is tuple and term[:1] != ("string",)]
@@ -113,7 +116,7 @@ def unscoped(form: Sequence[Term], structure: Structure, hierarchy: Sequence[str
     for kind, left, right in sorted(pairs, key=lambda pair: len(pair[1]) + len(pair[2])):
         if kind == "last":
             left, right = right, left
-        if kind == "adjacent" and not render([*plain, *_before(left, right)]):
+        if kind == "adjacent" and arrange([*plain, *_before(left, right)]) is None:
             left, right = right, left
         plain += _before(left, right)
         if kind in ("meets", "adjacent") and left and right:
@@ -121,16 +124,16 @@ def unscoped(form: Sequence[Term], structure: Structure, hierarchy: Sequence[str
     return plain
 
 
-def _before(left: Sequence[Term], right: Sequence[Term]) -> list[Term]:
+def _before(left: Sequence[Term], right: Sequence[Term]) -> list[Predicate]:
     return [("precedes", a, b) for a, b in product(left, right) if a != b]
 
 
 def render_scoped(
     form: Sequence[Term], structure: Structure, hierarchy: Sequence[str]
-) -> tuple[list[str], bool] | None:
+) -> Rendering:
     """As `render`, and where the order is free each phrase is kept in one piece."""
     plain = unscoped(form, structure, hierarchy)
-    tokens = dict.fromkeys(arrange(plain) or (), 0)
+    tokens = dict.fromkeys(arrange(plain) or (), (0, 0))
     extents = Extents(structure, hierarchy, tokens)
     for phrase in sorted(map(extents.below, structure.units), key=len):
         if len(phrase) > 1:
