@@ -54,9 +54,11 @@ class Table(NamedTuple):
         return InputError(f"{self.path}:{line}: {message}")
 
 
-def read_rows(path: str | os.PathLike[str], encoding: str = "utf-8") -> list[Row]:
+def read_rows(
+    path: str | os.PathLike[str], encoding: str = "utf-8", max_bytes: int | None = MAX_BYTES
+) -> list[Row]:
     """Every row that is not blank, whatever its width."""
-    return _read(Path(path), encoding, MAX_BYTES)[1]
+    return _read(Path(path), encoding, max_bytes)[1]
 
 
 def read_table(
