@@ -7,8 +7,8 @@ A grammar names some uses of a verb, and defines classes by them:
 
 Does "arrive" have the use `with-object`? VerbNet gives it no such frame, so the odds start at 1 to
 5. A corpus then has it 200 times and never with an object, which a verb that can take one would
-hardly do, and the odds fall to about 1 to 80. Had it occurred only twice, they would be 1 to 10.
-That is entrenchment, or pre-emption where the class also asks for a rival use.
+hardly do, and the odds fall to about 1 to 90. Had it occurred only twice, they would be 1 to 14.
+A verb is thus pre-empted from a use by degrees, and the pairs made with it are as strong as that.
 """
 
 from __future__ import annotations

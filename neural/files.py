@@ -1,16 +1,15 @@
-"""Reading data files, plain or gzipped, with errors that say where the trouble is."""
+"""Reading JSON with errors that say where the trouble is, and writing over no one else's file."""
 
 from __future__ import annotations
 
-import csv
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import dsl
-from dsl.streams import ending, lines
+from dsl.streams import lines
 from fcg import InputError
 
 VERSION = 1
@@ -23,7 +22,7 @@ def expecting(where: object, what: str) -> Iterator[None]:
         yield
     except KeyError as error:
         raise InputError(f"{where}: expected {what}, but {error} is missing") from None
-    except (ValueError, TypeError, IndexError, AttributeError, csv.Error) as error:
+    except (ValueError, TypeError, IndexError, AttributeError) as error:
         raise InputError(f"{where}: expected {what}: {error}") from None
 
 
@@ -40,18 +39,21 @@ def records(path: Path) -> Iterator[Any]:
             yield record
 
 
-def table(path: Path, header: Sequence[str] | None = None) -> list[dict[str, str]]:
-    """The rows of a CSV or TSV file, by lower-case column name. In TSV a quote is a character."""
-    tabs: Any = {"delimiter": "\t", "quoting": csv.QUOTE_NONE} if ending(path) == ".tsv" else {}
-    with expecting(path, "a table"):
-        rows = [row for row in csv.reader(lines(path), **tabs) if "".join(row).strip()]
-    names = header or [name.strip().lower() for name in (rows.pop(0) if rows else ())]
-    if not rows:
-        raise InputError(f"{path}: there are no rows here")
-    return [dict(zip(names, row, strict=False)) for row in rows]
+def check_replaceable(path: Path, what: str, *marks: str) -> None:
+    """Output replaces only earlier output of its kind, which has these marks near its start."""
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(1 << 16)
+        if start and not all(mark.encode() in start for mark in marks):
+            raise InputError(f"{path} exists, and is not {what}: choose another name")
+
+
+def check_document(path: Path, kind: str) -> None:
+    check_replaceable(path, f"a {kind} file", f'"format": "{kind}"')
 
 
 def write_document(path: Path, kind: str, content: dict[str, Any]) -> None:
+    check_document(path, kind)
     dsl.save(path, json.dumps({"format": kind, "version": VERSION, **content}, indent=1) + "\n")
 
 

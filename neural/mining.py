@@ -22,7 +22,7 @@ from neural.data import KIND, PAIRS, SENTENCES, SPLITS, SUMMARY, Pair, Sentence
 from neural.english import lemmas, lemmatised
 from neural.entries import Classes, read_entries
 from neural.evidence import Evidence
-from neural.files import write_document
+from neural.files import check_document, check_replaceable, write_document
 from neural.frames import Frame
 from neural.inventory import MAX_WORDS, Inventory
 from neural.pairing import Pairing
@@ -51,6 +51,10 @@ def mine(
     words. A construction with fewer than `at_least` training pairs gets generated ones. Sentences
     of more than `max_words` words count towards the evidence, but are not trained on as text.
     """
+    check_document(out / SUMMARY, KIND)
+    for file, record in ((PAIRS, Pair), (SENTENCES, Sentence)):
+        fields = (f'"{name}": ' for name in record._fields if name not in record._field_defaults)
+        check_replaceable(out / file, "what `fcg neural mine` writes", *fields)
     miner = _Miner(inventory, verbnet, per_verb, clause_words, max_words, Random(seed))
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out, prefix=".draft-") as name:

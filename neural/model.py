@@ -23,7 +23,7 @@ import dsl
 from fcg import InputError
 from neural.batches import GATED, Batch, Item, as_rows, as_trees
 from neural.entries import NONE
-from neural.files import expecting, read_document, write_document
+from neural.files import check_document, expecting, read_document, write_document
 from neural.gate import Gate
 from neural.logits import Logits
 from neural.pretrained import choose_device, is_masked, load_pretrained
@@ -192,6 +192,7 @@ class Model(nn.Module):
     def save(self, folder: Path) -> None:
         """Writes what training changed. The pretrained network is named, not copied."""
         assert self.recipe is not None
+        check_document(folder / CARD, KIND)
         folder.mkdir(parents=True, exist_ok=True)
         weights = {name: p.detach().cpu().contiguous() for name, p in self.trainable().items()}
         (folder / CARD).unlink(missing_ok=True)

@@ -22,7 +22,7 @@ from accelerate.utils import DistributedDataParallelKwargs
 import dsl
 from fcg import InputError
 from neural.data import Data
-from neural.files import VERSION, read_document, write_document
+from neural.files import VERSION, check_document, read_document, write_document
 from neural.loss import Curriculum, gate_loss, loss_terms
 from neural.model import CARD, KIND, WEIGHTS, Model
 from neural.pretrained import choose_device, load_pretrained
@@ -30,6 +30,7 @@ from neural.recipe import GRID, Recipe
 from neural.scoring import preferences
 
 CHECKPOINT = "checkpoint.pt"
+TRIALS, TRIALS_KIND = "grid.json", "holophrase-neural-grid"
 GATE_BATCH, GATE_RATE = 20, 3e-3  # while the gate trains alone
 WARM_UP = 0.1
 
@@ -159,6 +160,8 @@ class Run:
             state = torch.load(path, map_location="cpu", weights_only=True)
         except (OSError, RuntimeError, EOFError, pickle.UnpicklingError):
             raise InputError(f"{path}: this checkpoint is damaged") from None
+        if not isinstance(state, dict) or not {"version", "recipe", "data"} <= state.keys():
+            raise InputError(f"{path}: this is not a checkpoint of `fcg neural train`")
         if state["version"] != VERSION:
             raise InputError(f"{path}: version {state['version']} is not supported")
         _check_same(path, self.recipe, self._data, state["recipe"], state["data"])
@@ -202,6 +205,15 @@ def _check_same(
             raise InputError(f"{path}: this run was begun with {name} = {value}")
 
 
+def _check_out(out: Path, resume: bool, *signs: str) -> None:
+    """A folder is written to only if it has no model, or one of the `signs` of a run to resume."""
+    if any((out / name).exists() for name in signs):
+        if not resume:
+            raise InputError(f"{out} holds a model already; choose another folder, or --resume")
+    elif any((out / name).exists() for name in (CARD, WEIGHTS, "config.json")):
+        raise InputError(f"{out} holds a model already; choose another folder")
+
+
 def train(
     data: Data,
     recipe: Recipe,
@@ -216,8 +228,7 @@ def train(
     if Path(recipe.model).is_dir():
         recipe = replace(recipe, model=str(Path(recipe.model).resolve()))
     recipe = _used(recipe, data)
-    if not resume and any((out / name).exists() for name in (CARD, CHECKPOINT, "config.json")):
-        raise InputError(f"{out} holds a model already; choose another folder, or --resume")
+    _check_out(out, resume, CARD, CHECKPOINT)
     if (out / CARD).exists():
         card = read_document(out / CARD, KIND)
         _check_same(out, recipe, data, card["recipe"], card["training"]["data"])
@@ -251,8 +262,8 @@ def search(
     """Trains every point of the grid under `out`, and makes `out` the best on validation pairs."""
     if not data.split("validation"):
         raise InputError("the data has no validation pairs to choose by")
-    if (out / CARD).exists() and not (options.get("resume") and (out / "grid.json").exists()):
-        raise InputError(f"{out} holds a model already; choose another folder")
+    check_document(out / TRIALS, TRIALS_KIND)
+    _check_out(out, options.get("resume", False), TRIALS)
     points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     recipes = [recipe.changed(point) for point in points]
     trials = [
@@ -261,7 +272,7 @@ def search(
     ]
     trials.sort(key=lambda trial: -trial["validation"])
     if PartialState().is_main_process:
-        write_document(out / "grid.json", "holophrase-neural-grid", {"trials": trials})
+        write_document(out / TRIALS, TRIALS_KIND, {"trials": trials})
         for name in (WEIGHTS, CARD):
             dsl.save(out / name, (out / trials[0]["folder"] / name).read_bytes())
     return trials

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dsl.streams import lines
+from dsl.tables import SAMPLE, Row, read_rows
 from fcg import InputError
 from neural.evaluation.heads import Tuning, fit, predict, with_head
 from neural.evaluation.measures import Measure, fingerprint, sample
-from neural.files import expecting, table
+from neural.files import expecting
 
 _TEXTS = (
     ("sentence1", "sentence2"),  # MNLI, RTE, STS-B, WNLI
@@ -36,31 +37,46 @@ def _find(folder: Path, *stems: str) -> Path:
     raise InputError(f"{folder}: there is no {stems[0]}.tsv here")
 
 
+def _columns(names: Sequence[str]) -> list[str]:
+    """Those of the texts and then that of the label, if these names are a task's header."""
+    texts = next((texts for texts in _TEXTS if set(texts) <= set(names)), None)
+    label = next((label for label in _LABELS if label in names), None)
+    return [*texts, label] if texts and label else []
+
+
+def _header(path: Path, rows: list[Row]) -> tuple[Sequence[str], list[Row]]:
+    """The columns' names, and the rows under them."""
+    for at, row in enumerate(rows[:SAMPLE]):
+        if _columns(names := [cell.lower() for cell in row.cells]):
+            return names, rows[at + 1 :]
+    if any(cells[3:] and cells[1] in ("0", "1") for _, cells in rows[:SAMPLE]):
+        return _COLA, rows
+    raise InputError(
+        f"{path}: expected the columns `sentence` (or `sentence1` and `sentence2`)"
+        " and `label` (or `score`)"
+    )
+
+
 def read_task(path: Path) -> Task:
     """A row that lacks its text or its label is left out with a warning. QQP has a few."""
-    first = next((line for line in lines(path) if line.strip()), "").split("\t")
-    cola = len(first) > 1 and first[1].strip() in ("0", "1")
-    rows = table(path, _COLA if cola else None)
-    columns = max(rows, key=len).keys()
-    texts = next((names for names in _TEXTS if set(names) <= columns), None)
-    label = next((name for name in _LABELS if name in columns), None)
-    if texts is None or label is None:
-        raise InputError(
-            f"{path}: expected tab-separated columns `sentence` (or `sentence1` and `sentence2`)"
-            " and `label` (or `score`)"
-        )
-    examples, short = [], []
-    for number, row in enumerate(rows, 1):
-        if set(texts) <= row.keys() and row.get(label, "").strip():
-            examples.append((tuple(row[name] for name in texts), row[label].strip()))
+    names, rows = _header(path, read_rows(path, max_bytes=None))  # MNLI is over the usual limit
+    columns = _columns(names)
+    examples, broken = [], []
+    for line, cells in rows:
+        row = dict(zip(names, cells, strict=False))
+        *texts, label = (row.get(name, "") for name in columns)
+        # With a cell too many, the label's place may hold a piece of the text.
+        if all(texts) and label and not any(cells[len(names) :]):
+            examples.append((tuple(texts), label))
         else:
-            short.append(number)
+            broken.append(line)
     if not examples:
         raise InputError(f"{path}: no row has both its text and its label")
-    if short:
-        message = f"{path}: {len(short)} short row(s) left out; the first is example {short[0]}"
-        warnings.warn(message, stacklevel=2)
-    return Task("mcc" if cola else "pearson" if label == "score" else "accuracy", examples)
+    if broken:
+        message = f"{len(broken)} row(s) left out, as they have too few cells or too many"
+        warnings.warn(f"{path}:{broken[0]}: {message}", stacklevel=2)
+    statistic = "mcc" if names is _COLA else "pearson" if columns[-1] == "score" else "accuracy"
+    return Task(statistic, examples)
 
 
 def read_glue(folder: Path) -> tuple[Task, Task]:

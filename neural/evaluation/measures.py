@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random
 from typing import TypeVar
 
@@ -26,9 +27,15 @@ class Measure:
     groups: list[str] = field(default_factory=list)
     clusters: list[str] = field(default_factory=list)  # items of a cluster are not independent
 
+    @cached_property
+    def _arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The values, the gold and the groups' numbers. The bootstrap asks for them many times."""
+        group = np.unique(self.groups, return_inverse=True)[1]
+        return np.array(self.values, float), np.array(self.gold, float), group
+
     def value(self, weights: np.ndarray | None = None) -> float:
         """With `weights`, each item counts that many times."""
-        values, gold = np.array(self.values, float), np.array(self.gold, float)
+        values, gold, group = self._arrays
         weights = np.ones(len(values)) if weights is None else weights
         if self.statistic == "perplexity":
             return float(np.exp(-(weights @ values) / (weights @ gold)))
@@ -40,7 +47,6 @@ class Measure:
             good, bad = (np.bincount(rank, weights * side) for side in (gold, 1 - gold))
             return float(100 * good @ (bad.cumsum() - bad / 2) / (good.sum() * bad.sum() or 1))
         if self.statistic == "macro":
-            group = np.unique(self.groups, return_inverse=True)[1]
             sizes = np.bincount(group, weights)
             return float(
                 100 * np.mean(np.bincount(group, weights * values)[sizes > 0] / sizes[sizes > 0])

@@ -6,22 +6,27 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from dsl.numbers import read_numbers
 from dsl.streams import having, lines
+from dsl.tables import read_table
 from fcg import InputError
-from neural.data import Data
+from neural.data import Data, Pair
 from neural.evaluation.glue import read_task
 from neural.evaluation.measures import Measure, fingerprint, sample
-from neural.files import expecting, records, table
+from neural.files import expecting, records
 from neural.model import Model
 from neural.scoring import preferences, token_scores, tokenise
 
 ARGUMENT_STRUCTURE = "argument_structure"
 WINDOW = 64  # words
+_DAIS = ("DOsentence", "PDsentence", "verb_id", "BehavDOpreference")
 
 
-def _correct(model: Model, pairs: Sequence[tuple[str, str]]) -> list[float]:
+def _correct(
+    model: Model, pairs: Sequence[tuple[str, str]], route: str | None = None
+) -> list[float]:
     """A tie is an error."""
-    return [int(margin > 0) for margin in preferences(model, pairs)]
+    return [int(margin > 0) for margin in preferences(model, pairs, route)]
 
 
 def read_blimp(path: Path) -> dict[str, list[dict[str, Any]]]:
@@ -55,23 +60,28 @@ def blimp(
     return Measure("macro", fingerprint(pairs), _correct(model, pairs), groups=groups)
 
 
-def constructions(model: Model, data: Data, size: int | None = None) -> Measure:
-    """The test pairs, whose verbs no training sentence has; `size` of each construction."""
+def constructions(
+    model: Model, data: Data, size: int | None = None, forced: bool = False
+) -> Measure:
+    """The test pairs, whose verbs no training sentence has; `size` of each construction.
+
+    If `forced`, a pair is scored with its own construction's adapter, in place of the gate's mix.
+    """
     if model.record.get("data", data.digest) != data.digest:
         raise InputError("the model was trained on other data, so these verbs may not be unseen")
     test = data.split("test")
-    chosen = [
-        pair
-        for name in data.priors
-        for pair in sample([p for p in test if p.construction == name], size, name)
-    ]
+    chosen: list[Pair] = []
+    correct: list[float] = []
+    for name in data.priors:
+        some = sample([pair for pair in test if pair.construction == name], size, name)
+        chosen += some
+        correct += _correct(model, [(p.good, p.bad) for p in some], name if forced else None)
     if not chosen:
         raise InputError("the data has no test pairs; give the constructions more verbs")
-    pairs = [(pair.good, pair.bad) for pair in chosen]
     return Measure(
         "macro",
-        fingerprint(pairs),
-        _correct(model, pairs),
+        fingerprint([(pair.good, pair.bad) for pair in chosen]),
+        correct,
         groups=[pair.construction for pair in chosen],
         clusters=[pair.verbs[1] for pair in chosen],
     )
@@ -79,11 +89,17 @@ def constructions(model: Model, data: Data, size: int | None = None) -> Measure:
 
 def dais(model: Model, path: Path, size: int | None = None) -> Measure:
     """How well the model's preference for the double object follows people's."""
-    rows = sample(table(path), size, "dais")
-    with expecting(path, "DAIS's generated_pairs_with_results.csv"):
-        pairs = [(row["dosentence"], row["pdsentence"]) for row in rows]
-        people = [float(row["behavdopreference"]) for row in rows]
-        verbs = [row["verb_id"] for row in rows]
+    table = read_table(path)
+    double, prepositional, verb, rating = map(table.place, _DAIS)
+    ratings = read_numbers(table, [rating])[rating]
+    rated = []
+    for (line, cells), value in zip(table.rows, ratings, strict=True):
+        if value is None:
+            raise table.error(line, f'the preference "{cells[rating]}" is not a number')
+        rated.append(((cells[double], cells[prepositional]), value, cells[verb]))
+    if not rated:
+        raise InputError(f"{path}: there are no rows here")
+    pairs, people, verbs = map(list, zip(*sample(rated, size, "dais"), strict=True))
     return Measure("pearson", fingerprint(pairs), preferences(model, pairs), people, clusters=verbs)
 
 

@@ -75,6 +75,36 @@ def test_a_bad_call(run, tmp_path, monkeypatch, arguments, message):
     assert message in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("mine.html", "report {stored}/evaluation.json --out mine.html --force"),
+        ("mine.json", "evaluate x --out mine.json --force"),
+        ("summary.json", "mine {corpus} --grammar argument-structure-paper --out . --force"),
+        ("pairs.jsonl", "mine {corpus} --grammar argument-structure-paper --out . --force"),
+        ("weights.safetensors", "train {stored}/data --model x --out ."),
+        ("weights.safetensors", "train {stored}/data --model x --out . --grid tau=1 --resume"),
+        ("config.json", "train {stored}/data --model x --out . --resume"),
+        ("grid.json", "train {stored}/data --model x --out . --grid tau=1 --resume"),
+    ],
+)
+def test_out_replaces_no_one_elses_file(run, corpus, tmp_path, monkeypatch, name, arguments):
+    monkeypatch.chdir(tmp_path)
+    Path(name).write_text(content := '{"text": "A year of work."}')
+    places = {"corpus": corpus, "stored": corpus.with_name("version-1")}
+    done = run(*(word.format(**places) for word in arguments.split()))
+    assert (done.exit_code, "choose another" in done.stderr) == (2, True)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: content}
+
+
+def test_force_replaces_an_earlier_report(run, corpus, tmp_path):
+    results = corpus.with_name("version-1") / "evaluation.json"
+    calls = (
+        run("report", results, "--out", tmp_path / "r.html", *f) for f in ([], [], ["--force"])
+    )
+    assert [done.exit_code for done in calls] == [0, 2, 0]
+
+
 @pytest.mark.parametrize("kind", ["gpt2", "roberta"])
 def test_the_report_holds_the_tables_and_analyses(run, tiny, adapted, mined, tmp_path, kind):
     settings = (

@@ -1,10 +1,12 @@
 import json
 import math
+import re
 
 import numpy as np
 import pytest
 from sklearn.metrics import matthews_corrcoef, roc_auc_score
 
+from dsl import read_table
 from fcg import InputError
 from neural import Comparison, Evaluation, Model, Tuning, score
 from neural.evaluation import pairs as benchmarks
@@ -12,7 +14,7 @@ from neural.evaluation.glue import glue, read_task
 from neural.evaluation.measures import Measure, gain, sample
 from neural.evaluation.squad import Question, f1, labelled, squad, windows
 from neural.evaluation.syntaxgym import holds, syntaxgym
-from neural.files import read_json, table
+from neural.files import read_json
 
 
 @pytest.fixture(scope="module")
@@ -32,10 +34,9 @@ def test_gpt2_scores_as_minicons_does(data, gpt2):
 
 def test_gpt2_passes_the_published_items_of_a_syntaxgym_suite(data, gpt2):
     folder = data / "english/syntaxgym"
-    published = table(folder / "published/syntaxgym_results_gpt-2-pretrained_.csv")
-    expected = [
-        row["correct"] == "True" for row in published if row["suite"] == "reflexive_orc_fem"
-    ]
+    table = read_table(folder / "published/syntaxgym_results_gpt-2-pretrained_.csv")
+    suite, correct = table.place("suite"), table.place("correct")
+    expected = [c[correct] == "True" for _, c in table.rows if c[suite] == "reflexive_orc_fem"]
     assert syntaxgym(gpt2, folder / "json/reflexive_orc_fem.json.gz").values == expected
 
 
@@ -77,8 +78,11 @@ def test_perplexity_and_dais(tiny, tmp_path):
     head = "DOsentence,PDsentence,BehavDOpreference,verb_id"
     (tmp_path / "dais.csv").write_text("\n".join([head, *rows]))
     assert benchmarks.dais(model, tmp_path / "dais.csv").value() == pytest.approx(100)
+    saved = (re.sub(r"(\d)\.", r"\1,", row.replace(",", ";")) for row in ["DAIS", head, *rows])
+    (tmp_path / "dais.csv").write_text("\r\n".join(saved), "utf-8-sig")
+    assert benchmarks.dais(model, tmp_path / "dais.csv").value() == pytest.approx(100)
     (tmp_path / "dais.csv").write_text("a,b\n1,2")
-    with pytest.raises(InputError, match="'dosentence' is missing"):
+    with pytest.raises(InputError, match='no column "DOsentence"'):
         benchmarks.dais(model, tmp_path / "dais.csv")
 
 
@@ -136,15 +140,16 @@ def test_a_task_is_learnt_through_the_adapters(adapted, tmp_path, kind, statisti
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "line"),
     [
-        "question1\tquestion2\tis_duplicate\nCut off\nWho?\tWhy?\t1\nWho?\tWhy?\t\n",
-        "x\t0\nx\t1\t\tWho?\nx\n",
+        ("question1\tquestion2\tis_duplicate\nCut off\nWho?\tWhy?\t1\nWho?\tWhy?\t\n", 2),
+        ("x\t0\nx\t1\t\tWho?\nx\n", 1),
+        ('Mine\r\nSentence;Label\r\n;\r\n"Who?";1\r\nOne; two;1\r\nThree;\r\n', 5),
     ],
 )
-def test_a_short_row_is_left_out_with_a_warning(tmp_path, text):
+def test_a_short_row_is_left_out_with_a_warning(tmp_path, text, line):
     (path := tmp_path / "train.tsv").write_text(text)
-    with pytest.warns(UserWarning, match=r"train.tsv: 2 short .* example 1"):
+    with pytest.warns(UserWarning, match=f"train.tsv:{line}: 2 row"):
         ((texts, label),) = read_task(path).examples
     assert (texts[0], label) == ("Who?", "1")
 
@@ -163,7 +168,7 @@ def test_acceptability_is_the_area_under_the_roc_curve(tiny, tmp_path):
 
 def test_an_unknown_layout_is_named(tmp_path):
     (tmp_path / "train.tsv").write_text("text,class\na,b\n")
-    with pytest.raises(InputError, match="tab-separated columns"):
+    with pytest.raises(InputError, match="expected the columns"):
         read_task(tmp_path / "train.tsv")
 
 

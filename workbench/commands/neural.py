@@ -117,7 +117,7 @@ def copy_grammar(folder: Path) -> None:
     help="Longer sentences are counted, but not trained on.",
 )
 @click.option("--seed", type=SEED, default=0)
-@click.option("--force", is_flag=True, help="Replace the data in DATA.")
+@click.option("--force", is_flag=True, help="Replace the data mined into DATA.")
 @options.encoding
 def mine(
     corpus: tuple[Path, ...],
@@ -300,7 +300,7 @@ def generate(name: str, prompt: str, device: str | None, **settings: Any) -> Non
 )
 @click.option("--epochs", type=click.IntRange(1), default=3, help="For --glue and --squad.")
 @click.option("--out", type=FILE, metavar="FILE.json", help="Keep the results, for `report`.")
-@click.option("--force", is_flag=True, help="Replace FILE.json.")
+@click.option("--force", is_flag=True, help="Replace earlier results in FILE.json.")
 @device
 def evaluate(
     name: str,
@@ -317,10 +317,14 @@ def evaluate(
         if key not in SAMPLED or not value.isdecimal() or not int(value):
             raise click.UsageError(f"--sample takes NAME=N, with one of {', '.join(SAMPLED)}")
         sizes[key] = int(value)
-    _check_out(out, force)
     import neural as library
+    from neural.evaluation.comparison import KIND
+    from neural.files import check_document
     from workbench.neural import terminal
 
+    if out:
+        check_document(out, KIND)
+        _check_out(out, force)
     benchmarks["analyses"] |= not any(benchmarks.values())
     tuning = library.Tuning(epochs=epochs, size=sizes.get("tasks"), device=device)
     suite = library.Suite(**benchmarks, sizes=sizes, tuning=tuning)
@@ -334,22 +338,24 @@ def evaluate(
         library.evaluate(name, suite, note)
 
 
-def _check_out(out: Path | None, force: bool) -> None:
-    if out and out.exists() and not force:
+def _check_out(out: Path, force: bool) -> None:
+    if out.exists() and not force:
         raise click.UsageError(f"{out} exists; --force replaces it")
-    if out and not out.parent.is_dir():
+    if not out.parent.is_dir():
         raise click.UsageError(f"{out.parent}: no such folder")
 
 
 @neural.command()
 @click.argument("results", nargs=-1, required=True, type=EXISTING)
 @click.option("--out", required=True, type=FILE, metavar="FILE.html")
-@click.option("--force", is_flag=True, help="Replace FILE.html.")
+@click.option("--force", is_flag=True, help="Replace an earlier report in FILE.html.")
 def report(results: tuple[Path, ...], out: Path, force: bool) -> None:
     """Compare the results of `evaluate --out` on one page, with paired intervals."""
     from neural import Comparison, Evaluation
-    from workbench.neural.report import page
+    from neural.files import check_replaceable
+    from workbench.neural.report import MARKS, page
 
+    check_replaceable(out, "a page of `fcg neural report`", *MARKS)
     _check_out(out, force)
     paths = dict.fromkeys(path.resolve() for path in results)
     dsl.save(out, page(Comparison([Evaluation.load(path) for path in paths])))

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from neural.evaluation.comparison import BASE, Comparison
 from workbench.report import Section, image, number
 
+MARKS = ("<title>CA-LoRA on ", "<h1>CA-LoRA on ")  # of every page, whichever version wrote it
 OURS = ("lora, with margin", "ca-lora")  # the default method, and the paper's
 # The gains that the paper reports over RoBERTa-large (in its fourth table, over "Baseline").
 PAPER = {
