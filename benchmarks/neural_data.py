@@ -52,3 +52,10 @@ def blimp(out: Path, argument_structure: bool, size: int) -> Path:
         if (records[0]["term"] == ARGUMENT_STRUCTURE) == argument_structure:
             dsl.save(folder / f"{name}.jsonl", "".join(list(lines(path))[:size]))
     return folder
+
+
+def cola(out: Path, folder: Path) -> Path:
+    """CoLA's two dev sets as one."""
+    parts = (folder / f"{name}_domain_dev.tsv" for name in ("in", "out_of"))
+    dsl.save(path := out / "cola.tsv", "\n".join("".join(lines(part)) for part in parts))
+    return path

@@ -1,11 +1,13 @@
 """The default training against its baselines: `python -m benchmarks.neural_experiment OUT`.
 
-FCG_DATA names the folder of real data. A run that is stopped goes on where it was.
+FCG_DATA names the folder of real data. The jobs run in their order of importance, and each leaves
+a file, so a run that is stopped goes on where it was. `--show` prints what there is so far.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib import import_module
 from multiprocessing import get_context
@@ -14,140 +16,144 @@ from typing import Any, NamedTuple
 
 import click
 
-from benchmarks import neural_data
+from benchmarks import neural_data, neural_export, neural_gate, neural_tables
 from benchmarks.neural import english
-from neural import Comparison, Data, Evaluation, Recipe, Suite, evaluate, train
+from neural import Data, Recipe, Suite, evaluate, train
 from neural.evaluation.comparison import BASE
-from neural.evaluation.measures import Measure, gain
-from neural.evaluation.pairs import read_blimp
-from neural.loss import Curriculum
+from neural.model import CARD
 
 CAUSAL, MASKED = "distilbert/distilgpt2", "distilbert/distilbert-base-uncased"
+SEEDS = range(3)
 TESTED = 500  # BLiMP's first items of each paradigm. Settings are chosen on items 500 to 899.
+SAMPLES = {"constructions": 100, "dais": 1000, "perplexity": 100}
 
 
 class Condition(NamedTuple):
     settings: dict[str, Any]
-    seeds: int
     graded: bool = True
-    rich: bool = True
+    rich: bool = True  # whether its data has the books and VerbNet
 
 
 CONDITIONS = {
-    "default": Condition({}, 3),
-    "text": Condition({"margin": "none"}, 3),  # as many parameters, and the same good sentences
-    "gate": Condition({"method": "ca-lora", "routing": "gated"}, 3),
-    "ungraded": Condition({}, 1, graded=False),
-    "treebank": Condition({}, 1, rich=False),
+    "default": Condition({}),
+    "matched": Condition({"margin": "none"}),  # as many parameters, and the same good sentences
+    "masked": Condition({"model": MASKED}),
+    "ca-lora": Condition({"method": "ca-lora"}),
+    "ca-lora-gated": Condition({"method": "ca-lora", "routing": "gated"}),
+    "ungraded": Condition({}, graded=False),
+    "treebank": Condition({}, rich=False),
 }
 
 
-def apart(function: Callable[..., object], *arguments: object) -> None:
-    """A process of its own gives each run its own peak memory."""
-    child = get_context("fork").Process(target=function, args=arguments)
+class Job(NamedTuple):
+    leaves: Path
+    function: Callable[..., object]
+    arguments: tuple[object, ...]
+
+
+def suites(out: Path, cola: Path | None) -> dict[str, Suite]:
+    found = {
+        "argument-structure": Suite(blimp=neural_data.blimp(out, True, TESTED)),
+        "rest": Suite(blimp=neural_data.blimp(out, False, 50)),
+        "syntaxgym": Suite(syntaxgym=english("syntaxgym/json")),
+        "dais": Suite(dais=english("dais/generated_pairs_with_results.csv.gz"), sizes=SAMPLES),
+        "perplexity": Suite(text=english("wikitext2/valid.txt.gz"), sizes=SAMPLES),
+        "constructions": Suite(data=out / "data", sizes=SAMPLES),
+        # A masked model needs a pass for each token.
+        "masked-argument-structure": Suite(blimp=neural_data.blimp(out, True, 100)),
+        "masked-rest": Suite(blimp=neural_data.blimp(out, False, 5)),
+    }
+    return found | ({"cola": Suite(acceptability=neural_data.cola(out, cola))} if cola else {})
+
+
+def trained(out: Path, label: str, seed: int, folder: Path) -> None:
+    settings, graded, rich = CONDITIONS[label]
+    data = Data.load(neural_data.mined(out, rich))
+    # Nothing is chosen on the validation pairs. One run scores them, to be timed as a user's is.
+    pairs = data.pairs if (label, seed) == ("default", 0) else data.split("train")
+    pairs = [pair if graded else pair._replace(strength=1.0) for pair in pairs]
+    recipe = Recipe(model=CAUSAL, seed=seed).changed(settings)
+    train(replace(data, pairs=pairs), recipe, folder, resume=True, checkpoint_every=25)
+
+
+def evaluated(model: str, suite: Suite, label: str, path: Path) -> None:
+    replace(evaluate(model, suite), label=label).save(path)
+
+
+def jobs(out: Path, cola: Path | None) -> Iterator[Job]:
+    benchmarks, results = suites(out, cola), out / "results"
+
+    def tested(label: str, seed: int, *parts: str) -> Iterator[Job]:
+        name = BASE if label == BASE else f"{label}-{seed}"
+        if label != BASE:
+            yield Job(out / name / CARD, trained, (out, label, seed, out / name))
+        for part in filter(benchmarks.__contains__, parts):
+            base = MASKED if part.startswith("masked") else CAUSAL
+            model, path = base if label == BASE else str(out / name), results / part / name
+            path = path.with_suffix(".json")
+            yield Job(path, evaluated, (model, benchmarks[part], label, path))
+
+    def exported(name: str, construction: str | None = None) -> Job:
+        path, blimp = results / "export" / f"{name}.txt", benchmarks["argument-structure"].blimp
+        return Job(path, neural_export.check, (out / name, construction, blimp, path))
+
+    def default(*parts: str) -> Iterator[Job]:
+        yield from tested(BASE, 0, *parts)
+        for seed in SEEDS:
+            yield from tested("default", seed, *parts)
+
+    others = ("dais", "perplexity", "syntaxgym", "rest", "cola", "constructions")
+    yield Job(out / "data" / "summary.json", neural_data.mined, (out,))
+    yield from tested(BASE, 0, "argument-structure")
+    for seed in SEEDS:
+        yield from tested("default", seed, "argument-structure")
+        yield from tested("matched", seed, "argument-structure")
+    yield from default(*others[:4])
+    yield exported("default-0")
+    yield from default("cola")
+    yield from tested("masked", 0, "masked-argument-structure")
+    yield from tested(BASE, 0, "masked-argument-structure")
+    yield exported("masked-0")
+    yield from tested("ca-lora", 0, "argument-structure", "constructions")
+    yield exported("ca-lora-0", "passive")
+    yield from default("constructions")
+    path = results / "constructions" / "forced-0.json"
+    yield Job(path, neural_gate.forced, (out / "data", out / "ca-lora-0", path))
+    yield from tested("ca-lora-gated", 0, "argument-structure", "constructions")
+    for method in ("lora", "ca-lora"):
+        path = results / "later" / f"{method}-after.json"
+        yield Job(path, neural_gate.later, (out / "data", Recipe(CAUSAL, method), path.parent))
+    yield from tested("ungraded", 0, "dais", "argument-structure")
+    yield from tested("treebank", 0, "argument-structure", "dais")
+    yield from tested("masked", 0, "masked-rest")
+    yield from tested(BASE, 0, "masked-rest")
+    for seed in SEEDS:
+        yield from tested("matched", seed, *others)
+
+
+def run(job: Job) -> float:
+    """Its CPU seconds. A process of its own gives each job its own peak memory."""
+    before = os.times()
+    job.leaves.parent.mkdir(parents=True, exist_ok=True)
+    child = get_context("fork").Process(target=job.function, args=job.arguments)
     child.start()
     child.join()
     if child.exitcode:
-        raise click.ClickException(f"{function.__name__} failed")
-
-
-def trained(data_folder: Path, recipe: Recipe, graded: bool, folder: Path) -> None:
-    data = Data.load(data_folder)
-    # Nothing is chosen here, so scoring the validation pairs would be time lost.
-    pairs = [pair if graded else pair._replace(strength=1.0) for pair in data.split("train")]
-    train(replace(data, pairs=pairs), recipe, folder, resume=True)
-
-
-def evaluated(model: str, suite: Suite, path: Path, label: str) -> None:
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        replace(evaluate(model, suite), label=label).save(path)
-
-
-def show(folder: Path) -> None:
-    comparison = Comparison([Evaluation.load(path) for path in sorted(folder.glob("*.json"))])
-    click.echo(f"\n{folder}")
-    for row in comparison.rows:
-        click.echo(row)
-        for label in comparison.runs:
-            if cell := comparison.cell(row, label):
-                line = f"  {label:<10}{cell.mean:7.1f} ± {cell.deviation or 0:.1f} ({cell.items})"
-                if label != "default" and (found := comparison.gain(row, "default", label)):
-                    line += "   default's gain {:+.1f} [{:+.1f}, {:+.1f}]".format(*found)
-                click.echo(line)
-    for label, runs in comparison.runs.items():
-        for name in ("cpu_seconds", "trainable_parameters", "peak_bytes") * (label != BASE):
-            click.echo(f"{label}, {name}: {[round(run.training[name]) for run in runs]}")
-
-
-def show_by_verb(out: Path, blimp: Path) -> None:
-    """A pair counts as seen if every run trained on all its verbs, and unseen if none on any."""
-    data, drawn = Data.load(out / "data"), []
-    verbs = {(pair.good, pair.bad): pair.verbs for pair in data.pairs}
-    for seed in range(CONDITIONS["default"].seeds):
-        curriculum = Curriculum(data, recipe := Recipe(seed=seed))
-        examples = [e for n in range(recipe.steps) for e in curriculum.step(n) if e.bad]
-        drawn.append({verb for e in examples for verb in verbs[e.good, e.bad]})
-    always, ever = set.intersection(*drawn), set.union(*drawn)
-    parser = import_module("spacy").load(neural_data.PARSER, exclude=["ner", "parser"])
-    pairs = [r["pair"] for _, records in sorted(read_blimp(blimp).items()) for r in records]
-    kinds = []
-    for pair in pairs:
-        found = {w.lemma_.lower() for text in pair for w in parser(text) if w.pos_ == "VERB"}
-        known = "seen" if found <= always else "mixed" if found & ever else "unseen"
-        kinds.append(known if found else "mixed")
-
-    def measures(name: str, kind: str) -> list[Measure]:
-        runs = (Evaluation.load(path) for path in sorted((out / "main").glob(f"{name}*.json")))
-        whole = (run.measures["blimp"] for run in runs)
-        return [replace(m, statistic="accuracy", groups=kinds).only(kind) for m in whole]
-
-    for kind in ("seen", "mixed", "unseen"):
-        click.echo(
-            f"{kind} verbs ({kinds.count(kind)}): base {measures(BASE, kind)[0].value():.1f}"
-        )
-        for other in (BASE, "text"):
-            found = gain(measures("default", kind), measures(other, kind))
-            click.echo("  default's gain over {}: {:+.1f} [{:+.1f}, {:+.1f}]".format(other, *found))
+        raise click.ClickException(f"{job.leaves} could not be made")
+    after = os.times()
+    return sum(after[2:4]) - sum(before[2:4])
 
 
 @click.command()
 @click.argument("out", type=Path)
-@click.option("--cola", type=Path, help="CoLA's two dev sets, in one TSV file.")
-@click.option("--masked", is_flag=True, help="One default run on DistilBERT, on fewer items.")
-def main(out: Path, cola: Path | None, masked: bool) -> None:
-    import_module("peft")  # once, for all the runs
-    apart(neural_data.mined, out)
-    few = Suite(
-        data=out / "data",
-        blimp=neural_data.blimp(out, True, 100 if masked else TESTED),
-        sizes={"constructions": 20 if masked else 100, "perplexity": 200},
-    )
-    rest = Suite(blimp=neural_data.blimp(out, False, 5 if masked else TESTED))
-    some = replace(few, text=english("wikitext2/valid.txt.gz"))
-    dais = replace(some, dais=english("dais/generated_pairs_with_results.csv.gz"))
-    most = replace(dais, syntaxgym=english("syntaxgym/json"), acceptability=cola)
-    suites = {"gate": some, "ungraded": dais, "treebank": replace(some, data=None)}
-    model, tag = (MASKED, "masked-") if masked else (CAUSAL, "")
-
-    def test(label: str, name: str, trained_model: str) -> None:
-        suite = few if masked else suites.get(label, most)
-        apart(evaluated, trained_model, suite, out / f"{tag}main" / f"{name}.json", label)
-        if label in (BASE, "default"):
-            apart(evaluated, trained_model, rest, out / f"{tag}rest" / f"{name}.json", label)
-        click.echo(f"{name} is done")
-
-    test(BASE, BASE, model)
-    for label, condition in ({"default": Condition({}, 1)} if masked else CONDITIONS).items():
-        for seed in range(condition.seeds):
-            recipe = Recipe(model=model, seed=seed).changed(condition.settings)
-            folder = out / f"{tag}{label}-{seed}"
-            apart(trained, neural_data.mined(out, condition.rich), recipe, condition.graded, folder)
-            test(label, f"{label}-{seed}", str(folder))
-    show(out / f"{tag}main")
-    show(out / f"{tag}rest")
-    if not masked:
-        show_by_verb(out, few.blimp)
+@click.option("--cola", type=Path, help="The folder cola_public/raw, for CoLA's two dev sets.")
+@click.option("--show", is_flag=True, help="Only print the results.")
+def main(out: Path, cola: Path | None, show: bool) -> None:
+    import_module("peft")  # once, for all the jobs
+    for job in () if show else jobs(out, cola):
+        if not job.leaves.exists():
+            click.echo(f"{job.leaves}: {run(job):.0f} CPU seconds")
+    neural_tables.show(out, neural_data.blimp(out, True, TESTED))
 
 
 if __name__ == "__main__":
