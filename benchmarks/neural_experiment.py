@@ -54,13 +54,13 @@ class Job(NamedTuple):
 def suites(out: Path, cola: Path | None) -> dict[str, Suite]:
     found = {
         "argument-structure": Suite(blimp=neural_data.blimp(out, True, TESTED)),
-        "rest": Suite(blimp=neural_data.blimp(out, False, 50)),
+        "rest": Suite(blimp=neural_data.blimp(out, False, 30)),
         "syntaxgym": Suite(syntaxgym=english("syntaxgym/json")),
         "dais": Suite(dais=english("dais/generated_pairs_with_results.csv.gz"), sizes=SAMPLES),
         "perplexity": Suite(text=english("wikitext2/valid.txt.gz"), sizes=SAMPLES),
         "constructions": Suite(data=out / "data", sizes=SAMPLES),
         # A masked model needs a pass for each token.
-        "masked-argument-structure": Suite(blimp=neural_data.blimp(out, True, 100)),
+        "masked-argument-structure": Suite(blimp=neural_data.blimp(out, True, 50)),
         "masked-rest": Suite(blimp=neural_data.blimp(out, False, 5)),
     }
     return found | ({"cola": Suite(acceptability=neural_data.cola(out, cola))} if cola else {})
@@ -69,9 +69,8 @@ def suites(out: Path, cola: Path | None) -> dict[str, Suite]:
 def trained(out: Path, label: str, seed: int, folder: Path) -> None:
     settings, graded, rich = CONDITIONS[label]
     data = Data.load(neural_data.mined(out, rich))
-    # Nothing is chosen on the validation pairs. One run scores them, to be timed as a user's is.
-    pairs = data.pairs if (label, seed) == ("default", 0) else data.split("train")
-    pairs = [pair if graded else pair._replace(strength=1.0) for pair in pairs]
+    # Nothing is chosen here, so scoring the validation pairs would be time lost.
+    pairs = [pair if graded else pair._replace(strength=1.0) for pair in data.split("train")]
     recipe = Recipe(model=CAUSAL, seed=seed).changed(settings)
     train(replace(data, pairs=pairs), recipe, folder, resume=True, checkpoint_every=25)
 
