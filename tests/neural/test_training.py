@@ -8,8 +8,9 @@ import torch
 from safetensors.torch import load_file
 
 from fcg import InputError
-from neural import Model, Recipe, preferences, search, train
+from neural import Model, Recipe, gates, preferences, search, train
 from neural.loss import Curriculum, loss_terms
+from neural.training import Run
 
 
 def weights(folder):
@@ -48,6 +49,14 @@ def test_the_anchor_costs_nothing_until_the_model_has_moved(adapted, pairs, kind
         parameter.data *= "lora_B" not in name
     found = loss_terms(model, model.recipe, examples, anchor=anchor)
     assert (found["language"] + found["likelihood"]).item() == pytest.approx(0, abs=1e-7)
+
+
+def test_the_gate_learns_the_constructions(pairs, recipe):
+    model = Run(pairs, recipe(gate_steps=60), "cpu").model
+    some = [pair for pair in pairs.split("train") if pair.instance][::4]
+    weights = (gates(model, pair.good)[-1][1] for pair in some)
+    right = [max(w, key=w.get) == pair.construction for w, pair in zip(weights, some, strict=True)]
+    assert sum(right) > len(right) / 2  # one in six by chance
 
 
 def test_the_margin_as_printed_is_always_zero(adapted, pairs):
