@@ -32,6 +32,11 @@ class World:
         """This world with the entities that a grammar carries, such as grounded concepts."""
         return self if self.for_grammar is None else self.for_grammar(grammar)
 
+    def scenes_in(self, path: Path) -> Mapping[int, Any]:
+        if self.read_scenes is None:
+            raise InputError(f"the world {self.name} has no reader for scenes")
+        return self.read_scenes(path)
+
     def seeded_scene(self, seed: int) -> tuple[Any, bool]:
         """The scene of a seed, and whether it is made up. One that takes no chance is the world's
         only scene, such as its database."""
@@ -83,4 +88,4 @@ def answer(result: Result, scene: Any, world: World) -> Answer:
     if len(answers) != 1:
         reason = f"it has {len(answers) or 'no'} answer{'s' if answers else ''} in this scene"
         return Answer("no-solution", None, reason, result)
-    return Answer("ok", world.spell(answers[0]), None, result)
+    return Answer(result.status, world.spell(answers[0]), None, result)

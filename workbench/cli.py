@@ -19,10 +19,12 @@ COMMANDS = {
     "comprehend": "process",
     "formulate": "process",
     "ask": "ask",
+    "evaluate": "evaluate",
     "repl": "repl",
     "check": "check",
     "test": "test",
     "convert": "convert",
+    "lsp": "lsp",
     "play": "play",
     "neural": "neural",
 }

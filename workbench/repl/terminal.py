@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -18,9 +19,11 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout.processors import HighlightMatchingBracketProcessor
 from prompt_toolkit.lexers import Lexer
 
-from fcg import Direction
+from dsl.pieces import form_end
+from fcg import Direction, FcgError
 from fcg.form.spelling import cleaned
 from fcg.logic import Text
+from workbench.completion import complete
 from workbench.repl.commands import COMMANDS, execute, is_incomplete, statements
 from workbench.repl.session import Session
 
@@ -69,6 +72,10 @@ class _Completer(Completer):
         if named and re.search("FILE|GRAMMAR", named.argument):
             yield from PathCompleter(expanduser=True).get_completions(Document(word), event)
             return
+        if "(" in before:
+            with suppress(FcgError):  # the file of a cached grammar may no longer load
+                yield from self._in_form(document.text, len(text))
+            return
         argument = named.argument if named and len(before.split()) == 1 else ""
         # A word is completed however it is typed, and whatever punctuation it is joined to.
         lexicon = self._session.grammar.index(Direction.COMPREHENSION).vocabulary.lexicon
@@ -90,6 +97,17 @@ class _Completer(Completer):
             )
             yield Completion(name, -len(word), display_meta=meta)
 
+    def _in_form(self, text: str, cursor: int) -> Iterator[Completion]:
+        session, opening = self._session, text.index("(")
+        form, cursor = text[opening:], cursor - opening
+        if form_end(form, 0, cursor) is not None:  # a meaning without its outer parentheses
+            form, cursor = f"({form}", cursor + 1
+        start, proposals = complete(form, cursor, session.grammar, session.loader)
+        typed = form[start:cursor].casefold()
+        fitting = (p for p in proposals if p.text.casefold().startswith(typed))
+        for proposal in islice(fitting, MAX_COMPLETIONS):
+            yield Completion(proposal.text, start - cursor, display_meta=proposal.detail)
+
     def _names(self, before: str, word: str, argument: str) -> Iterable[str]:
         grammar = self._session.grammar
         if not before and word.startswith(":"):
@@ -100,10 +118,6 @@ class _Completer(Completer):
             others = grammar.categories if "CATEGORY" in argument else (c.name for c in grammar)
             return [*grammar.entities, *grammar.networks, *others]
         words = grammar.index(Direction.COMPREHENSION).vocabulary
-        if "(" in before:
-            meant = grammar.index(Direction.FORMULATION).vocabulary.atoms
-            names = [*self._session.heads, *meant, *words.features]
-            return [name for name in names if type(name) is str]
         return [atom.value for atom in words.atoms if type(atom) is Text]
 
 

@@ -1,0 +1,102 @@
+"""A file's outline and its highlighting."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dsl.entities import READERS
+from dsl.loader import GRAMMARS
+from dsl.pieces import Piece, Pieces, tokens
+from dsl.words import is_list
+from fcg.logic import Text, show
+from workbench.lsp.analysis import Analysis, head_of
+from workbench.lsp.references import word_of
+
+# By role, the protocol's standard type of token, which editors have a colour for.
+STYLES = {
+    "construction": "class",
+    "network": "class",
+    "template": "macro",
+    "parameter": "parameter",
+    "variable": "variable",
+    "feature": "property",
+    "value": "enumMember",
+    "predicate": "function",
+    "set": "namespace",
+    "string": "string",
+    "file": "string",
+    "number": "number",
+    "keyword": "keyword",
+    "option": "keyword",
+    "comment": "comment",
+}
+_LINE = re.compile(r"\S(?:[^\n]*\S)?")
+_SORTS = {
+    **dict.fromkeys(GRAMMARS, "grammar"),
+    **dict.fromkeys(READERS, "entity"),
+    "def-fcg-cxn": "construction",
+    "def-phrase": "construction",
+    "def-template": "template",
+    "def-network": "network",
+    "include": "file",
+    "def-tests": "tests",
+    "for-each": "call",
+}
+
+
+class Heading(NamedTuple):
+    name: str
+    detail: str
+    sort: str
+    start: int
+    end: int
+    made: list[str]  # the constructions of a call
+
+
+def outline(analysis: Analysis, document: Pieces) -> Iterator[Heading]:
+    templates = analysis.reading.templates
+    for piece, start in document.places.items():
+        head, form = str(head_of(piece)), piece.form
+        if is_list(form) and (sort := _SORTS.get(head) or ("call" if head in templates else None)):
+            first = form[1] if form[1:] and sort != "tests" else head
+            name = first.value if type(first) is Text and first.value.strip() else show(first)
+            made = [show(cxn.name) for cxn in analysis.made.get(piece, ()) if sort == "call"]
+            yield Heading(name[:80], head, sort, start, start + len(piece.text.rstrip()), made)
+
+
+def highlights(
+    analysis: Analysis, document: Pieces, start: int, end: int
+) -> Iterator[tuple[int, int, str]]:
+    """Each start, end and style, in order, over at least this stretch. None spans lines."""
+    done = 0
+    for piece, at in (*document.places.items(), (None, len(document.text))):
+        stop = at + len(piece.text) if piece else at
+        if stop >= start and done <= end:
+            yield from _styled(document, done, at, {}, False)
+            if piece:
+                yield from _styled(document, at, stop, _roles(analysis, piece), not piece.is_sound)
+        done = stop
+
+
+def _roles(analysis: Analysis, piece: Piece) -> dict[int, str]:
+    """By the start of each word. One that is only part of a name has the role of that name."""
+    roles: dict[int, str] = {}
+    for token, use in sorted(analysis.words(piece), key=lambda x: not word_of(x[1]).is_written):
+        sign = re.search(r"(\$@?)?$", piece.text[max(token.start - 2, 0) : token.start])
+        roles.setdefault(token.start - len(sign[0] if sign else ""), use.kind)
+    return roles
+
+
+def _styled(
+    document: Pieces, start: int, end: int, roles: dict[int, str], unfinished: bool
+) -> Iterator[tuple[int, int, str]]:
+    """Whatever is written between two tokens is a comment."""
+    done = 0
+    for kind, left, right in (*tokens(document.plain[start:end], unfinished), ("", end - start, 0)):
+        role = "string" if kind == "STRING" else roles.get(left)
+        for one, other, name in ((done, left, "comment"), (left, right, role)):
+            for line in _LINE.finditer(document.text, start + one, start + other) if name else ():
+                yield *line.span(), STYLES[str(name)]
+        done = right
