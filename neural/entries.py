@@ -139,7 +139,7 @@ class _Reader:
                 self._fail(f"the tense {show(tense)} must end in one of {', '.join(sorted(TAGS))}")
         return Fillers(slots, rows)
 
-    def _spelled_out(self, item: Term) -> list[tuple[Term, Member]]:
+    def _spelled_out(self, item: Term) -> list[tuple[Any, Member]]:
         """The members of a class or of a list of phrases, or else the filler itself."""
         grammar = self._grammar
         if type(item) is not str:

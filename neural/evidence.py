@@ -17,7 +17,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, product
 from math import exp, lgamma, log, prod, sqrt
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from fcg import Grammar, GrammarError
 from fcg.logic import Term, show
@@ -104,7 +104,7 @@ def _log_likelihood(hits: int, total: int, mean: float) -> float:
     return log(b) + lgamma(hits + 1) + lgamma(total - hits + b) - lgamma(total + b + 1)
 
 
-def _declared(grammar: Grammar, kind: str) -> Iterable[tuple[Term, ...]]:
+def _declared(grammar: Grammar, kind: str) -> Iterable[tuple[Any, ...]]:
     return (p[1:] for network in grammar.networks.values() for p in network if p[0] == kind)
 
 
