@@ -43,8 +43,9 @@ def _show(title: str, runs: Runs) -> None:
         values = [measure.value() for measure in measures]
         mean = f"{fmean(values):.1f}" + (f" ± {stdev(values):.1f}" if values[1:] else "")
         # A condition with fewer seeds is set beside the default's runs of the same seeds.
-        others = runs.get(BASE, []), runs.get("default", [])[: len(values) * (label != BASE)]
-        gains = [_gain(measures, other) for other in others]
+        others = runs.get(BASE, []), runs.get("default", [])[: len(values)]
+        compared = label != BASE, label not in (BASE, "default")
+        gains = [_gain(measures, o) if c else "" for o, c in zip(others, compared, strict=True)]
         rows.append([label, len(measures[0].values), mean, *gains, [round(v, 2) for v in values]])
     table([title, "items", "mean", "over base", "over default", "each seed"], rows)
 
