@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import shlex
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from fcg import InputError
 from games.world import SHIPPED
 
 FILES = ("scenes", "questions", "data")
-SPECIFIC = (*FILES, "tutor", "roles", "learner", "world", "start")
+SPECIFIC = (*FILES, "tutor", "roles", "learner", "world", "start", "extensions")
 
 
 def flag(key: str) -> str:
@@ -28,11 +29,32 @@ def flag(key: str) -> str:
 
 def located(key: str, value: Any) -> Any:
     """A path is made absolute, so that the experiment can be resumed from anywhere."""
-    is_path = key in (*FILES, "start") or (
+    is_path = key in (*FILES, "start", "extensions") or (
         key == "tutor" and str(value).lower() not in dsl.shipped()
     )
     is_path |= key == "world" and str(value).lower().endswith((".py", ".pl"))
     return os.path.abspath(value) if is_path and value and os.path.exists(value) else value
+
+
+def command(asked: Mapping[str, Any], out: Path) -> str:
+    """The call that plays an experiment again, from the present folder and into a new one."""
+    words = ["fcg", "play", asked["game"]]
+    for key in dict.fromkeys(["games", "runs", "seed", *SPECIFIC, *asked]):
+        usual = key == "game" or (key, asked[key]) == ("encoding", "utf-8")
+        for value in () if usual else asked[key] if key == "settings" else [asked[key]]:
+            words += [] if value is None else [flag(key), _from_here(str(value))]
+    return shlex.join([*words, "--out", again_folder(out)])
+
+
+def again_folder(out: Path) -> str:
+    return _from_here(f"{os.path.abspath(out)}-again")
+
+
+def _from_here(text: str) -> str:
+    if not Path(text).is_relative_to(Path.cwd()):
+        return text
+    path = os.path.relpath(text)
+    return os.path.join(".", path) if path.lower() in dsl.shipped() else path
 
 
 def digests(asked: Mapping[str, Any]) -> dict[str, str]:
@@ -50,6 +72,8 @@ def as_before(
 ) -> dict[str, Any]:
     """The plan's options. Those `given` again must be the same, but a file may have moved."""
     before, inputs = plan.get("options"), plan.get("inputs")
+    if isinstance(before, dict):
+        before = {"extensions": None, **before}  # older plans lack it
     if not (
         isinstance(inputs, dict) and isinstance(before, dict) and before.keys() == asked.keys()
     ):
@@ -88,6 +112,11 @@ def check_playable(
         raise InputError(
             f"{out} was played in the world {asked['world']}. That is code, which only the command"
             " line may name: if you trust it, give it again with --world"
+        )
+    if asked["extensions"] and "extensions" not in given:
+        raise InputError(
+            f"{out} was played with the extensions {asked['extensions']}. That is code, which only"
+            " the command line may name: if you trust it, give it again with --extensions"
         )
     found = digests(asked)
     for key in SPECIFIC:

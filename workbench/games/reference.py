@@ -9,7 +9,6 @@ from pathlib import Path
 
 import click
 
-import dsl
 from dsl.numbers import MARKS
 from fcg import InputError
 from games.clevr import read_scenes
@@ -49,7 +48,7 @@ def _design(call: Call) -> Design:
 
 def on_scenes(call: Call) -> Setup:
     given: Sensing = call.parameters
-    design, tutor = _design(call), dsl.load(call.tutor or "clevr", call.encoding)
+    design, tutor = _design(call), call.tutor_grammar()
     if tutor.settings.world not in (None, "clevr"):
         raise InputError(f"the tutor must speak of the world clevr, not {tutor.settings.world}")
     scenes = read_scenes(call.scenes) if call.scenes else {}
@@ -74,7 +73,7 @@ def prepare(call: Call) -> Callable[[int], ReferenceGame]:
         if given.labels or given.decimal:
             raise InputError("labels and decimal are about the columns of --data")
         return partial(SceneReference, on_scenes(call))
-    if call.scenes or call.tutor or given.images or given.noise is not None:
+    if call.scenes or call.tutor or call.extensions or given.images or given.noise is not None:
         raise InputError(
             "--data goes with neither --scenes nor --tutor, and has no images or noise"
         )
@@ -92,10 +91,15 @@ def prepare(call: Call) -> Callable[[int], ReferenceGame]:
 
 
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
-    first = runs[0]
-    return [report.dynamics(runs), grounded_figures.concepts(first), report.constructions(first)]
+    figures = report.dynamics(runs), grounded_figures.concepts(runs[0])
+    return [*figures, *report.learned(runs[0])]
 
 
-GAME = Playable(
-    prepare, 5_000, Parameters, ("tutor", "scenes", "data", "learner", "start"), sections
-)
+def defaults(call: Call) -> dict[str, object]:
+    found: dict[str, object] = {"gamma": GAMMA} if call.learner == "paper" else {}
+    simulated = {} if call.parameters.images else {"noise": NOISE}
+    return found if call.data else found | {"tutor": "clevr", **simulated}
+
+
+OPTIONS = ("tutor", "extensions", "scenes", "data", "learner", "start")
+GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections, defaults)

@@ -11,6 +11,7 @@ import dsl
 from fcg import Direction, Node, Result, Solutions
 from fcg.logic import show
 from workbench import failures
+from workbench.display import Display, remarks
 from workbench.meanings import read_meaning
 from workbench.repl.commands import command, paged
 from workbench.repl.session import Session
@@ -42,7 +43,7 @@ def process(session: Session, direction: Direction, given: Any) -> Result:
 
 def _report(session: Session, result: Result) -> Result:
     if result:
-        session.say(failures.outcome(result))
+        session.say(Display(session.grammar, session.width()).solution(result) + remarks(result))
     else:
         session.fail(failures.reason(result, session.grammar))
     return result
@@ -91,11 +92,21 @@ def _all(session: Session, text: str) -> None:
     search = _search(session, direction, given)
 
     def lines() -> Iterator[str]:
-        yield from (f"{i}. {failures.outcome(result, True)}" for i, result in enumerate(search, 1))
+        display = Display(session.grammar, session.width())
+        for i, result in enumerate(search, 1):
+            yield display.solution(result, f"{i}. ") + remarks(result, weighed=True)
         if not search.summary:
             session.fail(failures.reason(search.summary, session.grammar))
 
     paged(session, lines())
+
+
+@command("tree", "[INPUT]")
+def _tree(session: Session, text: str) -> None:
+    """Show the constituents, also of a partial analysis"""
+    result = process(session, *_input(session, text))
+    session.say(Display(session.grammar, None).tree(result))
+    _report(session, result)
 
 
 @command("count", "[INPUT]")
@@ -144,7 +155,7 @@ def _steps(session: Session, text: str) -> None:
         if node.construction:
             units = [failures.describe(grammar, node, name, False) for name in node.touched]
             lines.append(
-                f"{node.depth:3} {node.construction.name}  {max(units, key=len, default='')}"
+                f"{node.depth:3} {node.construction.label}  {max(units, key=len, default='')}"
             )
     paged(session, lines or ["No construction was applied."])
 
@@ -175,8 +186,9 @@ def _show_step(session: Session, path: list[Node], step: int, everything: bool =
     if step >= len(path):
         session.say(f"The derivation ends at step {len(path) - 1}.")
         return
+    session.describer.describe(path[-1])  # so that variables are named as in the result
     session.step, cxn = step, path[step].construction
-    title = f"Step {step} of {len(path) - 1}: {cxn.name if cxn else 'the initial structure'}"
+    title = f"Step {step} of {len(path) - 1}: {cxn.label if cxn else 'the initial structure'}"
     session.say("\n".join([title, *session.describer.lines(path[step], everything)]))
 
 
