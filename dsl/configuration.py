@@ -60,6 +60,7 @@ MODES: dict[str, dict[str, dict[str, Any]]] = {
     "search-algorithm": {
         **{name: {"strategy": name} for name in ("best-first", "depth-first", "breadth-first")},
         "random": {"strategy": "depth-first"},
+        "greedy": {"strategy": "greedy"},
     },
     "queue-mode": {
         **{name: {"strategy": name} for name in ("depth-first", "breadth-first")},

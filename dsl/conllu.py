@@ -1,4 +1,9 @@
-"""Reading CoNLL-U, as https://universaldependencies.org/format.html defines it."""
+"""Reading CoNLL-U, as https://universaldependencies.org/format.html defines it.
+
+Universal PropBank 1.0 adds a column of rolesets, and then a column of roles for each predicate. The
+rolesets are the eleventh column in its English files. In the others they are the tenth, and the
+ninth has `Y` for a predicate.
+"""
 
 from __future__ import annotations
 
@@ -9,20 +14,48 @@ from itertools import groupby
 from pathlib import Path
 
 from dsl.streams import lines
-from dsl.trees import Token, Tree, Word, relation_name
+from dsl.trees import Frame, Role, Sentence, Token, Tree, Word, relation_name
 from fcg import InputError
 
 # A word (3), a multiword token (3-4) or an empty node (3.1).
 _ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 _HEAD = re.compile(r"[0-9]{1,9}")
 _UNSPECIFIED = "_"
+_EMPTY = {_UNSPECIFIED, ""}
+_NO_ROLE = {*_EMPTY, "V", "C-V"}  # the predicate itself, and its particle
 
 
-def read_conllu(path: Path) -> Iterator[Tree]:
-    """The basic trees. Empty nodes, and columns after the tenth, are passed over."""
-    for blank, block in groupby(enumerate(lines(path), 1), lambda line: not line[1].strip()):
-        if not blank and (tree := _tree(path, block)):
-            yield tree
+def read_conllu(path: Path, propbank: bool = False) -> Iterator[Sentence]:
+    """The basic trees and, if `propbank`, their frames. Empty nodes are passed over."""
+    for blank, group in groupby(enumerate(lines(path), 1), lambda line: not line[1].strip()):
+        if not blank and (tree := _tree(path, block := list(group))):
+            pairs = (line[1:].partition("=") for _, line in block if line.startswith("#"))
+            comments = {key.strip(): value.strip() for key, _, value in pairs}
+            # A `propbank` comment says why a sentence has no annotation.
+            frames = _frames(path, block) if propbank and "propbank" not in comments else None
+            yield Sentence(tree, frames, comments.get("sent_id") or f"{path.name}:{block[0][0]}")
+
+
+def _frames(path: Path, block: Iterable[tuple[int, str]]) -> tuple[Frame, ...]:
+    rows = [(number, line.rstrip().split("\t")) for number, line in block]
+    rows = [(number, fields) for number, fields in rows if fields[0].isdecimal()]
+    column = 9 if any(fields[8] == "Y" for _, fields in rows) else 10
+    cells = [fields[column:] or [_UNSPECIFIED] for _, fields in rows]
+    predicates = [at for at, row in enumerate(cells) if row[0] not in _EMPTY]
+    for (number, _), row in zip(rows, cells, strict=True):
+        if predicates and (len(row) <= len(predicates) or {*row[len(predicates) + 1 :]} - _EMPTY):
+            raise InputError(
+                f"{path}:{number}: expected a column of roles for each of the sentence's"
+                f" {len(predicates)} predicates, but there are {len(row) - 1}"
+            )
+    return tuple(
+        Frame(
+            predicate,
+            cells[predicate][0],
+            tuple([Role(row[i], at) for at, row in enumerate(cells) if row[i] not in _NO_ROLE]),
+        )
+        for i, predicate in enumerate(predicates, 1)
+    )
 
 
 def _tree(path: Path, block: Iterable[tuple[int, str]]) -> Tree:

@@ -45,6 +45,26 @@ class Word:
 Tree: TypeAlias = list[Word]
 
 
+class Role(NamedTuple):
+    label: str  # as the corpus spells it: "ARG0", "AM-TMP"
+    head: int  # a position in the tree
+    construction: str = ""  # the one that gave it, unless it is the corpus's own
+
+
+class Frame(NamedTuple):
+    """A predicate with its sense and its roles, as PropBank has them."""
+
+    predicate: int  # a position in the tree
+    roleset: str
+    roles: tuple[Role, ...] = ()
+
+
+class Sentence(NamedTuple):
+    tree: Tree
+    frames: tuple[Frame, ...] | None = None  # None if they are not annotated, or were not read
+    name: str = ""  # its `sent_id`, or else where it is in its file
+
+
 def relation_name(label: str) -> str:
     """A symbol cannot hold UD's colon, so it becomes a hyphen."""
     return label.lower().replace(":", "-")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from fcg.errors import GrammarError
 from fcg.logic import Term, show
@@ -76,6 +76,11 @@ class CategorialNetwork:
     def neighbours(self, category: str) -> Mapping[str, float]:
         """The directly linked categories, each with the weight of its link."""
         return self._links.get(category, {})
+
+    @property
+    def neighbourhoods(self) -> Mapping[Any, dict[str, float]]:
+        """`neighbours` for every category, to read where a call for each would be too slow."""
+        return self._links
 
     def links(self) -> Iterator[tuple[str, str, float]]:
         """Each link once."""

@@ -126,11 +126,16 @@ class Processing:
         return token_root(utterance, words.lexicon, kinds)
 
     def _structure_of(self, given: Mapping[str, Mapping[str, Any]]) -> Structure:
-        stored = {name: stored_value(features) for name, features in {"root": {}, **given}.items()}
+        given = {"root": {}, **given}
+        stored = {  # a unit that holds only symbols needs no converting
+            name: stored_value(features)
+            for name, features in given.items()
+            if type(features) is not dict or {*map(type, features.values())} - {str}
+        }
         names = {variable: fresh(variable.name) for variable in variables(tuple(stored.values()))}
         units: dict[Term, Features] = {
-            name: dict(rename(pairs, names))  # type: ignore[arg-type]
-            for name, pairs in stored.items()
+            name: dict(rename(stored[name], names) if name in stored else features)  # type: ignore[arg-type]
+            for name, features in given.items()
         }
         listed = dict.fromkeys([self._direction.input, *self._index.vocabulary.hashed])
         return self._structure(

@@ -62,7 +62,7 @@ class Settings:
     formulation_order: tuple[str, ...] = ("lex", "cxn", "morph")
 
     ranking: Literal["search", "weights"] = "search"
-    strategy: Literal["best-first", "depth-first", "breadth-first"] = "best-first"
+    strategy: Literal["best-first", "depth-first", "breadth-first", "greedy"] = "best-first"
     heuristics: tuple[str, ...] = ("nr-of-applied-cxns", "cxn-score")
     linking: Linking = "neighbours"
     max_nodes: int = 200_000

@@ -24,6 +24,7 @@ from fcg.root import TextRoot
 from fcg.search.best_first import BestFirst
 from fcg.search.coverage import unusable
 from fcg.search.dive import dive
+from fcg.search.greedy import greedy
 from fcg.search.node import Node
 from fcg.search.partial import best_paths, shortfall
 from fcg.search.problem import Problem
@@ -37,7 +38,7 @@ def obstacle(problem: Problem, for_solutions: bool = True) -> str | None:
     root, forward = structure.root, index.direction is Direction.COMPREHENSION
     if len(index.stages) > 1:
         return "its constructions are in several sets, which have an order"
-    if problem.heuristics or problem.settings.strategy == "breadth-first":
+    if problem.heuristics or problem.settings.strategy in ("breadth-first", "greedy"):
         return "it has a search order of its own"
     plain = isinstance(root, TextRoot) if forward else root.ground
     content = root.content(index.direction.input)
@@ -69,6 +70,9 @@ class Solver:
     def solutions(self) -> Iterator[Node]:
         """Every node that passes the goal, at least once, in the grammar's order."""
         problem = self._problem
+        if problem.settings.strategy == "greedy":
+            yield from filter(None, [greedy(problem)])
+            return
         if problem.goal.impossible and self._packs:
             return
         dives = not (
@@ -96,6 +100,8 @@ class Solver:
         problem, root = self._problem, self._root
         if problem.goal.impossible:
             return 0
+        if problem.settings.strategy == "greedy":
+            return int(greedy(problem) is not None)
         with suppress(Unpackable):
             if self._packs:
                 forest: Forest[Any] = (
@@ -169,6 +175,9 @@ class Solver:
 def best_partial(fresh_problem: Callable[[], Problem]) -> list[Node]:
     """The analyses that leave the least input, in the fewest pieces."""
     problem = fresh_problem()
+    if problem.settings.strategy == "greedy":
+        greedy(problem)
+        return [problem.reached]
     root = problem.start.structure.root
     if isinstance(root, TextRoot) and not obstacle(problem, for_solutions=False):
         with suppress(Unpackable):

@@ -100,6 +100,10 @@ class Index:
             if rule.family:
                 rule.family.sort()
 
+    @property
+    def cards(self) -> Iterable[Card]:
+        return self._cards.values()
+
     def stages_of(self, card: Card) -> tuple[int, ...]:
         """The places of a construction's sets in the grammar's order."""
         if self.settings.sets == "ignored":

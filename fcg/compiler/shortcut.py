@@ -123,6 +123,7 @@ class ShortcutWriter(Source):
         super().__init__()
         self.plan = plan
         self.known: dict[Term, str] = {}
+        self.named: set[Term] = set()  # the variables that the lock so far has bound to units
         self.indent = ""
         self.flat: set[tuple[str, str]] = set()
 
@@ -161,10 +162,13 @@ class ShortcutWriter(Source):
         return made
 
     def match_lock(self) -> None:
-        # No negation here has a variable, so the units' names may as well be known from the start.
-        for kind, at, feature, pattern in sorted(self.plan.steps, key=lambda s: s.kind != "name"):
+        # No negation here has an open variable, so the units' names may be known from the start.
+        for kind, at, _, pattern in self.plan.steps:
             if kind == "name":
                 self.unify(pattern.term, f"n{at}")
+        for kind, at, feature, pattern in self.plan.steps:
+            if kind == "name":
+                self.named.update(variables(pattern.term))
             elif kind == "fact":
                 self.emit(f"f{at} = facts[{at}][1]")
                 self.unify(pattern.term, f"f{at}")
@@ -247,7 +251,7 @@ class ShortcutWriter(Source):
             self.emit(f" b = unify({wanted}, {value}, b, {linked})", " if b is None: return []")
 
     def exclude(self, term: Term, items: str) -> None:
-        self.emit(f"if {items}:", f" found = member({self.constant(term)}, {items}, linked)")
+        self.emit(f"if {items}:", f" found = member({self.build(term)}, {items}, {_links(term)})")
         self.emit(" if found is None: return", " if found: return []")
 
     def resolve(self, value: str, bundle: tuple[Feature, ...] = ()) -> None:

@@ -197,7 +197,8 @@ class Unordered(Pattern):
             code.merge_elements(self.term, value)
 
     def _write_exclusions(self, code: ShortcutWriter, value: str) -> None:
-        if len(excluded := self.exclusions()) < len(self.excluded):
+        names = [e.term for e in self.excluded if type(e) is Whole and e.term in code.named]
+        if len(excluded := self.exclusions() + names) < len(self.excluded):
             raise Unusual
         for term in excluded:
             code.exclude(term, value)

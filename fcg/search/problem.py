@@ -102,14 +102,23 @@ class Problem:
         return node.weight + self.categories.weight(self.goal.top_links(node.structure) or ())
 
     def child(
-        self, node: Node, rule: Rule, outcome: Outcome, stage: int, facts: Sequence[Fact]
+        self,
+        node: Node,
+        rule: Rule,
+        outcome: Outcome,
+        stage: int,
+        facts: Sequence[Fact],
+        weight: float | None = None,
     ) -> Node:
+        """`weight` is that of the application, if the caller knows it already."""
         budget = self.budget
         if not budget.nodes & 31 or budget.nodes >= self.settings.max_nodes:
             budget.check()
         budget.nodes += 1
         child = Node(outcome[0], node.direction, node, rule.plan.cxn, outcome[1], stage)
-        if self.weighted:
+        if self.weighted and weight is not None:
+            child.weight = node.weight + weight
+        elif self.weighted:
             links = (
                 links_used(rule.plan, node.structure, outcome[1], facts, self.context)
                 if self.categories

@@ -1,0 +1,90 @@
+"""The greedy search: make the heaviest application, for as long as its weight is above 0.
+
+An application weighs its construction's score and the links that it uses. Take two constructions
+that would give "to school" a role, and that shut each other out:
+
+    goal-cxn  (?filler (word goal-filler))  :score -1   (link goal-filler school 3)   weighs 2
+    time-cxn  (?filler (word time-filler))  :score 0.5  (link time-filler school -2)  weighs -1.5
+
+The first applies. The second would not apply even alone. So a grammar can be a linear classifier,
+with "nothing" as the class of weight 0. Equal weights go by the order of definition, and then by
+the order of the units. There is one path, and so one solution at most.
+
+`by_definition` makes every application at every node, and suits any grammar. `by_joins` takes the
+same path for grammars that `joins.py` can index, and makes only the applications on that path.
+"""
+
+from __future__ import annotations
+
+from heapq import heappop, heappush
+
+from fcg.compiler.application import links_used
+from fcg.logic import Term
+from fcg.search.joins import Candidate, Joins, Matcher
+from fcg.search.node import Node
+from fcg.search.problem import Problem
+from fcg.search.state import Move, PlainExpander, State
+
+
+def greedy(problem: Problem) -> Node | None:
+    """The end of the path, if it passes the goal. Either way it is `problem.reached`."""
+    joins = Joins.of(problem)
+    if joins and (matcher := Matcher.of(joins, problem)):
+        by_joins(problem, matcher)
+    else:
+        by_definition(problem)
+    node, goal = problem.reached, problem.goal
+    passes = goal.structural(node) and all(test(node) for test in goal.others)
+    return node if passes and not problem.budget.reached else None
+
+
+def by_definition(problem: Problem) -> None:
+    expander, state = PlainExpander(problem), State(problem.start)
+    while expansion := expander.expand(state):
+        node = state.node
+        weighed = [(_precedence(problem, node, move), move) for move in expansion.moves]
+        best = min(weighed, key=lambda pair: pair[0], default=None)
+        if not best or best[0][0] >= 0 or problem.at_depth_limit(node):
+            return
+        move = best[1]
+        for spare, outcome in move.supplied:
+            node = problem.child(node, spare, outcome, move.stage, ())
+        problem.reached = problem.child(node, move.rule, move.outcome, move.stage, move.facts)
+        state = State(problem.reached, state, move)
+
+
+def _precedence(problem: Problem, node: Node, move: Move) -> tuple[float, int, list[int]]:
+    """Lower goes first."""
+    plan, (after, names) = move.rule.plan, move.outcome
+    links = links_used(plan, node.structure, names, move.facts, problem.context)
+    weight = move.rule.card.score + problem.categories.weight(links)
+    units: list[Term] = [*after.units]
+    places = [units.index(name) for name in names[: len(plan.searched)]]
+    return -round(weight, 9), move.rule.order, places + [mask for mask, _ in move.facts]
+
+
+def by_joins(problem: Problem, matcher: Matcher) -> None:
+    """A candidate's weight never changes, and one that has failed will never apply."""
+    node, index = problem.start, problem.index
+    agenda: list[Candidate] = []
+    changed = [*node.structure.units]
+    before = {}
+    while True:
+        units = node.structure.units
+        for name in changed:
+            for candidate in matcher.candidates(units, name, before.get(name, {})):
+                heappush(agenda, candidate)
+        outcomes = None
+        while not outcomes:
+            if not agenda:
+                return
+            minus_weight, _, _, names, card, lock = heappop(agenda)
+            if not lock.barred(card, units, names):
+                rule = index.rule(card)
+                outcomes = rule.apply(
+                    node.structure, names, (), rule.plan.bases, node.depth + 1, problem.context
+                )
+        if problem.at_depth_limit(node):
+            return
+        problem.reached = node = problem.child(node, rule, outcomes[0], 0, (), -minus_weight)
+        before, changed = units, [*node.touched]

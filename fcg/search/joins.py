@@ -1,0 +1,260 @@
+"""Finding and weighing a grammar's applications without making them, for the greedy search.
+
+It suits constructions that match a fragment of a tree, such as
+
+    (?verb -- (sense giving))
+    (?object -- (head ?verb) (relation obj) (word gift) (fills (NOT ?verb)))
+
+`(head ?verb)` is a *pointer*, which leads from one unit to the other. `obj` is no category, so it
+matches only itself and can be a *key*. `giving` and `gift` are categories: they are *weighed*, by
+looking up their links to what the units hold. The negation is a *bar*.
+
+All constructions share one discrimination network, as in Rete (Forgy 1982). Each of its edges
+follows a pointer and looks the next unit's keys up, so a fragment that is not in the input costs
+nothing. It may propose too much but never too little: applying has the last word.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import repeat
+from typing import NamedTuple, TypeAlias
+
+from fcg.categories import CategorialNetwork
+from fcg.compiler.index import Index
+from fcg.compiler.plan import Merge, Plan, Role
+from fcg.compiler.shape import Card, Shape
+from fcg.compiler.stopwatch import compiling
+from fcg.logic import Term, Var, leaves, variables
+from fcg.patterns import Entry, Not, Unordered, Whole
+from fcg.search.problem import Problem
+from fcg.structure import Features
+
+_Units: TypeAlias = Mapping[Term, Features]
+# The weight negated, the card's order and the units' places rank a candidate.
+Candidate: TypeAlias = tuple[float, int, list[int], tuple[Term, ...], Card, "Lock"]
+_ZEROS = repeat(0.0)
+
+
+class Unsuited(Exception):
+    """A construction's weight, or whether it applies, may change in a way that is not followed."""
+
+
+class Pointer(NamedTuple):
+    """How a unit is reached from an earlier one: that one names it or, if `inverse`, it that."""
+
+    source: int
+    feature: str
+    inverse: bool
+
+
+class Lock:
+    """What one shape tests. Its atoms are given as their places in a card."""
+
+    def __init__(self, shape: Shape, plan: Plan, written: Container[str]) -> None:
+        self._shape = shape
+        self._places: dict[Term, int] = {role.name: role.index for role in plan.searched}
+        self.atoms: list[list[tuple[str, int]]] = [[] for _ in plan.searched]
+        self._pointers: dict[int, Pointer] = {}
+        self._bars: list[tuple[int, str, Term | None]] = []
+        self.unweighed: list[Term] = []  # these must not be categories, or they would use links
+        plain = all(step.kind in ("name", "feature") for step in plan.steps)
+        fixed = any(role.kind == "named" or type(role.name) is not Var for role in plan.roles)
+        if not plain or fixed or plan.overwritten:
+            raise Unsuited
+        for role in plan.searched:
+            for entry in role.matched:
+                self._read_test(role, entry, written)
+        for merge in plan.merges:
+            absent = (merge.role.index, merge.feature, None) in self._bars
+            if merge.role.kind == "searched" and not absent:
+                self.unweighed += leaves(merge.pattern.term)
+        once = any(role.marks for role in plan.searched) or any(map(self._bars_itself, plan.merges))
+        if not (once and self.atoms[0] and len(self._pointers) == len(plan.searched) - 1):
+            raise Unsuited
+        self.pointers = [self._pointers[i] for i in range(1, len(plan.searched))]
+
+    def _read_test(self, role: Role, entry: Entry, written: Container[str]) -> None:
+        at, feature, pattern = role.index, entry.feature, entry.value
+        term = pattern.term
+        if type(pattern) is Whole and term == ():
+            self._bars.append((at, feature, None))
+        elif type(pattern) is Unordered and not pattern.elements:
+            self._bars += [(at, feature, e.term) for e in pattern.excluded if type(e) is Whole]
+        elif type(pattern) is Not:
+            return
+        elif type(term) is not Var and term in self._shape.blanks:
+            if at and feature in written:  # only the first unit is watched for changes
+                raise Unsuited
+            self.atoms[at].append((feature, self._shape.blanks[term]))
+        elif feature in written:
+            raise Unsuited
+        elif (other := self._places.get(term, at)) != at:
+            self._pointers.setdefault(max(at, other), Pointer(min(at, other), feature, other < at))
+        else:
+            self.unweighed += leaves(term)
+
+    def _bars_itself(self, merge: Merge) -> bool:
+        at, term = (merge.role.index, merge.feature), merge.pattern.term
+        if (*at, None) in self._bars:
+            return term != () and (type(term) is not Var or term in self._places)
+        return type(term) is tuple and any((*at, item) in self._bars for item in term)
+
+    def barred(self, card: Card, units: _Units, names: Sequence[Term]) -> bool:
+        for at, feature, term in self._bars:
+            if held := units[names[at]].get(feature):
+                if term is None:
+                    return True
+                place = self._places.get(term)
+                item = card.atom(term) if place is None else names[place]
+                if type(held) is tuple and item in held:
+                    return True
+        return False
+
+
+class _Branch:
+    """A fragment that some constructions start with."""
+
+    __slots__ = ("edges", "ends")
+
+    def __init__(self) -> None:
+        self.edges: dict[tuple[Pointer, tuple[str, ...]], dict[tuple[Term | None, ...], _Branch]]
+        self.edges = {}
+        # By the units and features that they weigh: the cards that end here, with their categories.
+        self.ends: dict[tuple[tuple[int, str], ...], list[tuple[Card, list[str], Lock]]] = {}
+
+
+class Joins:
+    """The network for all of a grammar's constructions."""
+
+    def __init__(self, index: Index, categories: CategorialNetwork) -> None:
+        plans = {shape: survey.plan for shape, survey in index.surveys.items()}
+        self._written = {merge.feature for plan in plans.values() for merge in plan.merges}
+        if len(index.stages) > 1 or any(map(_calls_python, plans.values())):
+            raise Unsuited
+        self.tested = {e.feature for p in plans.values() for r in p.searched for e in r.matched}
+        if any(_leaves_open(plan, self.tested) for plan in plans.values()):
+            raise Unsuited
+        locks = {shape: Lock(shape, plan, self._written) for shape, plan in plans.items()}
+        self.inverse = {p.feature for lock in locks.values() for p in lock.pointers if p.inverse}
+        # By the first unit's keys, and by the features that it may still have to be given.
+        self.starts: dict[
+            tuple[tuple[str, ...], frozenset[str]], dict[tuple[Term | None, ...], _Branch]
+        ] = {}
+        known = set(categories)
+        if any(category in categories.neighbours(category) for category in known):
+            raise Unsuited  # such a link is never used, but would be looked up
+        for card in index.cards:
+            self._add(card, locks[card.shape], known)
+
+    @classmethod
+    def of(cls, problem: Problem) -> Joins | None:
+        """None if some construction is unsuited."""
+        index, version = problem.index, (problem.index.version, problem.categories.version)
+        kept = index.derived.get(cls)
+        if not (isinstance(kept, tuple) and kept[0] == version):
+            with compiling:
+                try:
+                    kept = version, cls(index, problem.categories)
+                except Unsuited:
+                    kept = version, None
+            index.derived[cls] = kept
+        joins: Joins | None = kept[1]
+        return joins
+
+    def _add(self, card: Card, lock: Lock, categories: Container[Term]) -> None:
+        if any(card.atom(term) in categories for term in lock.unweighed):
+            raise Unsuited
+        weighed: dict[tuple[int, str, str], None] = {}
+        branch = None
+        for at, tests in enumerate(lock.atoms):
+            keys, values = [], []
+            for feature, place in tests:
+                if (atom := card.atoms[place]) in categories:
+                    weighed[at, feature, str(atom)] = None
+                else:
+                    keys.append(feature)
+                    values.append(atom)
+            if branch is None:
+                awaited = frozenset([feature for feature, _ in tests if feature in self._written])
+                table = self.starts.setdefault((tuple(keys), awaited), {})
+            else:
+                table = branch.edges.setdefault((lock.pointers[at - 1], tuple(keys)), {})
+            branch = table.get(tuple(values)) or table.setdefault(tuple(values), _Branch())
+        assert branch is not None
+        end = card, [category for _, _, category in weighed], lock
+        branch.ends.setdefault(tuple([test[:2] for test in weighed]), []).append(end)
+
+
+def _calls_python(plan: Plan) -> bool:
+    patterns = [step.pattern for step in plan.steps] + [merge.pattern for merge in plan.merges]
+    return any(part.calls_python for pattern in patterns for part in pattern.parts())
+
+
+def _leaves_open(plan: Plan, tested: Container[str]) -> bool:
+    """Whether it may put a variable into a feature that some lock tests."""
+    names = {role.name for role in plan.roles}
+    merged = [merge.pattern.term for merge in plan.merges if merge.feature in tested]
+    return not names.issuperset(variables(tuple(merged)))
+
+
+class Matcher:
+    """Walks the network over one input."""
+
+    def __init__(self, joins: Joins, problem: Problem) -> None:
+        self._starts = joins.starts
+        self._links = problem.categories.neighbourhoods
+        self._check_time = problem.budget.check_time
+        units = problem.start.structure.units
+        self._places = {name: place for place, name in enumerate(units)}
+        self._pointing: dict[tuple[str, Term | None], list[Term]] = {}
+        for feature in joins.inverse:
+            for name, features in units.items():
+                self._pointing.setdefault((feature, features.get(feature)), []).append(name)
+
+    @classmethod
+    def of(cls, joins: Joins, problem: Problem) -> Matcher | None:
+        """None if the input has variables, which a key does not find, or facts in root."""
+        structure = problem.start.structure
+        values = [value for unit in structure.units.values() for value in unit.values()]
+        if structure.present or ({*map(type, values)} != {str} and variables(tuple(values))):
+            return None
+        return cls(joins, problem)
+
+    def candidates(self, units: _Units, name: Term, before: Features) -> Iterable[Candidate]:
+        """Those of positive weight that start from a unit, and did not when it held `before`."""
+        unit = units[name]
+        found: list[Candidate] = []
+        self._places.setdefault(name, len(self._places))
+        for (keys, awaited), table in self._starts.items():
+            ready = unit.keys() >= awaited and not (before and before.keys() >= awaited)
+            if ready and (branch := table.get(tuple(map(unit.get, keys)))):
+                self._walk(branch, units, (name,), found)
+        return found
+
+    def _walk(
+        self, branch: _Branch, units: _Units, names: tuple[Term, ...], found: list[Candidate]
+    ) -> None:
+        if branch.ends:
+            self._check_time()
+            links, held, get = self._links, [units[name] for name in names], dict.get
+            for tests, ends in branch.ends.items():
+                rows = [links.get(held[at].get(feature), _UNLINKED) for at, feature in tests]
+                for card, categories, lock in ends:
+                    weight = sum(map(get, rows, categories, _ZEROS), card.score)
+                    if weight > 0 and (weight := round(weight, 9)):
+                        places = [self._places[name] for name in names]
+                        found.append((-weight, card.order, places, names, card, lock))
+        for ((source, feature, inverse), keys), table in branch.edges.items():
+            if inverse:
+                reached = self._pointing.get((feature, names[source]), ())
+            else:
+                target = units[names[source]].get(feature)
+                reached = (target,) if target in units else ()
+            for name in reached:
+                following = table.get(tuple(map(units[name].get, keys)))
+                if following and name not in names:
+                    self._walk(following, units, (*names, name), found)
+
+
+_UNLINKED: dict[str, float] = {}

@@ -1,0 +1,118 @@
+"""The constructions that find predicates: one evokes a frame, and another gives it a sense."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from dsl.frames import sense
+from fcg import ConditionalUnit, Construction, ContributingUnit
+from fcg.construction import Feature
+from fcg.logic import Term, Text, Var
+from games.frames.corpus import Corpus, numbers
+from games.frames.fitting import Link, Test, fit
+
+EVOKING_CUES = (
+    *("word", "ending", "tag", "function", "valency", "marking", "usage"),
+    *("oblique", "modifier", "governor", "previous", "next"),
+)
+SENSE_CUES = (
+    *("class", "tag", "function", "valency", "particle", "subject", "object", "oblique"),
+    *("modifier", "governor", "previous", "next"),
+)
+# A word that evokes a frame must get a sense, so every sense weighs well above 0.
+SENSE_SCORE = 10.0
+NEW_SENSE_SCORE = 0.01
+
+_WORD, _LEMMA = Var("word"), Var("lemma")
+
+
+def _construction(
+    name: str, lock: Iterable[Feature], gives: Iterable[Feature], score: float, kind: str
+) -> Construction:
+    return Construction(
+        f"{name}-cxn",
+        (ContributingUnit(_WORD, tuple(gives)),),
+        (ConditionalUnit(_WORD, (), tuple(lock)),),
+        round(score, 2),
+        (kind,),
+        automatic_footprints=False,
+    )
+
+
+def evoking(corpus: Corpus, random: np.random.Generator) -> tuple[list[Construction], list[Link]]:
+    """One construction for each word class that has predicates."""
+    upos, predicates = corpus.keys["upos"], [frame.predicate for frame in corpus.frames]
+    classes = {name: i for i, name in enumerate(sorted({upos[at] for at in predicates}))}
+    words = numbers(at for at, name in enumerate(upos) if name in classes)
+    names = [f"evoking-{name}" for name in classes]
+    fitted = fit(
+        corpus,
+        len(names),
+        numbers(classes[upos[at]] for at in words.tolist()),
+        np.isin(words, predicates),
+        [Test(cue, words, names) for cue in EVOKING_CUES]
+        + [Test("word", words, ["frame-evoking"] * len(names))],
+        random,
+    )
+    made = []
+    for upos_name, name, score in zip(classes, names, fitted.scores, strict=True):
+        cues = [("word", "frame-evoking"), *((cue, name) for cue in EVOKING_CUES)]
+        lock = [("upos", upos_name), ("evokes", ()), *cues]
+        made.append(_construction(name, lock, [("evokes", "frame")], score, "evoking"))
+    return made, fitted.links
+
+
+def senses(corpus: Corpus, random: np.random.Generator) -> tuple[list[Construction], list[Link]]:
+    """One construction for each roleset of each lemma, and one for a lemma that is new."""
+    lemmas = corpus.keys["lemma"]
+    counts = Counter((lemmas[frame.predicate], frame.roleset) for frame in corpus.frames)
+    # The commonest sense is defined first, and so wins a tie.
+    pairs = sorted(counts, key=lambda pair: (pair[0], -counts[pair], pair[1]))
+    rivals: dict[str, list[int]] = {}
+    for i, (lemma, _) in enumerate(pairs):
+        rivals.setdefault(lemma, []).append(i)
+    names = [
+        (roleset if roleset.rpartition(".")[0] == lemma else f"{lemma}/{roleset}").lower()
+        for lemma, roleset in pairs
+    ]
+    trials = [
+        (i, frame.predicate, pairs[i][1] == frame.roleset)
+        for frame in corpus.frames
+        if len(options := rivals[lemmas[frame.predicate]]) > 1
+        for i in options
+    ]
+    words = numbers(trial[1] for trial in trials)
+    fitted = fit(
+        corpus,
+        len(names),
+        numbers(trial[0] for trial in trials),
+        np.array([trial[2] for trial in trials], bool),
+        [Test(cue, words, names) for cue in SENSE_CUES],
+        random,
+    )
+    linked = {category for category, _, _ in fitted.links}
+    made = [
+        _sense(
+            name,
+            [("lemma", lemma), *((cue, name) for cue in SENSE_CUES if name in linked)],
+            sense(roleset),
+            (Text(roleset),),
+            SENSE_SCORE + score,
+        )
+        for (lemma, roleset), name, score in zip(pairs, names, fitted.scores, strict=True)
+    ]
+    endings = Counter(roleset.rpartition(".")[2] for _, roleset in pairs)
+    parts = _LEMMA, Text(endings.most_common(1)[0][0])
+    made.append(_sense("new-sense", [("lemma", _LEMMA)], sense("new"), parts, NEW_SENSE_SCORE))
+    return made, fitted.links
+
+
+def _sense(
+    name: str, tests: list[Feature], category: str, roleset: tuple[Term, ...], score: float
+) -> Construction:
+    lock = [tests[0], ("evokes", "frame"), ("sense", ()), *tests[1:]]
+    gives = [("sense", category), ("meaning", (("frame", _WORD, *roleset),))]
+    return _construction(name, lock, gives, score, "sense")
