@@ -1,0 +1,141 @@
+"""From induced categories to constructions with names, scores and weighted links.
+
+A score is the log probability of a construction within its category, and a link's weight that of a
+category in a role. A category of the right type may also fill a role in which it was never heard.
+Such a link is *weak*, so that the engine takes it only where nothing else will do.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from games.induction.categories import Categories
+from games.induction.inventory import TOP, WEAK, Entry, Link
+from games.induction.names import Names
+from games.induction.rules import Rule
+
+FIRM = 4  # two types are taken to differ if each was heard about so often
+MAX_WEAK = 60  # links of one role
+
+
+class _Key(NamedTuple):
+    rule: Rule
+    category: int
+    roles: tuple[int, ...]
+
+
+def weighted(
+    found: Categories, utterances: Sequence[str], firm_types: bool
+) -> tuple[list[Entry], dict[Link, float], list[int]]:
+    """Also gives the entry of each construction, since some turn out to be the same."""
+    keys = [
+        _Key(rule, int(category), tuple(found.roles[first : first + len(rule.slots)].tolist()))
+        for rule, category, first in zip(found.rules, found.categories, found.first_slots, strict=False)
+    ]
+    uses = Counter[_Key]()
+    for key, times in zip(keys, np.bincount(found.constructions).tolist(), strict=True):
+        uses[key] += times
+    examples: dict[_Key, str] = {}
+    order = np.argsort(np.array([*map(len, utterances)])[found.owners], kind="stable")
+    shortest = np.unique(found.constructions[order], return_index=True)
+    for construction, first in zip(*shortest, strict=True):
+        examples.setdefault(keys[construction], utterances[found.owners[order[first]]])
+
+    names, sizes = Names(), Counter[int]()
+    categories: dict[int, str] = {}
+    roles = {int(found.roles[0]): TOP}
+    for (rule, category, slots), times in uses.most_common():
+        sizes[category] += times
+        if category not in categories:
+            categories[category] = names.of(rule, "cat")
+        for place, role in enumerate(slots):
+            if role not in roles:
+                roles[role] = names.of(rule, "role", place)
+    ranks = {category: i for i, category in enumerate(categories)}
+    ordered = sorted(uses, key=lambda key: (not key.rule.slots, ranks[key.category], -uses[key]))
+    entries = [
+        Entry(
+            names.of(key.rule, "cxn"),
+            key.rule,
+            categories[key.category],
+            tuple([roles[role] for role in key.roles]),
+            log(uses[key] / sizes[key.category]),
+            uses[key],
+            examples[key],
+        )
+        for key in ordered
+    ]
+    filled = found.roles[found.slots].tolist(), found.categories[found.constructions].tolist()
+    heard = Counter(zip(*filled, strict=True))
+    counts = {(roles[role], categories[category]): n for (role, category), n in heard.items()}
+    numbers = {key: i for i, key in enumerate(ordered)}
+    return entries, _links(entries, counts, firm_types), [numbers[key] for key in keys]
+
+
+def _links(entries: Sequence[Entry], heard: dict[Link, int], firm_types: bool) -> dict[Link, float]:
+    kinds = {entry.category: entry.rule.kind() for entry in entries}
+    words = {entry.category for entry in entries if not entry.rule.slots}
+    wanted: dict[str, set[tuple[str, ...]]] = {TOP: {kinds[c] for role, c in heard if role == TOP}}
+    for entry in entries:
+        wanted.update({role: {entry.rule.kind(i)} for i, role in enumerate(entry.roles)})
+    takes_words = {role for role, category in heard if category in words}
+    evidence = Counter[tuple[str, ...]]()
+    counts = np.zeros((len(wanted), len(kinds)))
+    rows, columns = [{name: i for i, name in enumerate(names)} for names in (wanted, kinds)]
+    for (role, category), times in heard.items():
+        counts[rows[role], columns[category]] = times
+        evidence[kinds[category]] += times * (role != TOP)
+
+    def fits(role: str, category: str) -> float:
+        """1 for a category of the role's type, and less for a word whose type is in doubt."""
+        kind = kinds[category]
+        if kind in wanted[role]:
+            return 1.0
+        if firm_types or category not in words or role not in takes_words or role == TOP:
+            return 0.0
+        (other,) = wanted[role]
+        return 0.01 * (len(kind) == len(other) and min(evidence[kind], evidence[other]) < FIRM)
+
+    # A role is likely to take what the roles take that have the same fillers as it.
+    shares = counts / counts.sum(1, keepdims=True)
+    spread = (counts > 0).sum(0) / (counts > 0).sum()
+    likely = 0.9 * shares @ (counts / counts.sum(0)).T @ shares + 0.1 * spread
+    weights = {}
+    for role, row in rows.items():
+        own = [(shares[row, i], c) for c, i in columns.items() if counts[row, i]]
+        weights |= {(role, c): log(share) for share, c in sorted(own, reverse=True)}
+        others = [(likely[row, i] * fits(role, c), c) for c, i in columns.items() if not counts[row, i]]
+        best = sorted(others, reverse=True)[:MAX_WEAK]
+        weights |= {(role, c): WEAK + log(chance) for chance, c in best if chance}
+    return without_circles(entries, weights, {})
+
+
+def without_circles(
+    entries: Iterable[Entry], weights: Mapping[Link, float], kept: Iterable[Link]
+) -> dict[Link, float]:
+    """The links, less the weakest by which a phrase could hold itself with no more words or
+    meaning. Those that are `kept` are there already."""
+    unary = [entry for entry in entries if len(entry.roles) == 1]
+    links = dict(weights)
+    for some in ([e for e in unary if not e.rule.words], [e for e in unary if e.rule.is_idle]):
+        below: dict[str, set[str]] = {}
+        for entry in some:
+            below.setdefault(entry.category, set()).add(entry.roles[0])
+        roles = set().union(*below.values())
+        for role, category in [*kept, *sorted(links, key=lambda link: -links[link])]:
+            if role not in roles or category not in below or category in roles:
+                continue
+            reached, stack = set(), [category]
+            while stack:
+                reached.add(name := stack.pop())
+                stack += below.get(name, set()) - reached
+            if role in reached:
+                links.pop((role, category), None)
+            else:
+                below.setdefault(role, set()).add(category)
+    return links
