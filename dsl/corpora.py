@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
+from dsl import spacy
 from dsl.conllu import read_conllu
-from dsl.spacy import Parser
 from dsl.streams import ending, having
 from dsl.trees import Sentence, Tree
 from fcg import InputError
 
-CONLLU = (".conllu", ".conll")
+_CONLLU = (".conllu", ".conll")
+
+
+def is_treebank(corpus: Path) -> bool:
+    """Whether it is CoNLL-U, or a folder with some in it."""
+    return any(ending(path) in _CONLLU for path in (corpus, *corpus.rglob("*")))
 
 
 def read_trees(corpus: Path, parser: str | None = None) -> Iterator[Tree]:
@@ -23,14 +28,11 @@ def read_sentences(
     corpus: Path, parser: str | None = None, propbank: bool = False
 ) -> Iterator[Sentence]:
     """As `read_trees`, with each tree's name and, if `propbank`, its frames."""
-    loaded = None
-    for path in having(corpus, *CONLLU, *[".txt"] * bool(parser)):
-        if ending(path) in CONLLU:
+    for path in having(corpus, *_CONLLU, *[".txt"] * bool(parser)):
+        if ending(path) in _CONLLU:
             yield from read_conllu(path, propbank)
         elif parser:
-            loaded = loaded or Parser(parser)
-            for number, tree in enumerate(loaded.read(path), 1):
-                yield Sentence(tree, None, f"{path.name}#{number}")
+            yield from spacy.parser(parser).sentences(path)
         else:
             raise InputError(
                 f"{path}: expected a .conllu file; to parse raw text, add --spacy en_core_web_sm"

@@ -14,11 +14,10 @@ from typing import Unpack
 
 from dsl.trees import Frame, Role, Tree
 from dsl.units import OTHER, initial_structure, unit_name
-from fcg import Grammar, InputError, Options, Result
+from fcg import Grammar, Options, Result
+from fcg.compiler.shape import Card
 from fcg.logic import Term, Text, substitute
 from fcg.search.node import Node
-
-MAX_WORDS = 500
 
 # What a copula's complement governs in UD, though it belongs to the clause.
 _CLAUSAL = frozenset(
@@ -35,8 +34,6 @@ def comprehend_tree(
     grammar: Grammar, tree: Tree, given: Iterable[Frame] | None = None, **options: Unpack[Options]
 ) -> Result:
     """With `given`, the predicates and their rolesets are those, and only roles are looked for."""
-    if len(tree) > MAX_WORDS:
-        raise InputError(f"a sentence may have {MAX_WORDS} words at most, not {len(tree):,}")
     units = initial_structure(tree, grammar)
     if given is not None:
         for unit in units.values():
@@ -75,6 +72,19 @@ def frames_in(end: Node, tree: Tree) -> list[Frame]:
     return [
         Frame(at, rolesets[at], tuple(sorted(roles.get(at, ()), key=lambda role: role.head)))
         for at in sorted(rolesets)
+    ]
+
+
+def labels_of(card: Card) -> list[str]:
+    """The labels of the roles that a construction gives, read off its shape."""
+    return [
+        _text(label)
+        for _, features in card.shape.construction(card.name).contributing
+        for feature in features
+        if feature[0] == "meaning" and type(feature[-1]) is tuple
+        for predicate in map(card.atom, feature[-1])
+        if type(predicate) is tuple and len(predicate) == 4 and predicate[0] == "role"
+        if isinstance(label := predicate[2], str)
     ]
 
 

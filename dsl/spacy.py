@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from dsl.clear import to_universal
 from dsl.streams import lines
-from dsl.trees import Tree, Word, relation_name
+from dsl.trees import Sentence, Tree, Word, relation_name
 from fcg import InputError
 
+DEFAULT = "en_core_web_sm"
 MAX_PARAGRAPH = 20_000
 
 
@@ -30,13 +32,31 @@ class Parser:
         labels = self._pipeline.pipe_labels.get("parser", ())
         self._clear = self._pipeline.lang == "en" and {"dobj", "pobj"} <= set(labels)
 
-    def read(self, path: Path) -> Iterator[Tree]:
-        for document in self._pipeline.pipe(_paragraphs(path), batch_size=32):
+    def sentences(self, path: Path) -> Iterator[Sentence]:
+        spans = (span for whole in self._documents(_paragraphs(path)) for span in whole.sents)
+        for number, span in enumerate(spans, 1):
+            yield Sentence(self._tree(span), None, f"{path.name}#{number}")
+
+    def parse(self, texts: Iterable[str]) -> Iterator[Tree]:
+        """A tree for each text, with a root for each sentence that the parser finds in it."""
+        for document in self._documents(" ".join(text.split()) for text in texts):
+            yield self._tree(document[:])
+
+    def _documents(self, texts: Iterable[str]) -> Iterator[Any]:
+        for document in self._pipeline.pipe(texts, batch_size=32):
             if not (document.has_annotation("DEP") and document.has_annotation("POS")):
                 raise InputError(f"{self._name} does not give both dependencies and word classes")
-            for sentence in document.sents:
-                tree = [_word(token, sentence.start) for token in sentence]
-                yield to_universal(tree) if self._clear else tree
+            yield document
+
+    def _tree(self, span: Any) -> Tree:
+        tree = [_word(token, span.start) for token in span]
+        return to_universal(tree) if self._clear else tree
+
+
+@cache
+def parser(name: str) -> Parser:
+    """A pipeline takes a second to load, so a process does it once."""
+    return Parser(name)
 
 
 def _word(token: Any, start: int) -> Word:

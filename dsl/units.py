@@ -19,9 +19,10 @@ from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 
 from dsl.trees import Tree
-from fcg import Grammar, GrammarError
+from fcg import Grammar, GrammarError, InputError
 from fcg.logic import Term
 
+MAX_WORDS = 500
 NONE = "none"
 OTHER = "cue=other"
 
@@ -130,7 +131,7 @@ _CUES: dict[str, Callable[[_Words], Sequence[str]]] = {
     "next": lambda w: [*w.lemmas[1:], NONE],
 }
 CUES = (*_CUES,)
-FEATURES = (*_PLAIN, *_CUES)
+FEATURES = frozenset([*_PLAIN, *_CUES])
 
 
 def features_of(tree: Tree, names: Sequence[str]) -> list[Sequence[Term]]:
@@ -144,21 +145,35 @@ def features_of(tree: Tree, names: Sequence[str]) -> list[Sequence[Term]]:
 
 def reads_trees(grammar: Grammar) -> bool:
     names = grammar.settings.input_features
-    return bool(names) and all(name in FEATURES for name in names)
+    return bool(names) and FEATURES.issuperset(names)
 
 
-def initial_structure(tree: Tree, grammar: Grammar) -> dict[str, dict[str, Term]]:
+class TreeUnits(dict[str, dict[str, Term]]):
+    """An initial structure that knows the tree that it came from."""
+
+    tree: Tree
+
+
+def check_reads_trees(grammar: Grammar) -> None:
     if not reads_trees(grammar):
         raise GrammarError(
             f"the grammar {grammar.name} is not one over dependency trees: its :input-features"
-            f" must be among {', '.join(FEATURES)}"
+            f" must be among {', '.join(sorted(FEATURES))}"
         )
+
+
+def initial_structure(tree: Tree, grammar: Grammar) -> TreeUnits:
+    check_reads_trees(grammar)
+    if len(tree) > MAX_WORDS:
+        raise InputError(f"a sentence may have {MAX_WORDS} words at most, not {len(tree):,}")
     names, known = grammar.settings.input_features, grammar.categories.neighbourhoods
     columns = [
         column if name in _PLAIN else [x if x in known else OTHER for x in column]
         for name, column in zip(names, features_of(tree, names), strict=True)
     ]
-    return {
-        unit_name(at): dict(zip(names, values, strict=True))
+    units = TreeUnits(
+        (unit_name(at), dict(zip(names, values, strict=True)))
         for at, values in enumerate(zip(*columns, strict=True))
-    }
+    )
+    units.tree = tree
+    return units

@@ -46,12 +46,12 @@ class Log:
         writer = csv.writer(text := io.StringIO(), lineterminator="\n")
         writer.writerow(self.columns)
         writer.writerows(
-            zip(*[map(_cell, column) for column in self.columns.values()], strict=True)
+            zip(*[map(cell, column) for column in self.columns.values()], strict=True)
         )
         return text.getvalue()
 
 
-def _cell(value: Any) -> Any:
+def cell(value: Any) -> Any:
     """A spreadsheet would take text that starts with one of these for a formula."""
     if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
         return "'" + value

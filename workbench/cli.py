@@ -20,6 +20,7 @@ COMMANDS = {
     "formulate": "process",
     "ask": "ask",
     "evaluate": "evaluate",
+    "find": "find",
     "repl": "repl",
     "check": "check",
     "test": "test",

@@ -19,23 +19,31 @@ from __future__ import annotations
 from heapq import heappop, heappush
 
 from fcg.compiler.application import links_used
-from fcg.logic import Term
+from fcg.logic import Term, variables
 from fcg.search.joins import Candidate, Joins, Matcher
 from fcg.search.node import Node
 from fcg.search.problem import Problem
 from fcg.search.state import Move, PlainExpander, State
+from fcg.structure import Features, Structure
 
 
 def greedy(problem: Problem) -> Node | None:
     """The end of the path, if it passes the goal. Either way it is `problem.reached`."""
-    joins = Joins.of(problem)
-    if joins and (matcher := Matcher.of(joins, problem)):
-        by_joins(problem, matcher)
+    if _is_settled(problem.start.structure) and (
+        joins := Joins.of(problem.index, problem.categories)
+    ):
+        by_joins(problem, joins)
     else:
         by_definition(problem)
     node, goal = problem.reached, problem.goal
     passes = goal.structural(node) and all(test(node) for test in goal.others)
     return node if passes and not problem.budget.reached else None
+
+
+def _is_settled(structure: Structure) -> bool:
+    """Whether an input is all units, without the variables that a key would not find."""
+    values = [value for unit in structure.units.values() for value in unit.values()]
+    return not structure.present and ({*map(type, values)} == {str} or not variables(tuple(values)))
 
 
 def by_definition(problem: Problem) -> None:
@@ -63,12 +71,13 @@ def _precedence(problem: Problem, node: Node, move: Move) -> tuple[float, int, l
     return -round(weight, 9), move.rule.order, places + [mask for mask, _ in move.facts]
 
 
-def by_joins(problem: Problem, matcher: Matcher) -> None:
+def by_joins(problem: Problem, joins: Joins) -> None:
     """A candidate's weight never changes, and one that has failed will never apply."""
     node, index = problem.start, problem.index
+    matcher = Matcher(joins, node.structure.units, problem.budget.check_time)
     agenda: list[Candidate] = []
     changed = [*node.structure.units]
-    before = {}
+    before: dict[Term, Features] = {}
     while True:
         units = node.structure.units
         for name in changed:

@@ -16,7 +16,7 @@ nothing. It may propose too much but never too little: applying has the last wor
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import NamedTuple, TypeAlias
 
@@ -27,13 +27,13 @@ from fcg.compiler.shape import Card, Shape
 from fcg.compiler.stopwatch import compiling
 from fcg.logic import Term, Var, leaves, variables
 from fcg.patterns import Entry, Not, Unordered, Whole
-from fcg.search.problem import Problem
 from fcg.structure import Features
 
 _Units: TypeAlias = Mapping[Term, Features]
 # The weight negated, the card's order and the units' places rank a candidate.
 Candidate: TypeAlias = tuple[float, int, list[int], tuple[Term, ...], Card, "Lock"]
 _ZEROS = repeat(0.0)
+_UNLINKED: dict[str, float] = {}
 
 
 class Unsuited(Exception):
@@ -141,21 +141,21 @@ class Joins:
         self.starts: dict[
             tuple[tuple[str, ...], frozenset[str]], dict[tuple[Term | None, ...], _Branch]
         ] = {}
-        known = set(categories)
+        self.categories, known = categories, set(categories)
         if any(category in categories.neighbours(category) for category in known):
             raise Unsuited  # such a link is never used, but would be looked up
         for card in index.cards:
             self._add(card, locks[card.shape], known)
 
     @classmethod
-    def of(cls, problem: Problem) -> Joins | None:
+    def of(cls, index: Index, categories: CategorialNetwork) -> Joins | None:
         """None if some construction is unsuited."""
-        index, version = problem.index, (problem.index.version, problem.categories.version)
+        version = index.version, categories.version
         kept = index.derived.get(cls)
         if not (isinstance(kept, tuple) and kept[0] == version):
             with compiling:
                 try:
-                    kept = version, cls(index, problem.categories)
+                    kept = version, cls(index, categories)
                 except Unsuited:
                     kept = version, None
             index.derived[cls] = kept
@@ -199,30 +199,23 @@ def _leaves_open(plan: Plan, tested: Container[str]) -> bool:
 
 
 class Matcher:
-    """Walks the network over one input."""
+    """Walks the network over one input, for the candidates that weigh more than `floor`."""
 
-    def __init__(self, joins: Joins, problem: Problem) -> None:
+    def __init__(
+        self, joins: Joins, units: _Units, check_time: Callable[[], object], floor: float = 0.0
+    ) -> None:
         self._starts = joins.starts
-        self._links = problem.categories.neighbourhoods
-        self._check_time = problem.budget.check_time
-        units = problem.start.structure.units
+        self._links = joins.categories.neighbourhoods
+        self._check_time = check_time
+        self._floor = floor
         self._places = {name: place for place, name in enumerate(units)}
         self._pointing: dict[tuple[str, Term | None], list[Term]] = {}
         for feature in joins.inverse:
             for name, features in units.items():
                 self._pointing.setdefault((feature, features.get(feature)), []).append(name)
 
-    @classmethod
-    def of(cls, joins: Joins, problem: Problem) -> Matcher | None:
-        """None if the input has variables, which a key does not find, or facts in root."""
-        structure = problem.start.structure
-        values = [value for unit in structure.units.values() for value in unit.values()]
-        if structure.present or ({*map(type, values)} != {str} and variables(tuple(values))):
-            return None
-        return cls(joins, problem)
-
     def candidates(self, units: _Units, name: Term, before: Features) -> Iterable[Candidate]:
-        """Those of positive weight that start from a unit, and did not when it held `before`."""
+        """Those that start from a unit, and did not when it held `before`."""
         unit = units[name]
         found: list[Candidate] = []
         self._places.setdefault(name, len(self._places))
@@ -237,12 +230,13 @@ class Matcher:
     ) -> None:
         if branch.ends:
             self._check_time()
-            links, held, get = self._links, [units[name] for name in names], dict.get
+            links, floor, get = self._links, self._floor, dict.get
+            held = [units[name] for name in names]
             for tests, ends in branch.ends.items():
                 rows = [links.get(held[at].get(feature), _UNLINKED) for at, feature in tests]
                 for card, categories, lock in ends:
                     weight = sum(map(get, rows, categories, _ZEROS), card.score)
-                    if weight > 0 and (weight := round(weight, 9)):
+                    if weight > floor and (weight := round(weight, 9)) > floor:
                         places = [self._places[name] for name in names]
                         found.append((-weight, card.order, places, names, card, lock))
         for ((source, feature, inverse), keys), table in branch.edges.items():
@@ -255,6 +249,3 @@ class Matcher:
                 following = table.get(tuple(map(units[name].get, keys)))
                 if following and name not in names:
                     self._walk(following, units, (*names, name), found)
-
-
-_UNLINKED: dict[str, float] = {}

@@ -20,8 +20,8 @@ Link: TypeAlias = tuple[str, str, float]
 
 EPOCHS = 6
 BATCH = 1024
-RATE = 0.3
-L1 = 0.5
+RATE = 0.7
+L1 = 3.0
 L2 = 0.1
 SMALLEST_LINK = 0.05
 NEGLIGIBLE = 0.005  # an error that is not worth an update

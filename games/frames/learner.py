@@ -14,9 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from dsl.corpora import read_sentences
-from dsl.frames import MAX_WORDS
 from dsl.trees import Sentence
-from dsl.units import CUES, OTHER
+from dsl.units import CUES, MAX_WORDS, OTHER
 from fcg import FeatureType, Grammar, InputError, Settings
 from games.frames.corpus import KEYS, Corpus
 from games.frames.predicates import evoking, senses

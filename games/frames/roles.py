@@ -33,7 +33,7 @@ from games.frames.paths import MAX_STEPS, Path, path_between, walks
 MIN_ROLE = 2  # uses in the corpus
 MIN_SHARE = 0.004  # of the places where its path is found
 # Several labels share the odds that a word has a role, so the best is worth giving below even odds.
-LENIENCY = 0.8
+LENIENCY = 0.7
 MIN_PATTERN = 8
 MAX_PATTERN_STEPS = 2
 

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 import dsl
+from dsl.corpora import is_treebank
 from dsl.notations import NOTATIONS
 from dsl.streams import ending
 from fcg import InputError
@@ -109,6 +110,8 @@ def lines(evaluation: Evaluation) -> Iterator[str]:
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as one JSON object.")
 @click.option("--each", is_flag=True, help="First print each failure or, with --json, each row.")
 @click.option("--round-trip/--no-round-trip", default=True, help="Formulate each meaning, or not.")
+@click.option("--given-predicates", is_flag=True, help="On frames: look only for the roles.")
+@options.spacy
 @options.repairs
 @options.limits
 @options.world
@@ -122,15 +125,22 @@ def evaluate(
     as_json: bool,
     each: bool,
     round_trip: bool,
+    given_predicates: bool,
+    parser: str | None,
     world: str | None,
     jobs: int,
     cluster: str | None,
     encoding: str,
     **given: Any,
 ) -> None:
-    """Measure a grammar on utterances with their meanings, or on questions with their answers."""
+    """Measure a grammar on pairs, on questions with their answers, or on trees with frames."""
     chosen: Any = {key: value for key, value in given.items() if value is not None}
     loaded = dsl.load(grammar, encoding)
+    if given_predicates or parser or any(map(is_treebank, corpus)):
+        from workbench.frames import evaluating
+
+        examiner = evaluating.Examiner(loaded, parser, given_predicates, chosen)
+        return evaluating.evaluate(examiner, corpus, as_json, each, jobs, cluster)
     items: Sequence[Any]
     faults: list[str] = []
     if scenes:

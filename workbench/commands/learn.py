@@ -12,6 +12,8 @@ import click
 
 import dsl
 import games
+from dsl.corpora import is_treebank
+from workbench.commands import options
 from workbench.commands.evaluate import lines, warn_of
 from workbench.outputs import SUMMARY, Output
 from workbench.phrasebook import page
@@ -53,6 +55,7 @@ def _stages() -> Iterator[Callable[[str], object]]:
     help="Test a trial on this share of the pairs, by default 0.1. With 0 there is no trial.",
 )
 @click.option("--seed", type=int, default=0, metavar="N", help="Picks the pairs that are held out.")
+@options.spacy
 @click.option("--encoding", default="utf-8", metavar="NAME", help="The corpus's encoding.")
 def learn(
     corpus: tuple[Path, ...],
@@ -61,11 +64,20 @@ def learn(
     start: str | None,
     held_out: float,
     seed: int,
+    parser: str | None,
     encoding: str,
 ) -> None:
-    """Learn a grammar from utterances with their meanings, and write it and a report to DIR."""
+    """Learn a grammar from pairs, or from trees with frames, and write it and a report to DIR."""
     before = process_time()
     (output := Output(out)).check_unused()
+    if parser or any(map(is_treebank, corpus)):
+        from workbench.frames.learning import learn_frames
+
+        if start or notation or encoding != "utf-8":
+            raise click.UsageError("--from, --notation and --encoding are for pairs, not CoNLL-U")
+        with _stages() as progress:
+            told = learn_frames(corpus, output, parser, held_out, seed, progress)
+        return click.echo("\n".join(told))
     stated = None
     if start and not notation:
         from games.induction.teaching import Pupil

@@ -18,6 +18,12 @@ as_json = click.option(
 repairs = click.option(
     "--repairs/--no-repairs", default=None, help="Use the grammar's repairs, or not."
 )
+spacy = click.option(
+    "--spacy",
+    "parser",
+    metavar="PIPELINE",
+    help="The spaCy pipeline that parses raw text, for a grammar over trees.",
+)
 world = click.option(
     "--world", metavar="MODULE", help="A Python module or file that defines WORLD."
 )

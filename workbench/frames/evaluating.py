@@ -1,0 +1,93 @@
+"""`fcg evaluate` on a corpus with PropBank's annotation."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import click
+
+from dsl import spacy
+from dsl.frames import comprehend_tree, frames_in
+from dsl.trees import Frame, Sentence, text_of
+from dsl.units import check_reads_trees
+from fcg import FcgError, Grammar, Options
+from games.frames import Scores, read_annotated
+from games.frames.alignment import aligned, carried
+from workbench import batch, failures
+from workbench.batch import Record
+from workbench.frames.comprehending import parsed
+
+
+@dataclass
+class Examiner:
+    grammar: Grammar
+    parser: str | None = None  # with one, only the text of a sentence is used
+    given: bool = False  # whether the predicates and their senses are
+    options: Options = field(default_factory=lambda: Options())
+
+    def __call__(self, item: Sentence) -> Record:
+        tree, given = item.tree, item.frames if self.given else None
+        try:
+            if self.parser:
+                tree = parsed(text_of(tree), self.parser)
+                there = carried(given or (), aligned(item.tree, tree))
+                given = tuple([x for x in there if x.predicate >= 0]) if self.given else None
+            result = comprehend_tree(self.grammar, tree, given, **self.options)
+        except FcgError as error:
+            return self.failed(item, str(error))
+        if not (result and result.node):
+            return self.failed(item, failures.reason(result))
+        found = frames_in(result.node, tree)
+        found = carried(found, aligned(tree, item.tree)) if self.parser else found
+        return {"status": "ok", "id": item.name, "found": found, "expected": item.frames}
+
+    def failed(self, item: Sentence, reason: str) -> Record:
+        record = {"status": "error", "id": item.name, "found": [], "expected": item.frames}
+        return {**record, "reason": reason}
+
+    def show(self, record: Record) -> list[str]:
+        found, expected = _items(record["found"]), _items(record["expected"])
+        wrong = [f"    found    {item}" for item in found if item not in expected]
+        wrong += [f"    expected {item}" for item in expected if item not in found]
+        return [record["id"], *wrong] if wrong else []
+
+
+def _items(frames: Iterable[Frame]) -> list[str]:
+    return [
+        f"word {at + 1}: {item}"
+        for at, roleset, roles in frames
+        for item in [roleset, *(f"{role.label} is word {role.head + 1}" for role in roles)]
+    ]
+
+
+def lines(scores: Scores) -> Iterator[str]:
+    yield f"{'':<12}{'precision':>10}{'recall':>9}{'F1':>9}{'expected':>10}"
+    for name, t in scores.tallies.items():
+        yield f"{name:<12}{t.precision:>10.2%}{t.recall:>9.2%}{t.f1:>9.2%}{t.expected:>10,}"
+
+
+def evaluate(
+    job: Examiner, corpus: Iterable[Path], as_json: bool, each: bool, jobs: int, cluster: str | None
+) -> None:
+    check_reads_trees(job.grammar)
+    if job.parser and not cluster:
+        spacy.parser(job.parser)  # a missing one fails the call, not each sentence
+    scores, failed = Scores(), 0
+    progress = sys.stderr.isatty() and not each
+    for record in batch.records(job, read_annotated(corpus), jobs, cluster, progress):
+        scores.add(record["found"], record["expected"])
+        if "reason" in record:
+            failed += 1
+            click.echo(f"warning: {record['id']}: {record['reason']}", err=True)
+        if each and as_json:
+            sides = {side: _items(record[side]) for side in ("found", "expected")}
+            click.echo(json.dumps({"id": record["id"], **sides}, ensure_ascii=False))
+        elif each and (shown := job.show(record)):
+            click.echo("\n".join(shown))
+    figures = {**scores.to_json(), "failed": failed}
+    click.echo(json.dumps(figures) if as_json else "\n".join(lines(scores)))
+    sys.exit(1 if failed or scores.overall.f1 < 1 else 0)
