@@ -5,7 +5,7 @@ A construction *attracts* a lemma that it occurs with more often than chance wou
 log-likelihood ratio G², made negative for repulsion; 3.84 is significant at 5%.
 
 >>> round(attraction(together=30, construction=40, lemma=100, total=1000), 1)
-104.2
+103.8
 """
 
 from __future__ import annotations
