@@ -127,6 +127,8 @@ class CategorialNetwork:
             return False
         if linking == "neighbours":
             return other in others
+        if linking == "any":
+            return other in self._links
         if linking == "positive-neighbours":
             return isinstance(other, str) and others.get(other, 0) > 0
         return other in self.matches(linking, one)

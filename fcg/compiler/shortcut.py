@@ -245,7 +245,8 @@ class ShortcutWriter(Source):
                 self.unify(part, item)
         else:
             wanted, linked = self.build(term), _links(term)
-            self.emit(f"if {wanted} != {value}:")
+            through = f" and not (linked and linked({wanted}, {value}))" * (type(term) is str)
+            self.emit(f"if {wanted} != {value}{through}:")
             if merging and type(term) is Var:
                 self.emit(f" if is_nil({wanted}, b): return")
             self.emit(f" b = unify({wanted}, {value}, b, {linked})", " if b is None: return []")

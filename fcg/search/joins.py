@@ -151,14 +151,14 @@ class Joins:
     def of(cls, index: Index, categories: CategorialNetwork) -> Joins | None:
         """None if some construction is unsuited."""
         version = index.version, categories.version
-        kept = index.derived.get(cls)
+        kept = index.derived.get("joins")
         if not (isinstance(kept, tuple) and kept[0] == version):
             with compiling:
                 try:
                     kept = version, cls(index, categories)
                 except Unsuited:
                     kept = version, None
-            index.derived[cls] = kept
+            index.derived["joins"] = kept
         joins: Joins | None = kept[1]
         return joins
 
@@ -240,10 +240,11 @@ class Matcher:
                         places = [self._places[name] for name in names]
                         found.append((-weight, card.order, places, names, card, lock))
         for ((source, feature, inverse), keys), table in branch.edges.items():
+            reached: Sequence[Term]
             if inverse:
                 reached = self._pointing.get((feature, names[source]), ())
             else:
-                target = units[names[source]].get(feature)
+                target = units[names[source]].get(feature, ())
                 reached = (target,) if target in units else ()
             for name in reached:
                 following = table.get(tuple(map(units[name].get, keys)))

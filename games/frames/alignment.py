@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from dsl.spacy import Parser
-from dsl.trees import Frame, Sentence, Tree, text_of
+from dsl.trees import Frame, Role, Sentence, Tree, text_of
 
 
 def aligned(tree: Tree, other: Tree) -> dict[int, int]:
     """The position in `other` of each word that both trees have."""
-    forms = ([word.form for word in words] for words in (tree, other))
-    blocks = SequenceMatcher(None, *forms, autojunk=False).get_matching_blocks()
+    one, two = ([word.form for word in words] for words in (tree, other))
+    blocks = SequenceMatcher(None, one, two, autojunk=False).get_matching_blocks()
     return {a + i: b + i for a, b, size in blocks for i in range(size)}
 
 
@@ -33,8 +33,17 @@ def reparsed(sentences: Sequence[Sentence], parser: Parser) -> Iterator[Sentence
     trees = parser.parse(text_of(sentence.tree) for sentence in sentences)
     for sentence, tree in zip(sentences, trees, strict=True):
         frames = [
-            frame._replace(roles=tuple([role for role in frame.roles if role.head >= 0]))
-            for frame in carried(sentence.frames or (), aligned(sentence.tree, tree))
-            if frame.predicate >= 0
+            Frame(at, roleset, tuple([_whole(tree, at, x) for x in roles if x.head >= 0]))
+            for at, roleset, roles in carried(sentence.frames or (), aligned(sentence.tree, tree))
+            if at >= 0
         ]
         yield Sentence(tree, tuple(frames), sentence.name)
+
+
+def _whole(tree: Tree, predicate: int, role: Role) -> Role:
+    """A name may be headed by its first word in one tree, and by its last in the other."""
+    word = tree[role.head]
+    inside = word.upos == "propn" and word.relation in ("compound", "flat") and word.head >= 0
+    if inside and word.head != predicate and tree[word.head].upos == "propn":
+        return role._replace(head=word.head)
+    return role

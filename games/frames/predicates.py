@@ -60,7 +60,7 @@ def evoking(corpus: Corpus, random: np.random.Generator) -> tuple[list[Construct
     made = []
     for upos_name, name, score in zip(classes, names, fitted.scores, strict=True):
         cues = [("word", "frame-evoking"), *((cue, name) for cue in EVOKING_CUES)]
-        lock = [("upos", upos_name), ("evokes", ()), *cues]
+        lock: list[Feature] = [("upos", upos_name), ("evokes", ()), *cues]
         made.append(_construction(name, lock, [("evokes", "frame")], score, "evoking"))
     return made, fitted.links
 
@@ -114,5 +114,5 @@ def _sense(
     name: str, tests: list[Feature], category: str, roleset: tuple[Term, ...], score: float
 ) -> Construction:
     lock = [tests[0], ("evokes", "frame"), ("sense", ()), *tests[1:]]
-    gives = [("sense", category), ("meaning", (("frame", _WORD, *roleset),))]
+    gives: list[Feature] = [("sense", category), ("meaning", (("frame", _WORD, *roleset),))]
     return _construction(name, lock, gives, score, "sense")

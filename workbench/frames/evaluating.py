@@ -46,7 +46,7 @@ class Examiner:
         return {"status": "ok", "id": item.name, "found": found, "expected": item.frames}
 
     def failed(self, item: Sentence, reason: str) -> Record:
-        record = {"status": "error", "id": item.name, "found": [], "expected": item.frames}
+        record: Record = {"status": "error", "id": item.name, "found": [], "expected": item.frames}
         return {**record, "reason": reason}
 
     def show(self, record: Record) -> list[str]:
