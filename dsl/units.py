@@ -18,7 +18,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 
-from dsl.trees import Tree
+from dsl.trees import Tree, text_of
 from fcg import Grammar, GrammarError, InputError
 from fcg.logic import Term
 
@@ -101,6 +101,7 @@ class _Words:
 
 
 _PLAIN: dict[str, Callable[[_Words], Sequence[Term]]] = {
+    "text": lambda w: [word.form for word in w.tree],
     "lemma": lambda w: w.lemmas,
     "upos": lambda w: [word.upos for word in w.tree],
     "relation": lambda w: w.relations,
@@ -152,6 +153,9 @@ class TreeUnits(dict[str, dict[str, Term]]):
     """An initial structure that knows the tree that it came from."""
 
     tree: Tree
+
+    def __str__(self) -> str:
+        return text_of(self.tree)
 
 
 def check_reads_trees(grammar: Grammar) -> None:

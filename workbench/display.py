@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dsl.units import TreeUnits
 from fcg import Grammar, Result
 from fcg.logic import rename, show
-from workbench.constituents import Analysis
+from workbench.frames.analysis import analysis_of
+from workbench.frames.display import frames_of, lines
 from workbench.names import Names
 from workbench.outline import laid_out
 
@@ -17,7 +19,9 @@ class Display:
     def solution(self, result: Result, label: str = "") -> str:
         """Its text or its meaning, in which a variable has the name that it had in the others."""
         text = show(result.meaning or ()) if result.text is None else result.text
-        if result.meaning is not None and result.node and self._width:
+        if isinstance(result.input, TreeUnits):
+            text = "\n".join(lines(frames_of(result)))
+        elif result.meaning is not None and result.node and self._width:
             held, names = self._names.meaning(result.node)
             held.sort(key=lambda one: one.place)
             meaning = [rename(one.predicate, names) for one in held]
@@ -26,7 +30,7 @@ class Display:
 
     def tree(self, result: Result) -> str:
         """The constituents of a solution, or of a failure's best partial analysis."""
-        return "\n".join(Analysis(self._grammar, result.node).lines()) if result.node else ""
+        return "\n".join(analysis_of(self._grammar, result.node).lines()) if result.node else ""
 
 
 def remarks(result: Result, weighed: bool = False) -> str:

@@ -14,6 +14,7 @@ from fcg.form.spelling import is_invisible
 from fcg.logic import Term, Text, leaves, show
 from fcg.settings import DEFAULT_GOAL_TESTS
 from fcg.structure import is_generated
+from workbench import weights
 
 _LIMITS = {"nodes": "--max-nodes", "depth": "--max-depth", "time": "--max-seconds"}
 _ORDERS = {"meets": "right before", "precedes": "before"}
@@ -127,6 +128,8 @@ def construction(grammar: Grammar, name: str) -> Construction:
 
 def why_not(grammar: Grammar, cxn: Construction, ends: Sequence[Node]) -> list[str]:
     """Why a construction was not applied, or not again, in the analysis that suits it best."""
+    if weighed := weights.accounts(grammar, ends[0], cxn.name):
+        return [line for account in weighed for line in account]
     end = closest_miss(grammar, cxn, ends[::-1]).node if len(ends) > 1 else ends[0]
     settings, path = grammar.settings, end.path
     forward = end.direction is Direction.COMPREHENSION
@@ -154,6 +157,8 @@ def near_misses(
     grammar: Grammar, ends: Sequence[Node], count: int = 3, folders: bool = True
 ) -> list[list[str]]:
     """An account of each construction that comes closest: it misses least for what it matches."""
+    if weighed := weights.accounts(grammar, ends[0]):
+        return weighed
     anchors = grammar.index(ends[0].direction).anchors
     families = [*anchors.select(ends[0].structure.root, grammar.categories)]
     families += [t.family for d in anchors.triggers.values() for ts in d.values() for t in ts]

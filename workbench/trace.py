@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import dsl
+from dsl.units import TreeUnits
 from fcg import Construction, Direction, Grammar, InputError, Node, Options, Result
 from fcg.logic import Term, Var, show
 from fcg.processing import Processing
 from workbench import failures, pages
-from workbench.constituents import Analysis
 from workbench.endings import Ending, Endings
+from workbench.frames.analysis import analysis_of
 from workbench.layout import draw
 from workbench.outline import outline, referents
 from workbench.structures import Describer, Description
@@ -69,7 +70,9 @@ class Trace:
         endings |= {i: examiner.of(node) for i, node in contents.leaves() if i not in endings}
         failed = not (found or summary.limit)
         causes = failures.causes_of(summary, grammar) if failed or summary.limit else []
-        if not isinstance(given, str):
+        if isinstance(given, TreeUnits):
+            given = str(given)
+        elif not isinstance(given, str):
             given = " ".join(given) if direction is Direction.COMPREHENSION else show(tuple(given))
         return pages.render(
             "trace.html",
@@ -153,7 +156,7 @@ class _Contents:
         return self._meanings.place(self._numbered(described))
 
     def reading(self, node: Node) -> dict[str, Any]:
-        described, analysis = self._describer.describe(node), Analysis(self._grammar, node)
+        described, analysis = self._describer.describe(node), analysis_of(self._grammar, node)
         meaning = [held.predicate for held in described.meaning]
         self._constants.update(x for xs in referents(meaning) for x in xs if type(x) is not Var)
         return {

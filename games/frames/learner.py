@@ -23,8 +23,11 @@ from games.frames.roles import argument_structure
 
 SETTINGS = Settings(
     feature_types={"fills": FeatureType("set")},
-    input_features=(*KEYS, "head", *CUES),
+    input_features=("text", *KEYS, "head", *CUES),
     comprehension_goals=("no-applicable-cxns",),
+    sets="onward",
+    comprehension_order=("cxn",),
+    formulation_order=(),  # the constructions have no locks for it
     strategy="greedy",
     ranking="weights",
     linking="any",

@@ -37,7 +37,7 @@ def _construction(
         (ContributingUnit(_WORD, tuple(gives)),),
         (ConditionalUnit(_WORD, (), tuple(lock)),),
         round(score, 2),
-        (kind,),
+        (kind, "cxn"),
         automatic_footprints=False,
     )
 

@@ -217,7 +217,7 @@ def _construction(slots: Sequence[Slot], score: float) -> Construction:
         tuple(gives),
         tuple([ConditionalUnit(names[place], (), tuple(lock)) for place, lock in locks.items()]),
         round(score, 2),
-        ("pattern" if len(slots) > 1 else "role",),
+        ("pattern" if len(slots) > 1 else "role", "cxn"),
         automatic_footprints=False,
     )
 

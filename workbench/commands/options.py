@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -27,6 +28,16 @@ spacy = click.option(
 world = click.option(
     "--world", metavar="MODULE", help="A Python module or file that defines WORLD."
 )
+
+
+TREES = ("conllu", "text", "sentence", "parser")
+
+
+def trees(command: Command) -> Command:
+    conllu = click.option("--conllu", type=Path, metavar="FILE", help="Find frames in these trees.")
+    text = click.option("--text", type=Path, metavar="FILE", help="Find frames in running text.")
+    sentence = click.option("--sentence", metavar="ID", help="Only this one: a sent_id or number.")
+    return conllu(text(sentence(spacy(command))))
 
 
 def limits(command: Command) -> Command:

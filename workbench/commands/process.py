@@ -12,12 +12,14 @@ from typing import Any
 import click
 
 import dsl
+from dsl.units import TreeUnits, reads_trees
 from fcg import Direction, FcgError, Grammar, Options, Result
 from fcg.logic import show
 from fcg.result import SOLVED
 from workbench import batch, failures
 from workbench.batch import Record
 from workbench.commands import options
+from workbench.frames.display import frames_of
 from workbench.meanings import read_meaning, written_meaning
 
 
@@ -43,7 +45,7 @@ class Processor:
 
         return {**self.options, "backend": prolog.backend()}
 
-    def __call__(self, item: str) -> Record:
+    def __call__(self, item: Any) -> Record:
         grammar, forward = self.grammar, self.direction is Direction.COMPREHENSION
         try:
             given = item if forward else read_meaning(grammar, item)
@@ -82,6 +84,8 @@ class Processor:
             record["written"] = [
                 written_meaning(grammar, result.meaning or ()) for result in results
             ]
+        if isinstance(item, TreeUnits) and results:
+            record["frames"] = frames_of(results[0])
         if self.counts:
             record["count"] = count
         if grammar.settings.ranking == "weights":
@@ -167,6 +171,7 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         help="What does the unification.",
     )
     @click.option("--seed", type=int, metavar="N", help="Break ties at random, for variety.")
+    @(options.trees if direction is Direction.COMPREHENSION else lambda command: command)
     @options.repairs
     @options.limits
     @options.parallel
@@ -188,6 +193,7 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         backend: str,
         **given: Any,
     ) -> None:
+        source = {key: value for key in options.TREES if (value := given.pop(key, None))}
         chosen: Any = {key: value for key, value in given.items() if value is not None}
         loaded = dsl.load(grammar, encoding)
         names = [failures.construction(loaded, name).name for name in why_not]
@@ -206,14 +212,23 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         )
         if not cluster:
             job.search_options()  # a missing back end fails the call, not each input
-        items: Iterable[str] = [" ".join(words)] if words else batch.stdin_lines()
+        items: Iterable[Any] = [" ".join(words)] if words else batch.stdin_lines()
+        work: batch.Job = job
+        if source or (direction is Direction.COMPREHENSION and reads_trees(loaded)):
+            from workbench.frames.comprehending import on_trees
+
+            if words and source.keys() & {"conllu", "text"}:
+                raise click.UsageError("give an UTTERANCE or a file, not both")
+            work, items = on_trees(job, items, **source)
         if trace:
             from workbench.trace import check_name
 
             check_name(trace)
             if len(items := list(islice(items, 2))) != 1:
-                raise click.UsageError(f"--trace takes one {argument}")
-        batch.run(job, items, as_json, jobs, cluster, not words and not trace)
+                raise click.UsageError(
+                    f"--trace takes one {argument}" + "; --sentence picks one" * bool(source)
+                )
+        batch.run(work, items, as_json, jobs, cluster, not words and not trace)
 
     return command
 

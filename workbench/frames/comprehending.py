@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from dsl import spacy
 from dsl.conllu import read_conllu
 from dsl.corpora import read_sentences
-from dsl.frames import frames_in
+from dsl.streams import having
 from dsl.trees import Sentence, Tree, text_of
 from dsl.units import MAX_WORDS, TreeUnits, check_reads_trees, initial_structure
-from fcg import FcgError, InputError, Result
+from fcg import FcgError, InputError
 from workbench.batch import Record
 from workbench.frames import display
 
@@ -29,12 +30,6 @@ def parsed(text: str, parser: str | None = None) -> Tree:
             f"this is too long for a sentence, with {count:,} words; give running text as a file"
         )
     return next(spacy.parser(parser or spacy.DEFAULT).parse([text]))
-
-
-def frames_of(result: Result) -> list[dict[str, Any]]:
-    """The frames of a result on a tree, as JSON."""
-    tree = result.input.tree
-    return [display.to_json(tree, x) for x in frames_in(result.node, tree)] if result.node else []
 
 
 @dataclass
@@ -57,7 +52,8 @@ class FrameFinder:
 
     def show(self, record: Record) -> list[str]:
         found = display.lines(record["frames"]) if record["status"] == "ok" else []
-        return ["", record["input"], *(f"  {line}" for line in found), *record.get("why_not", ())]
+        lines = [*record.get("trees", ()), *(f"  {line}" for line in found)]
+        return [record["input"], *lines, *record.get("why_not", ()), *[""] * bool(found)]
 
 
 def _about(item: Sentence | str, units: TreeUnits | None) -> Record:
@@ -67,23 +63,34 @@ def _about(item: Sentence | str, units: TreeUnits | None) -> Record:
     return {"input": text_of(item.tree), "id": item.name, "tokens": tokens}
 
 
-def frame_finder(processor: Processor, parser: str | None, parses: bool) -> FrameFinder:
+def on_trees(
+    processor: Processor,
+    texts: Iterable[str],
+    conllu: Path | None = None,
+    text: Path | None = None,
+    sentence: str | None = None,
+    parser: str | None = None,
+) -> tuple[FrameFinder, Iterable[Sentence | str]]:
+    """The job and its inputs, which are the `texts` unless a file is given."""
     check_reads_trees(processor.grammar)
-    if parses:
-        spacy.parser(parser or spacy.DEFAULT)  # a missing one fails the call, not each input
-    return FrameFinder(replace(processor, trees=False, width=None), parser)
-
-
-def sentences(conllu: Path | None, text: Path | None, parser: str | None) -> Iterator[Sentence]:
-    """The option says what a file holds, whatever its name ends in."""
     if conllu and text:
         raise click.UsageError("give --conllu or --text, not both")
+    if sentence and not (conllu or text):
+        raise click.UsageError("--sentence picks from a file, so it needs --conllu or --text")
+    job = FrameFinder(replace(processor, width=None), parser)
     if conllu:
-        return read_sentences(conllu) if conllu.is_dir() else read_conllu(conllu)
-    assert text
-    if text.is_dir():
-        return read_sentences(text, parser or spacy.DEFAULT)
-    return spacy.parser(parser or spacy.DEFAULT).sentences(text)
+        found = trees_in(conllu)
+    else:
+        pipeline = spacy.parser(parser or spacy.DEFAULT)  # a missing one fails the whole call
+        if not text:
+            return job, texts
+        found = chain.from_iterable(map(pipeline.sentences, having(text, ".txt")))
+    return job, [pick(found, sentence)] if sentence else found
+
+
+def trees_in(corpus: Path) -> Iterator[Sentence]:
+    """A file is CoNLL-U, whatever its name ends in."""
+    return read_sentences(corpus) if corpus.is_dir() else read_conllu(corpus)
 
 
 def pick(corpus: Iterator[Sentence], wanted: str) -> Sentence:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dsl.frames import role_words
+from dsl.frames import frames_in, role_words
 from dsl.trees import Frame, Tree, text_of
+from fcg import Result
 
 
 def fillers(tree: Tree, frame: Frame) -> list[str]:
@@ -43,6 +44,12 @@ def to_json(tree: Tree, frame: Frame) -> dict[str, Any]:
         "roleset": frame.roleset,
         "roles": roles,
     }
+
+
+def frames_of(result: Result) -> list[dict[str, Any]]:
+    """The frames of a result on a tree, as JSON."""
+    tree = result.input.tree
+    return [to_json(tree, frame) for frame in frames_in(result.node, tree)] if result.node else []
 
 
 def lines(frames: Sequence[dict[str, Any]]) -> list[str]:

@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import dsl
+from dsl import spacy
+from dsl.units import TreeUnits, initial_structure, reads_trees
 from fcg import Direction, Node, Result, Solutions
 from fcg.logic import show
 from workbench import failures
 from workbench.display import Display, remarks
+from workbench.frames.comprehending import parsed, pick, trees_in
 from workbench.meanings import read_meaning
 from workbench.repl.commands import command, paged
 from workbench.repl.session import Session
@@ -24,11 +27,19 @@ def _input(session: Session, text: str) -> tuple[Direction, Any]:
         return session.latest()
     if text.startswith("(") or text.lower() in session.grammar.networks:
         return Direction.FORMULATION, read_meaning(session.grammar, text)
-    return Direction.COMPREHENSION, text
+    return Direction.COMPREHENSION, _utterance(session, text)
+
+
+def _utterance(session: Session, text: str) -> Any:
+    if reads_trees(session.grammar):
+        return initial_structure(parsed(text, session.parser), session.grammar)
+    return text
 
 
 def _search(session: Session, direction: Direction, given: Any) -> Solutions:
     grammar, forward = session.grammar, direction is Direction.COMPREHENSION
+    if isinstance(given, TreeUnits):  # the grammar may have changed, and know other words
+        given = initial_structure(given.tree, grammar)
     return (grammar.comprehend_all if forward else grammar.formulate_all)(given)
 
 
@@ -61,7 +72,24 @@ def _end(session: Session) -> Node:
 @command("parse comprehend", "UTTERANCE")
 def _parse(session: Session, text: str) -> None:
     """Find its meaning"""
-    _report(session, process(session, Direction.COMPREHENSION, text))
+    _report(session, process(session, Direction.COMPREHENSION, _utterance(session, text)))
+
+
+@command("conllu", "FILE [SENTENCE]")
+def _conllu(session: Session, text: str) -> None:
+    """Find the frames of a tree, by its sent_id or number"""
+    whole = os.path.exists(os.path.expanduser(text)) or " " not in text
+    file, _, wanted = (text, "", "1") if whole else text.rpartition(" ")
+    tree = pick(trees_in(Path(os.path.expanduser(file.strip()))), wanted).tree
+    session.say(str(units := initial_structure(tree, session.grammar)))
+    _report(session, process(session, Direction.COMPREHENSION, units))
+
+
+@command("spacy", "PIPELINE")
+def _spacy(session: Session, text: str) -> None:
+    """Parse sentences with this one, for a grammar over trees"""
+    spacy.parser(text)
+    session.parser = text
 
 
 @command("produce formulate", "MEANING")

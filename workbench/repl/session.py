@@ -31,6 +31,7 @@ class Session:
     ) -> None:
         self.say = say
         self.width: Callable[[], int | None] = lambda: None  # of the terminal, if it is on one
+        self.parser: str | None = None  # the spaCy pipeline, for a grammar over trees
         self.encoding = encoding
         self.source: str | None = source
         self.definitions: list[str] = []  # typed, and kept on top of the source
