@@ -136,6 +136,7 @@ def endless(grammar: Grammar, direction: Direction, plans: Sequence[Plan]) -> It
             yield plan.cxn.position, f"{show(plan.cxn.name)} applies for ever", cause
 
     unary = [p for p in idle if len(p.searched) == 1 and not p.facts and not p.orders]
+    unary = [plan for plan in unary if any(role.kind == "new" for role in plan.roles)]
     feeds = {one: [other for other in unary if _feeds(one, other)] for one in unary}
     for plan in unary:
         seen, stack = set(), list(feeds[plan])

@@ -11,6 +11,7 @@ from dsl.applicability import endless, facts_of, hopeless
 from dsl.constructions import suggestion
 from dsl.loader import Files, Loader
 from dsl.places import place
+from dsl.units import reads_trees
 from fcg import Construction, Direction, Grammar, Position
 from fcg.compiler.plan import Plan
 from fcg.construction import HASH, Feature
@@ -42,9 +43,11 @@ def check_loaded(loader: Loader) -> list[Finding]:
     findings += _duplicates(grammar)
     for cxn in grammar:
         findings += _singletons(cxn)
+    settings = grammar.settings
+    one_way = settings.sets != "ignored" and not settings.formulation_order
     for faults in (hopeless, endless):
         directions: dict[tuple[Position | None, str, str], list[str]] = defaultdict(list)
-        for direction in Direction:
+        for direction in [Direction.COMPREHENSION] if one_way else Direction:
             for position, claim, cause in faults(grammar, direction, plans[direction]):
                 directions[position, claim, cause].append(direction.name.lower())
         for (position, claim, cause), names in directions.items():
@@ -86,6 +89,8 @@ def _misspellings(
                     users.setdefault((owner, name), (cxn, role.name, inner))
                     tested.update([(owner, name)] * lock)
     for owner, known in places.items():
+        if owner in ("lemma", "marker") and reads_trees(grammar):
+            continue  # these are the words of a language, and many are alike
         common = [
             n for n, at in known.items() if len(at) > 1 and (not owner or (owner, n) in tested)
         ]

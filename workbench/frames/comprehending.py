@@ -45,10 +45,11 @@ class FrameFinder:
             units = initial_structure(tree, self.processor.grammar)
         except FcgError as error:
             return self.failed(item, str(error))
-        return {"frames": [], **self.processor(units), **_about(item, units)}
+        record = self.processor(units)
+        return {**record, **_about(item, units), "frames": record.get("frames", [])}
 
     def failed(self, item: Sentence | str, reason: str) -> Record:
-        return {"frames": [], **self.processor.failed("", reason), **_about(item, None)}
+        return {**self.processor.failed("", reason), **_about(item, None), "frames": []}
 
     def show(self, record: Record) -> list[str]:
         found = display.lines(record["frames"]) if record["status"] == "ok" else []

@@ -71,7 +71,7 @@ def _example(usage: Usage, construction: str, head: Head) -> str:
     """Only the construction's own roles are marked, and the predicate is in capitals."""
     tree, frame = usage.examples[construction, head]
     left, word, right = bracketed(tree, frame, construction)
-    return f"{left} {word.upper()} {right}".strip()
+    return f"{left}{word.upper()}{right}".strip()
 
 
 def _constructions(grammar: Grammar, usage: Usage, kind: str, title: str, text: str) -> Section:

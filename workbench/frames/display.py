@@ -79,4 +79,4 @@ def bracketed(tree: Tree, frame: Frame, construction: str | None = None) -> list
         opening = f"[{labels[at][0]} " if opens else ""
         pieces.append(f"{opening}{word.form}{']' * closes}{' ' * word.space}")
     at = frame.predicate
-    return ["".join(part).strip() for part in (pieces[:at], pieces[at], pieces[at + 1 :])]
+    return ["".join(pieces[:at]), pieces[at], "".join(pieces[at + 1 :])]

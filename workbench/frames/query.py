@@ -136,7 +136,7 @@ class Searcher:
 
 
 def _hit(sentence: Sentence, frame: Frame) -> Record:
-    left, word, right = display.bracketed(sentence.tree, frame)
+    left, word, right = map(str.strip, display.bracketed(sentence.tree, frame))
     return {
         "id": sentence.name,
         **display.to_json(sentence.tree, frame),

@@ -182,6 +182,9 @@ def _steps(session: Session, text: str) -> None:
     for node in _end(session).path:
         if node.construction:
             units = [failures.describe(grammar, node, name, False) for name in node.touched]
+            held = [node.structure.units[name] for name in node.touched]
+            if reads_trees(grammar):
+                units = [", ".join(str(unit["text"]) for unit in held if "text" in unit)]
             lines.append(
                 f"{node.depth:3} {node.construction.name}  {max(units, key=len, default='')}"
             )
