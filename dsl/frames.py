@@ -4,13 +4,16 @@ A grammar states frames in its meaning, with the units of `dsl.units` as their w
 
     (frame word-2 "give.01")  (role word-2 "ARG0" word-1)  (role word-2 "ARG2" word-3)
 
-A roleset may be in parts, which are joined by stops: `(frame word-2 zorch "01")`.
+A roleset may be in parts, which are joined by stops: `(frame word-2 zorch "01")`. Or, as the
+grammars of `fcg neural` do, the predicate's unit names its construction and lists its slots:
+
+    (word-2 (construction ditransitive) (slots ((agent word-1) (verb word-2) (recipient word-3))))
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Unpack
+from typing import Any, Unpack, cast
 
 from dsl.trees import Frame, Role, Tree
 from dsl.units import OTHER, initial_structure, unit_name
@@ -45,14 +48,9 @@ def comprehend_tree(
     return grammar.comprehend(units, **options)
 
 
-def positions(tree: Tree) -> dict[Term, int]:
-    """Each word's position, by the name of its unit."""
-    return {unit_name(at): at for at in range(len(tree))}
-
-
 def frames_in(end: Node, tree: Tree) -> list[Frame]:
-    """The frames that a node's meaning states, in the order of the sentence."""
-    words = positions(tree)
+    """The frames that a node states, in the order of the sentence."""
+    words: dict[Term, int] = {unit_name(at): at for at in range(len(tree))}
     sources: dict[Term, str] = {}  # the construction that first stated each predicate
     for node in end.path:
         units, source = node.structure.units, node.construction.name if node.construction else ""
@@ -69,6 +67,12 @@ def frames_in(end: Node, tree: Tree) -> list[Frame]:
                 rolesets[words[word]] = ".".join(map(_text, parts))
             case ("role", word, label, filler) if word in words and filler in words:
                 roles.setdefault(words[word], []).append(Role(_text(label), words[filler], source))
+    for name, at in words.items():
+        if "slots" in end.structure.units[name]:
+            unit: Any = end.structure.unit(name)
+            rolesets[at] = source = _text(unit.get("construction", "frame"))
+            slots = [slot for slot in unit["slots"] if slot != ("verb", name)]
+            roles[at] = [Role(label, words[x], source) for label, x in slots if x in words]
     return [
         Frame(at, rolesets[at], tuple(sorted(roles.get(at, ()), key=lambda role: role.head)))
         for at in sorted(rolesets)
@@ -77,15 +81,14 @@ def frames_in(end: Node, tree: Tree) -> list[Frame]:
 
 def labels_of(card: Card) -> list[str]:
     """The labels of the roles that a construction gives, read off its shape."""
-    return [
-        _text(label)
-        for _, features in card.shape.construction(card.name).contributing
-        for feature in features
-        if feature[0] == "meaning" and type(feature[-1]) is tuple
-        for predicate in map(card.atom, feature[-1])
-        if type(predicate) is tuple and len(predicate) == 4 and predicate[0] == "role"
-        if isinstance(label := predicate[2], str)
-    ]
+    labels = []
+    for _, features in cast(Any, card.shape.body[0]):
+        for name, items in (feature for feature in features if len(feature) == 2):
+            for item in items if name in ("meaning", "slots") and type(items) is tuple else ():
+                match name, card.atom(item):
+                    case ("meaning", ("role", _, str(label), _)) | ("slots", (str(label), _)):
+                        labels += [_text(label)] * (label != "verb")
+    return labels
 
 
 def _text(term: Term) -> str:
