@@ -26,6 +26,7 @@ COMMANDS = {
     "test": "test",
     "convert": "convert",
     "learn": "learn",
+    "lsp": "lsp",
     "play": "play",
     "neural": "neural",
 }
