@@ -42,9 +42,7 @@ def findings(
 
     `unread` are the symbols of definitions that did not load. They are not missed.
     """
-    one_way = grammar.settings.sets != "ignored" and not grammar.settings.formulation_order
-    used = [Direction.COMPREHENSION] if one_way else Direction
-    views = {direction: Applicability(grammar, direction, memo) for direction in used}
+    views = {direction: Applicability(grammar, direction, memo) for direction in Direction}
     yield from (Finding(warning.position, warning.message) for warning in loader.warnings)
     yield from _misspellings(grammar, [v.groups for v in views.values()], loader.draft.position)
     yield from _duplicates(grammar, memo)

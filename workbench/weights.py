@@ -18,10 +18,12 @@ def _account(weighing: Weighing, end: Node) -> list[str]:
     card, units, weight, links, applied, rival = weighing
     if applied:
         verdict = f"and was applied at step {applied.depth}"
+    elif weight <= 0:
+        verdict = "which is not above 0"
     elif rival and rival.construction:
         verdict = f"and {rival.construction.name} shut it out at step {rival.depth}"
     else:
-        verdict = "which is not above 0" if weight <= 0 else "but the rest of its lock does not fit"
+        verdict = "but the rest of its lock does not fit"
     links = sorted(links, key=lambda link: -abs(link[2]))
     parts = [(card.score, "its score")]
     parts += [(w, f"{show(one)} with {show(other)}") for one, other, w in links[:MAX_LINKS]]

@@ -22,10 +22,12 @@ from games.induction.rules import Label, is_alike, pieces_of
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
 Links: TypeAlias = dict[int, int]  # from predicates to the places of their words
+Says: TypeAlias = dict[tuple[Label, str], float]  # the probability of a word, given a label
 
 MUTE: Label = ("",)
 BATCH = 1000  # pairs of much the same length, which are worked on as one array
 ROUNDS = 5, 7  # of EM without the places, and with them
+IMPLIED = 0.85  # a clue implies a label if it comes with it so often
 MAX_JUMP = 8
 JUMP_KINDS = 24  # the commonest kinds of edge each have their own distribution of jumps
 SPELLING = 1.0  # how many pairs it is worth that a word is spelled like a predicate
@@ -77,7 +79,7 @@ class Aligner:
         words = [[self._words.setdefault(w, len(self._words)) for w in u] for u in utterances]
         labels = [
             [self._labels.setdefault(x, len(self._labels)) for x in some]
-            for some in _speaking(graphs)
+            for some in _speaking(graphs, utterances)
         ]
         kinds = _edge_kinds(graphs)
         order = sorted(range(len(graphs)), key=lambda i: len(words[i]))
@@ -99,6 +101,9 @@ class Aligner:
         self._meant = np.bincount(np.concatenate(labels), minlength=len(self._labels)).astype(float)
         correlations, plausible = self._associations(words, labels)
         self._prior = SPELLING * self._spelled_alike()
+        for row, meant in zip(words, labels, strict=True):  # a listed name is as good as a spelling
+            if len(row) == 1 == np.count_nonzero(meant):
+                self._prior[np.searchsorted(cells, max(meant) * size + row[0])] = SPELLING
         self._allowed = plausible | (self._prior > 0)
         self._jumps = np.tile(
             0.5 ** np.abs(np.arange(-MAX_JUMP, MAX_JUMP + 1)), (JUMP_KINDS + 1, 1)
@@ -126,12 +131,15 @@ class Aligner:
         """
         label, word, pairs = self._label_of, self._word_of, self._pairs
         together = np.zeros(len(label))  # the pairs that have both, a second time if both twice
+        both = np.zeros(len(label))
         for batch in self._batches:
             times = (batch.words[:, :, None] == batch.words[:, None, :]).sum(2)[batch.owners]
             keys = batch.owners * len(self._labels) + batch.labels
             _, twins, copies = np.unique(keys, return_inverse=True, return_counts=True)
             shares = 1 / np.maximum(times, copies[twins][:, None])
             together += np.bincount(batch.cells.ravel(), shares.ravel(), len(label))
+            shares = 1 / (times * copies[twins][:, None])
+            both += np.bincount(batch.cells.ravel(), shares.ravel(), len(label))
         at_least = (
             _at_least(labels, len(self._labels))[label] * _at_least(words, len(self._words))[word]
         )
@@ -143,7 +151,15 @@ class Aligner:
         implied = excess > 0.5 * (1.05 * heard - by_chance)
         favoured = (together > 3 * by_chance) & (excess > 0.1 * heard)
         rivals = scores >= np.minimum(best[word] / 3, best[word] - 3)
-        return excess / np.sqrt(heard * (self._meant[label] + 1e-9)), (implied | favoured) & rivals
+        # A word may have other uses too, if the label is hardly ever without it.
+        has_label, has_word = (
+            _at_least(labels, len(self._labels))[label, 0],
+            _at_least(words, len(self._words))[word, 0],
+        )
+        elsewhere = (has_word - both) / np.maximum(pairs - has_label, 1)
+        needed = (both - 1 >= 0.9 * has_label) & (elsewhere < 0.75) & (word > 0) & (label > 0)
+        allowed = (implied | favoured) & rivals | needed & (has_label < 0.9 * pairs)
+        return excess / np.sqrt(heard * (self._meant[label] + 1e-9)), allowed
 
     def _estimate(self, links: Floats) -> None:
         """From the expected links, the probability of each word for each label, and of none."""
@@ -205,7 +221,7 @@ class Aligner:
             jumps[kind] += np.bincount(batch.jumps.ravel(), seen.ravel(), jumps.shape[1])
         return places
 
-    def says(self) -> dict[tuple[Label, str], float]:
+    def says(self) -> Says:
         """P(word | label), where it is not negligible."""
         labels, words = [*self._labels], [*self._words]
         kept = np.flatnonzero(self._says > 1e-3)
@@ -239,24 +255,21 @@ def _at_least(rows: Sequence[list[int]], size: int) -> Floats:
     return np.stack([np.bincount(keys % size, times > n, size) for n in range(6)], 1)
 
 
-def _speaking(graphs: Sequence[Graph]) -> list[list[Label]]:
+def _speaking(graphs: Sequence[Graph], utterances: Sequence[Sequence[str]]) -> list[list[Label]]:
     """The labels, with `MUTE` for each that its parent or a leaf under it all but implies.
 
     Such a predicate needs no word of its own, and would only take some word that is near.
     """
     clues: list[list[tuple[int, Hashable]]] = []
-    for graph in graphs:
+    for graph, words in zip(graphs, utterances, strict=True):
         some: list[tuple[int, Hashable]] = []
         clues.append(some)
         for i, (parent, label) in enumerate(zip(graph.parents, graph.labels, strict=True)):
             if parent < 0 or graph.heads[parent] != graph.heads[i]:
-                place = (
-                    (graph.labels[parent], graph.places[parent].index(graph.heads[i]))
-                    if parent >= 0
-                    else ()
-                )
+                place = graph.place_of(i)
                 if not graph.is_leaf(i):
-                    some.append((i, place))
+                    # The top of a listed name says nothing about the top of a sentence.
+                    some += [(i, place)] * (parent >= 0 or len(words) > 2)
                 elif parent >= 0:
                     some += [(-1, place), (parent, label)]
     seen = Counter(clue for some in clues for _, clue in some)
@@ -266,7 +279,7 @@ def _speaking(graphs: Sequence[Graph]) -> list[list[Label]]:
         for i, clue in some
         if i >= 0
     )
-    implied = {key for key, times in both.items() if times - 1 >= 0.85 * seen[key[0]]}
+    implied = {key for key, times in both.items() if times - 1 >= IMPLIED * seen[key[0]]}
     found = [[*graph.labels] for graph in graphs]
     for labels, some in zip(found, clues, strict=True):
         for i, clue in some:
@@ -277,15 +290,7 @@ def _speaking(graphs: Sequence[Graph]) -> list[list[Label]]:
 
 def _edge_kinds(graphs: Sequence[Graph]) -> list[list[int]]:
     """An edge is known by its parent's label and the argument, or by its own label under a leaf."""
-    edges = [
-        [
-            (graph.labels[parent], graph.places[parent].index(head))
-            if parent >= 0 and graph.heads[parent] != head
-            else (label, -1)
-            for label, parent, head in zip(graph.labels, graph.parents, graph.heads, strict=True)
-        ]
-        for graph in graphs
-    ]
+    edges = [[g.place_of(i) or (label, -1) for i, label in enumerate(g.labels)] for g in graphs]
     common = Counter(edge for some in edges for edge in some).most_common(JUMP_KINDS)
     numbers = {edge: i for i, (edge, _) in enumerate(common)}
     return [[numbers.get(edge, JUMP_KINDS) for edge in some] for some in edges]

@@ -10,6 +10,7 @@ A rule has no category: the constructions that are made from it do.
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias, TypeVar
@@ -43,6 +44,11 @@ class Rule(NamedTuple):
         return 1 + len(self.form) + len(self.meaning)
 
     @property
+    def is_word(self) -> bool:
+        """Whether it is one anchor that stands for one thing."""
+        return not self.slots and len(self.types) == 1 and len(self.form) == 1
+
+    @property
     def is_idle(self) -> bool:
         """Whether it only puts words around a phrase, as "a" does where it means nothing."""
         return not self.meaning and len(self.slots) == 1
@@ -65,6 +71,10 @@ def number(name: Var) -> int:
 
 def label_of(predicate: Predicate) -> Label:
     return tuple([None if type(item) is Var else item for item in predicate])
+
+
+def is_mark(part: Part) -> bool:
+    return isinstance(part, str) and unicodedata.category(part[0]) == "Po"
 
 
 def pieces_of(label: Label) -> list[str]:
@@ -106,6 +116,12 @@ def canonical(
         given = iter(named(keys))
         predicates.append(tuple([next(given) if item is None else item for item in label]))
     return Rule(tuple(form), tuple(predicates), own, fillers, tuple(map(type_of, names)))
+
+
+@cache
+def idle_rule(form: tuple[Part, ...], kind: tuple[str, ...]) -> Rule:
+    args = range(len(kind))
+    return canonical(form, (), args, [args], kind.__getitem__)
 
 
 def parts_of(rule: Rule) -> list[tuple[Label, list[Var]]]:

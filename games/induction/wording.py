@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from games.induction.cutting import JOINER, Sketch
-from games.induction.rules import Derivation, Label, Part, Rule, Words, label_of
+from games.induction.rules import Derivation, Label, Part, Rule, Words, idle_rule, is_mark, label_of
 
 Gap: TypeAlias = tuple[tuple[int, ...], Words]  # the numbers of its sites, and its words
 
@@ -22,7 +22,7 @@ NOVELTY = 0.3  # how many uses of a site a string that it has never had is worth
 
 def worded(
     sketches: Sequence[Sketch],
-    utterances: Sequence[Sequence[str]],
+    utterances: Sequence[Words],
     says: Mapping[tuple[Label, str], float],
 ) -> list[Derivation]:
     firsts: dict[Rule, int] = {}  # the first site of each rule; it has one more than it has parts
@@ -39,7 +39,7 @@ def worded(
             if (site := firsts.get(rule)) is None:
                 site = firsts[rule] = len(labels)
                 labels.extend([[label_of(p) for p in rule.meaning]] * (len(rule.form) + 1))
-            has_sites = sketch is top or not _is_word(rule)
+            has_sites = sketch is top or not rule.is_word
             sites.extend([site] * has_sites)
             for i, part in enumerate(sketch.parts, site + 1):
                 if isinstance(part, Sketch):
@@ -53,14 +53,17 @@ def worded(
         visit(top)
         return [*gaps, (tuple(sites), tuple(words[reached:]))]
 
-    all_gaps = [*map(gaps_of, sketches, utterances)]
+    # A closing mark belongs to the whole utterance, and not to the phrase that happens to be last.
+    ends = [*map(_closing_marks, sketches, utterances)]
+    bodies = [words[: len(words) - len(end)] for words, end in zip(utterances, ends, strict=True)]
+    all_gaps = [*map(gaps_of, sketches, bodies)]
     shares = _Sites(Counter(gap for gaps in all_gaps for gap in gaps), labels, says).shares()
 
-    def derivation(top: Sketch, gaps: list[Gap]) -> Derivation:
+    def derivation(top: Sketch, gaps: list[Gap], end: Words) -> Derivation:
         strings = iter([string for gap in gaps for string in shares[gap]])
 
         def visit(sketch: Sketch) -> Derivation:
-            has_sites = sketch is top or not _is_word(sketch.rule)
+            has_sites = sketch is top or not sketch.rule.is_word
             form: list[Part] = [*next(strings)] if has_sites else []
             children = []
             for part, written in zip(sketch.parts, sketch.rule.form, strict=True):
@@ -70,13 +73,15 @@ def worded(
                 form += next(strings) if has_sites else ()
             return Derivation(Rule(tuple(form), *sketch.rule[1:]), children)
 
-        return visit(top)
+        whole, kind = visit(top), top.rule.kind()
+        return Derivation(idle_rule((0, *end), kind), [whole]) if end else whole
 
-    return [*map(derivation, sketches, all_gaps)]
+    return [*map(derivation, sketches, all_gaps, ends)]
 
 
-def _is_word(rule: Rule) -> bool:
-    return not rule.slots and len(rule.types) == 1 and len(rule.form) == 1
+def _closing_marks(sketch: Sketch, words: Words) -> Words:
+    last = words[max(sketch.end, 1) :][-1:]
+    return last if last and is_mark(last[0]) else ()
 
 
 class _Sites:

@@ -160,7 +160,8 @@ def test_the_repl_and_the_trace(grammar, trees, parser, tmp_path):
 
     assert "ARGM-TMP  in winter" in typed(f":conllu {trees} 4")
     assert "obl/in.argm-tmp-cxn  break, winter" in typed(":steps")
-    assert "and obl/in.argm-tmp-cxn shut it out" in typed(":why-not obl/in.argm-loc")
+    assert "which is not above 0" in typed(":why-not obl/in.argm-loc")
+    assert "and nsubj.arg0+obj.arg1-cxn shut it out" in typed(":why-not obj.arg1")
     assert "expected iobj, found" in typed(":why-not iobj.arg2")
     typed("(link argm-loc-filler word=winter 30)")
     assert "+30.00  argm-loc-filler with word=winter" in typed(":why-not obl/in.argm-loc")

@@ -56,6 +56,9 @@ def _stages() -> Iterator[Callable[[str], object]]:
 )
 @click.option("--seed", type=int, default=0, metavar="N", help="Picks the pairs that are held out.")
 @options.spacy
+@click.option(
+    "--loose/--no-loose", default=None, help="Add loose constructions. By default a trial decides."
+)
 @click.option("--encoding", default="utf-8", metavar="NAME", help="The corpus's encoding.")
 def learn(
     corpus: tuple[Path, ...],
@@ -65,6 +68,7 @@ def learn(
     held_out: float,
     seed: int,
     parser: str | None,
+    loose: bool | None,
     encoding: str,
 ) -> None:
     """Learn a grammar from pairs, or from trees with frames, and write it and a report to DIR."""
@@ -73,8 +77,8 @@ def learn(
     if parser or any(map(is_treebank, corpus)):
         from workbench.frames.learning import learn_frames
 
-        if start or notation or encoding != "utf-8":
-            raise click.UsageError("--from, --notation and --encoding are for pairs, not CoNLL-U")
+        if start or notation or loose is not None or encoding != "utf-8":
+            raise click.UsageError("--from, --notation, --loose and --encoding are for pairs")
         with _stages() as progress:
             told = learn_frames(corpus, output, parser, held_out, seed, progress)
         return click.echo("\n".join(told))
@@ -86,7 +90,7 @@ def learn(
     pairs = dsl.read_pairs(corpus, notation or stated, encoding)
     warn_of(pairs.faults)
     with _stages() as progress:
-        learned = games.learn(pairs, None, start, held_out, seed, progress)
+        learned = games.learn(pairs, None, start, held_out, seed, loose, progress)
     with output.claimed():
         output.check_unused()
         output.save("grammar.cxn", learned.text)
