@@ -93,10 +93,11 @@ class Applicability:
             vocabulary.count_shape(profile.survey, 1)
             vocabulary.add(profile.survey, cards[:1])
         self._barred = dict(self._bars(vocabulary.uses_characters))
+        unused = direction.barred_set if grammar.settings.sets == "ignored" else None
         self._able = {
             profile: able
             for profile, cards in self.groups.items()
-            if (able := [card for card in cards if card not in self._barred])
+            if (able := [c for c in cards if c not in self._barred and unused not in c.sets])
         }
 
     def _plan(self, card: Card) -> Plan:

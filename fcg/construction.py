@@ -30,6 +30,7 @@ class Direction(Enum):
     def __init__(self, reads: str, writes: str) -> None:
         self.input = reads
         self.output = writes
+        self.barred_set = "formulation-only" if reads == "form" else "comprehension-only"
 
 
 class FeatureType(NamedTuple):

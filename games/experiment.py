@@ -45,9 +45,7 @@ class Log:
     def csv(self) -> str:
         writer = csv.writer(text := io.StringIO(), lineterminator="\n")
         writer.writerow(self.columns)
-        writer.writerows(
-            zip(*[map(cell, column) for column in self.columns.values()], strict=True)
-        )
+        writer.writerows(zip(*[map(cell, column) for column in self.columns.values()], strict=True))
         return text.getvalue()
 
 

@@ -47,7 +47,6 @@ class Index:
         self._lock = threading.Lock()
         forward = direction is Direction.COMPREHENSION
         order = settings.comprehension_order if forward else settings.formulation_order
-        self._barred = ("formulation-only" if forward else "comprehension-only",)
         self._stages = {name: i for i, name in enumerate(order)}
         with compiling:
             self.add(cards)
@@ -108,7 +107,7 @@ class Index:
     def stages_of(self, card: Card) -> tuple[int, ...]:
         """The places of a construction's sets in the grammar's order."""
         if self.settings.sets == "ignored":
-            return () if card.sets == self._barred else (0,)
+            return () if self.direction.barred_set in card.sets else (0,)
         return tuple(sorted(self._stages[name] for name in card.sets if name in self._stages))
 
     def rank(self, card: Card) -> Rank:
