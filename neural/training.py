@@ -22,7 +22,7 @@ from accelerate.utils import DistributedDataParallelKwargs
 import dsl
 from fcg import InputError
 from neural.data import Data
-from neural.files import VERSION, read_document, write_document
+from neural.files import VERSION, check_document, read_document, write_document
 from neural.loss import Curriculum, gate_loss, loss_terms
 from neural.model import CARD, KIND, WEIGHTS, Model
 from neural.pretrained import choose_device, load_pretrained
@@ -30,6 +30,7 @@ from neural.recipe import GRID, Recipe
 from neural.scoring import preferences
 
 CHECKPOINT = "checkpoint.pt"
+TRIALS, TRIALS_KIND = "grid.json", "holophrase-neural-grid"
 GATE_BATCH, GATE_RATE = 20, 3e-3  # while the gate trains alone
 WARM_UP = 0.1
 
@@ -57,10 +58,19 @@ def pace(step: int, steps: int) -> float:
     return min((step + 1) / rise, (steps - step) / (steps - rise + 1))
 
 
+def _used(recipe: Recipe, data: Data) -> Recipe:
+    return replace(recipe.used(), text_batch=recipe.text_batch if data.sentences else 0)
+
+
 class Run:
-    def __init__(self, data: Data, recipe: Recipe, device: str | None = None) -> None:
+    """With `only`, the adapters train on the pairs of those constructions alone."""
+
+    def __init__(
+        self, data: Data, recipe: Recipe, device: str | None = None, only: Sequence[str] = ()
+    ) -> None:
+        recipe = _used(recipe, data)
         self.recipe, self._data = recipe, data
-        self._curriculum = Curriculum(data, recipe)
+        self._curriculum = Curriculum(data, recipe, only)
         self.accelerator = Accelerator(
             cpu=choose_device(device).type == "cpu",
             kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False)],
@@ -150,6 +160,8 @@ class Run:
             state = torch.load(path, map_location="cpu", weights_only=True)
         except (OSError, RuntimeError, EOFError, pickle.UnpicklingError):
             raise InputError(f"{path}: this checkpoint is damaged") from None
+        if not isinstance(state, dict) or not {"version", "recipe", "data"} <= state.keys():
+            raise InputError(f"{path}: this is not a checkpoint of `fcg neural train`")
         if state["version"] != VERSION:
             raise InputError(f"{path}: version {state['version']} is not supported")
         _check_same(path, self.recipe, self._data, state["recipe"], state["data"])
@@ -188,9 +200,18 @@ def _check_same(
 ) -> None:
     if digest != data.digest:
         raise InputError(f"{path}: this run was begun on other data")
-    for name, value in asdict(Recipe.stored(settings)).items():
+    for name, value in asdict(_used(Recipe.stored(settings), data)).items():
         if getattr(recipe, name) != value and name != "accumulate":
             raise InputError(f"{path}: this run was begun with {name} = {value}")
+
+
+def _check_out(out: Path, resume: bool, *signs: str) -> None:
+    """A folder is written to only if it has no model, or one of the `signs` of a run to resume."""
+    if any((out / name).exists() for name in signs):
+        if not resume:
+            raise InputError(f"{out} holds a model already; choose another folder, or --resume")
+    elif any((out / name).exists() for name in (CARD, WEIGHTS, "config.json")):
+        raise InputError(f"{out} holds a model already; choose another folder")
 
 
 def train(
@@ -206,8 +227,8 @@ def train(
     """Trains a model and saves it in `out`. Returns its size, cost and validation accuracy."""
     if Path(recipe.model).is_dir():
         recipe = replace(recipe, model=str(Path(recipe.model).resolve()))
-    if not resume and any((out / name).exists() for name in (CARD, CHECKPOINT, "config.json")):
-        raise InputError(f"{out} holds a model already; choose another folder, or --resume")
+    recipe = _used(recipe, data)
+    _check_out(out, resume, CARD, CHECKPOINT)
     if (out / CARD).exists():
         card = read_document(out / CARD, KIND)
         _check_same(out, recipe, data, card["recipe"], card["training"]["data"])
@@ -241,8 +262,8 @@ def search(
     """Trains every point of the grid under `out`, and makes `out` the best on validation pairs."""
     if not data.split("validation"):
         raise InputError("the data has no validation pairs to choose by")
-    if (out / CARD).exists() and not (options.get("resume") and (out / "grid.json").exists()):
-        raise InputError(f"{out} holds a model already; choose another folder")
+    check_document(out / TRIALS, TRIALS_KIND)
+    _check_out(out, options.get("resume", False), TRIALS)
     points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     recipes = [recipe.changed(point) for point in points]
     trials = [
@@ -251,7 +272,7 @@ def search(
     ]
     trials.sort(key=lambda trial: -trial["validation"])
     if PartialState().is_main_process:
-        write_document(out / "grid.json", "holophrase-neural-grid", {"trials": trials})
+        write_document(out / TRIALS, TRIALS_KIND, {"trials": trials})
         for name in (WEIGHTS, CARD):
             dsl.save(out / name, (out / trials[0]["folder"] / name).read_bytes())
     return trials

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random
 from typing import TypeVar
 
@@ -17,7 +18,7 @@ RESAMPLES = 1000
 @dataclass(frozen=True)
 class Measure:
     """`statistic` is accuracy, macro (the mean of the groups' accuracies), perplexity (`gold`
-    holds the numbers of tokens), pearson, mcc or mean. All but perplexity are out of 100."""
+    holds the numbers of tokens), pearson, mcc, auc or mean. All but perplexity are out of 100."""
 
     statistic: str
     items: str  # a fingerprint: measures may be compared only if it is the same
@@ -26,17 +27,26 @@ class Measure:
     groups: list[str] = field(default_factory=list)
     clusters: list[str] = field(default_factory=list)  # items of a cluster are not independent
 
+    @cached_property
+    def _arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The values, the gold and the groups' numbers. The bootstrap asks for them many times."""
+        group = np.unique(self.groups, return_inverse=True)[1]
+        return np.array(self.values, float), np.array(self.gold, float), group
+
     def value(self, weights: np.ndarray | None = None) -> float:
         """With `weights`, each item counts that many times."""
-        values, gold = np.array(self.values, float), np.array(self.gold, float)
+        values, gold, group = self._arrays
         weights = np.ones(len(values)) if weights is None else weights
         if self.statistic == "perplexity":
             return float(np.exp(-(weights @ values) / (weights @ gold)))
         if self.statistic in ("pearson", "mcc"):  # with two classes they are the same
             (xx, xy), (_, yy) = np.cov(values, gold, aweights=weights, ddof=0)
             return float(100 * xy / np.sqrt(xx * yy)) if xx * yy > 1e-20 else 0.0
+        if self.statistic == "auc":  # how often a good item is above a bad one; a tie is half
+            rank = np.unique(values, return_inverse=True)[1]
+            good, bad = (np.bincount(rank, weights * side) for side in (gold, 1 - gold))
+            return float(100 * good @ (bad.cumsum() - bad / 2) / (good.sum() * bad.sum() or 1))
         if self.statistic == "macro":
-            group = np.unique(self.groups, return_inverse=True)[1]
             sizes = np.bincount(group, weights)
             return float(
                 100 * np.mean(np.bincount(group, weights * values)[sizes > 0] / sizes[sizes > 0])

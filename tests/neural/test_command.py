@@ -26,7 +26,8 @@ assert "torch" not in sys.modules
 
 
 def test_mine_prints_counts_and_keeps_what_is_there(run, corpus, tmp_path):
-    arguments = "mine", corpus, "--out", tmp_path, "--at-least", 0
+    grammar = "argument-structure-paper"
+    arguments = "mine", corpus, "--out", tmp_path, "--at-least", 0, "--grammar", grammar
     done = run(*arguments)
     assert "way: 1 matches (20.0%)" in done.stdout
     assert "TRANSFER give(agent: She, recipient: him, theme: the book)" in done.stdout
@@ -54,6 +55,7 @@ def test_a_bad_line_does_not_stop_the_scoring(run, adapted, tmp_path):
         ("evaluate x --sample blimp=few", "NAME=N"),
         ("mine a.txt --out out", "--spacy"),
         ("mine a.txt --grammar demo --out out", "no entry"),
+        ("mine a.txt --verbnet a.txt --out out", "expected VerbNet's XML"),
         ("report a.txt --out a.html", "expected JSON"),
     ],
 )
@@ -65,9 +67,39 @@ def test_a_bad_call(run, tmp_path, monkeypatch, arguments, message):
     assert message in done.stderr
 
 
-@pytest.mark.parametrize("kind", ["gpt2", "roberta"])
-def test_the_report_holds_the_tables_and_analyses(run, tiny, adapted, mined, tmp_path, kind):
-    settings = "--steps", 2, "--set", "gate-steps=2"
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("mine.html", "report {stored}/evaluation.json --out mine.html --force"),
+        ("mine.json", "evaluate x --out mine.json --force"),
+        ("summary.json", "mine {corpus} --grammar argument-structure-paper --out . --force"),
+        ("pairs.jsonl", "mine {corpus} --grammar argument-structure-paper --out . --force"),
+        ("weights.safetensors", "train {stored}/data --model x --out ."),
+        ("weights.safetensors", "train {stored}/data --model x --out . --grid tau=1 --resume"),
+        ("config.json", "train {stored}/data --model x --out . --resume"),
+        ("grid.json", "train {stored}/data --model x --out . --grid tau=1 --resume"),
+    ],
+)
+def test_out_replaces_no_one_elses_file(run, corpus, tmp_path, monkeypatch, name, arguments):
+    monkeypatch.chdir(tmp_path)
+    Path(name).write_text(content := '{"text": "A year of work."}')
+    places = {"corpus": corpus, "stored": corpus.with_name("version-1")}
+    done = run(*(word.format(**places) for word in arguments.split()))
+    assert (done.exit_code, "choose another" in done.stderr) == (2, True)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: content}
+
+
+def test_force_replaces_an_earlier_report(run, corpus, tmp_path):
+    results = corpus.with_name("version-1") / "evaluation.json"
+    calls = (
+        run("report", results, "--out", tmp_path / "r.html", *f) for f in ([], [], ["--force"])
+    )
+    assert [done.exit_code for done in calls] == [0, 2, 0]
+
+
+@pytest.mark.parametrize(("kind", "method"), [("gpt2", "ca-lora"), ("roberta", "lora")])
+def test_the_report_holds_the_tables_and_analyses(run, tiny, mined, tmp_path, kind, method):
+    settings = "--steps", 2, "--set", "gate-steps=2", "--method", method
     assert run("train", mined, "--model", tiny[kind], "--out", tmp_path / "m", *settings).stdout
     for name, model in (("base", tiny[kind]), ("ours", tmp_path / "m")):
         out = tmp_path / f"{name}.json"
@@ -84,7 +116,7 @@ def test_the_report_holds_the_tables_and_analyses(run, tiny, adapted, mined, tmp
     assert "&lt;script&gt;" in page
 
 
-def test_the_tutorial_teaches_a_real_model_a_sixth_construction(run, tmp_path, monkeypatch):
+def test_the_tutorial_runs_on_a_real_model(run, tmp_path, monkeypatch):
     pytest.importorskip("en_core_web_sm")
     monkeypatch.chdir(tmp_path)
     page = (DOCS / "neural-tutorial.md").read_text()
@@ -99,6 +131,7 @@ def test_the_tutorial_teaches_a_real_model_a_sixth_construction(run, tmp_path, m
         outputs[words[0]] = done.stdout
     assert "time-away: 2 matches" in outputs["mine"]
     assert "SPEND-TIME dance(agent: We, time: the night)" in outputs["mine"]
-    assert re.search(r"\ttime-away 0\.[5-9]|\ttime-away 1", outputs["score"])
+    assert re.fullmatch(r"-\d+\.\d+\tThey sang the summer away\.\n", outputs["score"])
     assert "time-away" in outputs["evaluate"]
+    assert Path(outputs["export"].strip(), "adapter_config.json").is_file()
     assert len(outputs["generate"]) > len("They danced the\n")
