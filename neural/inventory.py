@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+from copy import copy
+from dataclasses import replace
 from random import Random
 from typing import Any, cast
 
+from dsl.frames import comprehend_tree, frames_in
 from dsl.trees import Tree, text_of
-from fcg import Grammar, GrammarError, InputError
+from dsl.units import reads_trees
+from fcg import Grammar, GrammarError
 from neural.clauses import Clause, Piece, filled, with_stop
 from neural.english import lemmatised
 from neural.entries import TENSE, Entry, is_word_class, read_entries
 from neural.fillers import Filler, Usable, plain
 from neural.frames import Frame
 
-MAX_WORDS = 500
+_FEATURES = ("lemma", "upos", "relation", "dependents")  # unless the grammar names its own
 _DONE = ["no-applicable-cxns"]
 
 
@@ -21,7 +25,10 @@ class Inventory:
     """The constructions of a grammar that a language model can be taught."""
 
     def __init__(self, grammar: Grammar) -> None:
-        self.grammar = grammar
+        self.grammar = self._reader = grammar
+        if not reads_trees(grammar):
+            self._reader = copy(grammar)
+            self._reader.settings = replace(grammar.settings, input_features=_FEATURES)
         self.entries = read_entries(grammar, {})
         self.constructions = {n: e for n, e in self.entries.items() if e.construction == n}
         # Variants share their frame, so each entry formulates in a grammar of its own.
@@ -30,27 +37,14 @@ class Inventory:
         }
 
     def frames(self, tree: Tree) -> list[Frame]:
-        if len(tree) > MAX_WORDS:
-            raise InputError(f"a sentence may have {MAX_WORDS} words at most, not {len(tree)}")
         tree = lemmatised(tree)
-        names = {f"word-{i}": i for i in range(len(tree))}
-        units: dict[str, dict[str, Any]] = {
-            name: {"lemma": w.lemma, "upos": w.upos, "relation": w.relation, "dependents": []}
-            for name, w in zip(names, tree, strict=True)
-        }
-        for name, word in zip(names, tree, strict=True):
-            if word.head >= 0:
-                units[f"word-{word.head}"]["dependents"].append((word.relation, name))
-        result = self.grammar.comprehend(units, goals=_DONE)
+        result = comprehend_tree(self._reader, tree, goals=_DONE)
         if not result or result.node is None:
             raise GrammarError(f"the grammar does not come to an end on: {text_of(tree)}")
-        structure, frames = result.node.structure, []
-        for name in names:
-            if "slots" in structure.units[name]:
-                unit: Any = structure.unit(name)
-                heads = {slot: names[word] for slot, word in unit["slots"] if word in names}
-                frames.append(Frame(self.entries[unit["construction"]], tree, heads))
-        return frames
+        return [
+            Frame(self.entries[name], tree, {"verb": verb, **{x.label: x.head for x in roles}})
+            for verb, name, roles in frames_in(result.node, tree)
+        ]
 
     def example(self, entry: Entry, random: Random, usable: Usable) -> Clause | None:
         """A clause from one of the entry's scenes, unless that has no usable verb."""

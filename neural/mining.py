@@ -16,6 +16,7 @@ from time import process_time
 from typing import Any
 
 from dsl.trees import Tree, text_of
+from dsl.units import MAX_WORDS
 from fcg import InputError
 from neural.clauses import Clause, spell
 from neural.data import KIND, PAIRS, SENTENCES, SPLITS, SUMMARY, Pair, Sentence
@@ -24,7 +25,7 @@ from neural.entries import Classes, read_entries
 from neural.evidence import Evidence
 from neural.files import check_document, check_replaceable, write_document
 from neural.frames import Frame
-from neural.inventory import MAX_WORDS, Inventory
+from neural.inventory import Inventory
 from neural.pairing import Pairing
 from neural.splits import Verbs
 from neural.verbnet import VerbNet

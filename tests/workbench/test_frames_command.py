@@ -168,3 +168,10 @@ def test_the_repl_and_the_trace(grammar, trees, parser, tmp_path):
     assert "ARG1  to sing" in typed(parser[6])
     typed(f":trace {tmp_path / 'a.html'}")
     assert parser[6] in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_the_grammar_of_neural_finds_its_frames_the_same_way(trees):
+    query = "--construction", "ditransitive*", "--role", "recipient:upos=pron", "--json"
+    found = objects(run("find", "argument-structure", trees, *query))
+    assert [hit["id"] for hit in found] == ["s1", "s9"]
+    assert [role["label"] for role in found[0]["roles"]] == ["agent", "recipient", "theme"]
