@@ -33,11 +33,11 @@ world = click.option(
 TREES = ("conllu", "text", "sentence", "parser")
 
 
-def trees(command: Command) -> Command:
+def trees(wanted: bool) -> Callable[[Command], Command]:
     conllu = click.option("--conllu", type=Path, metavar="FILE", help="Find frames in these trees.")
     text = click.option("--text", type=Path, metavar="FILE", help="Find frames in running text.")
     sentence = click.option("--sentence", metavar="ID", help="Only this one: a sent_id or number.")
-    return conllu(text(sentence(spacy(command))))
+    return lambda command: conllu(text(sentence(spacy(command)))) if wanted else command
 
 
 def limits(command: Command) -> Command:

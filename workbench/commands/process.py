@@ -171,7 +171,7 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         help="What does the unification.",
     )
     @click.option("--seed", type=int, metavar="N", help="Break ties at random, for variety.")
-    @(options.trees if direction is Direction.COMPREHENSION else lambda command: command)
+    @options.trees(direction is Direction.COMPREHENSION)
     @options.repairs
     @options.limits
     @options.parallel

@@ -11,7 +11,7 @@ from fcg import Grammar
 from games.frames import Scores
 from games.frames.collostructions import Head, Usage
 from workbench.frames.display import bracketed
-from workbench.report import Section, render
+from workbench.sections import Section, render
 
 MAX_CONSTRUCTIONS = 200  # of each kind
 MAX_PREDICATES = 3_000
