@@ -14,6 +14,7 @@ from dsl.loader import Files, Loader
 from dsl.memo import Memo
 from dsl.phrases import CONTINUED, CONTINUES
 from dsl.profiles import Fact, Finding, Part, by_shape, content, own_name
+from dsl.units import reads_trees
 from dsl.wordings import REST_OF
 from fcg import Construction, Direction, Grammar, Position
 from fcg.compiler.shape import Card, Shape
@@ -104,6 +105,8 @@ def _misspellings(
                     if lock:
                         tested[owner].add(name)
     for owner, known in users.items():
+        if owner in ("lemma", "marker") and reads_trees(grammar):
+            continue  # these are the words of a language, and many are alike
         common = frozenset(repeated[owner] & tested[owner] if owner else repeated[owner])
         for name, (card, fact) in known.items() if common and len(known) < MAX_RIVALS else ():
             rare = name not in repeated[owner] and name not in grammar.categories

@@ -365,11 +365,16 @@ def rendering(grammar: Grammar, node: Node, seconds: float) -> Rendering:
 def _units(given: Units) -> dict[Term, Features]:
     if not given:
         return {"root": {}}
-    stored = {name: stored_value(features) for name, features in {"root": {}, **given}.items()}
+    given = {"root": {}, **given}
+    stored = {  # a unit that holds only symbols needs no converting
+        name: stored_value(features)
+        for name, features in given.items()
+        if type(features) is not dict or {*map(type, features.values())} - {str}
+    }
     names = {variable: fresh(variable.name) for variable in variables(tuple(stored.values()))}
     return {
-        name: dict(rename(pairs, names))  # type: ignore[arg-type]
-        for name, pairs in stored.items()
+        name: dict(rename(stored[name], names) if name in stored else features)  # type: ignore[arg-type]
+        for name, features in given.items()
     }
 
 

@@ -82,7 +82,7 @@ class Settings:
     formulation_order: tuple[str, ...] = ("lex", "cxn", "morph")
 
     ranking: Literal["search", "weights"] = "search"
-    strategy: Literal["best-first", "depth-first", "breadth-first"] = "best-first"
+    strategy: Literal["best-first", "depth-first", "breadth-first", "greedy"] = "best-first"
     heuristics: tuple[str, ...] = ("nr-of-applied-cxns", "cxn-score")
     linking: Linking = "neighbours"
     weak_links: float | None = None  # the first solution does without lower weights if it can

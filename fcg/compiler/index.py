@@ -47,7 +47,6 @@ class Index:
         self._lock = threading.Lock()
         forward = direction is Direction.COMPREHENSION
         order = settings.comprehension_order if forward else settings.formulation_order
-        self._barred = ("formulation-only" if forward else "comprehension-only",)
         self._order = order  # it may list a set twice, as in lex morph lex
         with compiling:
             self.add(cards)
@@ -101,10 +100,14 @@ class Index:
             if rule.family:
                 rule.family.sort()
 
+    @property
+    def cards(self) -> Iterable[Card]:
+        return self._cards.values()
+
     def stages_of(self, card: Card) -> tuple[int, ...]:
         """The places of a construction's sets in the grammar's order."""
         if self.settings.sets == "ignored":
-            return () if card.sets == self._barred else (0,)
+            return () if self.direction.barred_set in card.sets else (0,)
         return tuple([i for i, name in enumerate(self._order) if name in card.sets])
 
     def rank(self, card: Card) -> Rank:

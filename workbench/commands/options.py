@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -21,9 +22,25 @@ as_json = click.option(
 repairs = click.option(
     "--repairs/--no-repairs", default=None, help="Use the grammar's repairs, or not."
 )
+spacy = click.option(
+    "--spacy",
+    "parser",
+    metavar="PIPELINE",
+    help="The spaCy pipeline that parses raw text, for a grammar over trees.",
+)
 world = click.option(
     "--world", metavar="MODULE", help="A Python module or file that defines WORLD."
 )
+
+
+TREES = ("conllu", "text", "sentence", "parser")
+
+
+def trees(wanted: bool) -> Callable[[Command], Command]:
+    conllu = click.option("--conllu", type=Path, metavar="FILE", help="Find frames in these trees.")
+    text = click.option("--text", type=Path, metavar="FILE", help="Find frames in running text.")
+    sentence = click.option("--sentence", metavar="ID", help="Only this one: a sent_id or number.")
+    return lambda command: conllu(text(sentence(spacy(command)))) if wanted else command
 
 
 def limits(command: Command) -> Command:
