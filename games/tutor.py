@@ -97,7 +97,9 @@ class GrammarTutor:
         outlined = Ontology(
             ontology.primitives.values(), {k: [k] for k in kinds}, ontology.supertypes
         )
-        composer = Composer(outlined, self._primitives, max_size=self._max_size)
+        composer = Composer(
+            outlined, self._primitives, max_size=self._max_size, computed_entities=False
+        )
         outlines = composer.compose(Goal(self.world.answer_types, (), ()), every=True)
         sayable: dict[Tree, None] = {}
         obligatory: dict[str, int] = {}  # how many steps the simplest question of each kind has

@@ -1,6 +1,7 @@
 """IRL: semantic networks as programs over a scene."""
 
-from irl.composer import ANY, Composer, Composition, Goal, Input, Survey
+from irl.composer import Composer, Composition, Compositions, Survey
+from irl.goals import ANY, Goal, Input, Passing
 from irl.ontology import Entity, Ontology
 from irl.primitive import Primitive, Procedure
 from irl.program import Program, ProgramError, Solution, evaluate
@@ -9,10 +10,12 @@ __all__ = [
     "ANY",
     "Composer",
     "Composition",
+    "Compositions",
     "Entity",
     "Goal",
     "Input",
     "Ontology",
+    "Passing",
     "Primitive",
     "Procedure",
     "Program",

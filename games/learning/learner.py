@@ -86,7 +86,7 @@ class Learner:
         self.world = world
         self.random = random
         self.strategy = strategy
-        self.composer = Composer(world.ontology, primitives, max_size=max_size, max_items=MAX_ITEMS)
+        self.composer = Composer(world.ontology, primitives, (), max_size, MAX_ITEMS, False)
         if start:  # its patterns hold tokens as they were split then
             marks = "".join(dict.fromkeys(start.settings.punctuation + like.punctuation))
             like = replace(start.settings, punctuation=marks)

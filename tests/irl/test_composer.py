@@ -6,7 +6,7 @@ import pytest
 import dsl
 from fcg.logic import Var, equivalent
 from games.clevr import ONTOLOGY, make_scene
-from irl import ANY, Composer, Goal, Input, Ontology, Primitive, Program, ProgramError
+from irl import ANY, Composer, Goal, Input, Ontology, Passing, Primitive, Program, ProgramError
 from irl.trees import Evaluator, constants, steps, to_network, to_trees
 
 SIX = ["scene", "filter", "unique", "query", "count", "exist"]
@@ -97,7 +97,8 @@ def test_a_comparison_takes_computed_entities():
 
 def test_survey_names_the_possible_entities():
     scene = SCENES[0]
-    survey = Composer(ONTOLOGY, SIX).survey(Goal(["boolean"], [scene], ["yes"]))
+    composer = Composer(ONTOLOGY, SIX, computed_entities=False)
+    survey = composer.survey(Goal(["boolean"], [scene], ["yes"]))
     assert survey.entities() == {concept for concept, having in scene.having.items() if having}
 
 
@@ -107,3 +108,61 @@ def test_trees_and_networks():
     assert equivalent(network, dsl.load("clevr").comprehend("How many red cubes are there").meaning)
     with pytest.raises(ProgramError, match="its own output"):
         to_trees(dsl.read_meaning("((filter ?a ?b ?x) (filter ?b ?a ?y))"), ONTOLOGY)
+
+
+def test_it_says_which_limit_it_has_reached():
+    def limit(composer, **limits):
+        programs = composer.compose(Goal(["number"], SCENES[:1], [99], **limits))
+        assert not list(programs)
+        return programs.limit
+
+    assert limit(Composer(ONTOLOGY, SIX, max_size=3)) == "size"
+    assert limit(Composer(ONTOLOGY, SIX, max_items=5)) == "items"
+    assert limit(Composer(ONTOLOGY, SIX), max_tries=20) == "tries"
+    assert limit(Composer(ONTOLOGY, ["scene", "filter", "count"], max_size=20)) is None
+
+
+def test_an_entity_may_be_computed():
+    follower = Primitive("follower", day="day", before="day")
+    length = Primitive("length", letters="number", day="day")
+    follower.computes("day")(lambda scene, before: scene[before])
+    length.computes("letters")(lambda scene, day: len(day))
+    ontology = Ontology([follower, length], {"day": ["monday"]})
+    goal = Goal(["number"], [{"monday": "tuesday", "tuesday": None}], [7])
+    assert next(Composer(ontology).compose(goal)).tree == ("length", ("follower", "monday"))
+    assert not list(Composer(ontology, computed_entities=False).compose(goal))
+
+
+def arithmetic(backwards):
+    add = Primitive("add", total="n", one="n", other="n")
+    add.computes("total")(lambda scene, one, other: one + other)
+    if backwards:
+        add.computes("other")(lambda scene, total, one: total - one)
+    return Ontology([add], {"n": [3**i for i in range(8)]})
+
+
+def test_a_primitive_that_runs_backwards_is_looked_up():
+    goal = Goal(["n"], [None], [1 + 27 + 243 + 2187])
+    plain, pruned = (Composer(arithmetic(x), max_size=3).compose(goal, True) for x in (0, 1))
+    trees = [c.tree for c in pruned]
+    assert sorted(trees, key=str) == sorted((c.tree for c in plain), key=str) and len(trees) == 120
+    assert pruned.tries * 3 < plain.tries
+
+
+def test_what_is_found_backwards_is_built_on_once():
+    goal = Goal(["n"], [None], [6])
+    ontologies = [arithmetic(backwards) for backwards in (False, True)]
+    plain, pruned = (
+        [c.tree for c in Composer(o, max_size=3).compose(goal, True)] for o in ontologies
+    )
+    assert sorted(plain, key=str) == sorted(pruned, key=str)
+
+
+def test_a_target_may_be_a_test_and_an_input_be_shared():
+    names, x = ["color", "size", "shape"] * 4, Var("x")
+    inputs = [Input(Var(name), "object", [i] * 12) for i, name in enumerate("ab")]
+    alike = [s.objects[0][n] == s.objects[1][n] for s, n in zip(SCENES, names, strict=True)]
+    targets = [Passing(lambda value, same=same: (value == "yes") == same) for same in alike]
+    goal = Goal(["boolean"], SCENES, targets, (), [*inputs, Input(x, "attribute", names, True)], 0)
+    found = next(Composer(ONTOLOGY).compose(goal)).tree
+    assert found == ("equal", ("query", Var("a"), x), ("query", Var("b"), x))

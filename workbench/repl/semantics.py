@@ -103,7 +103,8 @@ def _compose(session: Session, text: str) -> None:
         key=lambda value: world.spell(value).lower(),
     )
     found: dict[str, Term] = {}
-    for composition in islice(irl.Composer(world.ontology).compose(goal, every=True), 200):
+    composer = irl.Composer(world.ontology)
+    for composition in islice(programs := composer.compose(goal, every=True), 200):
         # The same steps in another order are no news.
         found.setdefault(str(sorted(map(str, leaves(composition.tree)))), composition.network)
         if len(found) == COMPOSITIONS:
@@ -112,7 +113,11 @@ def _compose(session: Session, text: str) -> None:
         said = session.grammar.formulate(network, max_seconds=0.5).text
         session.say(f"{i}. {show(network)}" + f"\n   ; {said}" * bool(said))
     if not found:
-        session.fail(f"no network within the composer's limits gives {answer} in this scene")
+        scope = {
+            None: "",
+            "size": f" of up to {composer.max_size} primitives",
+        }.get(programs.limit, f" among the {programs.tries:,} simplest")
+        session.fail(f"no network{scope} gives {answer} in this scene")
 
 
 @command("unify", "TERM TERM")
