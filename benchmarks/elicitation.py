@@ -31,9 +31,9 @@ from games import World
 from games.clevr import WORLD, network, read_questions, read_scenes
 from games.elicitation import PRIMITIVES, Elicitation, Setup
 from games.experiment import collecting_rarely
-from games.learning import PAPER
-from games.learning.constructions import KINDS
-from games.learning.repairs import item_based_to_lexical
+from games.paper import PAPER
+from games.paper.constructions import KINDS
+from games.paper.repairs import item_based_to_lexical
 from games.tutor import Listed
 from irl import Composer, Goal
 from workbench.worlds import load_world

@@ -22,7 +22,7 @@ from games.experiment import collecting_rarely
 from games.grounded.agent import Design
 from games.grounded.curriculum import PHASES, Curriculum, Setup, without_synonyms
 from games.grounded.sensors import NOISE, photographed, simulate
-from games.learning.constructions import KINDS
+from games.paper.constructions import KINDS
 
 CLUSTERS = [
     "blue brown cyan gray green purple red yellow",

@@ -11,8 +11,8 @@ import dsl
 from fcg import Grammar, InputError, tokenise
 from fcg.logic import equivalent
 from games.framework import Game, Row
-from games.learning import DEFAULT, Learner, Strategy
-from games.learning.learner import TEXT
+from games.paper import DEFAULT, Learner, Strategy
+from games.paper.learner import TEXT
 from games.tutor import Ask, GrammarTutor, Listed, ListTutor
 from games.world import World, ask
 

@@ -18,6 +18,7 @@ from fcg.chart import covers
 from fcg.chart.automaton import Automaton, State
 from fcg.chart.combiner import Application
 from fcg.chart.forest import Derivation, Edge, Forest, Vertex
+from fcg.chart.packing import Packed, Packing, packing
 from fcg.chart.rankings import ranking
 from fcg.chart.replay import Replay, trees
 from fcg.chart.signatures import Signature
@@ -100,7 +101,6 @@ class Chart:
         self._problem, self._root, self._hook = problem, root, hook
         self._automaton = Automaton.of(problem)
         self._demands = covers.Demands(problem)
-        self._spans = Spans(problem, self._automaton, root)
         self._values: dict[Hashable, Hashable] = {}
 
     def phrases(self, start: int | None = None, end: int | None = None) -> list[Phrase]:
@@ -146,6 +146,31 @@ class Chart:
         forest = self._gapped.without(lambda label: type(label) is Hole and label != hole)
         return (self._tops(derivation)[0] for derivation in forest.ranked(ranking(self._problem)))
 
+    def packed(self, holes: bool = False) -> Packing:
+        """The analyses that are one phrase or, with `holes`, those that have a hole in it."""
+        self._problem.budget.restart_clock()
+        spans, end = self._predicted(holes), self._root.length
+        tops = [
+            (signature, 0, end)
+            for signature, starts in spans.columns[end].phrases.items()
+            if starts & 1 and signature.gapped == holes
+        ]
+        return packing(spans, [x for x in tops if self._demands.top_links(x[0]) is not None])
+
+    def packed_phrases(self) -> list[Packed]:
+        """Every phrase, whether or not an analysis has it, each after its constituents."""
+        self._problem.budget.restart_clock()
+        return packing(self._spans, self._spans.phrases()).phrases
+
+    @cached_property
+    def _spans(self) -> Spans:
+        return Spans(self._problem, self._automaton, self._root)
+
+    def _predicted(self, holes: bool) -> Spans:
+        """Only the phrases that something wants, as one phrase over the whole utterance would."""
+        required = self._demands.required
+        return Spans(self._problem, self._automaton, self._root, required ^ required - 1, holes)
+
     @cached_property
     def _whole(self) -> Forest:
         return self._hooked(
@@ -155,7 +180,7 @@ class Chart:
     @cached_property
     def _gapped(self) -> Forest:
         problem, automaton, root = self._problem, self._automaton, self._root
-        spans = Spans(problem, automaton, root, holes=True)
+        spans = self._predicted(holes=True)
         return self._hooked(covers.solutions(problem, automaton, root, spans, self._demands, True))
 
     def _hooked(self, forest: Forest) -> Forest:

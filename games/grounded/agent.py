@@ -12,9 +12,9 @@ from games.grounded.induction import Exclusivity, categorise, clusters, slots
 from games.grounded.paper import STRATEGY
 from games.grounded.primitives import update
 from games.grounded.refinement import lessons
-from games.learning import DEFAULT, Learner, Reply
-from games.learning.constructions import Word
-from games.learning.learner import TEXT
+from games.paper import DEFAULT, Learner, Reply
+from games.paper.constructions import Word
+from games.paper.learner import TEXT
 from irl.repertoire import Lesson, Percept, new_repertoire
 
 # Of all thresholds, this one misjudges the fewest objects after the reference game.

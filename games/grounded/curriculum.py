@@ -20,7 +20,7 @@ from games.grounded import WORLD, repertoire_of
 from games.grounded.agent import Design, GroundedLearner
 from games.grounded.reference import REGROUP_EVERY, ReferenceGame, SceneTutor
 from games.grounded.sensors import NOISE, features_only, sense
-from games.learning import Reply
+from games.paper import Reply
 from games.tutor import Ask, GrammarTutor, Listed, ListTutor, answer_words
 from games.world import ask
 

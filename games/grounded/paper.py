@@ -6,9 +6,9 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from games.framework import repairs
-from games.learning import PAPER, Learner
-from games.learning.learner import INCOMPLETE, Failure
-from games.learning.repairs import Spared, add_links, holophrase, lexical_to_item_based
+from games.paper import PAPER, Learner
+from games.paper.learner import INCOMPLETE, Failure
+from games.paper.repairs import Spared, add_links, holophrase, lexical_to_item_based
 
 LIKENESS = 0.8
 

@@ -12,8 +12,8 @@ from fcg import InputError
 from games import ask
 from games.clevr import WORLD, make_scene
 from games.elicitation import PRIMITIVES, Elicitation, Setup
-from games.learning import DEFAULT, PAPER, Learner
 from games.naming import Naming, Parameters
+from games.paper import DEFAULT, PAPER, Learner
 from games.tutor import GrammarTutor
 from workbench.worlds import load_world
 

@@ -9,8 +9,8 @@ from functools import partial
 import dsl
 from fcg import InputError
 from games.elicitation import PRIMITIVES, Elicitation, Setup
-from games.learning import DEFAULT, PAPER
-from games.learning.constructions import KINDS
+from games.paper import DEFAULT, PAPER
+from games.paper.constructions import KINDS
 from workbench import report
 from workbench.games import Call, Playable
 from workbench.games.questions import read_listed

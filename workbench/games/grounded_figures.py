@@ -15,7 +15,7 @@ from matplotlib.ticker import PercentFormatter
 
 from dsl.entities import show_entity
 from games.grounded.curriculum import NETWORK_FILE
-from games.learning.constructions import KINDS
+from games.paper.constructions import KINDS
 from irl.concepts import Category, Concept, Perception
 from workbench.report import BANDS, COLOURS, Run, Section, plot
 

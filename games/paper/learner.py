@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from fcg import Grammar, Settings, tokenise
 from fcg.logic import Network, rename
 from games.framework import Repair, mend, rescored
-from games.learning.constructions import Analysis, Pattern, Shape, Word, slots_of
-from games.learning.inventory import LINK_WEIGHT, Inventory
-from games.learning.memory import Answers, Episode, Memory
+from games.paper.constructions import Analysis, Pattern, Shape, Word, slots_of
+from games.paper.inventory import LINK_WEIGHT, Inventory
+from games.paper.memory import Answers, Episode, Memory
 from games.world import World
 from irl import ANY, Composer, Goal, Input, Program
 from irl.trees import to_network

@@ -9,10 +9,10 @@ from itertools import islice, takewhile
 from math import inf, log2
 from typing import Any, NamedTuple
 
-from games.learning import chains
-from games.learning.constructions import Pattern, Word
-from games.learning.learner import Learner
-from games.learning.memory import Episode
+from games.paper import chains
+from games.paper.constructions import Pattern, Word
+from games.paper.learner import Learner
+from games.paper.memory import Episode
 from irl import ANY
 
 # Evidence is in bits. Older games count for less, so that a word can change its meaning.

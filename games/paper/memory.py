@@ -10,8 +10,8 @@ from typing import Any
 
 from fcg.logic import Network, Text
 from fcg.logic.terms import NUMBER
-from games.learning.constructions import Shape
-from games.learning.inventory import Inventory
+from games.paper.constructions import Shape
+from games.paper.inventory import Inventory
 from games.tutor import ANSWER_WORDS, answer_words
 from games.world import World
 

@@ -7,7 +7,7 @@ import pytest
 from fcg.logic import Var
 from games.clevr import WORLD, Scene
 from games.elicitation import PRIMITIVES
-from games.learning import PAPER, Learner
+from games.paper import PAPER, Learner
 
 
 def thing(description):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from fcg import ConditionalUnit, Construction, ContributingUnit, FeatureType, Settings
 from fcg.logic import Term, Text, Var
-from games.learning.chains import Chain, only_chain
+from games.paper.chains import Chain, only_chain
 from irl import Ontology
 from irl.trees import Evaluator, Tree, constants, to_network, to_trees
 

@@ -10,9 +10,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from fcg.logic import rename
-from games.learning import chains
-from games.learning.constructions import Pattern, Shape, slot
-from games.learning.inventory import Inventory
+from games.paper import chains
+from games.paper.constructions import Pattern, Shape, slot
+from games.paper.inventory import Inventory
 from irl.trees import Tree, replaced
 
 

@@ -12,11 +12,11 @@ from collections.abc import Hashable
 from itertools import islice
 
 from games.framework import repairs
-from games.learning import analogy, generalisation, patterns, words
-from games.learning.constructions import Pattern, Shape, Word
-from games.learning.generalisation import Pair
-from games.learning.learner import INCOMPLETE, WRONG, Failure, Learner, Reply
-from games.learning.memory import Episode
+from games.paper import analogy, generalisation, patterns, words
+from games.paper.constructions import Pattern, Shape, Word
+from games.paper.generalisation import Pair
+from games.paper.learner import INCOMPLETE, WRONG, Failure, Learner, Reply
+from games.paper.memory import Episode
 from irl.trees import Tree, constants
 
 BACKLOG = 400  # unexplained games

@@ -9,8 +9,8 @@ from typing import Any
 
 from fcg import Construction, Grammar, InputError, Settings
 from games.framework import entrench
-from games.learning import chains
-from games.learning.constructions import (
+from games.paper import chains
+from games.paper.constructions import (
     FORMAT,
     KINDS,
     Analysis,

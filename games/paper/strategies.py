@@ -1,7 +1,7 @@
 """The two ways to set up the learner."""
 
-from games.learning import repairs, revision
-from games.learning.learner import Strategy
+from games.paper import repairs, revision
+from games.paper.learner import Strategy
 
 PAPER = Strategy(
     repairs=(

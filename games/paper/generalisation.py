@@ -7,8 +7,8 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from fcg.logic import Var, anti_unify
-from games.learning.chains import aligned
-from games.learning.constructions import Shape
+from games.paper.chains import aligned
+from games.paper.constructions import Shape
 from irl import Ontology
 from irl.trees import Tree, constants, narrows, replaced, steps
 

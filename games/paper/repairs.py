@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 from games.framework import repairs
-from games.learning import generalisation
-from games.learning.constructions import Analysis, Pattern, Shape, Word, slot
-from games.learning.generalisation import HOLE, Difference, Pair
-from games.learning.learner import INCOMPLETE, WRONG, Failure, Learner
-from games.learning.memory import Episode
+from games.paper import generalisation
+from games.paper.constructions import Analysis, Pattern, Shape, Word, slot
+from games.paper.generalisation import HOLE, Difference, Pair
+from games.paper.learner import INCOMPLETE, WRONG, Failure, Learner
+from games.paper.memory import Episode
 from irl import ANY
 from irl.trees import Tree, replaced
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import islice
 from math import isqrt
 
-from games.learning.constructions import Analysis, Pattern, Shape, Word, price, slots_of
-from games.learning.learner import Learner
-from games.learning.memory import Episode
+from games.paper.constructions import Analysis, Pattern, Shape, Word, price, slots_of
+from games.paper.learner import Learner
+from games.paper.memory import Episode
 from irl import ANY, Composition
 from irl.trees import constants
 
