@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from fcg.logic import Network, Term, Var
+from fcg.logic import Network, Predicate, Var
 from irl.goals import Goal
 from irl.ontology import Ontology
 from irl.program import ProgramError
@@ -82,7 +82,7 @@ class Composer:
         self,
         ontology: Ontology,
         primitives: Iterable[str] | None = None,
-        chunks: Iterable[Sequence[Term]] = (),
+        chunks: Iterable[Sequence[Predicate]] = (),
         max_size: int = 7,
         max_items: int = 200_000,
         computed_entities: bool = True,
@@ -107,7 +107,7 @@ class Composer:
     def argument_types(self) -> set[str]:
         return {kind for chunk in self._chunks for kind in chunk.takes}
 
-    def add_chunk(self, network: Sequence[Term]) -> None:
+    def add_chunk(self, network: Sequence[Predicate]) -> None:
         """A chunk counts as one primitive, so the programs that use it come sooner."""
         trees = to_trees(network, self.ontology)
         if len(trees) != 1 or type(trees[0]) is not tuple:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from fcg.logic import Term, Var
+from fcg.logic import Predicate, Var
 
 ANY: Any = ...  # as a target: every defined value will do
 UNLIMITED = 1_000_000_000
@@ -40,7 +40,7 @@ class Goal:
     types: Sequence[str]
     scenes: Sequence[Any]
     targets: Sequence[Any]
-    partial: Sequence[Term] = ()  # predicates that it must contain
+    partial: Sequence[Predicate] = ()  # predicates that it must contain
     inputs: Sequence[Input] = ()
     max_binds: int = UNLIMITED  # how many entities it may name besides those
     tolerance: int = 0  # in how many scenes it may fail

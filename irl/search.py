@@ -138,7 +138,7 @@ class Search:
                 chunk = chunk_of(tree, ontology)
                 self.chunks.append(chunk._replace(used=self._require(chunk.size)))
             else:
-                kind = next(p[1] for p in goal.partial if p[0] == "bind" and p[3] == tree)
+                kind = next(str(p[1]) for p in goal.partial if p[0] == "bind" and p[3] == tree)
                 value = Evaluator([tree], ontology)(None) * len(goal.scenes)
                 kind = ontology.entities[tree].type if tree in ontology.entities else kind
                 self._leaf(kind, Item(tuple(value), self._require(0), 0, tree))
