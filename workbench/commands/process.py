@@ -14,10 +14,11 @@ import click
 import dsl
 from fcg import Direction, FcgError, Grammar, Options, Result
 from fcg.logic import show
+from fcg.result import SOLVED
 from workbench import batch, failures
 from workbench.batch import Record
 from workbench.commands import options
-from workbench.meanings import read_meaning
+from workbench.meanings import read_meaning, written_meaning
 
 
 @dataclass
@@ -63,7 +64,8 @@ class Processor:
         except FcgError as error:
             return self.failed(item, str(error))
         summary = search.summary
-        status = "ok" if len(results) == self.most and count is not None else summary.status
+        complete = len(results) == self.most and count is not None
+        status = results[0].status if complete else summary.status
         record = {
             "input": item,
             "status": status,
@@ -74,11 +76,17 @@ class Processor:
             record["tokens"] = list((results[0] if results else summary).tokens)
         else:
             record["texts"] = [result.text for result in results]
+        if forward and grammar.settings.notation:
+            record["written"] = [
+                written_meaning(grammar, result.meaning or ()) for result in results
+            ]
         if self.counts:
             record["count"] = count
         if grammar.settings.ranking == "weights":
             record["weights"] = [result.weight for result in results]
-        if status != "ok":
+        if summary.repairs:
+            record["repairs"] = [repair.to_json() for repair in summary.repairs]
+        if status not in SOLVED:
             record["reason"] = failures.reason(summary, grammar)
         if self.why_not and (ends := (results[0] if results else summary).analyses):
             accounts = (failures.why_not(grammar, grammar[name], ends) for name in self.why_not)
@@ -106,6 +114,8 @@ class Processor:
 
     def show(self, record: Record) -> list[str]:
         lines = record["texts" if "texts" in record else "solutions"]
+        if "written" in record and not self.penman:
+            lines = [text or line for text, line in zip(record["written"], lines, strict=True)]
         if self.most != 1 and "weights" in record:
             lines = [
                 f"{line}  ; weight {w}" for line, w in zip(lines, record["weights"], strict=True)
@@ -136,6 +146,7 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
         help="What does the unification.",
     )
     @click.option("--seed", type=int, metavar="N", help="Break ties at random, for variety.")
+    @options.repairs
     @options.limits
     @options.parallel
     @options.encoding
