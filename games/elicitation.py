@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 from typing import Any
 
 import dsl
 from fcg import Grammar, InputError, tokenise
-from fcg.logic import equivalent
+from fcg.logic import Network, equivalent
+from games import learning, paper
 from games.framework import Game, Row
-from games.paper import DEFAULT, Learner, Strategy
+from games.induction import TOP
+from games.learning.findings import pupil_of
+from games.paper import DEFAULT, Strategy
 from games.paper.learner import TEXT
 from games.tutor import Ask, GrammarTutor, Listed, ListTutor
 from games.world import World, ask
+from irl.trees import depth, to_trees
 
 # The paper's six primitives. In any other world the agents have them all.
 PRIMITIVES = {"clevr": ("scene", "filter", "unique", "query", "count", "exist")}
+UNLEARNED = "unlearned.json"
+DEEPER = 4  # primitives that the questions of the last test may have beyond those of the games
 MADE_UP_SCENES = 1_000
 HELD_OUT = 5  # one scene in so many is kept for the final test
 
@@ -36,6 +44,12 @@ class Setup:
     primitives: Sequence[str] | None = None
     max_size: int = 7
     tests: int = 1_000
+    nested: bool | None = None  # whether the learner is that of `games.learning`
+
+
+def is_nested(grammar: Grammar) -> bool:
+    """Whether a learned grammar is one of phrases, rather than the flat learner's."""
+    return grammar.settings.top == (("cat", TOP),)
 
 
 class Elicitation(Game):
@@ -50,37 +64,64 @@ class Elicitation(Game):
         held = len(scenes) // HELD_OUT
         self.scenes, self.unseen_scenes = scenes[: len(scenes) - held], scenes[len(scenes) - held :]
 
-        primitives = setup.primitives or PRIMITIVES.get(world.name)
+        self.primitives = primitives = setup.primitives or PRIMITIVES.get(world.name)
         self.tutor = setup.tutor and GrammarTutor(
             setup.tutor, world, primitives, self.random, setup.max_size
         )
         self.listed = ListTutor(setup.questions, world, self.random) if setup.questions else None
         self.words = self.tutor.words if self.tutor else {}
         names = [world.spell(entity.value) for entity in world.ontology.entities.values()]
-        self.learner = Learner(
-            world,
-            Random(self.random.getrandbits(64)),
-            setup.strategy,
-            primitives,
-            [name for name in names if name not in self.words and name not in self.words.values()],
-            setup.start,
-            setup.tutor.settings if setup.tutor else TEXT,
-            setup.max_size,
-        )
+        shared = [x for x in names if x not in self.words and x not in self.words.values()]
+        random = Random(self.random.getrandbits(64))
+        like = setup.tutor.settings if setup.tutor else TEXT
+        self.learner: Any  # either kind, which play by the same methods
+        if self._needs_nesting():
+            pupil = pupil_of(setup.start) if setup.start else None
+            self.learner = learning.Learner(
+                world, self.scenes, like, random, primitives, shared, pupil
+            )
+        else:
+            self.learner = paper.Learner(
+                world, random, setup.strategy, primitives, shared, setup.start, like, setup.max_size
+            )
         if not setup.strategy.reflect:  # in the paper, an answer is a concept that both agents have
             for topic, word in self.words.items():
                 self.learner.answers.learn(word, topic)
         self.heard: set[tuple[str, ...]] = set()
         self.expressed: set[Any] = set()
+        self._used: set[str] = set()
+
+    def _needs_nesting(self) -> bool:
+        """Unless the setup says, the flat learner is for tutors with flat sentences of tokens."""
+        setup = self.setup
+        if setup.nested is not None:
+            return setup.nested
+        if not setup.strategy.reflect:
+            return False
+        if setup.start:
+            return is_nested(setup.start)
+        if self.tutor and not setup.questions:
+            return (
+                self.tutor.outlines.are_nested or self.tutor.grammar.settings.form == "characters"
+            )
+        flat = PRIMITIVES.get(setup.world.name)
+        if flat and setup.primitives and set(setup.primitives) <= set(flat):
+            return False
+        return bool(flat) or any(not q.meaning or self._depth(q.meaning) for q in setup.questions)
+
+    def _depth(self, meaning: Network) -> int:
+        ontology = self.setup.world.ontology
+        return max([depth(tree, ontology) for tree in to_trees(meaning, ontology)], default=0)
 
     @property
     def grammar(self) -> Grammar:
-        return self.learner.grammar
+        grammar: Grammar = self.learner.grammar
+        return grammar
 
     def interact(self) -> Row:
         speaks = self.setup.both_roles and self.random.random() < 0.5
         row = self._learner_asks(self.tutor) if speaks and self.tutor else self._tutor_asks()
-        return {**row, "constructions": len(self.grammar), **self.learner.inventory.counts}
+        return {**row, **self.learner.counts}
 
     def _question(self, scenes: Sequence[Any], fresh: bool = False) -> Ask:
         for _ in range(1_000):
@@ -112,7 +153,9 @@ class Elicitation(Game):
 
     def evaluate(self) -> dict[str, Any]:
         """The frozen learner, and its grammar as saved and loaded again, on what it has not met."""
-        saved = dsl.loads(dsl.dumps(self.grammar))
+        self._used = set(self.tutor.used if self.tutor else ())  # in the games, not in the test
+        nested = isinstance(self.learner, learning.Learner)
+        saved = self.grammar if nested else dsl.loads(dsl.dumps(self.grammar))
         measures: dict[str, Any] = {}
         if questions := self._unseen_questions():
             world, listen = self.setup.world, self.learner.listen
@@ -120,9 +163,18 @@ class Elicitation(Game):
             measures["answered"] = _share(
                 listen(q.text, q.scene).word == q.answer for q in questions
             )
-            measures["answered by the saved grammar"] = _share(
-                ask(saved, q.text, q.scene, world).answer == q.topic for q in questions
-            )
+            right = [ask(saved, q.text, q.scene, world).answer == q.topic for q in questions]
+            measures["answered by the saved grammar"] = _share(right)
+            if nested:
+                kinds = self.learner.novelty([self.learner.units(q.text) for q in questions])
+                shapes = [x for x, kind in zip(right, kinds, strict=True) if kind == "new shapes"]
+                measures |= _apart("new shapes", shapes)
+        if nested and self.tutor and self.setup.tests and not self.listed:
+            deeper = self._deeper_questions(self.tutor)
+            right = [
+                ask(saved, q.text, q.scene, self.setup.world).answer == q.topic for q in deeper
+            ]
+            measures |= _apart("deeper questions", right)
         if self.tutor and self.setup.tests and self.setup.both_roles:
             measures |= self.evaluate_speech(self.tutor, saved)
         return measures
@@ -136,6 +188,36 @@ class Elicitation(Game):
                 if len(found) == self.setup.tests:
                     break
         return found
+
+    def _deeper_questions(self, tutor: GrammarTutor) -> list[Ask]:
+        """Those that nest more deeply than any that was heard, from a tutor with more room."""
+        setup, random = self.setup, Random(self.seed)
+        heard = max(map(self._depth, self.expressed), default=0)
+        if not (tutor.outlines.are_nested and self.unseen_scenes):
+            return []
+        bolder = GrammarTutor(
+            tutor.grammar, setup.world, self.primitives, random, setup.max_size + DEEPER
+        )
+        scenes = self.unseen_scenes[:100]
+        asked = (bolder.ask(random.choice(scenes)) for _ in range(3 * setup.tests))
+        deeper = (q for q in asked if q and q.meaning and self._depth(q.meaning) > heard)
+        return list(islice(deeper, setup.tests))
+
+    def files(self) -> dict[str, str]:
+        """What never came up and, for a learner that can tell, what it could not learn."""
+        said = {p[0] for meaning in self.expressed for p in meaning or ()}
+        gaps: dict[str, Any] = {}
+        if self.tutor and not self.listed:
+            names = [cxn.name for cxn in self.tutor.grammar]
+            gaps["constructions"] = [name for name in names if name not in self._used]
+        if None not in self.expressed:
+            gaps["primitives"] = [x for x in self.setup.world.ontology.primitives if x not in said]
+        files = {}
+        if isinstance(self.learner, learning.Learner):
+            files["grammar.cxn"] = self.learner.findings.text
+            gaps.setdefault("primitives", learning.unused_primitives(self.learner))
+            gaps["shortfalls"] = [x._asdict() for x in learning.shortfalls(self.learner)]
+        return {**files, UNLEARNED: json.dumps(gaps, indent=1, ensure_ascii=False)}
 
     def evaluate_speech(self, tutor: GrammarTutor, saved: Grammar) -> dict[str, Any]:
         """The learner formulates the tutor's meanings, first those that it has never heard."""
@@ -162,6 +244,10 @@ def _row(speaker: str, question: str, topic: str, answer: str | None) -> Row:
         "answer": answer or "",
         "success": int(answer == topic),
     }
+
+
+def _apart(name: str, outcomes: Sequence[bool]) -> dict[str, Any]:
+    return {name: len(outcomes), f"{name} answered": _share(outcomes)} if outcomes else {}
 
 
 def _share(outcomes: Any) -> float:

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from itertools import count, islice, product
-from math import prod
+from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
 from fcg import Grammar, InputError
-from fcg.logic import Network, Text, Var, leaves, rename, show
+from fcg.logic import Network, Text, show
 from games.framework import rescored
+from games.outlines import Outlines
 from games.world import World, ask
-from irl import Composer, Goal, Ontology, Program
-from irl.trees import Evaluator, Tree, constants, narrows, replaced, steps, to_network
+from irl import Program
+from irl.trees import Evaluator, Tree, constants
 
 ANSWER_WORDS = "answer-words"
-MAX_OUTLINES = 20_000
-MAX_MEANINGS = 8_000
 MAX_WORDINGS = 100
 # A meaning with n remembered wordings is formulated afresh with the chance VARIETY / (VARIETY + n).
 VARIETY = 4
@@ -71,7 +69,8 @@ class GrammarTutor:
         self.grammar = Grammar(grammar.name, grammar, grammar.settings)  # its scores will change
         self.grammar.categories, self.grammar.extensions = grammar.categories, grammar.extensions
         self.words = answer_words(grammar)
-        self.meanings = self._repertoire()
+        self.outlines = Outlines(self.grammar, self.world, self._primitives, self._max_size)
+        self.meanings = self.outlines.meanings()
         if not self.meanings:
             raise InputError(
                 f"the tutor {grammar.name} can formulate no question of the world {self.world.name}"
@@ -79,43 +78,13 @@ class GrammarTutor:
         self._evaluators: dict[Hashable, tuple[list[int], Evaluator]] = {}
         self._named = [set(map(self._spelled, constants(tree))) for tree in self.meanings]
         self._said: dict[int, tuple[Network, list[str]]] = {}
+        self.used: set[str] = set()  # the constructions that have come up
         self._unsayable: set[int] = set()
         self._understood: dict[str, Program] = {}
         self._styles, self._tables = {}, {}
 
     def _spelled(self, entity: Hashable) -> str:
         return self.world.spell(self.world.ontology.entities[entity].value)
-
-    def _repertoire(self) -> list[Tree]:
-        """Programs are tried by outline, in which a type stands for any of its entities."""
-        ontology, random = self.world.ontology, Random(0)
-        mentioned = {x for cxn in self.grammar for x in leaves((cxn.conditional, cxn.contributing))}
-        kinds: dict[str, list[Hashable]] = {}
-        for entity in ontology.entities.values():
-            if entity.id in mentioned:
-                kinds.setdefault(entity.type, []).append(entity.id)
-        outlined = Ontology(
-            ontology.primitives.values(), {k: [k] for k in kinds}, ontology.supertypes
-        )
-        composer = Composer(
-            outlined, self._primitives, max_size=self._max_size, computed_entities=False
-        )
-        outlines = composer.compose(Goal(self.world.answer_types, (), ()), every=True)
-        sayable: dict[Tree, None] = {}
-        obligatory: dict[str, int] = {}  # how many steps the simplest question of each kind has
-        for outline, _, _ in islice(outlines, MAX_OUTLINES):
-            # A long outline is tried only if it can be said without any one of its optional steps.
-            shorter = [replaced(outline, s, s[1]) for s in steps(outline) if narrows(s, ontology)]
-            if len(shorter) <= 2 or sum(
-                other not in sayable for other in shorter
-            ) <= obligatory.get(outline[0], 0):
-                trials = _instances(outline, kinds, 2 if len(shorter) > 1 else 8, random)
-                if any(self.grammar.formulate(to_network(tree, ontology)) for tree in trials):
-                    sayable[outline] = None
-                    obligatory.setdefault(outline[0], max(1, len(shorter)))
-        share = max(500, MAX_MEANINGS // max(1, len(sayable)))
-        found = (tree for outline in sayable for tree in _instances(outline, kinds, share, random))
-        return list(islice(found, 4 * MAX_MEANINGS))
 
     def _answers(self, scene: Any, only: frozenset[str] | None) -> Iterator[tuple[int, Any]]:
         if only not in self._evaluators:
@@ -146,7 +115,7 @@ class GrammarTutor:
         found: set[int] = set()
         for scene in scenes:
             found.update(i for i, value in self._answers(scene, None) if value is not None)
-        return [to_network(self.meanings[i], self.world.ontology) for i in sorted(found)]
+        return [self.outlines.network(self.meanings[i]) for i in sorted(found)]
 
     def topic(self, scene: Any) -> str | None:
         """A random answer among those that a question can have in a scene."""
@@ -169,13 +138,14 @@ class GrammarTutor:
         if index in self._unsayable:
             return None
         if index not in self._said:
-            self._said[index] = to_network(self.meanings[index], self.world.ontology), []
+            self._said[index] = self.outlines.network(self.meanings[index]), []
         meaning, wordings = self._said[index]
         if not fresh and self.random.random() * (VARIETY + len(wordings)) >= VARIETY:
             return meaning, self.random.choice(wordings)
         with rescored(self.grammar, self.random.choice(self._styles_of(index))):
-            text = self.grammar.formulate(meaning, seed=self.random.getrandbits(30)).text
-        if text is None:
+            result = self.grammar.formulate(meaning, seed=self.random.getrandbits(30))
+        self.used.update(result.applied if result else ())
+        if (text := result.text) is None:
             self._unsayable.add(index)
             return None
         wordings.append(text)
@@ -190,9 +160,9 @@ class GrammarTutor:
         def ending(tree: Tree) -> Hashable:
             return tuple([x for x in tree if type(x) is not tuple])
 
-        ontology, key = self.world.ontology, ending(self.meanings[index])
+        key = ending(self.meanings[index])
         if key not in self._styles:
-            alike = (to_network(tree, ontology) for tree in self.meanings if ending(tree) == key)
+            alike = (self.outlines.network(tree) for tree in self.meanings if ending(tree) == key)
             simple = next(filter(self.grammar.formulate, alike), None)
             results = self.grammar.formulate_all(simple) if simple else ()
             used = [set(result.applied) for result in islice(results, MAX_WORDINGS)] or [set()]
@@ -216,25 +186,6 @@ class GrammarTutor:
             return first.answer
         values = self._understood[question].answers(scene)
         return self.world.spell(values[0]) if len(values) == 1 else None
-
-
-def _instances(
-    outline: Tree, kinds: dict[str, list[Hashable]], most: int, random: Random
-) -> Iterator[Tree]:
-    """The outline with entities for its types: in every way, or in `most` random ones."""
-    numbers, choices = count(), {}
-
-    def opened(tree: Tree) -> Tree:
-        if type(tree) is tuple:
-            return (tree[0], *map(opened, tree[1:]))
-        choices[variable := Var(str(next(numbers)))] = kinds[tree]
-        return variable
-
-    pattern = opened(outline)
-    rows: Iterable[Sequence[Tree]] = product(*choices.values())
-    if prod(map(len, choices.values())) > most:
-        rows = dict.fromkeys(tuple(map(random.choice, choices.values())) for _ in range(most))
-    return (rename(pattern, dict(zip(choices, row, strict=True))) for row in rows)
 
 
 class Listed(NamedTuple):

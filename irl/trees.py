@@ -67,6 +67,21 @@ def narrows(step: Tree, ontology: Ontology) -> bool:
     return len(types) > 1 and types[0] == types[1]
 
 
+def depth(tree: Tree, ontology: Ontology) -> int:
+    """How deeply a program nests: the most steps of one primitive above another of that primitive.
+
+    Steps that narrow do not count, so a row of filters is flat.
+    """
+
+    def deepest(tree: Tree, above: tuple[str, ...]) -> int:
+        if type(tree) is not tuple:
+            return 0
+        own = 0 if narrows(tree, ontology) else above.count(tree[0])
+        return max([own, *[deepest(argument, (*above, tree[0])) for argument in tree[1:]]])
+
+    return deepest(tree, ())
+
+
 def to_network(tree: Tree, ontology: Ontology) -> Network:
     """The tree's predicates, innermost first. Its open variables keep their names."""
     predicates: list[Predicate] = []

@@ -11,9 +11,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
-from fcg.chart.forest import Vertex
+from fcg.chart.automaton import State
 from fcg.chart.signatures import HOLE, Signature
-from fcg.chart.spans import Hole, Spans
+from fcg.chart.spans import Hole, Span, Spans
 from fcg.root import Token
 
 Constituents: TypeAlias = tuple["Packed | Hole", ...]
@@ -42,21 +42,22 @@ class Packing(NamedTuple):
     phrases: list[Packed]
 
 
-def packing(spans: Spans, tops: Iterable[Vertex]) -> Packing:
+def packing(spans: Spans, tops: Iterable[Span]) -> Packing:
     """A way in which a phrase would be part of itself is left out."""
     columns = spans.columns
-    done: dict[Vertex, Packed | None] = {}  # None while its constituents are under way
-    rows: dict[Vertex, list[tuple[Vertex | Hole, ...]]] = {}
+    done: dict[Span, Packed | None] = {}  # None while its constituents are under way
+    rows: dict[Span, list[tuple[Span | Hole, ...]]] = {}
 
-    def rows_of(state: Vertex) -> list[tuple[Vertex | Hole, ...]]:
+    def rows_of(state: Span) -> list[tuple[Span | Hole, ...]]:
         """The ways to fill the slots of a row so far. It recurs no deeper than a row is long."""
         what, start, end = state
+        assert type(what) is State
         bit = 1 << start
-        rows[state] = found = []
+        found = rows[state] = list[tuple[Span | Hole, ...]]()
         for middle, part, (_, starts, before, _) in columns[end].arrivals[what]:
             if starts & bit:
-                earlier = (before, start, middle)
-                heads = [()] if before is None else rows.get(earlier) or rows_of(earlier)
+                earlier = before and (before, start, middle)
+                heads = (rows.get(earlier) or rows_of(earlier)) if earlier else [()]
                 if type(part) is Token:
                     found += heads
                 else:
@@ -68,15 +69,16 @@ def packing(spans: Spans, tops: Iterable[Vertex]) -> Packing:
 
     phrases: list[Packed] = []
     tops = list(tops)
-    stack: list[tuple[Vertex, list[tuple[str, tuple[Vertex | Hole, ...]]] | None]]
+    stack: list[tuple[Span, list[tuple[str, tuple[Span | Hole, ...]]] | None]]
     stack = [(top, None) for top in tops]
     while stack:
         vertex, ways = stack.pop()
-        signature: Signature = vertex[0]
+        signature = vertex[0]
+        assert type(signature) is Signature
         if ways is not None:
             packed = Packed(vertex[1], vertex[2], signature.gapped)
             for name, row in ways:
-                parts = tuple([x if type(x) is Hole else done[x] for x in row])
+                parts = tuple([x if isinstance(x, Hole) else done[x] for x in row])
                 if None not in parts:
                     packed.ways.append((name, parts))  # type: ignore[arg-type]
             if packed.ways:
@@ -91,5 +93,5 @@ def packing(spans: Spans, tops: Iterable[Vertex]) -> Packing:
                 for row in rows.get((state, start, end)) or rows_of((state, start, end))
             ]
             stack.append((vertex, ways))
-            stack += [(x, None) for _, row in ways for x in row if type(x) is not Hole]
-    return Packing([packed for top in tops if (packed := done[top])], phrases)
+            stack += [(x, None) for _, row in ways for x in row if not isinstance(x, Hole)]
+    return Packing([whole for top in tops if (whole := done[top])], phrases)

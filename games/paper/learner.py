@@ -103,6 +103,10 @@ class Learner:
     def grammar(self) -> Grammar:
         return self.inventory.grammar
 
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"constructions": len(self.grammar), **self.inventory.counts}
+
     def listen(self, question: str, scene: Any) -> Reply:
         """Commits to an answer, and changes nothing."""
         inventory = self.inventory

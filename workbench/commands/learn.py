@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from time import process_time
@@ -12,6 +12,8 @@ import click
 
 import dsl
 import games
+from dsl.streams import ending
+from workbench.commands import options
 from workbench.commands.evaluate import lines, warn_of
 from workbench.outputs import SUMMARY, Output
 from workbench.phrasebook import page
@@ -36,9 +38,21 @@ def _stages() -> Iterator[Callable[[str], object]]:
     yield tell
 
 
+def _save(learned: games.Learned, output: Output, corpus: Sequence[Path], before: float) -> None:
+    with output.claimed():
+        output.check_unused()
+        output.save("grammar.cxn", learned.text)
+        output.save("report.html", page(learned, [path.name for path in corpus]))
+        output.write(
+            SUMMARY, {**learned.to_json(), "total_seconds": round(process_time() - before, 3)}
+        )
+
+
 @click.command()
 @click.argument("corpus", nargs=-1, required=True, type=Path)
 @click.option("--out", type=Path, required=True, metavar="DIR", help="A new or empty folder.")
+@click.option("--scenes", type=Path, metavar="FILE", help="With these, CORPUS is questions.")
+@options.world
 @click.option(
     "--notation",
     type=click.Choice(dsl.NOTATIONS, case_sensitive=False),
@@ -57,15 +71,30 @@ def _stages() -> Iterator[Callable[[str], object]]:
 def learn(
     corpus: tuple[Path, ...],
     out: Path,
+    scenes: Path | None,
+    world: str | None,
     notation: str | None,
     start: str | None,
     held_out: float,
     seed: int,
     encoding: str,
 ) -> None:
-    """Learn a grammar from utterances with their meanings, and write it and a report to DIR."""
+    """Learn a grammar from utterances with meanings, or from questions with answers."""
     before = process_time()
     (output := Output(out)).check_unused()
+    if scenes:
+        if notation:
+            raise click.UsageError("questions with answers have no --notation")
+        from workbench.answers import learn_from_answers, summary
+
+        with _stages() as progress:
+            answered = learn_from_answers(corpus, scenes, world, start, held_out, seed, progress)
+        _save(answered, output, corpus, before)
+        warn_of(answered.corpus.faults)
+        click.echo("\n".join(summary(answered, out)))
+        sys.exit(1 if answered.corpus.faults or not len(answered.grammar) else 0)
+    if world or any(ending(path) == ".json" for path in corpus):
+        raise click.UsageError("questions need the --scenes that they are about")
     stated = None
     if start and not notation:
         from games.induction.teaching import Pupil
@@ -75,13 +104,7 @@ def learn(
     warn_of(pairs.faults)
     with _stages() as progress:
         learned = games.learn(pairs, None, start, held_out, seed, progress)
-    with output.claimed():
-        output.check_unused()
-        output.save("grammar.cxn", learned.text)
-        output.save("report.html", page(learned, [path.name for path in corpus]))
-        output.write(
-            SUMMARY, {**learned.to_json(), "total_seconds": round(process_time() - before, 3)}
-        )
+    _save(learned, output, corpus, before)
     if odd := learned.set_aside:
         places = ", ".join(pair.place for pair in odd[:3]) + ", ..." * (len(odd) > 3)
         click.echo(f"{len(odd):,} of the pairs went against the rest, and were set aside: {places}")

@@ -35,7 +35,11 @@ def _choice(*names: str) -> click.Choice[str]:
 )
 @click.option("--data", metavar="CSV", help="Channels and labels for the reference game.")
 @click.option("--roles", type=_choice("both", "listener"), help="The learner's; by default both.")
-@click.option("--learner", type=_choice("default", "paper"), help="How the learner learns.")
+@click.option(
+    "--learner",
+    type=_choice("default", "nested", "flat", "paper"),
+    help="By default flat, or nested if the tutor calls for it.",
+)
 @click.option("--from", "start", metavar="RUN|GRAMMAR", help="Go on teaching an earlier learner.")
 @click.option(
     "--set", "settings", multiple=True, metavar="KEY=VALUE", help="A parameter of the game."

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import dsl
 from fcg import InputError
-from games.elicitation import PRIMITIVES, Elicitation, Setup
+from games.elicitation import PRIMITIVES, UNLEARNED, Elicitation, Setup, is_nested
 from games.paper import DEFAULT, PAPER
 from games.paper.constructions import KINDS
 from workbench import report
 from workbench.games import Call, Playable
 from workbench.games.questions import read_listed
 from workbench.worlds import load_world
+
+MAX_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Parameters:
     inhibition: float | None = None
     penalty: float | None = None
     recall: int | None = None
-    primitives: str = ""  # separated by commas
+    primitives: str = ""  # separated by commas, or "all"
     max_size: int = 7
     tests: int = 1_000
 
@@ -36,24 +39,34 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
     needs_grammar = call.tutor or both_roles or not call.questions
     tutor = dsl.load(call.tutor or "clevr", call.encoding) if needs_grammar else None
     world = load_world(call.world, tutor)
-    primitives = given.primitives.lower().replace(",", " ").split() or list(
-        PRIMITIVES.get(world.name, world.ontology.primitives)
+    nested = {"nested": True, "flat": False}.get(call.learner or "")
+    usual = list(PRIMITIVES.get(world.name, world.ontology.primitives))
+    is_flat = call.learner in ("paper", "flat") or (call.start and not is_nested(call.start))
+    named = given.primitives.lower().replace(",", " ").split()
+    primitives = named or (
+        list(world.ontology.primitives) if call.questions and not is_flat else usual
     )
+    if named == ["all"]:
+        primitives = list(world.ontology.primitives)
     if unknown := [name for name in primitives if name not in world.ontology.primitives]:
         raise InputError(f"the world {world.name} has no primitive {unknown[0]}")
     numbers = {key: getattr(given, key) for key in ("reward", "inhibition", "penalty", "recall")}
     numbers = {key: value for key, value in numbers.items() if value is not None}
     if any(value < 0 for value in numbers.values()) or given.tests < 0:
         raise InputError("reward, inhibition, penalty, recall and tests cannot be negative")
-    if not 1 <= given.max_size <= 20:
-        raise InputError("max-size must be from 1 to 20")
+    if not 1 <= given.max_size <= 30:
+        raise InputError("max-size must be from 1 to 30")
     if call.scenes and world.read_scenes is None:
         raise InputError(f"the world {world.name} has no reader for scenes")
     scenes = world.read_scenes(call.scenes) if call.scenes and world.read_scenes else {}
+    listed = read_listed(call.questions, scenes, world, primitives) if call.questions else ()
+    needed = {p[0] for q in listed for p in q.meaning or [("",)]} - {"bind"}
+    if listed and not named and needed <= set(usual):
+        primitives = usual
     setup = Setup(
         world,
         tutor,
-        read_listed(call.questions, scenes, world, primitives) if call.questions else (),
+        listed,
         list(scenes.values()),
         both_roles,
         replace(PAPER if call.learner == "paper" else DEFAULT, **numbers),
@@ -61,18 +74,32 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
         primitives,
         given.max_size,
         given.tests,
+        nested,
     )
     return partial(Elicitation, setup)
 
 
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
-    by_type = report.curves(runs, KINDS, "constructions")
-    return [
-        report.dynamics(runs),
-        report.Section("Constructions by type", report.BANDS, by_type),
-        report.network(runs[0]),
-        report.constructions(runs[0]),
-    ]
+    found = [report.dynamics(runs)]
+    if set(KINDS) <= runs[0].columns.keys():
+        by_type = report.curves(runs, KINDS, "constructions")
+        found += [
+            report.Section("Constructions by type", report.BANDS, by_type),
+            report.network(runs[0]),
+        ]
+    return [*found, *_unlearned(runs[0]), report.constructions(runs[0])]
+
+
+def _unlearned(run: report.Run) -> Iterator[report.Section]:
+    if not (path := run.folder / UNLEARNED).is_file():  # an earlier release wrote none
+        return
+    gaps = json.loads(path.read_text(encoding="utf-8"))
+    titles = {"constructions": "The tutor's constructions", "primitives": "The world's primitives"}
+    if rows := [[titles[key], ", ".join(gaps[key])] for key in titles if gaps.get(key)]:
+        yield report.Section("What never came up", run.folder.name, table=[["of", "names"], *rows])
+    if rows := [list(shortfall.values()) for shortfall in gaps.get("shortfalls", ())[:MAX_SHOWN]]:
+        head = ["cause", "questions", "example"]
+        yield report.Section("What could not be learned", run.folder.name, table=[head, *rows])
 
 
 OPTIONS = ("tutor", "scenes", "questions", "roles", "learner", "world", "start")

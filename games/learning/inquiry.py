@@ -1,0 +1,105 @@
+"""Finding the intention of one pool, and making sure that it is a fair one.
+
+A pool has only questions that went wrong, so "the opposite of what was thought" would fit them all.
+Explained questions with the same gap serve as controls.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from random import Random
+
+from games.learning.association import ASSOCIATED, takes_turns
+from games.learning.evidence import SYMBOL
+from games.learning.gaps import Gap, gaps
+from games.learning.hypotheses import Skeleton, literal
+from games.learning.intentions import Intention, Intentions, Pool
+from games.learning.laws import Laws
+from games.learning.memory import Memory
+from games.learning.pools import Pools
+
+POOLED = 40  # questions from which an intention is read
+CONTROLS = 12  # explained questions that it must not spoil
+RIVALS = 3  # other skeletons that are tried for the same questions
+EFFORT = 200  # programs for each question in a pool
+
+
+class Inquiry:
+    def __init__(
+        self, memory: Memory, pools: Pools, intentions: Intentions, laws: Laws, random: Random
+    ) -> None:
+        self.memory, self.hypotheses, self._pools = memory, memory.hypotheses, pools
+        self.intentions, self.laws, self.random = intentions, laws, random
+        self.suspended: dict[Skeleton, bool] = {}  # False once it has been let back in
+
+    def best(self, skeleton: Skeleton, pool: list[Gap]) -> Intention | None:
+        """Once a skeleton has an intention, others may explain the same questions in fewer bits."""
+        share = (
+            min(1, POOLED / len(pool)) * len(self._pools.by_example) / len(self.memory.unexplained)
+        )
+        pool = self.random.sample(pool, min(len(pool), POOLED))
+        best = self._read(Pool(skeleton, pool), share) or self._read(
+            _as_text(skeleton, pool), share
+        )
+        examples = [gap.example for gap in pool]
+        for rival in self._pools.rivals(skeleton, examples)[:RIVALS] if best else ():
+            own = self._pools.by_skeleton[rival]
+            other = self._read(Pool(rival, [own[e] for e in examples if e in own]), share)
+            if best and other and other.gain > best.gain + SYMBOL:
+                best = other
+        return best
+
+    def _read(self, pool: Pool | None, share: float) -> Intention | None:
+        """`share` is the part of the unexplained questions with its skeleton that the pool has."""
+        if pool is None or self.suspended.get(pool.skeleton):
+            return None
+        effort = EFFORT * len(pool.unexplained)
+        old = self.hypotheses.by_skeleton.get(pool.skeleton)
+        known = self.hypotheses.programs(pool.skeleton)
+        found = self.intentions.read(self._controlled(pool, share) if old else pool, effort, known)
+        competes = found and not old and any(self.memory.examples[e].first for e in found.solved)
+        if competes and (pool := self._controlled(pool, share)).explained:
+            found = self.intentions.read(pool, effort, known)
+        if found and not pool.skeleton.slots and self.laws.is_empty(found.program):
+            return self._neutral_word(found)
+        return None if found and old and old.program == found.program else found
+
+    def _neutral_word(self, intention: Intention) -> Intention | None:
+        texts = [example.units for example in self.memory.shortest(ASSOCIATED)]
+        form = tuple(intention.skeleton.words)
+        for entity in self.laws.neutral:
+            role = self.hypotheses.role(self.hypotheses.ontology.entities[entity].type)
+            fellows = [
+                tuple(x.skeleton.words) for x in self.hypotheses if x.is_word and x.type == role
+            ]
+            if role and takes_turns(form, texts, fellows):
+                return intention._replace(skeleton=Skeleton(role, form), program=entity)
+        return None
+
+    def _controlled(self, pool: Pool, share: float) -> Pool:
+        """Adds explained questions with the same gap. The unexplained are no fair sample of all."""
+        since = min(gap.example.number for gap in pool.unexplained)
+        alike = [
+            example
+            for example, found in self.memory.examples.items()
+            if found.reading and example.number > since and pool.skeleton.fits(example.units)
+        ]
+        explained, looked = list[Gap](), 0
+        for example in self.random.sample(alike, min(len(alike), 3 * CONTROLS)):
+            looked += 1
+            if gap := gaps(example, self.hypotheses).get(pool.skeleton):
+                explained.append(gap)
+                if len(explained) == CONTROLS:
+                    break
+        return pool._replace(explained=explained, scale=share * len(alike) / max(1, looked))
+
+
+def _as_text(skeleton: Skeleton, gaps: Sequence[Gap]) -> Pool | None:
+    """The pool with plain words for each slot that always has the same ones, if any has."""
+    rows = [[gap.example.units[x.start : x.end] for x in gap.inputs] for gap in gaps]
+    texts = [column[0] if len(set(column)) == 1 else None for column in zip(*rows, strict=True)]
+    if not any(texts):
+        return None
+    left = [i for i, text in enumerate(texts) if not text]
+    rest = [gap._replace(inputs=tuple([gap.inputs[i] for i in left])) for gap in gaps]
+    return Pool(skeleton._replace(form=literal(skeleton.form, texts)), rest)

@@ -1,0 +1,192 @@
+"""The learner of recursive grammars, from a corpus or game by game.
+
+Intention reading (`reader`) finds the programs that questions stand for. Pattern finding
+(`games.induction`) compresses those pairs into the grammar that the learner speaks with and saves.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+from random import Random
+from typing import Any, NamedTuple
+
+from fcg import Grammar, Settings, tokenise
+from games.induction import Rule
+from games.induction.inventory import entry_of
+from games.induction.teaching import Pupil
+from games.learning.analyses import Ranking, interpretation, ranked
+from games.learning.evidence import Answers, Example, Units
+from games.learning.findings import Findings, find_patterns
+from games.learning.reader import Reader
+from games.learning.speaking import Speaker, Speech
+from games.tutor import answer_words
+from games.world import World, answer
+
+PAIRS = 3_000  # that pattern finding gets, besides those of rare constructions
+REMEMBERED = 30_000
+MAX_UNITS = 120
+REHEARSED = 8  # scenes for each example of an earlier grammar
+PATIENCE = 10  # the fewest new failures that make the learner reflect
+
+
+class Reply(NamedTuple):
+    """What the learner has made of a question. `word` is its answer, if it has one."""
+
+    text: str
+    tokens: Units
+    scene: Any
+    ranking: Ranking
+    word: str | None
+
+
+class Learner:
+    """`like` says how text is split. The primitives are tried out in some of the `scenes`.
+
+    A `pupil` is an earlier grammar, to which it adds what that cannot answer.
+    """
+
+    UNUSABLE = f"is empty, or has more than {MAX_UNITS} words or, without spaces, characters"
+
+    def __init__(
+        self,
+        world: World,
+        scenes: Sequence[Any],
+        like: Settings,
+        random: Random,
+        primitives: Iterable[str] | None = None,
+        shared_answers: Collection[str] | None = None,
+        pupil: Pupil | None = None,
+    ) -> None:
+        self.world, self.random, self._pupil = world, random, pupil
+        like = pupil.grammar.settings if pupil else like
+        if like.form == "characters":
+            like = replace(like, punctuation="", end_mark="")
+        self.settings = Settings(
+            world=world.name, form=like.form, fold_case=like.fold_case, language=like.language,
+            punctuation=like.punctuation, end_mark=like.end_mark,
+        )  # fmt: skip
+        self.answers = Answers(world, shared_answers)
+        self.primitives = list(world.ontology.primitives if primitives is None else primitives)
+        self.reader = Reader(world, self.primitives, scenes, self.answers, self.settings, random)
+        self.memory = self.reader.memory
+        self.heard = 0
+        self._questions: set[Units] = set()
+        self._failures = 0  # since the last reflection
+        self._reflected = 0, 0  # how many examples had been heard then, and were unexplained
+        self._speaker: Speaker | None = None
+        self._induced = -1  # how many had been heard when the speaker got its grammar
+        self._findings: Findings | None = None
+        if pupil:
+            self._rehearse(pupil.grammar, scenes)
+
+    def _rehearse(self, grammar: Grammar, scenes: Sequence[Any]) -> None:
+        """Takes up a learned grammar: its words, and its answers to its own examples."""
+        for topic, word in answer_words(grammar).items():
+            self.answers.learn(word, topic)
+        entries = [entry for cxn in grammar if (entry := entry_of(cxn))]
+        for entry in entries:
+            match entry.rule:
+                case Rule(meaning=[("bind", _, _, entity)], slots=()):
+                    if entity in self.world.ontology.entities:
+                        self.reader.guess(self.units(" ".join(entry.rule.words), ""), entity)
+        for text in dict.fromkeys(entry.example for entry in entries if entry.example):
+            result = grammar.comprehend(text, repairs=False)
+            some = self.random.sample(scenes, min(len(scenes), 30 * REHEARSED))
+            topics = ((answer(result, scene, self.world).answer, scene) for scene in some)
+            for said, scene in islice(((x, scene) for x, scene in topics if x), REHEARSED):
+                self.hear(text, scene, self.answers.word(said) or said)
+        self.reflect()
+
+    def units(self, text: str, end_mark: str | None = None) -> Units:
+        settings = self.settings if end_mark is None else replace(self.settings, end_mark=end_mark)
+        tokens = tokenise(text, settings)
+        return tuple(" ".join(tokens) if settings.form == "characters" else tokens)
+
+    def can_take(self, text: str) -> bool:
+        if not 0 < len(text.strip()) <= 20 * MAX_UNITS:
+            return False
+        return len(text) < MAX_UNITS or len(self.units(text)) <= MAX_UNITS
+
+    def novelty(self, questions: Sequence[Units]) -> list[str]:
+        """Whether each has been heard, or else one that differs from it only in known words."""
+        shape = self.reader.hypotheses.shaper()
+        shapes = set(map(shape, self._questions))
+        kinds = ("new shapes", "new questions", "heard questions")
+        return [kinds[(shape(units) in shapes) + (units in self._questions)] for units in questions]
+
+    def hear(self, text: str, scene: Any, answer: str, units: Units | None = None) -> Example:
+        """Remembers a question with its answer, to `reflect` on later."""
+        self.answers.hear(answer)
+        self.memory.add(
+            example := Example(units or self.units(text), scene, answer, self.heard, text)
+        )
+        self.heard += 1
+        self._questions.add(example.units)
+        self._findings = None
+        return example
+
+    def reflect(self, after_round: Callable[[], object] = lambda: None) -> None:
+        self.reader.read(after_round)
+        if len(self.memory.examples) > REMEMBERED:
+            self.reader.keep(REMEMBERED // 2)
+        self._failures, self._reflected = 0, (self.heard, len(self.memory.unexplained))
+        self._findings = None
+
+    def listen(self, question: str, scene: Any) -> Reply:
+        """Commits to an answer, and changes nothing."""
+        units = self.units(question)
+        ranking = ranked(units, scene, self.reader.hypotheses)
+        word = self.answers.word(self.world.spell(ranking[0][1].value)) if ranking else None
+        return Reply(question, units, scene, ranking, word)
+
+    def learn(self, reply: Reply, answer: str) -> None:
+        """Takes the tutor's answer. It reflects ever more rarely on failures that persist."""
+        example = self.hear(reply.text, reply.scene, answer, reply.tokens)
+        self.memory.record(example, interpretation(reply.ranking, example, self.answers))
+        self._failures += reply.word != answer
+        heard, unexplained = self._reflected
+        if (
+            self._failures >= max(PATIENCE, unexplained // 5)
+            or self.heard > 1.25 * heard + PATIENCE
+        ):
+            self.reflect()
+
+    def speak(self, topic: str, scene: Any) -> Speech | None:
+        """Its grammar is induced anew whenever it has heard half as much again."""
+        if self._speaker is None or self.heard > 1.5 * self._induced + PATIENCE:
+            found, self._induced = self.findings, self.heard
+            self._speaker = Speaker(found.grammar, found.meanings.values(), self.world, self.random)
+        return self._speaker.speak(topic, scene)
+
+    def align(self, speech: Speech | None, success: bool) -> None:
+        if speech and self._speaker and not success:
+            self._speaker.withdraw(speech)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        hypotheses = [one for one in self.reader.hypotheses if one.uses]
+        words = sum(
+            not one.slots and one.type in self.reader.hypotheses.takes for one in hypotheses
+        )
+        return {"constructions": len(hypotheses), "lexical": words}
+
+    @property
+    def grammar(self) -> Grammar:
+        return self.findings.grammar
+
+    @property
+    def findings(self) -> Findings:
+        return self._findings or self.find_patterns()
+
+    def find_patterns(self, progress: Callable[[str], object] = lambda stage: None) -> Findings:
+        """Makes a grammar of all that has been understood so far."""
+        memory = self.memory
+        progress("reading again")
+        memory.review(examples := memory.typical(PAIRS, Random(self.heard)))
+        readings = {e: reading for e in examples if (reading := memory.examples[e].reading)}
+        self._findings = find_patterns(
+            readings, self.reader, self.world, self.settings, self._pupil, progress
+        )
+        return self._findings

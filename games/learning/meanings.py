@@ -1,0 +1,171 @@
+"""From analyses to meanings that are all written in one way.
+
+Pattern finding can only see that two meanings share a part if both write it alike, but programs
+that behave alike are all one to intention reading. By the world's laws,
+
+    (intersect (filter (scene) red) (relate ?x left))   becomes   (filter (relate ?x left) red)
+
+Filters are applied from the head word outwards, and the two sides of a comparison come in the order
+in which they were said.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import inf
+from typing import NamedTuple
+
+from fcg.logic import Network, Var, fresh
+from games.learning.analyses import Analysis
+from games.learning.laws import Laws
+from games.learning.memory import used
+from irl import Ontology
+from irl.trees import Tree, to_network
+
+USUAL = 0.9  # a type of entity that so many chains of filters have is taken to be obligatory
+
+
+class _Said(NamedTuple):
+    """An entity, where its construction starts, and how often that is used."""
+
+    entity: Tree
+    place: float
+    uses: int
+
+
+class _Chain(NamedTuple):
+    """Filters of one primitive, in no order."""
+
+    step: str
+    source: Tree
+    entities: tuple[Tree, ...]
+
+
+class Meaning(NamedTuple):
+    program: Tree
+    network: Network  # in which an entity that is said once is bound once
+
+
+def meanings(readings: Sequence[Analysis], laws: Laws) -> list[Meaning]:
+    entities = laws.ontology.entities
+    chained = [_chained(_whole(reading), laws) for reading in readings]
+    chains = [x for tree in chained for x in _nodes(tree) if type(x) is _Chain]
+    kinds = Counter(
+        kind
+        for chain in chains
+        for kind in dict.fromkeys(entities[x.entity].type for x in _named(chain))
+    )
+    head = next((kind for kind, n in kinds.most_common(1) if n > USUAL * len(chains)), None)
+    parts = [used(reading) for reading in readings]
+    neutral = {
+        word
+        for one in set().union(*parts)
+        if one.program in laws.neutral
+        for word in one.skeleton.words
+    }
+    found = []
+    for tree, own in zip(chained, parts, strict=True):
+        # A frame may hold such a word as text, as in "any other thing that".
+        framed = any(not neutral.isdisjoint(one.skeleton.words) for one in own if one.slots)
+        found.append(_meaning(_ordered(tree, head, framed, laws), laws.ontology))
+    return found
+
+
+def _meaning(tree: Tree, ontology: Ontology) -> Meaning:
+    said = Counter(x for x in _nodes(tree) if type(x) is _Said)
+    shared = {x: fresh(ontology.entities[x.entity].type) for x, times in said.items() if times > 1}
+
+    def plain(tree: Tree, variables: dict[_Said, Var]) -> Tree:
+        if type(tree) is tuple:
+            return (tree[0], *[plain(argument, variables) for argument in tree[1:]])
+        return variables.get(tree, tree.entity) if type(tree) is _Said else tree
+
+    binds = [("bind", ontology.entities[x.entity].type, v, x.entity) for x, v in shared.items()]
+    return Meaning(plain(tree, {}), Network([*binds, *to_network(plain(tree, shared), ontology)]))
+
+
+def _ordered(tree: Tree, head: str | None, framed: bool, laws: Laws) -> Tree:
+    """`head` is the type of entity that every chain has. A neutral word may stand in for it."""
+    if type(tree) is _Said:
+        return tree
+    if type(tree) is tuple:
+        name, *arguments = tree
+        if name in laws.converses and _place(arguments[0]) > _place(arguments[1]):
+            name, arguments = laws.converses[name], arguments[::-1]
+        return (name, *[_ordered(argument, head, framed, laws) for argument in arguments])
+    entities = laws.ontology.entities
+    said = [x for x in tree.entities if type(x) is not _Said or x.entity not in laws.neutral]
+    nouns = [x for x in _named(tree) if entities[x.entity].type == head]
+    noun = max(nouns, key=lambda x: (x in said, x.uses), default=None)
+    said.sort(key=lambda x: abs(_place(x) - noun.place) if noun else -_place(x))
+    arguments = [_ordered(x, head, framed, laws) for x in said]
+    if noun not in said and (noun or framed):
+        neutral = (x for x, step in laws.neutral.items() if step == tree.step)
+        arguments[:0] = [x for x in neutral if entities[x].type == head][:1]
+    program = _ordered(tree.source, head, framed, laws)
+    for argument in arguments:
+        program = (tree.step, program, argument)
+    return program
+
+
+def _whole(analysis: Analysis) -> Tree:
+    parts = dict(zip(analysis.hypothesis.slots, map(_whole, analysis.parts), strict=True))
+
+    def filled(tree: Tree) -> Tree:
+        if type(tree) is tuple:
+            return (tree[0], *map(filled, tree[1:]))
+        return (
+            parts[tree]
+            if type(tree) is Var
+            else _Said(tree, analysis.start, analysis.hypothesis.uses)
+        )
+
+    return filled(analysis.hypothesis.program)
+
+
+def _chained(tree: Tree, laws: Laws) -> Tree:
+    if type(tree) is not tuple:
+        return tree
+    name, arguments = tree[0], [_chained(argument, laws) for argument in tree[1:]]
+    step = name if name in laws.commuting else laws.meets.get(name)
+    if step is None:  # what it takes is a chain, if only of no filters
+        primitives = laws.ontology.primitives
+        filters = {primitives[x].types[0]: x for x in laws.commuting}
+        pairs = zip(arguments, primitives[name].types[1:], strict=True)
+        return (name, *[_chain(x, filters[kind]) if kind in filters else x for x, kind in pairs])
+    chains = [_chain(argument, step) for argument in arguments]
+    if name == step:
+        return chains[0]._replace(entities=(*chains[0].entities, arguments[1]))
+    sources = [x.source for x in chains if not (type(x.source) is tuple and len(x.source) == 1)]
+    source = (name, *sources) if len(sources) == 2 else (*sources, chains[0].source)[0]
+    entities = chains[0].entities + chains[1].entities
+    return _Chain(step, source, entities) if entities else source
+
+
+def _chain(tree: Tree, step: str) -> _Chain:
+    return tree if type(tree) is _Chain and tree.step == step else _Chain(step, tree, ())
+
+
+def _named(chain: _Chain) -> list[_Said]:
+    return [x for x in chain.entities if type(x) is _Said]
+
+
+def _parts(tree: Tree) -> Sequence[Tree]:
+    if type(tree) is _Chain:
+        return (tree.source, *tree.entities)
+    return tree[1:] if type(tree) is tuple else ()
+
+
+def _nodes(tree: Tree) -> Iterator[Tree]:
+    yield tree
+    for part in _parts(tree):
+        yield from _nodes(part)
+
+
+def _place(tree: Tree) -> float:
+    """Where a program is said: the mean of the places of its parts."""
+    if type(tree) is _Said:
+        return tree.place
+    places = [place for place in map(_place, _parts(tree)) if place < inf]
+    return sum(places) / len(places) if places else inf
