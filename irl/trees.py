@@ -70,13 +70,13 @@ def narrows(step: Tree, ontology: Ontology) -> bool:
 def depth(tree: Tree, ontology: Ontology) -> int:
     """How deeply a program nests: the most steps of one primitive above another of that primitive.
 
-    Steps that narrow do not count, so a row of filters is flat.
+    A step that narrows by a further argument does not count, so a row of filters is flat.
     """
 
     def deepest(tree: Tree, above: tuple[str, ...]) -> int:
         if type(tree) is not tuple:
             return 0
-        own = 0 if narrows(tree, ontology) else above.count(tree[0])
+        own = 0 if len(tree) > 2 and narrows(tree, ontology) else above.count(tree[0])
         return max([own, *[deepest(argument, (*above, tree[0])) for argument in tree[1:]]])
 
     return deepest(tree, ())

@@ -10,7 +10,7 @@ and "how many [set] balls" is not, it tries "how many [set]", which leaves a gap
 
 A *modifier* may stand without its head: "[set] behind the [set]" gives "behind the [set]".
 
-A *compound* is one word: "new" with "[state] mexico" gives "new mexico".
+A *compound* is one word: if "new" is always followed by "mexico", it becomes "new mexico".
 
 *Inflection* guesses that "cubes" means what "cube" does.
 """
@@ -20,11 +20,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from difflib import get_close_matches
-from itertools import combinations
+from itertools import combinations, islice, takewhile
 from typing import TypeAlias
 
 from fcg.logic import rename
-from games.learning.evidence import Units
+from games.learning.evidence import Units, contains
 from games.learning.hypotheses import (
     QUESTION,
     Form,
@@ -32,12 +32,14 @@ from games.learning.hypotheses import (
     Hypothesis,
     Skeleton,
     Slot,
-    literal,
     slot,
 )
+from games.learning.memory import Memory
 from irl.trees import Tree, constants, replaced
 
 ALIKE = 0.8  # the share of their letters that two forms of a word have in common
+SAMPLE = 32  # uses of a word, in which its neighbours are looked at
+USUAL = 2  # neighbours on one side, by which the edge of a word is known
 
 Proposal: TypeAlias = tuple[Skeleton, Tree]
 
@@ -109,14 +111,40 @@ def modifiers(among: Iterable[Hypothesis], meets: Collection[str]) -> Iterator[P
                     yield Skeleton(kind, form[:-1]), other
 
 
-def compounds(among: Iterable[Hypothesis]) -> Iterator[tuple[Hypothesis, Proposal]]:
-    """One word in place of a phrase that means nothing, and only ever takes the same word."""
-    for one in among:
-        if one.program == slot(0) and len(fillers := +one.fillers[0]) == 1:
-            (word,) = fillers
-            if word.is_word and word.uses < 2 * one.uses:
-                form = literal(one.skeleton.form, [tuple(word.skeleton.words)])
-                yield one, (Skeleton(one.type, form), word.program)
+def compounds(memory: Memory) -> Iterator[tuple[Hypothesis, Units]]:
+    """Each word with what always stands beside it, up to where other words of its type end."""
+    sides: dict[Hypothesis, tuple[list[Units], list[Units]]] = {}
+    for word in [one for one in memory.hypotheses if one.is_word]:
+        sides[word] = before, after = [], []
+        for example in islice(reversed(word.users), SAMPLE):
+            reading = memory.examples[example].reading
+            for node in [x for x in (reading.nodes() if reading else ()) if x.hypothesis is word]:
+                before.append(example.units[: node.start][::-1])
+                after.append(example.units[node.end :])
+
+    def own(word: Hypothesis, side: int) -> Units:
+        if not (common := _common(sides[word][side])):
+            return ()
+        fellows = [sides[x][side] for x in sides if x is not word and x.type == word.type]
+        usual = {units[:USUAL] for some in fellows for units in some}
+        for length in range(len(common) + 1):
+            rests = {units[length : length + USUAL] for units in sides[word][side]}
+            if 2 * len(rests & usual) >= len(rests):
+                return common[:length]
+        return ()
+
+    for word, (before, _) in sides.items():
+        if len(before) >= SAMPLE // 4:
+            form = (*own(word, 0)[::-1], *word.skeleton.words, *own(word, 1))
+            if form != (short := tuple(word.skeleton.words)):
+                elsewhere = sum(contains(example.units, short) for example in memory.unexplained)
+                if 2 * elsewhere < len(word.users):
+                    yield word, form
+
+
+def _common(texts: Iterable[Units]) -> Units:
+    columns = takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))
+    return tuple([column[0] for column in columns])
 
 
 def inflections(

@@ -7,6 +7,7 @@ denotes nothing, as "the cube" does among two, is dropped with all that is built
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from heapq import nlargest
 from itertools import product
 from math import inf
 from typing import Any, NamedTuple, TypeAlias
@@ -14,6 +15,8 @@ from typing import Any, NamedTuple, TypeAlias
 from fcg.chart.packing import Packed
 from games.learning.evidence import MISS, Answers, Example, Units
 from games.learning.hypotheses import Hypotheses, Hypothesis, Weights
+
+BEAM = 6  # analyses of one phrase
 
 
 class Analysis(NamedTuple):
@@ -59,7 +62,10 @@ def evaluated(
                     known = found.get(key := (hypothesis, value))
                     if known is None or weight > known[0]:
                         found[key] = Analysis(weight, value, hypothesis, tuple(parts), start, end)
-        table[phrase] = list(found.values())
+        table[phrase] = analyses = list(found.values())
+        if len(analyses) > BEAM:
+            usual = hypotheses.top
+            table[phrase] = nlargest(BEAM, analyses, key=lambda x: x.weight + usual[x.hypothesis])
     return table
 
 

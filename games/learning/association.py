@@ -64,7 +64,8 @@ class Association:
         self._rows: dict[int, _Row] = {}
 
     def _values(self, scene: Any) -> Any:
-        if id(scene) not in self._rows:
+        row = self._rows.get(id(scene))
+        if row is None or row.scene is not scene:  # an id is another's after pickling
             values, topics = self._evaluate(scene), self._topics
             for value in dict.fromkeys(values):
                 if value not in self._numbers:
@@ -160,8 +161,8 @@ class Association:
     def topics(
         self, examples: Sequence[Example], answers: Answers, lexicon: Mapping[Units, Hashable]
     ) -> dict[str, str]:
-        """The answer words that pay for themselves, each with its topic."""
-        if all(answers.topic(example.answer) for example in examples):
+        """The answer words that pay for themselves, each with a topic of its own."""
+        if all(answers.is_given(example.answer) for example in examples):
             return {}
         values = np.array([self._values(example.scene) for example in examples])
         weights = self._weights(self._pulls(examples, lexicon))
@@ -173,7 +174,7 @@ class Association:
         topics = list(self._topics)[1:]
         options = [
             (saved, word, topic)
-            for word in dict.fromkeys(e.answer for e in examples if not answers.topic(e.answer))
+            for word in dict.fromkeys(e.answer for e in examples if not answers.is_given(e.answer))
             for saved, topic in zip(
                 gains[[e.answer == word for e in examples]].sum(0), topics, strict=True
             )

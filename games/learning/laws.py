@@ -10,7 +10,6 @@ only see that two meanings share a part if both write it in the same way.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from functools import cache
 from itertools import islice, product
 from random import Random
 from typing import Any
@@ -29,7 +28,7 @@ class Laws:
         self.ontology = ontology = world.ontology
         self._composer = Composer(ontology, primitives, max_size=PROBE_SIZE, max_items=1_000)
         self._scenes = scenes
-        self._values = cache(self._some_values)
+        self._values: dict[tuple[str, int], list[Any]] = {}
         types = {name: ontology.primitives[name].types for name in primitives}
         self.sources = {kinds[0]: name for name, kinds in types.items() if len(kinds) == 1}
         # A filter takes a value and an entity, and gives a value of the same type.
@@ -76,9 +75,11 @@ class Laws:
         return len(program) == 1 if type(program) is tuple else program in self.neutral
 
     def _some_values(self, kind: str, scene: int) -> list[Any]:
-        goal = Goal([kind], [self._scenes[scene]], [ANY])
-        computed = [found.values[0] for found in islice(self._composer.compose(goal), 40)]
-        return [entity.value for entity in self.ontology.entities_of(kind)] or computed
+        if (kind, scene) not in self._values:
+            programs = self._composer.compose(Goal([kind], [self._scenes[scene]], [ANY]))
+            named = [entity.value for entity in self.ontology.entities_of(kind)]
+            self._values[kind, scene] = named or [found.values[0] for found in islice(programs, 40)]
+        return self._values[kind, scene]
 
     def _trials(self, trees: Sequence[Tree], kinds: Sequence[str]) -> Iterator[list[Any]]:
         """The trees' values on random inputs. A number is an input, and a list holds an entity."""
@@ -91,7 +92,7 @@ class Laws:
         inputs, random = list(map(slot, range(len(kinds)))), Random(0)
         evaluate = Evaluator(list(map(opened, trees)), self.ontology, inputs)
         for place, scene in enumerate(self._scenes):
-            pools = [self._values(kind, place) for kind in kinds]
+            pools = [self._some_values(kind, place) for kind in kinds]
             for _ in range(TRIALS if all(pools) else 0):
                 yield evaluate(scene, map(random.choice, pools))
 

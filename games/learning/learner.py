@@ -19,6 +19,7 @@ from games.induction.teaching import Pupil
 from games.learning.analyses import Ranking, interpretation, ranked
 from games.learning.evidence import Answers, Example, Units
 from games.learning.findings import Findings, find_patterns
+from games.learning.memory import Memory
 from games.learning.reader import Reader
 from games.learning.speaking import Speaker, Speech
 from games.tutor import answer_words
@@ -28,6 +29,8 @@ PAIRS = 3_000  # that pattern finding gets, besides those of rare constructions
 REMEMBERED = 30_000
 MAX_UNITS = 120
 REHEARSED = 8  # scenes for each example of an earlier grammar
+START = 150  # games; the learner considers a fresh start whenever they have doubled
+LOST = 0.05  # the share of the latest questions, not understood, that calls for one
 PATIENCE = 10  # the fewest new failures that make the learner reflect
 
 
@@ -67,10 +70,10 @@ class Learner:
             world=world.name, form=like.form, fold_case=like.fold_case, language=like.language,
             punctuation=like.punctuation, end_mark=like.end_mark,
         )  # fmt: skip
-        self.answers = Answers(world, shared_answers)
         self.primitives = list(world.ontology.primitives if primitives is None else primitives)
-        self.reader = Reader(world, self.primitives, scenes, self.answers, self.settings, random)
-        self.memory = self.reader.memory
+        self._scenes, self._shared_answers = scenes, shared_answers
+        self.reader = self._new_reader()
+        self._started = START  # how many examples there were at the last fresh start
         self.heard = 0
         self._questions: set[Units] = set()
         self._failures = 0  # since the last reflection
@@ -80,6 +83,20 @@ class Learner:
         self._findings: Findings | None = None
         if pupil:
             self._rehearse(pupil.grammar, scenes)
+
+    def _new_reader(self) -> Reader:
+        answers = Answers(self.world, self._shared_answers)
+        return Reader(
+            self.world, self.primitives, self._scenes, answers, self.settings, self.random
+        )
+
+    @property
+    def answers(self) -> Answers:
+        return self.reader.answers
+
+    @property
+    def memory(self) -> Memory:
+        return self.reader.memory
 
     def _rehearse(self, grammar: Grammar, scenes: Sequence[Any]) -> None:
         """Takes up a learned grammar: its words, and its answers to its own examples."""
@@ -152,6 +169,23 @@ class Learner:
             or self.heard > 1.25 * heard + PATIENCE
         ):
             self.reflect()
+        if self.heard >= 2 * self._started:
+            self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """Guesses from the first few games can lead astray. If much is still not understood, all
+        that is remembered is read from nothing, and the reading that explains more is kept."""
+        examples, self._started = self.memory.examples, self.heard
+        latest = list(examples.values())[len(examples) * 3 // 4 :]
+        if self._pupil or sum(not found.first for found in latest) <= LOST * len(latest):
+            return
+        reader = self._new_reader()
+        for example in examples:
+            reader.answers.hear(example.answer)
+            reader.memory.add(example)
+        reader.read()
+        if len(reader.memory.unexplained) < len(self.memory.unexplained):
+            self.reader, self._findings = reader, None
 
     def speak(self, topic: str, scene: Any) -> Speech | None:
         """Its grammar is induced anew whenever it has heard half as much again."""

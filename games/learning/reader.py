@@ -29,7 +29,7 @@ from games.learning.memory import Memory, used
 from games.learning.pools import Pools
 from games.world import World
 from irl import Composer
-from irl.trees import Tree
+from irl.trees import Tree, constants
 
 # These bound the work. What is adopted or dropped is decided in bits: see `evidence`.
 LOOKED_AT = 300  # unexplained questions in one round
@@ -40,6 +40,7 @@ REDONE = 60  # questions that are then read again
 PLENTY = 5_000  # explained questions, after which those of a familiar shape are skipped
 FAMILIAR = 2  # explained questions of one shape
 GRACE = 2  # rounds that a proposal has to find its uses
+RETURNS = 4  # times that one skeleton is adopted
 CHANCES = 2
 MAX_ROUNDS = 200
 
@@ -64,7 +65,8 @@ class Reader:
         self.intentions = Intentions(world, primitives, answers, self.laws)
         self._association = Association(world, primitives, scenes)
         self._associated = 0, 0  # how many examples and words there were at the time
-        self._adopted = 0
+        self._adoptions = Counter[Skeleton]()  # since reading began or resumed
+        self._settled: set[Hypothesis] = set()
         self._pools = Pools()
         self._inquiry = Inquiry(self.memory, self._pools, self.intentions, self.laws, random)
         self._shapes = Counter[Form]()  # of the explained questions
@@ -92,8 +94,10 @@ class Reader:
 
     def read(self, after_round: Callable[[], object] = lambda: None) -> None:
         """Goes on until nothing changes. If much has changed, it then gives all a second chance."""
-        self._associate(stalled=False)
-        chances, adopted = CHANCES, self._adopted
+        while self._associate(stalled=False):  # new answer words call for another go
+            pass
+        self._adoptions.clear()
+        chances, adopted = CHANCES, 0
         for _ in range(MAX_ROUNDS):
             changes = [
                 self._look(),
@@ -107,9 +111,9 @@ class Reader:
                 continue
             if self._rest() or self._readmit():
                 continue
-            if not chances or self._adopted - adopted < len(self.hypotheses) // 20 + 1:
+            if not chances or self._adoptions.total() - adopted < len(self.hypotheses) // 20 + 1:
                 break
-            chances, adopted = chances - 1, self._adopted
+            chances, adopted = chances - 1, self._adoptions.total()
             self._rested.clear()
             self._pools.reopen_all()
         self._review()
@@ -166,16 +170,27 @@ class Reader:
         known = self.hypotheses.words()
         self._associated = len(self.memory.examples), len(known)
         for word, topic in self._association.topics(short, self.answers, known).items():
-            self.answers.learn(word, topic)
-            self._associated, changed = (0, 0), True
+            if word not in self.answers.learned:
+                self._associated, changed = (0, 0), True
+            if self.answers.topic(word) != topic:
+                self.answers.learn(word, topic)
+                self._due |= {e: None for e in self.memory.examples if e.answer == word}
         return changed
 
-    def _reconsider(self, word: Units) -> None:
-        """What has a new word as mere text is read afresh."""
-        for one in self.hypotheses:
-            if one.skeleton.form != word and contains(one.skeleton.form, word):
-                self._pools.reopen(one.skeleton)
-                self._remove(one)
+    def _reconsider(self, word: Hypothesis) -> bool:
+        """What has a newly proven word as mere text, and means its entity, is read afresh."""
+        form, idle = tuple(word.skeleton.words), word.program in self.laws.neutral
+        outdated = [
+            one
+            for one in self.hypotheses
+            if one is not word
+            and contains(one.skeleton.form, form)
+            and (word.program in constants(one.program) or (idle and not one.is_word))
+        ]
+        for one in outdated:
+            self._pools.reopen(one.skeleton)
+            self._remove(one)
+        return bool(outdated)
 
     def _look(self) -> bool:
         """In a large corpus, it skips what differs from explained questions only in known words."""
@@ -273,7 +288,8 @@ class Reader:
         for skeleton, pool in self._pools.largest(solved):
             if self.intentions.tries >= budget:
                 break
-            if sum([self.answers.worth(gap.example) for gap in pool]) > 2 * SYMBOL:
+            worth = sum([self.answers.worth(gap.example) for gap in pool])
+            if worth > 2 * SYMBOL and self._adoptions[skeleton] < RETURNS:
                 self._pools.tried(skeleton, len(pool))
                 if intention := self._inquiry.best(skeleton, pool):
                     adopted[intention.skeleton] = intention
@@ -281,19 +297,22 @@ class Reader:
                         intention.solved if len(pool) <= POOLED else [g.example for g in pool]
                     )
         new = [self._add(x.skeleton, x.program, x.solved) for x in adopted.values()]
-        self._adopted += len(new)
         for one in new:
-            if one.is_word and self.hypotheses.has(one):
-                self._reconsider(tuple(one.skeleton.words))
+            self._adoptions[one.skeleton] += 1
         self._delete(filter(self.hypotheses.has, new))
         return bool(adopted) or self.intentions.tries >= budget
 
     def _generalise(self) -> bool:
+        self._review()
         changed = False
+        for word in self.hypotheses:
+            if word.is_word and word.is_proven and word not in self._settled:
+                self._settled.add(word)
+                changed |= self._reconsider(word)
         proven = [one for one in self.hypotheses if one.is_proven]
-        for wrapper, proposal in list(compounds(proven)):
-            if self._propose(*proposal):
-                self._remove(wrapper)
+        for word, form in list(compounds(self.memory)):
+            if self.guess(form, word.program):
+                self._remove(word)
                 changed = True
         for proposal in modifiers(proven, self.laws.meets):
             if new := self._propose(*proposal):
@@ -316,7 +335,6 @@ class Reader:
         role = self.hypotheses.role(self.hypotheses.ontology.entities[entity].type)
         if new := role and self._propose(Skeleton(role, form), entity):
             self._guesses.add(new)
-            self._reconsider(form)
         return bool(new)
 
     def _delete(self, among: Iterable[Hypothesis]) -> bool:
