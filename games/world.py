@@ -10,7 +10,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from fcg import Grammar, InputError, Result
-from irl import Ontology, Program, ProgramError
+from irl import ANY, Composer, Goal, Ontology, Program, ProgramError
 
 SHIPPED = {"clevr": "games.clevr", "grounded": "games.grounded"}
 
@@ -42,6 +42,21 @@ class World:
         only scene, such as its database."""
         scene = self.make_scene(random := Random(seed))
         return scene, random.getstate() != Random(seed).getstate()
+
+    def primitives_in(self, scene: Any) -> list[str]:
+        """Its primitives, less one that refuses the scene, as `relate` does one without places."""
+
+        def programs(names: list[str]) -> int:
+            composer = Composer(self.ontology, names, max_size=5, max_items=500)
+            try:
+                return len(list(composer.compose(Goal(self.answer_types, [scene], [ANY]))))
+            except InputError:
+                return -1
+
+        names = list(self.ontology.primitives)
+        if programs(names) >= 0:
+            return names
+        return max(([x for x in names if x != left_out] for left_out in names), key=programs)
 
     def is_answer(self, kind: str) -> bool:
         return any(self.ontology.is_a(kind, general) for general in self.answer_types)

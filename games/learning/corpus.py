@@ -73,7 +73,7 @@ def learn_from_answers(
     world = world or shipped_world(pupil.grammar.settings.world if pupil else None)
     like = _settings([question.text for question in questions])
     used = [scenes[index] for index in dict.fromkeys(question.scene for question in questions)]
-    learner = Learner(world, used, like, random, pupil=pupil)
+    learner = Learner(world, used, like, random, world.primitives_in(used[0]), pupil=pupil)
     usable = [question for question in questions if learner.can_take(question.text)]
     if not usable:
         raise InputError(f"every question {learner.UNUSABLE}")

@@ -252,9 +252,11 @@ def test_questions_need_no_grammar_and_their_text_stays_text(tmp_path):
     ]
     (tmp_path / "q.json").write_text(json.dumps({"questions": questions}))
     files = "--scenes", tmp_path / "s.json", "--questions", tmp_path / "q.json"
-    said = play(
-        "elicitation", *files, "--roles", "listener", "--games", 20, "--out", out := tmp_path / "o"
-    )
+    call = "elicitation", *files, "--roles", "listener", "--games", 20
+    play(*call, "--out", tmp_path / "nested")
+    page = (tmp_path / "nested/report.html").read_text()
+    assert "What could not be learned" in page and "<script>" not in page
+    said = play(*call, "--learner", "flat", "--out", out := tmp_path / "o")
     assert "2 questions are used" in said and "success: 0.9000" in said
     assert "<script>" not in (out / "report.html").read_text()
     assert "'=<script>" in (out / "run-0/games.csv").read_text()

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from random import Random
+from typing import Any
 
 import dsl
 from fcg import InputError
+from games import World
 from games.elicitation import PRIMITIVES, UNLEARNED, Elicitation, Setup, is_nested
 from games.paper import DEFAULT, PAPER
 from games.paper.constructions import KINDS
+from games.tutor import Listed
 from workbench import report
 from workbench.games import Call, Playable
 from workbench.games.questions import read_listed
@@ -39,17 +43,6 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
     needs_grammar = call.tutor or both_roles or not call.questions
     tutor = dsl.load(call.tutor or "clevr", call.encoding) if needs_grammar else None
     world = load_world(call.world, tutor)
-    nested = {"nested": True, "flat": False}.get(call.learner or "")
-    usual = list(PRIMITIVES.get(world.name, world.ontology.primitives))
-    is_flat = call.learner in ("paper", "flat") or (call.start and not is_nested(call.start))
-    named = given.primitives.lower().replace(",", " ").split()
-    primitives = named or (
-        list(world.ontology.primitives) if call.questions and not is_flat else usual
-    )
-    if named == ["all"]:
-        primitives = list(world.ontology.primitives)
-    if unknown := [name for name in primitives if name not in world.ontology.primitives]:
-        raise InputError(f"the world {world.name} has no primitive {unknown[0]}")
     numbers = {key: getattr(given, key) for key in ("reward", "inhibition", "penalty", "recall")}
     numbers = {key: value for key, value in numbers.items() if value is not None}
     if any(value < 0 for value in numbers.values()) or given.tests < 0:
@@ -59,10 +52,7 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
     if call.scenes and world.read_scenes is None:
         raise InputError(f"the world {world.name} has no reader for scenes")
     scenes = world.read_scenes(call.scenes) if call.scenes and world.read_scenes else {}
-    listed = read_listed(call.questions, scenes, world, primitives) if call.questions else ()
-    needed = {p[0] for q in listed for p in q.meaning or [("",)]} - {"bind"}
-    if listed and not named and needed <= set(usual):
-        primitives = usual
+    primitives, listed = _in_play(call, world, scenes)
     setup = Setup(
         world,
         tutor,
@@ -74,9 +64,27 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
         primitives,
         given.max_size,
         given.tests,
-        nested,
+        {"nested": True, "flat": False}.get(call.learner or ""),
     )
     return partial(Elicitation, setup)
+
+
+def _in_play(
+    call: Call, world: World, scenes: Mapping[int, Any]
+) -> tuple[list[str], Sequence[Listed]]:
+    """The primitives, and the listed questions. These bring in all, if they may need them."""
+    named = call.parameters.primitives.lower().replace(",", " ").split()
+    usual = list(PRIMITIVES.get(world.name, world.ontology.primitives))
+    is_flat = call.learner in ("paper", "flat") or (call.start and not is_nested(call.start))
+    primitives = named or usual
+    if named == ["all"] or (call.questions and not named and not is_flat):
+        scene = next(iter(scenes.values())) if scenes else world.make_scene(Random(0))
+        primitives = world.primitives_in(scene)
+    if unknown := [name for name in primitives if name not in world.ontology.primitives]:
+        raise InputError(f"the world {world.name} has no primitive {unknown[0]}")
+    listed = read_listed(call.questions, scenes, world, primitives) if call.questions else ()
+    plain = all(q.meaning and {p[0] for p in q.meaning} <= {"bind", *usual} for q in listed)
+    return usual if listed and plain and not named else primitives, listed
 
 
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
