@@ -76,6 +76,8 @@ class Elicitation(Game):
         like = setup.tutor.settings if setup.tutor else TEXT
         self.learner: Any  # either kind, which play by the same methods
         if self._needs_nesting():
+            if setup.start and not is_nested(setup.start):
+                raise InputError("the nested learner can only go on from a grammar of its own")
             pupil = pupil_of(setup.start) if setup.start else None
             self.learner = learning.Learner(
                 world, self.scenes, like, random, primitives, shared, pupil
