@@ -155,8 +155,11 @@ class Learner:
         """Commits to an answer, and changes nothing."""
         units = self.units(question)
         ranking = ranked(units, scene, self.reader.hypotheses)
-        word = self.answers.word(self.world.spell(ranking[0][1].value)) if ranking else None
-        return Reply(question, units, scene, ranking, word)
+        topic = self.world.spell(ranking[0][1].value) if ranking else None
+        if topic is None and self._pupil:  # rehearsal does not bring back every construction
+            result = self._pupil.grammar.comprehend(question, repairs=False)
+            topic = answer(result, scene, self.world).answer
+        return Reply(question, units, scene, ranking, topic and self.answers.word(topic))
 
     def learn(self, reply: Reply, answer: str) -> None:
         """Takes the tutor's answer. It reflects ever more rarely on failures that persist."""

@@ -108,6 +108,12 @@ def test_a_grammar_is_taught_further(learned, tmp_path):
     assert share(taught.grammar, DEEP) == share(taught.grammar, rewritten(DEEP, reword)) == 1
 
 
+def test_a_game_goes_on_from_a_saved_grammar(learned):
+    setup = Setup(WORLD, TUTOR, scenes=[*SCENES.values()], both_roles=False, start=learned.grammar)
+    game = Elicitation(setup, 0)
+    assert all(game.play()["success"] for _ in range(20))
+
+
 def test_a_question_needs_an_answer_and_a_scene():
     for question in (Question("How old is Ada?", 0), Question("How old is Ada?", -1, "30")):
         with pytest.raises(InputError, match="question 0 needs"):
