@@ -67,6 +67,9 @@ def _save(learned: games.Learned, output: Output, corpus: Sequence[Path], before
     help="Test a trial on this share of the pairs, by default 0.1. With 0 there is no trial.",
 )
 @click.option("--seed", type=int, default=0, metavar="N", help="Picks the pairs that are held out.")
+@click.option(
+    "--loose/--no-loose", default=None, help="Add loose constructions. By default a trial decides."
+)
 @click.option("--encoding", default="utf-8", metavar="NAME", help="The corpus's encoding.")
 def learn(
     corpus: tuple[Path, ...],
@@ -77,14 +80,15 @@ def learn(
     start: str | None,
     held_out: float,
     seed: int,
+    loose: bool | None,
     encoding: str,
 ) -> None:
     """Learn a grammar from utterances with meanings, or from questions with answers."""
     before = process_time()
     (output := Output(out)).check_unused()
     if scenes:
-        if notation:
-            raise click.UsageError("questions with answers have no --notation")
+        if notation or loose:
+            raise click.UsageError("--notation and --loose are for pairs, not for questions")
         from workbench.answers import learn_from_answers, summary
 
         with _stages() as progress:
@@ -103,7 +107,7 @@ def learn(
     pairs = dsl.read_pairs(corpus, notation or stated, encoding)
     warn_of(pairs.faults)
     with _stages() as progress:
-        learned = games.learn(pairs, None, start, held_out, seed, progress)
+        learned = games.learn(pairs, None, start, held_out, seed, loose, progress)
     _save(learned, output, corpus, before)
     if odd := learned.set_aside:
         places = ", ".join(pair.place for pair in odd[:3]) + ", ..." * (len(odd) > 3)
