@@ -90,12 +90,9 @@ def _in_play(
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
     found = [report.dynamics(runs)]
     if set(KINDS) <= runs[0].columns.keys():
-        by_type = report.curves(runs, KINDS, "constructions")
-        found += [
-            report.Section("Constructions by type", report.BANDS, by_type),
-            report.network(runs[0]),
-        ]
-    return [*found, *_unlearned(runs[0]), report.constructions(runs[0])]
+        by_type = report.curves(runs, KINDS, "constructions of the learner")
+        found.append(report.Section("Constructions by type", report.BANDS, by_type))
+    return [*found, *_unlearned(runs[0]), *report.learned(runs[0])]
 
 
 def _unlearned(run: report.Run) -> Iterator[report.Section]:
@@ -110,5 +107,12 @@ def _unlearned(run: report.Run) -> Iterator[report.Section]:
         yield report.Section("What could not be learned", run.folder.name, table=[head, *rows])
 
 
+def defaults(call: Call) -> dict[str, object]:
+    strategy = PAPER if call.learner == "paper" else DEFAULT
+    numbers = {key: getattr(strategy, key) for key in ("reward", "inhibition", "penalty", "recall")}
+    primitives = f"{','.join(PRIMITIVES['clevr'])} (with --questions or in other worlds, all)"
+    return {"tutor": "clevr", "roles": "both", "primitives": primitives, **numbers}
+
+
 OPTIONS = ("tutor", "scenes", "questions", "roles", "learner", "world", "start")
-GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections)
+GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections, defaults)
