@@ -15,6 +15,7 @@ from fcg.logic import Network, equivalent
 from games import learning, paper
 from games.framework import Game, Row
 from games.induction import TOP
+from games.learning.corpus import text_settings
 from games.learning.findings import pupil_of
 from games.paper import DEFAULT, Strategy
 from games.paper.learner import TEXT
@@ -79,9 +80,13 @@ class Elicitation(Game):
             if setup.start and not is_nested(setup.start):
                 raise InputError("the nested learner can only go on from a grammar of its own")
             pupil = pupil_of(setup.start) if setup.start else None
+            if not setup.tutor:
+                like = text_settings([question.text for question in setup.questions])
             self.learner = learning.Learner(
                 world, self.scenes, like, random, primitives, shared, pupil
             )
+            if odd := next((q for q in setup.questions if not self.learner.can_take(q.text)), None):
+                raise InputError(f'the question "{odd.text[:40]}..." {self.learner.UNUSABLE}')
         else:
             self.learner = paper.Learner(
                 world, random, setup.strategy, primitives, shared, setup.start, like, setup.max_size

@@ -71,7 +71,7 @@ def learn_from_answers(
             raise InputError(f"question {place} needs an answer, and a scene among those given")
     pupil = None if start is None else Pupil(start)
     world = world or shipped_world(pupil.grammar.settings.world if pupil else None)
-    like = _settings([question.text for question in questions])
+    like = text_settings([question.text for question in questions])
     used = [scenes[index] for index in dict.fromkeys(question.scene for question in questions)]
     learner = Learner(world, used, like, random, world.primitives_in(used[0]), pupil=pupil)
     usable = [question for question in questions if learner.can_take(question.text)]
@@ -115,7 +115,7 @@ def learn_from_answers(
     )  # fmt: skip
 
 
-def _settings(texts: Sequence[str]) -> Settings:
+def text_settings(texts: Sequence[str]) -> Settings:
     """A mark in which nearly all questions end may be left out by whoever uses the grammar."""
     settings = settings_of(texts)
     ((last, times),) = Counter(text.rstrip()[-1:] for text in texts).most_common(1)

@@ -41,7 +41,7 @@ PLENTY = 5_000  # explained questions, after which those of a familiar shape are
 FAMILIAR = 2  # explained questions of one shape
 GRACE = 2  # rounds that a proposal has to find its uses
 RETURNS = 4  # times that one skeleton is adopted
-CHANCES = 2
+CHANCES = 2  # times that all pools are tried again
 MAX_ROUNDS = 200
 
 
