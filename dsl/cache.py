@@ -18,13 +18,15 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import fcg
+from dsl.examples import read_examples, show_example
 from dsl.files import read_text, save
 from dsl.loader import Loader
+from dsl.reader import read
 from dsl.writer import dumps
-from fcg import Construction, Example, FcgError, FeatureType, Grammar, GrammarWarning, Position
+from fcg import Construction, FcgError, FeatureType, Grammar, GrammarWarning, Position
 from fcg.compiler.shape import Card, Shape
 from fcg.convert import from_json, to_json
-from fcg.logic import Network, Real, Term, Text
+from fcg.logic import Real, Term, Text
 
 MIN_SIZE = 1_000  # constructions and links; a smaller grammar is read quickly enough
 MAX_ENTRIES = 30
@@ -79,9 +81,8 @@ def store(entry: Path, opened: Opened, loader: Loader) -> None:
     rows = []
     for card in grammar.cards:
         cxn = card.cxn
-        extra = [cxn.description, to_json(tuple(cxn.attributes.items()))] * bool(
-            cxn.description or cxn.attributes
-        )
+        more = cxn.description, tuple(cxn.attributes.items()), cxn.definition, cxn.choice
+        extra = [more[0], to_json(more[1]), *more[2:]] if any(more) else []
         names = numbered([variable.name for variable in card.variables])
         shape = shapes.setdefault(card.shape, len(shapes))
         rows.append(
@@ -106,10 +107,7 @@ def store(entry: Path, opened: Opened, loader: Loader) -> None:
             "constructions": rows,
             "categories": [*grammar.categories],
             "links": links,
-            "examples": [
-                [e.kind, e.utterance, e.meaning and to_json(e.meaning), place(e.position)]
-                for e in grammar.examples
-            ],
+            "examples": [[show_example(e), place(e.position)] for e in grammar.examples],
             "warnings": [[warning.message, place(warning.position)] for warning in opened.warnings],
             "heads": opened.heads,
         },
@@ -167,15 +165,9 @@ def restore(entry: Path, encoding: str) -> Opened | None:
     grammar.categories.add(*data["categories"])
     for link in data["links"]:
         grammar.categories.link(*link)
-    grammar.examples = [
-        Example(
-            kind,
-            text,
-            None if meaning is None else Network(cast(Network, from_json(meaning))),
-            _position(sources, at),
-        )
-        for kind, text, meaning, at in data["examples"]
-    ]
+    clauses = read("\n".join([text for text, _ in data["examples"]]))
+    for clause, (_, at) in zip(clauses, data["examples"], strict=True):
+        grammar.examples += read_examples(clause, _position(sources, at))
     warnings = [GrammarWarning(message, _position(sources, at)) for message, at in data["warnings"]]
     return Opened(grammar, [*map(os.path.realpath, files)], warnings, data["heads"])
 
@@ -194,7 +186,7 @@ def _built(
     atoms: list[Term], sources: list[tuple[str, str]], rest: list[Any], card: Card
 ) -> Construction:
     names, at, *extra = rest
-    description, attributes = extra or ("", [])
+    description, attributes, definition, choice = extra or ("", [], "", "")
     return replace(
         card.shape.construction(card.name, card.atoms, [atoms[i] for i in names]),
         score=card.score,
@@ -202,4 +194,6 @@ def _built(
         attributes=dict(cast(Iterable[tuple[str, Term]], from_json(attributes))),
         description=description,
         position=_position(sources, at),
+        definition=definition,
+        choice=choice,
     )

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from dsl.constructions import Form, mend_arrow, mend_features, read_construction
+from dsl.constructions import Form, mend_arrow, mend_values, read_construction
+from dsl.descriptions import check_unused
 from dsl.names import Names
 from dsl.notations import Notation
+from dsl.sequences import from_babel
+from dsl.templates import Template
+from dsl.variants import Language
 from fcg import (
     CategorialNetwork,
     Construction,
@@ -41,6 +45,16 @@ class Draft:
     entities: dict[str, Any] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
     warnings: list[GrammarWarning] = field(default_factory=list)
+    descriptions: Mapping[str, Template] = field(default_factory=dict)  # replaced, never changed
+
+    def describe(self, description: Template) -> None:
+        if not self.descriptions:  # until now, `@np` could be the name of a feature
+            check_unused(description.name, self.constructions)
+        self.descriptions = {**self.descriptions, description.name: description}
+
+    def language(self) -> Language:
+        characters = self.settings.get("form") == "characters"
+        return Language(characters, self.footprints, self._types, self.descriptions)
 
     def define(self, made: Sequence[Construction], written: bool, warn: bool) -> None:
         """Adds what one definition stands for. It is `written` out, or made by a template."""
@@ -67,16 +81,15 @@ class Draft:
         """
         if not lenient:
             return read_construction(form, self.footprints, position), None
+        form, on_text = from_babel(form)
         form, remark = mend_arrow(form)
         cxn = read_construction(form, self.footprints, position)
         types = _feature_types(*{**self._types, **cxn.feature_types}.items())
         if fault := _fault(cxn, types):
-            units = [
-                u._replace(features=mend_features(u.features, types)) for u in cxn.contributing
-            ]
-            cxn = replace(cxn, contributing=tuple(units))
-            remark = f"{fault}; {'the construction' if _fault(cxn, types) else 'that'} is left out"
-        return None if fault and _fault(cxn, types) else cxn, remark
+            cxn = mend_values(cxn, types)
+            part = "the construction" if _fault(cxn, types) else "what Babel passes over"
+            remark = f"{fault}; {part} is left out"
+        return None if fault and _fault(cxn, types) else cxn, remark or on_text
 
     def copy(self) -> Draft:
         return Draft(**{name: copy(value) for name, value in vars(self).items()})

@@ -23,6 +23,7 @@ COMMANDS = {
     "repl": "repl",
     "check": "check",
     "test": "test",
+    "profile": "profile",
     "convert": "convert",
     "learn": "learn",
     "lsp": "lsp",

@@ -119,8 +119,7 @@ class Analysis:
 
     def _arranged(self, form: list[Term]) -> list[Term] | None:
         if self._grammar.index(Direction.COMPREHENSION).vocabulary.scoped:
-            hierarchy = self._grammar.settings.hierarchy_features
-            form = in_phrases(form, self._node.structure, hierarchy)
+            form = in_phrases(form, self._node.structure, self._grammar.settings.scoping)
         return arrange(form)
 
     def _nested(
@@ -161,7 +160,7 @@ class Analysis:
             parts = self._parts(part.words, part.children)
             own = parts.pop() if parts and len(parts) == 1 and not part.children else ""
             label = " ".join(filter(None, [part.category, str(own)]))
-            names = ", ".join(cxn.name for cxn in part.constructions)
+            names = ", ".join(cxn.written_name for cxn in part.constructions)
             yield branch + "  ".join(filter(None, [label, names]))
             for i, below in enumerate(parts[::-1]):
                 deeper = indent + ("│  " if i else "   ")

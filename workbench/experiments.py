@@ -115,6 +115,7 @@ def _call(playable: Playable, asked: Mapping[str, Any]) -> Call:
         asked["games"],
         _parameters(playable.parameters, asked["settings"]),
         **{key: asked[key] for key in ("tutor", "roles", "learner", "world", "encoding")},
+        extensions=asked["extensions"],
         **files,
     )
 

@@ -9,7 +9,6 @@ from functools import partial
 from random import Random
 from typing import Any
 
-import dsl
 from fcg import InputError
 from games import World
 from games.elicitation import PRIMITIVES, UNLEARNED, Elicitation, Setup, is_nested
@@ -41,7 +40,7 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
     given: Parameters = call.parameters
     both_roles = call.roles != "listener"
     needs_grammar = call.tutor or both_roles or not call.questions
-    tutor = dsl.load(call.tutor or "clevr", call.encoding) if needs_grammar else None
+    tutor = call.tutor_grammar() if needs_grammar else None
     world = load_world(call.world, tutor)
     numbers = {key: getattr(given, key) for key in ("reward", "inhibition", "penalty", "recall")}
     numbers = {key: value for key, value in numbers.items() if value is not None}
@@ -114,5 +113,5 @@ def defaults(call: Call) -> dict[str, object]:
     return {"tutor": "clevr", "roles": "both", "primitives": primitives, **numbers}
 
 
-OPTIONS = ("tutor", "scenes", "questions", "roles", "learner", "world", "start")
+OPTIONS = ("tutor", "extensions", "scenes", "questions", "roles", "learner", "world", "start")
 GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections, defaults)

@@ -52,5 +52,5 @@ def defaults(call: Call) -> dict[str, object]:
     return reference.defaults(call) | {"refine": call.learner != "paper"}
 
 
-OPTIONS = ("tutor", "scenes", "questions", "learner", "start")
+OPTIONS = ("tutor", "extensions", "scenes", "questions", "learner", "start")
 GAME = Playable(prepare, 20_000, Parameters, OPTIONS, sections, defaults)

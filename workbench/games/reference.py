@@ -9,7 +9,6 @@ from pathlib import Path
 
 import click
 
-import dsl
 from dsl.numbers import MARKS
 from fcg import InputError
 from games.clevr import read_scenes
@@ -51,7 +50,7 @@ def _design(call: Call) -> Design:
 
 def on_scenes(call: Call) -> Setup:
     given: Sensing = call.parameters
-    design, tutor = _design(call), dsl.load(call.tutor or "clevr", call.encoding)
+    design, tutor = _design(call), call.tutor_grammar()
     if tutor.settings.world not in (None, "clevr"):
         raise InputError(f"the tutor must speak of the world clevr, not {tutor.settings.world}")
     scenes = read_scenes(call.scenes) if call.scenes else {}
@@ -76,7 +75,7 @@ def prepare(call: Call) -> Callable[[int], ReferenceGame]:
         if given.labels or given.decimal:
             raise InputError("labels and decimal are about the columns of --data")
         return partial(SceneReference, on_scenes(call))
-    if call.scenes or call.tutor or given.images or given.noise is not None:
+    if call.scenes or call.tutor or call.extensions or given.images or given.noise is not None:
         raise InputError(
             "--data goes with neither --scenes nor --tutor, and has no images or noise"
         )
@@ -104,5 +103,5 @@ def defaults(call: Call) -> dict[str, object]:
     return found if call.data else found | {"tutor": "clevr", **simulated}
 
 
-OPTIONS = ("tutor", "scenes", "data", "learner", "start")
+OPTIONS = ("tutor", "extensions", "scenes", "data", "learner", "start")
 GAME = Playable(prepare, 5_000, Parameters, OPTIONS, sections, defaults)
