@@ -10,7 +10,7 @@ The engine parses with them. Which one fills which slot is counted, and ranks th
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import count, groupby, permutations
@@ -198,9 +198,13 @@ class Hypotheses:
                         ] = None
         return list(found)
 
-    def shaper(self) -> Callable[[Units], Form]:
-        """Gives a question's *shape*, which has a slot in place of each proven word."""
-        words = {tuple(x.skeleton.words): Slot(x.type) for x in self if x.is_word and x.is_proven}
+    def shaper(self, but: Container[Tree] = ()) -> Callable[[Units], Form]:
+        """Gives a question's *shape*, which has a slot in place of each proven word.
+
+        Words for the entities of `but` stay as they are.
+        """
+        proven = [x for x in self if x.is_word and x.is_proven and x.program not in but]
+        words = {tuple(x.skeleton.words): Slot(x.type) for x in proven}
         return lambda units: tuple([words.get(x) or x[0] for x in segmented(units, words)])
 
     def words(self) -> dict[Units, Hashable]:

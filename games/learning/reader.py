@@ -195,7 +195,8 @@ class Reader:
     def _look(self) -> bool:
         """In a large corpus, it skips what differs from explained questions only in known words."""
         self._review()
-        shape_of = self.hypotheses.shaper()
+        # No answer refutes that "and" means "thing", so such words would hide a new shape.
+        shape_of = self.hypotheses.shaper(but=self.laws.neutral)
         pooled, looked = self._pools.by_example, 0
         waiting = [e for e in self.memory.unexplained if e not in pooled and e not in self._rested]
         for example in sorted(waiting, key=lambda example: len(example.units)):
