@@ -1,6 +1,14 @@
-"""A learner that builds a grammar from questions and answers."""
+"""Learning a recursive grammar from questions and answers alone."""
 
-from games.learning.learner import Learner, Reply, Speech, Strategy
-from games.learning.strategies import DEFAULT, PAPER
+from games.learning.corpus import Answered, learn_from_answers
+from games.learning.learner import Learner
+from games.learning.shortfalls import Shortfall, shortfalls, unused_primitives
 
-__all__ = ["DEFAULT", "PAPER", "Learner", "Reply", "Speech", "Strategy"]
+__all__ = [
+    "Answered",
+    "Learner",
+    "Shortfall",
+    "learn_from_answers",
+    "shortfalls",
+    "unused_primitives",
+]

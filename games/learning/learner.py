@@ -1,268 +1,229 @@
-"""The learner: it listens and speaks with the engine, and repairs its grammar after a failure."""
+"""The learner of recursive grammars, from a corpus or game by game.
+
+Intention reading (`reader`) finds the programs that questions stand for. Pattern finding
+(`games.induction`) compresses those pairs into the grammar that the learner speaks with and saves.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice, product
+from dataclasses import replace
+from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
 from fcg import Grammar, Settings, tokenise
-from fcg.logic import Network, rename
-from games.framework import Repair, mend, rescored
-from games.learning.constructions import Analysis, Pattern, Shape, Word, slots_of
-from games.learning.inventory import LINK_WEIGHT, Inventory
-from games.learning.memory import Answers, Episode, Memory
-from games.world import World
-from irl import ANY, Composer, Goal, Input, Program
-from irl.trees import to_network
+from games.induction import Rule
+from games.induction.inventory import entry_of
+from games.induction.teaching import Pupil
+from games.learning.analyses import Ranking, interpretation, ranked
+from games.learning.evidence import Answers, Example, Units
+from games.learning.findings import Findings, find_patterns
+from games.learning.memory import Memory
+from games.learning.reader import Reader
+from games.learning.speaking import Speaker, Speech
+from games.tutor import answer_words
+from games.world import World, answer
 
-INCOMPLETE, WRONG = "incomplete analysis", "wrong answer"
-# How text is split into words, unless a tutor's grammar says otherwise.
-TEXT = Settings(fold_case=True, punctuation="?¿;,", end_mark="?")
-MAX_PROGRAMS = 30_000
-MAX_FILLINGS = 2_000
-MAX_ITEMS = 20_000
-
-
-@dataclass(frozen=True)
-class Strategy:
-    """A repair returns the constructions that the failure is not to be blamed on."""
-
-    repairs: tuple[Repair, ...]
-    reflect: Callable[[Learner, Episode, Reply], None] | None = None  # is called after each game
-    reward: float = 0.1
-    inhibition: float = 0.1
-    penalty: float = 0.4
-    open_slots: bool = False  # whether a word is understood in a slot to which it has no link
-    guess_links: bool = False  # whether revision adds links, of weight 0, by analogy
-    recall: int = 50  # scenes remembered for each question, if there is no `reflect`
+PAIRS = 3_000  # that pattern finding gets, besides those of rare constructions
+REMEMBERED = 30_000
+MAX_UNITS = 120
+REHEARSED = 8  # scenes for each example of an earlier grammar
+START = 150  # games; the learner considers a fresh start whenever they have doubled
+LOST = 0.05  # the share of the latest questions, not understood, that calls for one
+PATIENCE = 10  # the fewest new failures that make the learner reflect
 
 
 class Reply(NamedTuple):
     """What the learner has made of a question. `word` is its answer, if it has one."""
 
-    tokens: tuple[str, ...]
-    scene: Any
-    analysis: Analysis | None = None
-    meaning: Sequence[Any] | None = None
-    word: str | None = None
-
-
-class Failure(NamedTuple):
-    episode: Episode
-    reply: Reply
-    suspects: list[Word | Pattern]  # a repair adds those on which it has tried in vain to build
-
-
-class Speech(NamedTuple):
-    """A question of the learner's, with the links that it has tried out for it."""
-
     text: str
-    used: list[Word | Pattern]
-    tried: list[tuple[str, str]]
-
-
-def diagnose(learner: Learner, failure: Failure) -> str:
-    return WRONG if failure.reply.analysis else INCOMPLETE
+    tokens: Units
+    scene: Any
+    ranking: Ranking
+    word: str | None
 
 
 class Learner:
-    """`like` says how text is split into words. `start` is the grammar of an earlier learner."""
+    """`like` says how text is split. The primitives are tried out in some of the `scenes`.
+
+    A `pupil` is an earlier grammar, to which it adds what that cannot answer.
+    """
+
+    UNUSABLE = f"is empty, or has more than {MAX_UNITS} words or, without spaces, characters"
 
     def __init__(
         self,
         world: World,
+        scenes: Sequence[Any],
+        like: Settings,
         random: Random,
-        strategy: Strategy,
         primitives: Iterable[str] | None = None,
         shared_answers: Collection[str] | None = None,
-        start: Grammar | None = None,
-        like: Settings = TEXT,
-        max_size: int = 7,
+        pupil: Pupil | None = None,
     ) -> None:
-        self.world = world
-        self.random = random
-        self.strategy = strategy
-        self.composer = Composer(world.ontology, primitives, max_size=max_size, max_items=MAX_ITEMS)
-        if start:  # its patterns hold tokens as they were split then
-            marks = "".join(dict.fromkeys(start.settings.punctuation + like.punctuation))
-            like = replace(start.settings, punctuation=marks)
-        self.inventory = Inventory(world, self.composer, like, strategy.open_slots)
-        if start:
-            self.inventory.inherit(start)
-        self.answers = Answers(world, self.inventory, shared_answers)
-        self.memory = Memory()
-        self.unread: Counter[Shape] = Counter()  # how often each has called for a new reading
-        self._said: dict[Analysis, str] = {}
-        self.notes: dict[str, Any] = {}  # for the parts of a strategy to keep their state in
+        self.world, self.random, self._pupil = world, random, pupil
+        like = pupil.grammar.settings if pupil else like
+        if like.form == "characters":
+            like = replace(like, punctuation="", end_mark="")
+        self.settings = Settings(
+            world=world.name, form=like.form, fold_case=like.fold_case, language=like.language,
+            punctuation=like.punctuation, end_mark=like.end_mark,
+        )  # fmt: skip
+        self.primitives = list(world.ontology.primitives if primitives is None else primitives)
+        self._scenes, self._shared_answers = scenes, shared_answers
+        self.reader = self._new_reader()
+        self._started = START  # how many examples there were at the last fresh start
+        self.heard = 0
+        self._questions: set[Units] = set()
+        self._failures = 0  # since the last reflection
+        self._reflected = 0, 0  # how many examples had been heard then, and were unexplained
+        self._speaker: Speaker | None = None
+        self._induced = -1  # how many had been heard when the speaker got its grammar
+        self._findings: Findings | None = None
+        if pupil:
+            self._rehearse(pupil.grammar, scenes)
+
+    def _new_reader(self) -> Reader:
+        answers = Answers(self.world, self._shared_answers)
+        return Reader(
+            self.world, self.primitives, self._scenes, answers, self.settings, self.random
+        )
 
     @property
-    def grammar(self) -> Grammar:
-        return self.inventory.grammar
+    def answers(self) -> Answers:
+        return self.reader.answers
+
+    @property
+    def memory(self) -> Memory:
+        return self.reader.memory
+
+    def _rehearse(self, grammar: Grammar, scenes: Sequence[Any]) -> None:
+        """Takes up a learned grammar: its words, and its answers to its own examples."""
+        for topic, word in answer_words(grammar).items():
+            self.answers.learn(word, topic)
+        entries = [entry for cxn in grammar if (entry := entry_of(cxn))]
+        for entry in entries:
+            match entry.rule:
+                case Rule(meaning=[("bind", _, _, entity)], slots=()):
+                    if entity in self.world.ontology.entities:
+                        self.reader.guess(self.units(" ".join(entry.rule.words), ""), entity)
+        for text in dict.fromkeys(entry.example for entry in entries if entry.example):
+            result = grammar.comprehend(text, repairs=False)
+            some = self.random.sample(scenes, min(len(scenes), 30 * REHEARSED))
+            topics = ((answer(result, scene, self.world).answer, scene) for scene in some)
+            for said, scene in islice(((x, scene) for x, scene in topics if x), REHEARSED):
+                self.hear(text, scene, self.answers.word(said) or said)
+        self.reflect()
+
+    def units(self, text: str, end_mark: str | None = None) -> Units:
+        settings = self.settings if end_mark is None else replace(self.settings, end_mark=end_mark)
+        tokens = tokenise(text, settings)
+        return tuple(" ".join(tokens) if settings.form == "characters" else tokens)
+
+    def can_take(self, text: str) -> bool:
+        if not 0 < len(text.strip()) <= 20 * MAX_UNITS:
+            return False
+        return len(text) < MAX_UNITS or len(self.units(text)) <= MAX_UNITS
+
+    def novelty(self, questions: Sequence[Units]) -> list[str]:
+        """Whether each has been heard, or else one that differs from it only in known words."""
+        shape = self.reader.hypotheses.shaper()
+        shapes = set(map(shape, self._questions))
+        kinds = ("new shapes", "new questions", "heard questions")
+        return [kinds[(shape(units) in shapes) + (units in self._questions)] for units in questions]
+
+    def hear(self, text: str, scene: Any, answer: str, units: Units | None = None) -> Example:
+        """Remembers a question with its answer, to `reflect` on later."""
+        self.answers.hear(answer)
+        self.memory.add(
+            example := Example(units or self.units(text), scene, answer, self.heard, text)
+        )
+        self.heard += 1
+        self._questions.add(example.units)
+        self._findings = None
+        return example
+
+    def reflect(self, after_round: Callable[[], object] = lambda: None) -> None:
+        self.reader.read(after_round)
+        if len(self.memory.examples) > REMEMBERED:
+            self.reader.keep(REMEMBERED // 2)
+        self._failures, self._reflected = 0, (self.heard, len(self.memory.unexplained))
+        self._findings = None
 
     def listen(self, question: str, scene: Any) -> Reply:
         """Commits to an answer, and changes nothing."""
-        inventory = self.inventory
-        tokens = tuple(tokenise(question, self.grammar.settings))
-        found = list(inventory.analyses(tokens))
-        if not inventory.open_slots:
-            found = [analysis for analysis in found if not inventory.unlinked(analysis)]
-        if not found:
-            return Reply(tokens, scene)
-        analysis, program = found[0], inventory.programs.get(found[0])
-        if program is None or len(found) > 1:
-            result = self.grammar.comprehend(tokens)
-            if result.meaning is None:
-                return Reply(tokens, scene)
-            if len(found) > 1:
-                applied = set(result.applied)
-                analysis = max(found, key=lambda a: applied == {part.name for part in a.parts})
-            if (program := inventory.programs.get(analysis)) is None:
-                if len(inventory.programs) > MAX_PROGRAMS:
-                    inventory.programs.clear()
-                program = Program(result.meaning, self.world.ontology)
-                inventory.programs[analysis] = program
-        values = program.answers(scene)
-        word = self.answers.word(self.world.spell(values[0])) if len(values) == 1 else None
-        return Reply(tokens, scene, analysis, program.network, word)
+        units = self.units(question)
+        ranking = ranked(units, scene, self.reader.hypotheses)
+        topic = self.world.spell(ranking[0][1].value) if ranking else None
+        if topic is None and self._pupil:  # rehearsal does not bring back every construction
+            result = self._pupil.grammar.comprehend(question, repairs=False)
+            topic = answer(result, scene, self.world).answer
+        return Reply(question, units, scene, ranking, topic and self.answers.word(topic))
 
     def learn(self, reply: Reply, answer: str) -> None:
-        """Takes the tutor's answer to the question that `reply` was given to."""
-        inventory, strategy = self.inventory, self.strategy
-        inventory.game += 1
-        episode = Episode(reply.tokens, reply.scene, answer)
-        self.answers.hear(answer)
-        if strategy.reflect:
-            episode = self.memory.add(episode)
-        else:
-            self.memory.add_by_question(episode, max(1, strategy.recall))
-        used = reply.analysis.parts if reply.analysis else []
-        if reply.analysis and reply.word == answer:
-            self.confirm(reply.analysis, reply.tokens)
-        else:
-            spared = mend(self, Failure(episode, reply, used), [diagnose], strategy.repairs) or ()
-            for part in dict.fromkeys(used):
-                if part not in spared:
-                    inventory.adjust(part, -strategy.penalty)
-        if strategy.reflect:
-            strategy.reflect(self, episode, reply)
+        """Takes the tutor's answer. It reflects ever more rarely on failures that persist."""
+        example = self.hear(reply.text, reply.scene, answer, reply.tokens)
+        self.memory.record(example, interpretation(reply.ranking, example, self.answers))
+        self._failures += reply.word != answer
+        heard, unexplained = self._reflected
+        if (
+            self._failures >= max(PATIENCE, unexplained // 5)
+            or self.heard > 1.25 * heard + PATIENCE
+        ):
+            self.reflect()
+        if self.heard >= 2 * self._started:
+            self._start_afresh()
 
-    def confirm(self, analysis: Analysis, tokens: Sequence[str]) -> None:
-        """Lateral inhibition, for an analysis that gives the right answer."""
-        self.inventory.link(analysis)
-        for rival in self._competitors(analysis, tokens):
-            self.inventory.adjust(rival, -self.strategy.inhibition)
-        for part in analysis.parts:
-            self.inventory.adjust(part, self.strategy.reward)
-
-    def _competitors(self, analysis: Analysis, tokens: Sequence[str]) -> list[Word | Pattern]:
-        if not self.strategy.inhibition:
-            return []
-        fitting = self.inventory.fitting(tokens)
-        rivals: list[Word | Pattern] = [p for p in fitting if analysis.words or not p.places]
-        rivals += [other for word in analysis.words for other in self.inventory.words[word.form]]
-        used = analysis.parts
-        return [rival for rival in rivals if rival not in used]
-
-    def is_right(self, value: Any, episode: Episode) -> bool:
-        return value is not None and self.world.spell(value) == self.answers.topic(episode.answer)
-
-    def goal(
-        self, episodes: Sequence[Episode], shape: Shape = (), rows: Sequence[Sequence[Word]] = ()
-    ) -> Goal:
-        """For intention reading. `rows` has, for each game, the words in the slots of `shape`."""
-        entities, roles = self.world.ontology.entities, [x[0] for x in shape if type(x) is tuple]
-        inputs = [
-            Input(variable, role, [entities[row[i].entity].value for row in rows])
-            for i, (variable, role) in enumerate(zip(slots_of(shape), roles, strict=True))
-        ]
-        scenes = [episode.scene for episode in episodes]
-        targets = [self.answers.topic(episode.answer) or ANY for episode in episodes]
-        return Goal(self.world.answer_types, scenes, targets, inputs=inputs, key=self.world.spell)
+    def _start_afresh(self) -> None:
+        """Guesses from the first few games can lead astray. If much is still not understood, all
+        that is remembered is read from nothing, and the reading that explains more is kept."""
+        examples, self._started = self.memory.examples, self.heard
+        latest = list(examples.values())[len(examples) * 3 // 4 :]
+        if self._pupil or sum(not found.first for found in latest) <= LOST * len(latest):
+            return
+        reader = self._new_reader()
+        for example in examples:
+            reader.answers.hear(example.answer)
+            reader.memory.add(example)
+        reader.read()
+        if len(reader.memory.unexplained) < len(self.memory.unexplained):
+            self.reader, self._findings = reader, None
 
     def speak(self, topic: str, scene: Any) -> Speech | None:
-        """A question whose answer is the topic. Failing known links, it tries out new ones."""
-        inventory, ontology = self.inventory, self.world.ontology
-        kinds = {e.type for e in ontology.entities.values() if self.world.spell(e.value) == topic}
-        suitable = {
-            kind: any(ontology.is_a(k, kind) for k in kinds)
-            if kinds
-            else not ontology.entities_of(kind)
-            for kind in {pattern.type for pattern in inventory.patterns.values()}
-        }
-        patterns = [p for p in inventory.patterns.values() if suitable[p.type]]
-        patterns.sort(key=lambda p: (-inventory.score(p), self.random.random()))
-        for near in (False, True):
-            for pattern in patterns[: 10 if near else None]:
-                analysis = self._conceptualise(pattern, topic, scene, near)
-                if analysis and (speech := self._formulate(analysis)):
-                    return speech
-        return None
-
-    def _conceptualise(
-        self, pattern: Pattern, topic: str, scene: Any, near: bool
-    ) -> Analysis | None:
-        choices = []
-        for place, category in zip(pattern.places, pattern.categories, strict=True):
-            words = [
-                w
-                for w in self.inventory.fillers(category, near)
-                if w.role == pattern.shape[place][0]
-            ]
-            self.random.shuffle(words)
-            choices.append({word.entity: word for word in sorted(words, key=self.inventory.score)})
-        for entities in islice(product(*choices), MAX_FILLINGS):
-            if len(set(entities)) == len(entities):
-                value = pattern.value(scene, entities)
-                if value is not None and self.world.spell(value) == topic:
-                    return Analysis(pattern, tuple(map(dict.get, choices, entities)))
-        return None
-
-    def _formulate(self, analysis: Analysis) -> Speech | None:
-        pattern, categories = analysis.pattern, self.grammar.categories
-        unlinked = self.inventory.unlinked(analysis)
-        tried = [(c, word) for c, word in unlinked if word not in categories.neighbours(c)]
-        if analysis in self._said:
-            return Speech(self._said[analysis], analysis.parts, tried)
-        entities = dict(zip(pattern.slots, [word.entity for word in analysis.words], strict=True))
-        meaning: Network = to_network(rename(pattern.program, entities), self.world.ontology)
-        for pair in tried:
-            categories.link(*pair, LINK_WEIGHT)
-        preferred = {part.name: 2.0 for part in analysis.parts}  # which spares the engine a search
-        with rescored(self.grammar, preferred):
-            result = self.grammar.formulate(meaning)
-        for pair in tried:
-            categories.unlink(*pair)
-        if result.text is None:
-            return None
-        used = [self.inventory.parts[name] for name in dict.fromkeys(result.applied)]
-        if set(used) != set(analysis.parts):
-            return Speech(result.text, used, [])
-        if len(self._said) > MAX_PROGRAMS:
-            self._said.clear()
-        self._said[analysis] = result.text
-        return Speech(result.text, analysis.parts, tried)
+        """Its grammar is induced anew whenever it has heard half as much again."""
+        if self._speaker is None or self.heard > 1.5 * self._induced + PATIENCE:
+            found, self._induced = self.findings, self.heard
+            self._speaker = Speaker(found.grammar, found.meanings.values(), self.world, self.random)
+        return self._speaker.speak(topic, scene)
 
     def align(self, speech: Speech | None, success: bool) -> None:
-        """After speaking. The links that were tried out are kept only if they worked."""
-        self.inventory.game += 1
-        if speech:
-            for pair in speech.tried if success else ():
-                self.grammar.categories.link(*pair, LINK_WEIGHT)
-            if not success:
-                self._withdraw_guesses(speech.used)
-            for part in speech.used:
-                self.inventory.adjust(
-                    part, self.strategy.reward if success else -self.strategy.penalty
-                )
+        if speech and self._speaker and not success:
+            self._speaker.withdraw(speech)
 
-    def _withdraw_guesses(self, used: Sequence[Word | Pattern]) -> None:
-        categories = self.grammar.categories
-        slots = [slot for part in used if isinstance(part, Pattern) for slot in part.categories]
-        for word, slot in product(used, slots):
-            if isinstance(word, Word) and categories.neighbours(slot).get(word.category) == 0:
-                categories.unlink(slot, word.category)
-                word.refused.add(slot)
+    @property
+    def counts(self) -> dict[str, int]:
+        hypotheses = [one for one in self.reader.hypotheses if one.uses]
+        words = sum(
+            not one.slots and one.type in self.reader.hypotheses.takes for one in hypotheses
+        )
+        return {"constructions": len(hypotheses), "lexical": words}
+
+    @property
+    def grammar(self) -> Grammar:
+        return self.findings.grammar
+
+    @property
+    def findings(self) -> Findings:
+        return self._findings or self.find_patterns()
+
+    def find_patterns(self, progress: Callable[[str], object] = lambda stage: None) -> Findings:
+        """Makes a grammar of all that has been understood so far."""
+        memory = self.memory
+        progress("reading again")
+        memory.review(examples := memory.typical(PAIRS, Random(self.heard)))
+        readings = {e: reading for e in examples if (reading := memory.examples[e].reading)}
+        self._findings = find_patterns(
+            readings, self.reader, self.world, self.settings, self._pupil, progress
+        )
+        return self._findings

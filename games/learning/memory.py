@@ -1,164 +1,104 @@
-"""The games that a learner remembers, and the words in which it hears and gives answers."""
+"""The questions that the learner remembers, how it reads each, and the counts that follow."""
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Collection, Hashable, Iterator
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable
 from math import log2
-from typing import Any
+from random import Random
+from statistics import median
 
-from fcg.logic import Network, Text
-from fcg.logic.terms import NUMBER
-from games.learning.constructions import Shape
-from games.learning.inventory import Inventory
-from games.tutor import ANSWER_WORDS, answer_words
-from games.world import World
+from games.learning.analyses import Analysis, Interpretation, interpret
+from games.learning.evidence import MISS, Answers, Example
+from games.learning.hypotheses import Hypotheses, Hypothesis
 
-SPAN = 150  # games are kept for each word, so that rare words keep theirs for longer
-
-
-@dataclass(eq=False, slots=True)
-class Episode:
-    tokens: tuple[str, ...]
-    scene: Any
-    answer: str  # the tutor's word
-    forgotten: bool = False
-    repeated: bool = False
-    notes: dict[Hashable, Any] = field(default_factory=dict)  # what has been worked out about it
+SHOWN = 20  # examples of even the rarest hypothesis
 
 
 class Memory:
-    def __init__(self) -> None:
-        self._by_word: dict[str, deque[Episode]] = {}
-        self._by_place: dict[tuple[int, int, str], deque[Episode]] = {}
-        self._by_length: dict[int, deque[Episode]] = {}
-        self._by_answer: dict[str, deque[Episode]] = {}
-        self._by_question: dict[tuple[str, ...], deque[Episode]] = {}
+    """An example is *explained* if some likely analysis gives its answer."""
 
-    def add(self, episode: Episode) -> Episode:
-        """Returns the game as remembered. One that only repeats another is no new evidence."""
-        scene, said = episode.scene, (episode.tokens, episode.answer)
-        for known in self._shortest_file(episode.tokens):
-            if (
-                known.scene is scene
-                and (known.tokens, known.answer) == said
-                and not known.forgotten
-            ):
-                known.repeated = True
-                return known
-        length = len(episode.tokens)
-        _file(self._by_length, length, episode)
-        _file(self._by_answer, episode.answer, episode)
-        for word in dict.fromkeys(episode.tokens):
-            _file(self._by_word, word, episode)
-        for place, word in enumerate(episode.tokens):
-            _file(self._by_place, (length, place, word), episode)
-        return episode
+    def __init__(self, hypotheses: Hypotheses, answers: Answers) -> None:
+        self.hypotheses, self.answers = hypotheses, answers
+        self.examples: dict[Example, Interpretation] = {}
+        self.unexplained: dict[Example, None] = {}
 
-    def add_by_question(self, episode: Episode, span: int) -> None:
-        self._by_question.setdefault(episode.tokens, deque(maxlen=span)).append(episode)
+    def add(self, example: Example) -> None:
+        self.examples[example] = Interpretation()
+        self.unexplained[example] = None
 
-    def of_question(self, tokens: tuple[str, ...]) -> list[Episode]:
-        return list(self._by_question.get(tokens, ()))
+    def forget(self, example: Example) -> None:
+        self.record(example, Interpretation())
+        del self.examples[example], self.unexplained[example]
 
-    def with_word(self, word: str) -> Iterator[Episode]:
-        """The latest first, as in all that follows."""
-        return _latest(self._by_word.get(word, ()))
+    def interpret(self, example: Example) -> Interpretation:
+        self.record(example, found := interpret(example, self.hypotheses, self.answers))
+        return found
 
-    def with_answer(self, word: str) -> Iterator[Episode]:
-        return _latest(self._by_answer.get(word, ()))
+    def review(self, examples: Iterable[Example]) -> None:
+        """Reads examples again, and derives the weights from the new counts."""
+        self.hypotheses.weigh()
+        for example in [example for example in examples if example in self.examples]:
+            self.interpret(example)
+        self.hypotheses.weigh()
 
-    def fitting(self, shape: Shape) -> Iterator[Episode]:
-        """The games whose question has a shape's words in their places."""
-        fixed = [(i, word) for i, word in enumerate(shape) if isinstance(word, str)]
-        for episode in _latest(self._shortest_file(shape)):
-            tokens = episode.tokens
-            for i, word in fixed:
-                if tokens[i] != word:
-                    break
-            else:
-                yield episode
+    def record(self, example: Example, found: Interpretation) -> None:
+        old, self.examples[example] = self.examples[example], found
+        _count(old.reading, -1)
+        _count(found.reading, 1)
+        for one in used(old.first) | used(old.reading):
+            for examples in (one.users, one.right, one.wrong):
+                examples.pop(example, None)
+        for one in used(found.first) | used(found.reading):
+            one.users[example] = None
+        for one in used(found.first) if self.answers.topic(example.answer) else ():
+            (one.right if found.first is found.reading else one.wrong)[example] = None
+        if found.reading:
+            self.unexplained.pop(example, None)
+        else:
+            self.unexplained[example] = None
 
-    def _shortest_file(self, shape: Shape) -> Collection[Episode]:
-        length = len(shape)
-        files = [
-            self._by_place.get((length, i, word), ())
-            for i, word in enumerate(shape)
-            if isinstance(word, str)
+    def evidence(self, hypothesis: Hypothesis, miss: float = MISS) -> float:
+        """The bits that are saved in the examples whose first analysis has the hypothesis."""
+        return sum(map(self.answers.worth, hypothesis.right)) - miss * len(hypothesis.wrong)
+
+    def miss(self) -> float:
+        """What a wrong answer costs, if the tutor errs as rarely as the usual hypothesis does."""
+        shares = [
+            (len(one.wrong) + 0.5) / total
+            for one in self.hypotheses
+            if (total := len(one.right) + len(one.wrong)) >= 30
         ]
-        return min(files, key=len, default=self._by_length.get(length, ()))
+        return max(MISS, -log2(median(shares or [1])))
+
+    def typical(self, most: int, random: Random) -> list[Example]:
+        """Explained examples: `most` random ones, and enough more to show every hypothesis.
+
+        One whose reading rests on a hypothesis that has not paid for itself is left out.
+        """
+        paid: dict[Hypothesis, bool] = {}
+        shown, chosen = Counter[Hypothesis](), list[Example]()
+        for example in random.sample(list(self.examples), len(self.examples)):
+            if parts := used(self.examples[example].reading):
+                for one in parts - paid.keys():
+                    paid[one] = one.uses > 1 and self.evidence(one) > 0
+                if all(map(paid.get, parts)) and (
+                    len(chosen) < most or any(shown[one] < SHOWN for one in parts)
+                ):
+                    chosen.append(example)
+                    shown.update(parts)
+        return chosen
+
+    def shortest(self, most: int) -> list[Example]:
+        return sorted(self.examples, key=lambda example: len(example.units))[:most]
 
 
-def _file(index: dict[Any, deque[Episode]], key: Any, episode: Episode) -> None:
-    try:
-        index[key].append(episode)
-    except KeyError:
-        index[key] = deque([episode], SPAN)
+def used(analysis: Analysis | None) -> set[Hypothesis]:
+    return {node.hypothesis for node in analysis.nodes()} if analysis else set()
 
 
-def _latest(episodes: Any) -> Iterator[Episode]:
-    return (episode for episode in reversed(episodes) if not episode.forgotten)
-
-
-class Answers:
-    """Answer words, and the topics that they stand for. A topic is a value as the world spells it.
-
-    Numerals and the `shared` words are their own topics; None shares the names of all entities.
-    Any other word has a meaning learned as an answer, or else the one that it has in questions.
-    """
-
-    def __init__(self, world: World, inventory: Inventory, shared: Collection[str] | None) -> None:
-        self._world = world
-        self._inventory = inventory
-        everything = (world.spell(entity.value) for entity in world.ontology.entities.values())
-        self._shared = set(everything if shared is None else shared)
-        self._topics = {word: topic for topic, word in answer_words(inventory.grammar).items()}
-        self._heard: dict[str, int] = dict.fromkeys(self._topics, 0)
-        self._latest: dict[str, str] = {}  # by topic
-        self._types: dict[str, str | None] = {}
-
-    def is_given(self, word: str) -> bool:
-        return word in self._shared or bool(NUMBER.fullmatch(word))
-
-    def topic(self, word: str) -> str | None:
-        if word in self._shared:
-            return word
-        if word in self._topics:
-            return self._topics[word]
-        if known := self._inventory.words.get(word):
-            entity = max(known, key=self._inventory.score).entity
-            return self._world.spell(self._world.ontology.entities[entity].value)
-        return word if self.is_given(word) else None
-
-    def word(self, topic: str) -> str | None:
-        """The word that the tutor last used for a topic, or else the best guess."""
-        if (word := self._latest.get(topic)) and self.topic(word) == topic:
-            return word
-        words = (*self._heard, topic, *self._inventory.words)
-        return next((word for word in words if self.topic(word) == topic), None)
-
-    def hear(self, word: str) -> None:
-        self._heard[word] = self._heard.get(word, 0) + 1
-        if topic := self.topic(word):
-            self._latest[topic] = word
-
-    def heard(self) -> list[str]:
-        return list(self._heard)
-
-    def learn(self, word: str, topic: str) -> None:
-        self._topics = {w: t for w, t in self._topics.items() if t != topic} | {word: topic}
-        entries = [("says", topic, Text(word)) for word, topic in self._topics.items()]
-        self._inventory.grammar.networks[ANSWER_WORDS] = Network(entries)
-
-    def surprise(self, word: str) -> float:
-        """How many bits it is worth to get this answer right, if one knows what is being asked."""
-        rivals = sum(n for other, n in self._heard.items() if self._type(other) == self._type(word))
-        return min(3.0, max(0.5, log2((rivals + 2) / (self._heard.get(word, 0) + 1))))
-
-    def _type(self, word: str) -> str | None:
-        topic = self.topic(word) or ""
-        if topic not in self._types:
-            spell, entities = self._world.spell, self._world.ontology.entities.values()
-            self._types[topic] = next((e.type for e in entities if spell(e.value) == topic), None)
-        return self._types[topic]
+def _count(reading: Analysis | None, sign: int) -> None:
+    for node in reading.nodes() if reading else ():
+        node.hypothesis.uses += sign
+        for seen, part in zip(node.hypothesis.fillers, node.parts, strict=True):
+            seen[part.hypothesis] += sign

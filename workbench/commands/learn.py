@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from time import process_time
@@ -13,6 +13,7 @@ import click
 import dsl
 import games
 from dsl.corpora import is_treebank
+from dsl.streams import ending
 from workbench.commands import options
 from workbench.commands.evaluate import lines, warn_of
 from workbench.outputs import SUMMARY, Output
@@ -38,9 +39,21 @@ def _stages() -> Iterator[Callable[[str], object]]:
     yield tell
 
 
+def _save(learned: games.Learned, output: Output, corpus: Sequence[Path], before: float) -> None:
+    with output.claimed():
+        output.check_unused()
+        output.save("grammar.cxn", learned.text)
+        output.save("report.html", page(learned, [path.name for path in corpus]))
+        output.write(
+            SUMMARY, {**learned.to_json(), "total_seconds": round(process_time() - before, 3)}
+        )
+
+
 @click.command()
 @click.argument("corpus", nargs=-1, required=True, type=Path)
 @click.option("--out", type=Path, required=True, metavar="DIR", help="A new or empty folder.")
+@click.option("--scenes", type=Path, metavar="FILE", help="With these, CORPUS is questions.")
+@options.world
 @click.option(
     "--notation",
     type=click.Choice(dsl.NOTATIONS, case_sensitive=False),
@@ -63,6 +76,8 @@ def _stages() -> Iterator[Callable[[str], object]]:
 def learn(
     corpus: tuple[Path, ...],
     out: Path,
+    scenes: Path | None,
+    world: str | None,
     notation: str | None,
     start: str | None,
     held_out: float,
@@ -71,17 +86,32 @@ def learn(
     loose: bool | None,
     encoding: str,
 ) -> None:
-    """Learn a grammar from pairs, or from trees with frames, and write it and a report to DIR."""
+    """Learn a grammar from pairs, from questions with answers, or from trees with frames."""
     before = process_time()
     (output := Output(out)).check_unused()
     if parser or any(map(is_treebank, corpus)):
         from workbench.frames.learning import learn_frames
 
-        if start or notation or loose is not None or encoding != "utf-8":
-            raise click.UsageError("--from, --notation, --loose and --encoding are for pairs")
+        if start or notation or scenes or loose is not None or encoding != "utf-8":
+            raise click.UsageError(
+                "--from, --notation, --scenes, --loose and --encoding are not for trees"
+            )
         with _stages() as progress:
             told = learn_frames(corpus, output, parser, held_out, seed, progress)
         return click.echo("\n".join(told))
+    if scenes:
+        if notation or loose:
+            raise click.UsageError("--notation and --loose are for pairs, not for questions")
+        from workbench.answers import learn_from_answers, summary
+
+        with _stages() as progress:
+            answered = learn_from_answers(corpus, scenes, world, start, held_out, seed, progress)
+        _save(answered, output, corpus, before)
+        warn_of(answered.corpus.faults)
+        click.echo("\n".join(summary(answered, out)))
+        sys.exit(1 if answered.corpus.faults or not len(answered.grammar) else 0)
+    if world or any(ending(path) == ".json" for path in corpus):
+        raise click.UsageError("questions need the --scenes that they are about")
     stated = None
     if start and not notation:
         from games.induction.teaching import Pupil
@@ -91,13 +121,7 @@ def learn(
     warn_of(pairs.faults)
     with _stages() as progress:
         learned = games.learn(pairs, None, start, held_out, seed, loose, progress)
-    with output.claimed():
-        output.check_unused()
-        output.save("grammar.cxn", learned.text)
-        output.save("report.html", page(learned, [path.name for path in corpus]))
-        output.write(
-            SUMMARY, {**learned.to_json(), "total_seconds": round(process_time() - before, 3)}
-        )
+    _save(learned, output, corpus, before)
     if odd := learned.set_aside:
         places = ", ".join(pair.place for pair in odd[:3]) + ", ..." * (len(odd) > 3)
         click.echo(

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from random import Random
+from typing import Any
 
 from fcg import InputError
-from games.elicitation import PRIMITIVES, Elicitation, Setup
-from games.learning import DEFAULT, PAPER
-from games.learning.constructions import KINDS
+from games import World
+from games.elicitation import PRIMITIVES, UNLEARNED, Elicitation, Setup, is_nested
+from games.paper import DEFAULT, PAPER
+from games.paper.constructions import KINDS
+from games.tutor import Listed
 from workbench import report
 from workbench.games import Call, Playable
 from workbench.games.questions import read_listed
 from workbench.worlds import load_world
+
+MAX_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -24,7 +31,7 @@ class Parameters:
     inhibition: float | None = None
     penalty: float | None = None
     recall: int | None = None
-    primitives: str = ""  # separated by commas
+    primitives: str = ""  # separated by commas, or "all"
     max_size: int = 7
     tests: int = 1_000
 
@@ -35,24 +42,20 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
     needs_grammar = call.tutor or both_roles or not call.questions
     tutor = call.tutor_grammar() if needs_grammar else None
     world = load_world(call.world, tutor)
-    primitives = given.primitives.lower().replace(",", " ").split() or list(
-        PRIMITIVES.get(world.name, world.ontology.primitives)
-    )
-    if unknown := [name for name in primitives if name not in world.ontology.primitives]:
-        raise InputError(f"the world {world.name} has no primitive {unknown[0]}")
     numbers = {key: getattr(given, key) for key in ("reward", "inhibition", "penalty", "recall")}
     numbers = {key: value for key, value in numbers.items() if value is not None}
     if any(value < 0 for value in numbers.values()) or given.tests < 0:
         raise InputError("reward, inhibition, penalty, recall and tests cannot be negative")
-    if not 1 <= given.max_size <= 20:
-        raise InputError("max-size must be from 1 to 20")
+    if not 1 <= given.max_size <= 30:
+        raise InputError("max-size must be from 1 to 30")
     if call.scenes and world.read_scenes is None:
         raise InputError(f"the world {world.name} has no reader for scenes")
     scenes = world.read_scenes(call.scenes) if call.scenes and world.read_scenes else {}
+    primitives, listed = _in_play(call, world, scenes)
     setup = Setup(
         world,
         tutor,
-        read_listed(call.questions, scenes, world, primitives) if call.questions else (),
+        listed,
         list(scenes.values()),
         both_roles,
         replace(PAPER if call.learner == "paper" else DEFAULT, **numbers),
@@ -60,23 +63,53 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
         primitives,
         given.max_size,
         given.tests,
+        {"nested": True, "flat": False}.get(call.learner or ""),
     )
     return partial(Elicitation, setup)
 
 
+def _in_play(
+    call: Call, world: World, scenes: Mapping[int, Any]
+) -> tuple[list[str], Sequence[Listed]]:
+    """The primitives, and the listed questions. These bring in all, if they may need them."""
+    named = call.parameters.primitives.lower().replace(",", " ").split()
+    usual = list(PRIMITIVES.get(world.name, world.ontology.primitives))
+    is_flat = call.learner in ("paper", "flat") or (call.start and not is_nested(call.start))
+    primitives = named or usual
+    if named == ["all"] or (call.questions and not named and not is_flat):
+        scene = next(iter(scenes.values())) if scenes else world.make_scene(Random(0))
+        primitives = world.primitives_in(scene)
+    if unknown := [name for name in primitives if name not in world.ontology.primitives]:
+        raise InputError(f"the world {world.name} has no primitive {unknown[0]}")
+    listed = read_listed(call.questions, scenes, world, primitives) if call.questions else ()
+    plain = all(q.meaning and {p[0] for p in q.meaning} <= {"bind", *usual} for q in listed)
+    return usual if listed and plain and not named else primitives, listed
+
+
 def sections(runs: Sequence[report.Run]) -> list[report.Section]:
-    by_type = report.curves(runs, KINDS, "constructions of the learner")
-    return [
-        report.dynamics(runs),
-        report.Section("Constructions by type", report.BANDS, by_type),
-        *report.learned(runs[0]),
-    ]
+    found = [report.dynamics(runs)]
+    if set(KINDS) <= runs[0].columns.keys():
+        by_type = report.curves(runs, KINDS, "constructions of the learner")
+        found.append(report.Section("Constructions by type", report.BANDS, by_type))
+    return [*found, *_unlearned(runs[0]), *report.learned(runs[0])]
+
+
+def _unlearned(run: report.Run) -> Iterator[report.Section]:
+    if not (path := run.folder / UNLEARNED).is_file():  # an earlier release wrote none
+        return
+    gaps = json.loads(path.read_text(encoding="utf-8"))
+    titles = {"constructions": "The tutor's constructions", "primitives": "The world's primitives"}
+    if rows := [[titles[key], ", ".join(gaps[key])] for key in titles if gaps.get(key)]:
+        yield report.Section("What never came up", run.folder.name, table=[["of", "names"], *rows])
+    if rows := [list(shortfall.values()) for shortfall in gaps.get("shortfalls", ())[:MAX_SHOWN]]:
+        head = ["cause", "questions", "example"]
+        yield report.Section("What could not be learned", run.folder.name, table=[head, *rows])
 
 
 def defaults(call: Call) -> dict[str, object]:
     strategy = PAPER if call.learner == "paper" else DEFAULT
     numbers = {key: getattr(strategy, key) for key in ("reward", "inhibition", "penalty", "recall")}
-    primitives = f"{','.join(PRIMITIVES['clevr'])} (in other worlds, all)"
+    primitives = f"{','.join(PRIMITIVES['clevr'])} (with --questions or in other worlds, all)"
     return {"tutor": "clevr", "roles": "both", "primitives": primitives, **numbers}
 
 

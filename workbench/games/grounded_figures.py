@@ -13,7 +13,7 @@ from matplotlib.patches import Patch, Wedge
 from matplotlib.ticker import PercentFormatter
 
 from games.grounded.curriculum import NETWORK_FILE
-from games.learning.constructions import KINDS
+from games.paper.constructions import KINDS
 from irl.concepts import Category, Concept, Perception
 from workbench.report import BANDS, COLOURS, Plotted, Run, Section, band, colour_of, plot
 

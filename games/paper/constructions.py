@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias, cast
 from fcg import ConditionalUnit, Construction, ContributingUnit, FeatureType, Settings
 from fcg.construction import HASH, Feature
 from fcg.logic import Term, Text, Var
-from games.learning.chains import Chain, only_chain
+from games.paper.chains import Chain, only_chain
 from irl import Ontology
 from irl.trees import Evaluator, Tree, constants, to_network, to_trees
 
