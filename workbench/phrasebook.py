@@ -2,85 +2,90 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import metadata
+from typing import Any
 
-from dsl import Notation
-from fcg import InputError
-from fcg.logic import Predicate, Text, show, variables
+import click
+
 from games import Learned
-from games.induction.inventory import TOP, Entry, entry_of
-from workbench.pages import render
+from workbench.inventory_report import phrases, words
+from workbench.plans import again_folder
+from workbench.sections import MAX_LISTED, Origin, Section, render
 
-MAX_LISTED = 300  # the constructions of one category, and the rows of other tables
-MAX_FILLERS = 6
-LETTERS = "XYZUVW"
-
-
-class Slot(NamedTuple):
-    letter: str
-    fillers: list[str]  # the categories that fit it best
-
-
-class Phrase(NamedTuple):
-    entry: Entry
-    form: list[str | Slot]
-    meaning: str
+_MEASURES = {
+    "accuracy": "The share of held-out rows that got the right meaning or answer",
+    "accuracy_without_repairs": "The same, where no word was skipped, respelled or guessed",
+    "smatch": "How much of the found and the expected meanings agrees, as an F-score",
+    "coverage": "The share of held-out utterances that got any meaning without repairs",
+    "round_trip": "The share of held-out meanings that came back from their own formulation",
+}
 
 
 def page(learned: Learned, sources: Sequence[str]) -> str:
-    grammar, notation = learned.grammar, learned.corpus.notation
-    space = "" if grammar.settings.form == "characters" else " "
-
-    def fillers(role: str) -> list[str]:
-        weights = grammar.categories.neighbours(role)
-        best = sorted(weights, key=lambda category: -weights[category])[:MAX_FILLERS]
-        return [category for category in best if weights[category] > weights[best[0]] - 4]
-
-    categories: dict[str, list[Phrase]] = {name: [] for name in fillers(TOP)}
-    for entry in filter(None, map(entry_of, grammar)):
-        if entry.loose:
-            continue
-        form = [
-            part if isinstance(part, str) else Slot(_letter(part), fillers(entry.roles[part]))
-            for part in entry.rule.form
-        ]
-        categories.setdefault(entry.category, []).append(
-            Phrase(entry, form, _meaning(entry, notation))
-        )
-    return render(
-        "phrasebook.html",
-        sources=sources,
-        learned=learned,
-        summary=learned.to_json(),
-        categories={name: phrases for name, phrases in categories.items() if phrases},
-        space=space,
-        most=MAX_LISTED,
-    )
+    utterances = [pair.utterance for pair in learned.corpus.pairs]
+    grammar = phrases(learned.grammar, utterances), words(learned.grammar)
+    sections = [_results(learned.to_json()), *grammar, *_faults(learned)]
+    return render(f"A grammar learned from {', '.join(sources)}", sections, _origin())
 
 
-def _letter(place: int) -> str:
-    return LETTERS[place] if place < len(LETTERS) else f"X{place + 1}"
+def _origin() -> Origin | None:
+    """The command that is running, with its defaults spelled out and a new folder."""
+    if (context := click.get_current_context(silent=True)) is None:
+        return None
+    call = ["fcg", "learn"]
+    for option in context.command.params:
+        value = context.params[str(option.name)]
+        if isinstance(option, click.Argument):
+            call += map(str, value)
+        elif value is False:
+            call += option.secondary_opts[:1]
+        elif value is not None:
+            value = again_folder(value) if option.name == "out" else value
+            call += [option.opts[0], *[str(value)] * (value is not True)]
+    return Origin(shlex.join(call), metadata.version("holophrase"), {})
 
 
-def _meaning(entry: Entry, notation: Notation) -> str:
-    """In the notation, with a letter for each slot, or else as predicates."""
-    rule = entry.rule
-    if notation.name in ("term", "sequence"):
-        is_term = notation.name == "term"
-        slots: list[Predicate] = [
-            (_letter(i), *args) if is_term else ("symbol", *args, Text(_letter(i)))
-            for i, args in enumerate(rule.slots)
-        ]
-        slots += [("…", name) for name in rule.args[1:] if is_term]
-        try:
-            return notation.write([*rule.meaning, *slots])
-        except InputError:
-            pass
-    used = variables(rule.meaning)
-    notes = [
-        f"{_letter(i)} is {' '.join(map(show, args))}"
-        for i, args in enumerate(rule.slots)
-        if any(name in used for name in args)
+def _results(summary: Mapping[str, Any]) -> Section:
+    kind = "questions" if "questions" in summary else "pairs"
+    rows = [
+        [kind, summary[kind], "Rows of the corpus that were read"],
+        ["constructions", summary["constructions"], "Constructions in grammar.cxn"],
+        ["seconds", summary["seconds"], "Processor time to learn them"],
     ]
-    return " ".join(map(show, rule.meaning)) + (f" where {', '.join(notes)}" if notes else "")
+    text = f"The meanings are in the notation {summary.get('notation')}." * (kind == "pairs")
+    if trial := summary["held_out"]:
+        text += f" A trial was learned without {trial['rows']:,} of the {kind}, and tested on them."
+        text += f" The grammar below has all the {kind}."
+        rows += [
+            [key.replace("_", " "), trial[key], counts]
+            for key, counts in _MEASURES.items()
+            if trial.get(key) is not None
+        ]
+    for name, part in summary.get("held_out_by_novelty", {}).items():
+        rows.append([name, f"{part['right']:,} of {part['rows']:,}", "Right answers among these"])
+    return Section("Results", text, table=[["measure", "value", "what it counts"], *rows])
+
+
+def _faults(learned: Learned) -> Iterator[Section]:
+    def section(title: str, text: str, head: list[str], rows: list[list[str]]) -> Section:
+        text += f" The first {MAX_LISTED:,} are listed." * (len(rows) > MAX_LISTED)
+        return Section(title, f"{len(rows):,} {text}", table=[head, *rows[:MAX_LISTED]])
+
+    if rows := [
+        [cause, v.input, str(v.expected), str(v.found or ""), ", ".join(v.repairs)]
+        for cause, verdicts in (learned.held_out.failures if learned.held_out else {}).items()
+        for v in verdicts
+    ]:
+        head = ["cause", "utterance", "expected", "found", "repairs"]
+        yield section("Failures of the trial", "held-out rows went wrong.", head, rows)
+    shortfalls = learned.to_json().get("shortfalls", ())
+    if rows := [[one["cause"], one["questions"], one["example"]] for one in shortfalls]:
+        head = ["cause", "questions", "example"]
+        yield Section("What could not be learned", table=[head, *rows])
+    if rows := [[fault] for fault in learned.corpus.faults]:
+        yield section("Rows that could not be read", "rows were left out.", ["fault"], rows)
+    if rows := [[pair.place, pair.utterance, pair.written] for pair in learned.set_aside]:
+        text = "go against the rest, and may be mistakes."
+        yield section("Pairs that were set aside", text, ["row", "utterance", "meaning"], rows)
