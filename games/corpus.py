@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from time import process_time
-from typing import Any
+from typing import Any, NamedTuple
 
 import dsl
 from dsl import Corpus, Notation, Pair
@@ -18,7 +18,17 @@ MAX_HELD_OUT = 300
 MIN_PAIRS = 20  # of fewer, none are held out
 MAX_SMALL = 300  # in so few pairs the statistics may mislead, so each is checked
 MIN_FOR_LOOSE = 100  # pairs
-GAPS = 0.04  # from this share on, loose constructions are tried
+SHORTFALL = 0.04  # from this on, loose constructions are tried
+
+
+class _Trial(NamedTuple):
+    evaluation: Evaluation
+    noise: float  # the share of its training pairs that were set aside
+
+    @property
+    def shortfall(self) -> float:
+        """The share of failures, less those that wrong meanings in the corpus account for."""
+        return 1 - (self.evaluation.accuracy or 0) - self.noise
 
 
 @dataclass
@@ -56,7 +66,8 @@ def learn(
     """A grammar from all the pairs, which extends the one in the file `start` if that is given.
 
     `held_out` is the share on which a trial is tested first, and `seed` picks those pairs.
-    `loose` adds loose constructions. By default they are added if another trial gains by them.
+    `loose` adds loose constructions. By default they are added where phrases fall short, unless a trial
+    does worse with them.
     """
     from games import induction
     from games.induction.teaching import Pupil, complete
@@ -85,32 +96,28 @@ def learn(
             complete(induced, given)
         return induced.inventory.text(), induced.set_aside
 
-    def trial(rest: list[Pair], tests: list[Pair], loose: bool, round_trip: bool) -> Evaluation:
+    def trial(rest: list[Pair], tests: list[Pair], loose: bool, round_trip: bool) -> _Trial:
         task = f"a trial on {len(rest):,} pairs" + ", with loose constructions" * loose
-        grammar = dsl.loads(grammar_from(rest, task, loose)[0])
+        text, odd = grammar_from(rest, task, loose)
         progress(f"{task}: testing it on {len(tests):,} others")
         part = Corpus(Notation(name, style), tests, [])
-        return evaluate(grammar, part, round_trip=round_trip, max_seconds=1.0)
+        figures = evaluate(dsl.loads(text), part, round_trip=round_trip, max_seconds=1.0)
+        return _Trial(figures, len(odd) / len(rest))
 
     rest, tests = _split(corpus.pairs, held_out, Random(seed))
-    evaluation = trial(rest, tests, bool(loose), True) if tests else None
+    first = trial(rest, tests, bool(loose), True) if tests else None
     may_help = loose is None and not pupil and name != "sequence" and len(rest) >= MIN_FOR_LOOSE
-    if may_help and (evaluation is None or _gaps(evaluation) >= GAPS / 2):
+    if may_help and (first is None or first.shortfall >= SHORTFALL / 2):
         # The choice is made on pairs of its own, or the figures that are reported would flatter it.
         parts = _split(rest, 0.2, Random(seed))
-        if _gaps(strict := trial(*parts, False, False)) >= GAPS:
-            loose = (trial(*parts, True, False).accuracy or 0) > (strict.accuracy or 0)
-        evaluation = trial(rest, tests, True, True) if loose and tests else evaluation
+        if (strict := trial(*parts, False, False)).shortfall >= SHORTFALL:
+            loose = trial(*parts, True, False).shortfall <= strict.shortfall
+        first = trial(rest, tests, True, True) if loose and tests else first
+    evaluation = first.evaluation if first else None
     before = process_time()
     text, odd = grammar_from(corpus.pairs, f"all {len(corpus.pairs):,} pairs", bool(loose))
     grammar, set_aside = dsl.loads(text), [corpus.pairs[i] for i in odd]
     return Learned(text, grammar, corpus, set_aside, evaluation, process_time() - before)
-
-
-def _gaps(evaluation: Evaluation) -> float:
-    """The share of utterances in known words that no phrases cover. Wrong meanings add none."""
-    verdicts = evaluation.verdicts
-    return sum(x.status != "ok" and not x.unknown for x in verdicts) / max(len(verdicts), 1)
 
 
 def _split(pairs: list[Pair], share: float, random: Random) -> tuple[list[Pair], list[Pair]]:
