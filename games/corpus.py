@@ -66,8 +66,8 @@ def learn(
     """A grammar from all the pairs, which extends the one in the file `start` if that is given.
 
     `held_out` is the share on which a trial is tested first, and `seed` picks those pairs.
-    `loose` adds loose constructions. By default they are added where phrases fall short, unless a trial
-    does worse with them.
+    `loose` adds loose constructions. By default they are added where phrases fall short, unless
+    a trial does worse with them.
     """
     from games import induction
     from games.induction.teaching import Pupil, complete
