@@ -112,3 +112,23 @@ def test_a_bad_row_is_left_out_and_has_its_line(tmp_path):
     (path := tmp_path / "a.jsonl").write_text(json.dumps({"utterance": "a"}) + "\n{")
     with pytest.raises(InputError, match=r"a\.jsonl:1: expected an object"):
         dsl.read_pairs(path)
+
+
+RANKED = """
+(def-fcg-constructions g
+  :fcg-configurations ((:ranking . :weights) (:top (cat all)) (:weak-links . -5)))
+(def-phrase a :features ((cat strong)) :meaning ((a ?_x)) :form ("one") :score -9)
+(def-phrase b :features ((cat weak)) :meaning ((b ?_x)) :form ("one") :score 0)
+(def-phrase c :features ((cat weak)) :meaning ((c ?_x)) :form ("two") :cxn-set comprehension-only)
+(link all strong 0)
+(link all weak -6)
+"""
+
+
+def test_a_weak_link_is_a_last_resort_and_a_set_can_have_one_direction():
+    grammar = dsl.loads(RANKED)
+    assert [result.weight for result in grammar.comprehend_all("one")] == [-9, -6]
+    assert grammar.comprehend("two").weight == -5.5
+    assert grammar.formulate("((c x))").status == "no-solution"
+    grammar.categories.link("all", "weak", -4)
+    assert grammar.comprehend("one").weight == -4
