@@ -52,9 +52,13 @@ def read_pairs(
     A bad row is left out, and listed in `faults`. If most rows are bad, that is an `InputError`.
     """
     files = [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
-    rows = [row for path in files for row in _rows(path, encoding)]
+    tables = [_rows(path, encoding) for path in files]
+    rows = [row for table in tables for row in table]
     if not isinstance(notation, Notation):
         notation = Notation.guessed([row.written for row in rows if row.written], notation)
+    if notation.name in ("predicates", "penman"):
+        # There a meaning has parentheses, so words alone in a first row are a header.
+        rows = [row for x in tables for row in x[x[0].written.replace(" ", "").isalpha() :]]
     corpus = Corpus(notation, [], [])
     known: dict[str, Network] = {}
     for place, utterance, written, rest, fault in rows:

@@ -132,3 +132,9 @@ def test_a_weak_link_is_a_last_resort_and_a_set_can_have_one_direction():
     assert grammar.formulate("((c x))").status == "no-solution"
     grammar.categories.link("all", "weak", -4)
     assert grammar.comprehend("one").weight == -4
+
+
+def test_a_header_in_another_language_is_no_bad_row(tmp_path):
+    (path := tmp_path / "a.csv").write_text("Satz;Bedeutung\nHund;(d / dog)\nKater;(c / cat)\n")
+    corpus = dsl.read_pairs(path)
+    assert ([pair.utterance for pair in corpus.pairs], corpus.faults) == (["Hund", "Kater"], [])
