@@ -23,8 +23,6 @@ from games.learning.memory import used
 from irl import Ontology
 from irl.trees import Tree, to_network
 
-USUAL = 0.9  # a type of entity that so many chains of filters have is taken to be obligatory
-
 
 class _Said(NamedTuple):
     """An entity, where its construction starts, and how often that is used."""
@@ -56,7 +54,7 @@ def meanings(readings: Sequence[Analysis], laws: Laws) -> list[Meaning]:
         for chain in chains
         for kind in dict.fromkeys(entities[x.entity].type for x in _named(chain))
     )
-    head = next((kind for kind, n in kinds.most_common(1) if n > USUAL * len(chains)), None)
+    head = max(kinds, key=kinds.__getitem__, default=None)
     parts = [used(reading) for reading in readings]
     neutral = {
         word
@@ -86,7 +84,7 @@ def _meaning(tree: Tree, ontology: Ontology) -> Meaning:
 
 
 def _ordered(tree: Tree, head: str | None, framed: bool, laws: Laws) -> Tree:
-    """`head` is the type of entity that every chain has. A neutral word may stand in for it."""
+    """`head` is the type of entity that most chains have. A neutral word may stand for it."""
     if type(tree) is _Said:
         return tree
     if type(tree) is tuple:
