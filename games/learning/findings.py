@@ -64,7 +64,7 @@ def find_patterns(
         return answer(result, example.scene, world).answer != reader.answers.topic(example.answer)
 
     if pupil:
-        new = [(e.text, meaning.network) for e, meaning in found.items() if errs(pupil.grammar, e)]
+        new = [Pair(e.text, x.network) for e, x in found.items() if errs(pupil.grammar, e)]
         return findings(pupil.taught(new, progress)[0])
     if not found:
         return findings(Inventory([], {}, settings_for(settings)).text())
