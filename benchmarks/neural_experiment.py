@@ -38,7 +38,6 @@ CONDITIONS = {
     "default": Condition({}),
     "matched": Condition({"margin": "none"}),  # as many parameters, and the same good sentences
     "masked": Condition({"model": MASKED}),
-    "short": Condition({"method": "ca-lora", "steps": 10}),  # only to be exported
     "ca-lora": Condition({"method": "ca-lora"}),
     "ca-lora-gated": Condition({"method": "ca-lora", "routing": "gated"}),
     "ungraded": Condition({}, graded=False),
@@ -110,13 +109,12 @@ def jobs(out: Path, cola: Path | None) -> Iterator[Job]:
         yield from tested("matched", seed, "argument-structure")
     yield from default(*others[:4])
     yield exported("default-0")
-    yield from tested("short", 0)
-    yield exported("short-0", "passive")
     yield from default("cola")
     yield from tested("masked", 0, "masked-argument-structure")
     yield from tested(BASE, 0, "masked-argument-structure")
     yield exported("masked-0")
     yield from tested("ca-lora", 0, "argument-structure", "constructions")
+    yield exported("ca-lora-0", "passive")
     yield from default("constructions")
     path = results / "constructions" / "forced-0.json"
     yield Job(path, neural_gate.forced, (out / "data", out / "ca-lora-0", path))
