@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from neural.inventory import Inventory as Inventory
     from neural.mining import mine as mine
     from neural.model import Model as Model
+    from neural.propbank import read_propbank as read_propbank
     from neural.recipe import Recipe as Recipe
     from neural.scoring import gates as gates
     from neural.scoring import generate as generate
@@ -37,6 +38,7 @@ _MODULES = {
     "neural.inventory": ("Inventory",),
     "neural.mining": ("mine",),
     "neural.model": ("Model",),
+    "neural.propbank": ("read_propbank",),
     "neural.recipe": ("Recipe",),
     "neural.scoring": ("gates", "generate", "preferences", "score"),
     "neural.training": ("search", "train"),

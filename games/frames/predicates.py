@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from fcg.construction import Feature
 from fcg.logic import Term, Text, Var
 from games.frames.corpus import Corpus, numbers
 from games.frames.fitting import Link, Test, fit
+from games.frames.paths import path_between
+from games.frames.roles import Slot, is_core
 
 EVOKING_CUES = (
     *("word", "ending", "tag", "function", "valency", "marking", "usage"),
@@ -104,10 +107,27 @@ def senses(corpus: Corpus, random: np.random.Generator) -> tuple[list[Constructi
         )
         for (lemma, roleset), name, score in zip(pairs, names, fitted.scores, strict=True)
     ]
+    for i, listed in _valencies(corpus, pairs).items():
+        made[i] = replace(made[i], attributes={"verb": Text(pairs[i][0]), "valencies": listed})
     endings = Counter(roleset.rpartition(".")[2] for _, roleset in pairs)
     parts = _LEMMA, Text(endings.most_common(1)[0][0])
     made.append(_sense("new-sense", [("lemma", _LEMMA)], sense("new"), parts, NEW_SENSE_SCORE))
     return made, fitted.links
+
+
+def _valencies(corpus: Corpus, pairs: list[tuple[str, str]]) -> dict[int, Term]:
+    """For each sense of a verb, its sets of core roles in full clauses, each after its count."""
+    places = {pair: i for i, pair in enumerate(pairs)}
+    counts: dict[int, Counter[tuple[Text, ...]]] = defaultdict(Counter)
+    for at, roleset, roles in corpus.frames:
+        core = [role for role in roles if is_core(role.label)]
+        paths = [path_between(corpus, at, role.head) for role in core]
+        slots = [Slot(x, r.label) for x, r in zip(paths, core, strict=True) if x and not x.up]
+        has_subject = any(slot.path.down[0].startswith("nsubj") for slot in slots)
+        if corpus.keys["upos"][at] == "verb" and len(slots) == len(core) and has_subject:
+            sense_at = places[corpus.keys["lemma"][at], roleset]
+            counts[sense_at][tuple([Text(str(slot)) for slot in slots])] += 1
+    return {i: tuple([(n, *x) for x, n in some.most_common()]) for i, some in counts.items()}
 
 
 def _sense(

@@ -53,6 +53,11 @@ CUES = (
 _CORE = re.compile(r"A(RG)?[0-9]", re.IGNORECASE)
 
 
+def is_core(label: str) -> bool:
+    """Whether a frame has this role once at most."""
+    return bool(_CORE.fullmatch(label))
+
+
 class Slot(NamedTuple):
     """A role at the end of a path."""
 
@@ -64,8 +69,7 @@ class Slot(NamedTuple):
 
     @property
     def core(self) -> bool:
-        """Whether a frame has this role once at most."""
-        return bool(_CORE.fullmatch(self.label))
+        return is_core(self.label)
 
     def category(self, place: int, kin: str) -> str | None:
         path = self.path

@@ -3,10 +3,13 @@ import pytest
 import dsl
 from dsl.trees import Word
 from fcg import GrammarError, InputError
+from games.frames import learn, read_annotated
 from neural import Data, Inventory, mine, read_verbnet
 from neural.entries import ENOUGH, read_entries
 from neural.evidence import Evidence
+from neural.propbank import read_propbank
 from neural.verbnet import matches
+from tests.games.treebank import corpus
 
 GRAMMAR = """(include "argument-structure/core.cxn")
 (argument-structure transitive (act-on theme) (agent verb theme) ((obj ?theme)) ()
@@ -127,3 +130,19 @@ def test_a_real_sentence_gets_a_verb_that_the_corpus_keeps_from_it(tmp_path):
 def test_bad_evidence_is_named_before_the_corpus_is_read(tmp_path, form, message):
     with pytest.raises(GrammarError, match=rf"\(verb-\w+ x ...\): .*{message}"):
         mine([], Inventory(grammar(form)), tmp_path)
+
+
+def test_a_grammar_learned_from_propbank_gives_frames_too(tmp_path, verbnet):
+    (path := tmp_path / "a.conllu").write_text(corpus(400), "utf-8")
+    learned = dsl.loads(dsl.dumps(learn(read_annotated([path]))))
+    both = read_propbank(learned, verbnet)
+
+    def verbs(pattern):
+        return {v for v, frames in both.items() if any(matches(pattern.split(), f) for f in frames)}
+
+    assert verbs("np verb recipient np") == {"give", "send"}
+    assert verbs("np verb np to recipient") == {"give", "send", "hum"}
+    assert verbs("patient verb") == verbs("agent verb patient") == {"break"}
+    assert classes(both)["objectless-verb"].keys().isdisjoint({"break", "send"})
+    with pytest.raises(InputError, match="no valencies"):
+        read_propbank(dsl.load("demo"))

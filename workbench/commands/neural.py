@@ -89,6 +89,7 @@ def copy_grammar(folder: Path) -> None:
 @click.option("--out", required=True, type=FOLDER, metavar="DATA")
 @click.option("--spacy", "parser", metavar="PIPELINE", help="Parse raw text with this pipeline.")
 @click.option("--verbnet", type=EXISTING, metavar="FOLDER", help="VerbNet's XML, as evidence.")
+@click.option("--propbank", metavar="GRAMMAR", help="A grammar learned from PropBank, as evidence.")
 @click.option(
     "--at-least",
     type=click.IntRange(0, 100_000),
@@ -127,6 +128,7 @@ def mine(
     out: Path,
     parser: str | None,
     verbnet: Path | None,
+    propbank: str | None,
     force: bool,
     encoding: str,
     extensions: str | None,
@@ -142,6 +144,7 @@ def mine(
     inventory = library.Inventory(load_grammar(grammar, encoding, extensions))
     trees = (tree for path in corpus for tree in library.read_trees(path, parser))
     frames = library.read_verbnet(verbnet) if verbnet else None
+    frames = library.read_propbank(load_grammar(propbank), frames) if propbank else frames
     summary = library.mine(terminal.counted(trees), inventory, out, verbnet=frames, **settings)
     terminal.show_mined(summary)
 
