@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import _thread
 import gc
 import io
 import os
 import sys
+import threading
 import warnings
 from importlib import import_module
 from typing import Any
@@ -71,7 +73,16 @@ def fcg() -> None:
     """
 
 
+def _keep_interrupt(unraisable: Any) -> None:
+    """Python drops a Ctrl-C that it notices inside a finaliser, so that one is sent again."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
 def main() -> None:
+    sys.unraisablehook = _keep_interrupt
     gc.set_threshold(50_000)  # grammars and learners are many small objects that stay alive
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

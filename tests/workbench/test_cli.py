@@ -127,3 +127,27 @@ def test_counts_and_the_best_by_weight(tmp_path):
     assert (status, found["status"], found["count"], found["weights"]) == (1, "ok", 16, [3, 2.25])
     assert (len(found["solutions"]), failed["count"], failed["status"]) == (2, 0, "no-solution")
     assert fcg("parse", path, "a a", "--count")[:2] == (0, "4 analyses\n")
+
+
+def test_a_ctrl_c_that_arrives_in_a_finaliser_is_not_lost():
+    program = """
+import sys, time
+from workbench import cli
+
+class Garbage:
+    def __del__(self):
+        raise KeyboardInterrupt
+
+def work(prog_name):
+    try:
+        Garbage()
+        for _ in range(600):
+            time.sleep(0.05)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+cli.fcg = work
+cli.main()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
