@@ -130,7 +130,9 @@ class _TimedGrammar(Grammar):
     def __init__(self, grammar: Grammar, direction: Direction, clock: _Clock) -> None:
         self.__setstate__(grammar.__getstate__())
         index = self._indexes[direction] = _TimedIndex(self, direction, clock)
-        index.derived[PYTHON] = _TimedAutomaton(index, self.categories, None)
+        floor, whole = self.settings.weak_links, self.categories
+        for network in [whole] if floor is None else [whole, whole.strong(floor)]:
+            index.derived[PYTHON, network.floor] = _TimedAutomaton(index, network, None)
 
 
 class _TimedIndex(Index):

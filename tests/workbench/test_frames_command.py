@@ -140,7 +140,7 @@ def test_a_concordance_and_a_table(grammar, trees, tmp_path):
         ("comprehend GRAMMAR --conllu TREES --sentence 99", "there is no sentence"),
         ("comprehend GRAMMAR --conllu TREES --trace a.html", "--sentence picks one"),
         ("comprehend GRAMMAR --conllu TREES hello", "not both"),
-        ("learn TREES --notation term --out new", "are for pairs"),
+        ("learn TREES --notation term --out new", "are not for trees"),
     ],
 )
 def test_bad_calls(grammar, trees, call, message):
