@@ -88,7 +88,11 @@ class Association:
         return (np.exp(known @ self._names.T * np.log(PULL)) * self._prior).astype(np.float32)
 
     def words(
-        self, examples: Sequence[Example], answers: Answers, known: Mapping[Units, Hashable]
+        self,
+        examples: Sequence[Example],
+        answers: Answers,
+        known: Mapping[Units, Hashable],
+        doubt: float = DOUBT,
     ) -> dict[Units, Hashable]:
         """The words that pay for themselves, besides those that are known."""
         examples = [example for example in examples if answers.topic(example.answer)]
@@ -136,7 +140,7 @@ class Association:
             presupposed[changed] = np.log2(TRUST * here / anywhere + 1 - TRUST)
             # An entity that helps whatever the question only mends the prior.
             saved = holds @ (
-                gains - np.maximum(gains.mean(0), 0) + presupposed * (1 - pulls) - DOUBT
+                gains - np.maximum(gains.mean(0), 0) + presupposed * (1 - pulls) - doubt
             )
             # Nor does a word name any if its best entity does no better than the next.
             ranked = np.sort(np.column_stack([saved, np.zeros(len(saved))]))

@@ -6,11 +6,11 @@ Explained questions with the same gap serve as controls.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from random import Random
 
 from games.learning.association import ASSOCIATED, takes_turns
-from games.learning.evidence import SYMBOL
+from games.learning.evidence import SYMBOL, Units
 from games.learning.gaps import Gap, gaps
 from games.learning.hypotheses import Skeleton, literal
 from games.learning.intentions import Intention, Intentions, Pool
@@ -65,16 +65,22 @@ class Inquiry:
         return None if found and old and old.program == found.program else found
 
     def _neutral_word(self, intention: Intention) -> Intention | None:
-        texts = [example.units for example in self.memory.shortest(ASSOCIATED)]
         form = tuple(intention.skeleton.words)
+        for entity in self.neutral_entities(form):
+            role = self.hypotheses.role(self.hypotheses.ontology.entities[entity].type)
+            return intention._replace(skeleton=Skeleton(str(role), form), program=entity)
+        return None
+
+    def neutral_entities(self, form: Units) -> Iterator[Hashable]:
+        """The entities that change nothing, and among whose fellows a word stands."""
+        texts = [example.units for example in self.memory.shortest(ASSOCIATED)]
         for entity in self.laws.neutral:
             role = self.hypotheses.role(self.hypotheses.ontology.entities[entity].type)
             fellows = [
                 tuple(x.skeleton.words) for x in self.hypotheses if x.is_word and x.type == role
             ]
             if role and takes_turns(form, texts, fellows):
-                return intention._replace(skeleton=Skeleton(role, form), program=entity)
-        return None
+                yield entity
 
     def _controlled(self, pool: Pool, share: float) -> Pool:
         """Adds explained questions with the same gap. The unexplained are no fair sample of all."""

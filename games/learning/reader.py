@@ -43,6 +43,10 @@ GRACE = 2  # rounds that a proposal has to find its uses
 RETURNS = 4  # times that one skeleton is adopted
 CHANCES = 2  # times that all pools are tried again
 MAX_ROUNDS = 200
+STUCK = 0.8  # the share of unexplained questions at which bolder guesses are made
+FEW = 300  # questions, below which those would be mostly wrong
+COMMON = 30  # words that are tried as the name of an entity that changes nothing
+BOLD = 0.02  # the doubt of such a guess: see `association`
 
 
 class Reader:
@@ -65,6 +69,7 @@ class Reader:
         self.intentions = Intentions(world, primitives, answers, self.laws)
         self._association = Association(world, primitives, scenes)
         self._associated = 0, 0  # how many examples and words there were at the time
+        self._ventured = 0  # how many examples there were at the last bold guesses
         self._adoptions = Counter[Skeleton]()  # since reading began or resumed
         self._settled: set[Hypothesis] = set()
         self._pools = Pools()
@@ -109,7 +114,7 @@ class Reader:
             after_round()
             if any(changes) or self._delete(self.hypotheses) or self._associate(stalled=True):
                 continue
-            if self._rest() or self._readmit():
+            if self._rest() or self._readmit() or self._venture():
                 continue
             if not chances or self._adoptions.total() - adopted < len(self.hypotheses) // 20 + 1:
                 break
@@ -176,6 +181,29 @@ class Reader:
                 self.answers.learn(word, topic)
                 self._due |= {e: None for e in self.memory.examples if e.answer == word}
         return changed
+
+    def _venture(self) -> bool:
+        """With few questions, those in known words may be too few to prove any frame. So a reader
+        that is stuck at the start guesses more boldly, and leaves it to revision to mend that."""
+        examples, unexplained = len(self.memory.examples), len(self.memory.unexplained)
+        if unexplained < STUCK * examples or examples < max(FEW, 1.5 * self._ventured):
+            return False
+        self._ventured = examples
+        for word in [x for x in self.hypotheses if x in self._guesses and not x.uses]:
+            if len(word.skeleton.form) > 1 and not self.hypotheses.characters:
+                self._remove(word)  # it hides words that frames may share
+        short, known = self.memory.shortest(ASSOCIATED), self.hypotheses.words()
+        for form, entity in self._association.words(short, self.answers, known, BOLD).items():
+            if len(form) == 1 or self.hypotheses.characters:
+                self.guess(form, entity)
+        self._inflect(proven=False)
+        tokens = Counter(unit for example in short for unit in example.units)
+        for token, _ in tokens.most_common(COMMON):
+            if (token,) not in self.hypotheses.words():
+                for entity in self._inquiry.neutral_entities((token,)):
+                    self.guess((token,), entity)
+        self._pools.reopen_all()
+        return True
 
     def _reconsider(self, word: Hypothesis) -> bool:
         """What has a newly proven word as mere text, and means its entity, is read afresh."""
@@ -326,8 +354,8 @@ class Reader:
                     changed |= bool(self._propose(skeleton, program))
         return changed
 
-    def _inflect(self) -> bool:
-        words = [x for x in self.hypotheses if x.is_word and x.is_proven]
+    def _inflect(self, proven: bool = True) -> bool:
+        words = [x for x in self.hypotheses if x.is_word and (x.is_proven or not proven)]
         tokens = dict.fromkeys(unit for example in self._pools.by_example for unit in example.units)
         return bool([guess for guess in inflections(words, tokens) if self.guess(*guess)])
 

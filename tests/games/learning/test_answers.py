@@ -177,3 +177,17 @@ def test_the_command(tmp_path):
     scene = clevr.make_scene(Random(1_000))
     found = ask(dsl.load(tmp_path / "out/grammar.cxn"), "how many metal things", scene)
     assert found.answer == str(scene.having["metal"].bit_count())
+
+
+def test_a_small_corpus_of_varied_questions_gets_started(data):
+    """Hardly three of these share a frame until the words for "thing" are guessed."""
+    scenes = clevr.read_scenes(data / "clevr" / "train_scenes.json.gz")
+    questions = list(clevr.read_questions(data / "clevr" / "train_questions.json.gz"))[:-3000]
+    heard = Random(2).sample(questions, 1000)
+    used = [scenes[index] for index in dict.fromkeys(question.scene for question in heard)]
+    like = Settings(fold_case=True, punctuation="?;", end_mark="?")
+    learner = Learner(clevr.WORLD, used, like, Random(0))
+    for question in heard:
+        learner.hear(question.text, scenes[question.scene], question.answer)
+    learner.reflect()
+    assert len(learner.memory.unexplained) < 300
