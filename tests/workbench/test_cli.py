@@ -131,8 +131,10 @@ def test_counts_and_the_best_by_weight(tmp_path):
 
 def test_a_ctrl_c_that_arrives_in_a_finaliser_is_not_lost():
     program = """
-import sys, time
+import signal, sys, time
 from workbench import cli
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
 
 class Garbage:
     def __del__(self):

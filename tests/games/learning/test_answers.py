@@ -173,7 +173,7 @@ def test_the_command(tmp_path):
     assert result.exit_code == 0, result.output
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     assert summary["held_out"]["accuracy"] == 1 and "union" in summary["unused_primitives"]
-    assert "questions with their answers" in (tmp_path / "out/report.html").read_text()
+    assert "Right answers among these" in (tmp_path / "out/report.html").read_text()
     scene = clevr.make_scene(Random(1_000))
     found = ask(dsl.load(tmp_path / "out/grammar.cxn"), "how many metal things", scene)
     assert found.answer == str(scene.having["metal"].bit_count())
