@@ -48,9 +48,7 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
         raise InputError("reward, inhibition, penalty, recall and tests cannot be negative")
     if not 1 <= given.max_size <= 30:
         raise InputError("max-size must be from 1 to 30")
-    if call.scenes and world.read_scenes is None:
-        raise InputError(f"the world {world.name} has no reader for scenes")
-    scenes = world.read_scenes(call.scenes) if call.scenes and world.read_scenes else {}
+    scenes = world.scenes_in(call.scenes) if call.scenes else {}
     primitives, listed = _in_play(call, world, scenes)
     setup = Setup(
         world,
