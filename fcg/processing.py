@@ -242,14 +242,14 @@ class Processing:
 
     def _repaired(self, root: TextRoot) -> Iterator[Result]:
         """The solutions of the first mended utterance that has any."""
-        budget, forward = self._budget, self._direction
+        budget = self._budget
         options: Options = {**self._options, "repairs": False}
         options.pop("observer", None)
 
         def mended(repairs: Sequence[Repair], utterance: Any) -> Processing:
             added = [cxn for repair in repairs for cxn in repair.fix.constructions]
             grammar = self._grammar.with_constructions(added) if added else self._grammar
-            return Processing(grammar, forward, utterance, options)
+            return Processing(grammar, Direction.COMPREHENSION, utterance, options)
 
         words = diagnosed(self._grammar, root, budget.check_time)
         for utterance, repairs in attempts(
@@ -340,10 +340,9 @@ class Processing:
     def _re_enters(self, node: Node) -> bool:
         """Whether the utterance is understood as part of the input, with no two things confused."""
         rendered = self._render(node) if self._direction is Direction.FORMULATION else None
-        heard = (
-            self._grammar.comprehend(rendered.pieces, repairs=False).meaning if rendered else None
-        )
-        if heard is None:
+        if not rendered:
+            return False
+        if (heard := self._grammar.comprehend(rendered.pieces, repairs=False).meaning) is None:
             return False
         meant = tuple([term for _, term in self._start.root.facts["meaning"]])
         context = Context(PYTHON, None, self._budget.check_time, {})

@@ -55,9 +55,10 @@ def attempts(
         stages.append([word._replace(repairs=[]) if word.known else word for word in words])
     if any(word.known and word.repairs for word in words):
         stages.append(words)
+    charts = not (isinstance(root, CharacterRoot) or obstacle(problem))
     for stage in stages:
-        with suppress(Unpackable):
-            if not (isinstance(root, CharacterRoot) or obstacle(problem)):
+        if charts:
+            with suppress(Unpackable):  # the chart may find out only now that it does not apply
                 yield from _charted(problem, root, stage)
                 continue
         yield from _listed(root, stage, problem.budget.check_time)
@@ -75,7 +76,7 @@ def _charted(problem: Problem, root: TextRoot, words: list[Word]) -> Iterator[At
     for repair in [r for word in words for r in word.repairs if r.fix.word == word.text]:
         for cxn in repair.fix.constructions:
             added.setdefault(cxn.name, []).append(repair)
-    lattice = TextRoot({"form": _outline(readings)}, 0, list(readings), root.length)
+    lattice = TextRoot({"form": _word_facts(readings)}, 0, list(readings), root.length)
     if problem.index.rows.obstacle(lattice.atoms, lattice):
         raise Unpackable("a fix may bring in a construction that builds no phrase")
     automaton, demands = Automaton.of(problem), covers.Demands(problem)
@@ -130,7 +131,7 @@ def _lattice(
     return readings
 
 
-def _outline(tokens: Collection[Token]) -> list[Fact]:
+def _word_facts(tokens: Collection[Token]) -> list[Fact]:
     """Facts that say only which words there are, and which of them can meet."""
     starting: dict[int, set[Term]] = {}
     for token in tokens:
