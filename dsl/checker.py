@@ -7,18 +7,18 @@ from collections.abc import Container, Hashable, Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache, lru_cache
 
-from dsl.applicability import Applicability, Groups
-from dsl.constructions import suggestion
-from dsl.findings import unsilenced
+from dsl.findings import Finding, Part, unsilenced
 from dsl.loader import Files, Loader
 from dsl.memo import Memo
 from dsl.phrases import CONTINUED, CONTINUES
-from dsl.profiles import Fact, Finding, Part, by_shape, content, own_name
 from dsl.units import reads_trees
 from dsl.wordings import REST_OF
 from fcg import Construction, Direction, Grammar, Position
+from fcg.checks.applicability import Applicability, Groups
+from fcg.checks.usage import Mention, by_shape, content, own_name
 from fcg.compiler.shape import Card, Shape
 from fcg.construction import HASH, Feature
+from fcg.errors import suggestion
 from fcg.logic import Term, Var, leaves, rename, show, variables
 from fcg.patterns import FEATURE_TYPES
 from fcg.settings import DEFAULT_FEATURE_TYPES
@@ -51,18 +51,23 @@ def findings(
 def _findings(
     loader: Loader, grammar: Grammar, memo: Memo, unread: Container[Term]
 ) -> Iterator[Finding]:
-    views = {direction: Applicability(grammar, direction, memo) for direction in Direction}
+    views = {direction: Applicability(grammar, direction, memo.get) for direction in Direction}
     yield from (Finding(warning.position, warning.message) for warning in loader.warnings)
     misspelt = _misspellings(grammar, [v.groups for v in views.values()], loader.draft.position)
     yield from (finding._replace(kind="misspelt") for finding in misspelt)
     yield from _duplicates(grammar, memo)
     yield from _singletons(grammar, memo)
     yield from () if REST_OF in unread else _unfinished(grammar)
-    checks = {"never-applies": lambda view: view.hopeless(unread), "endless": Applicability.endless}
-    for kind, check in checks.items():
+    checks = [
+        ("never-applies", "can never apply", lambda view: view.hopeless(unread)),
+        ("endless", "applies for ever", Applicability.endless),
+    ]
+    for kind, claim, check in checks:
         faults: dict[Hashable, tuple[Finding, str, set[Direction]]] = {}
         for direction, view in views.items():
-            for finding, cause in check(view):
+            for cxn, cause, feature in check(view):
+                part = Part(cxn, *feature) if feature else None
+                finding = Finding(cxn.position, f"{show(cxn.written_name)} {claim}", part)
                 key = finding.start, finding.message, cause
                 faults.setdefault(key, (finding, cause, set()))[2].add(direction)
         for finding, cause, directions in faults.values():
@@ -87,12 +92,12 @@ def _misspellings(
 ) -> Iterator[Finding]:
     """A name is suspect if it is written in one place only, and is nearly one that is in more."""
     # By the feature whose values they are, or None for features, each name's first user.
-    users: dict[str | None, dict[str, tuple[Card, Fact]]] = defaultdict(dict)
+    users: dict[str | None, dict[str, tuple[Card, Mention]]] = defaultdict(dict)
     repeated: dict[str | None, set[str]] = defaultdict(set)
     tested: dict[str | None, set[str]] = defaultdict(set)
     places = {card: (card.cxn.position or card.name) for card in grammar.cards}
-    for profile, cards in (group for groups in views for group in groups.items()):
-        for (owner, _), (fact, lock) in profile.mentions.items():
+    for usage, cards in (group for groups in views for group in groups.items()):
+        for (owner, _), (fact, lock) in usage.mentions.items():
             known, again, blank = users[owner], repeated[owner], fact.blank
             for card in cards if blank is not None else (cards[0], cards[-1]):
                 name = fact.atom if blank is None else card.atoms[blank]

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from dsl.constructions import FormError, brief, number, suggestion, symbols, unquote
+from dsl.constructions import FormError, brief, number, symbols, unquote
 from dsl.notations import NOTATIONS, STYLES
 from fcg import GOAL_TESTS, Settings
+from fcg.errors import suggestion
 from fcg.logic import Dotted, Real, Term, Text
 from fcg.repairs.builtin import REPAIRS
 

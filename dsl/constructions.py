@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import Any, TypeAlias
 
 from fcg import ConditionalUnit, Construction, ContributingUnit, FeatureType, GrammarError, Position
 from fcg.construction import is_hashed
+from fcg.errors import suggestion
 from fcg.logic import Term, Text, show
 
 Form: TypeAlias = tuple[Term, ...]  # a list as it was read, such as `(def-phrase NAME ...)`
@@ -36,11 +36,6 @@ class FormError(GrammarError):
 def brief(term: Term) -> str:
     text = show(term)
     return text if len(text) <= 60 else text[:57] + "..."
-
-
-def suggestion(name: Term | None, known: Collection[str], prefix: str = "") -> str:
-    close = get_close_matches(str(name)[:100], known, 1)
-    return f"; did you mean {prefix}{close[0]}?" if close else ""
 
 
 def unquote(term: Term) -> Term:

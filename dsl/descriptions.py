@@ -10,9 +10,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from dsl.constructions import Form, FormError, suggestion
+from dsl.constructions import Form, FormError
 from dsl.templates import Allowance, Template
 from fcg import Construction, FeatureType, GrammarError
+from fcg.errors import suggestion
 from fcg.logic import Term, leaves
 
 MAX_NESTING = 40

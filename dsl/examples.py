@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TypeGuard
 
-from dsl.constructions import Form, FormError, brief, suggestion
+from dsl.constructions import Form, FormError, brief
 from dsl.reader import read
 from dsl.rows import rows_of
 from fcg import Example, FcgError, GrammarError, Position
+from fcg.errors import suggestion
 from fcg.example import Kind
 from fcg.logic import Network, Predicate, Term, Text, show
 

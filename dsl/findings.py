@@ -11,10 +11,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from dsl.constructions import suggestion
-from dsl.profiles import Finding
-from fcg import Position
+from dsl.places import place
+from fcg import Construction, Position
+from fcg.errors import suggestion
+from fcg.logic import Term
+from fcg.patterns import Path
 
 # The gravest first.
 KINDS = {
@@ -26,6 +29,30 @@ KINDS = {
     "single-variable": "variables that are used once",
 }
 _COMMENT = re.compile(r";+[ \t]*check-ignore(-all)?(?![\w-])([^;\n]*)", re.I)
+
+
+class Part(NamedTuple):
+    """A part of a construction, as `place` takes it."""
+
+    cxn: Construction
+    unit: Term | None = None
+    path: Path = ()
+    holding: Term | None = None
+
+
+class Finding(NamedTuple):
+    start: Position | None  # of the definition
+    message: str
+    part: Part | None = None
+    kind: str = "loading"  # one of `KINDS`
+
+    @property
+    def position(self) -> Position | None:
+        """To find a part, its definition is read again. So that is only done on demand."""
+        return place(*self.part) if self.part else self.start
+
+    def __str__(self) -> str:
+        return f"{self.position}: {self.message}" if self.start else self.message
 
 
 def unsilenced(findings: Iterable[Finding], texts: Mapping[str, str]) -> Iterator[Finding]:

@@ -17,7 +17,6 @@ from dsl.constructions import (
     number,
     read_feature_types,
     read_options,
-    suggestion,
     symbols,
     unquote,
 )
@@ -32,6 +31,7 @@ from dsl.rows import arguments, is_table, rows_of, settle_form
 from dsl.templates import Allowance, Template, fill
 from dsl.variants import Variant, variants
 from fcg import Construction, GrammarError, GrammarWarning, Position
+from fcg.errors import suggestion
 from fcg.logic import Network, Real, Term, Text, dotted
 
 Files: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]

@@ -16,10 +16,10 @@ from pathlib import Path
 from dsl.checker import findings
 from dsl.constructions import Form
 from dsl.draft import Draft
+from dsl.findings import Finding
 from dsl.loader import Loader, Result
 from dsl.memo import Memo
 from dsl.pieces import Pieces
-from dsl.profiles import Finding
 from dsl.reader import Document
 from dsl.templates import Template
 from dsl.words import is_list, term_of, worded

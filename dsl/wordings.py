@@ -13,7 +13,8 @@ from itertools import combinations
 from typing import NamedTuple, TypeGuard
 
 from dsl.choices import ONE_OF, is_choice
-from dsl.constructions import Form, FormError, brief, number, read_options, suggestion
+from dsl.constructions import Form, FormError, brief, number, read_options
+from fcg.errors import suggestion
 from fcg.logic import Real, Term, Text, Var, leaves, show
 
 GAP, REST_OF = "...", "rest-of"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from difflib import get_close_matches
 from typing import NamedTuple
 
 
@@ -66,3 +68,9 @@ class Runaway(GrammarError):
 
 class GrammarWarning(_Located, UserWarning):
     """Part of a grammar has no effect."""
+
+
+def suggestion(name: object, known: Collection[str], prefix: str = "") -> str:
+    """The end of a message that offers the nearest known name, or nothing if none is near."""
+    close = get_close_matches(str(name)[:100], known, 1)
+    return f"; did you mean {prefix}{close[0]}?" if close else ""

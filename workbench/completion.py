@@ -14,12 +14,12 @@ from weakref import WeakKeyDictionary
 
 from dsl.loader import Loader
 from dsl.pieces import Piece, tokens
-from dsl.profiles import by_shape
 from dsl.roles import Kind, Use, uses, uses_in_meaning
 from dsl.templates import Template
 from dsl.words import Word, is_list, term_of, worded
 from dsl.writer import construction_form
 from fcg import Grammar
+from fcg.checks.usage import by_shape
 from fcg.compiler.shape import Shape
 from fcg.logic import Term, Text, Var, leaves, show
 

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-from dsl.constructions import suggestion
 from dsl.places import place
 from fcg import Construction, Direction, Grammar, InputError, Node, Result
+from fcg.errors import suggestion
 from fcg.explanation import Attempt, Miss, closest_miss, closest_variant, covered, diagnose
 from fcg.form.spelling import is_invisible
 from fcg.logic import Term, Text, leaves, show

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dsl.profiles import facts_of, profiles
 from fcg import Construction, Direction, Grammar
+from fcg.checks.usage import mentioned, usages
 from fcg.compiler.plan import Plan
 from fcg.form.render import arrange
 from fcg.logic import Term, Text, Var, leaves, show
@@ -56,7 +56,7 @@ def slots(grammar: Grammar, plan: Plan) -> Iterator[Slot]:
         needs = [
             (path, atom)
             for name, test in tests
-            for path, atom in facts_of((name,), test)
+            for path, atom in mentioned((name,), test)
             if type(atom) is str
         ]
         # The slot's category is an atom with links, or else its first. Fillers leave others open.
@@ -68,8 +68,8 @@ def fillers(grammar: Grammar, path: Path, atom: str) -> list[Construction]:
     """Those that give a feature this atom, or a linked one. The path may be only its last part."""
     fits = {atom, *grammar.categories.matches(grammar.settings.linking, atom)}
     found = set()
-    for profile, cards in profiles(grammar, Direction.COMPREHENSION).items():
-        for merge, facts in profile.merged:
+    for usage, cards in usages(grammar, Direction.COMPREHENSION).items():
+        for merge, facts in usage.merged:
             # What a lock merges into a slot only passes through it.
             for fact in facts if merge.role.kind != "searched" or not merge.lock else ():
                 if fact.path[-len(path) :] == path:

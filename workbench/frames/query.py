@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from dsl.constructions import suggestion
 from dsl.frames import comprehend_tree, frames_in, labels_of
 from dsl.trees import Frame, Sentence, Tree
 from dsl.units import check_reads_trees, features_of
 from fcg import FcgError, Grammar, InputError
+from fcg.errors import suggestion
 from workbench import failures
 from workbench.batch import Record
 from workbench.frames import display

@@ -8,8 +8,8 @@ from functools import cache
 from heapq import nsmallest
 from typing import NamedTuple
 
+from dsl.findings import Finding
 from dsl.pieces import form_end, piece_at, tokens
-from dsl.profiles import Finding
 from dsl.reader import read_atom
 from fcg import Example, Position
 from fcg.logic import Text, show

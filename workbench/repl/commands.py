@@ -8,8 +8,8 @@ from itertools import islice
 from typing import NamedTuple
 
 import dsl
-from dsl.constructions import suggestion
 from fcg import Direction, FcgError, InputError
+from fcg.errors import suggestion
 from fcg.logic import Text
 from irl import ProgramError
 from workbench.batch import BadLine

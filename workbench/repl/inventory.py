@@ -7,10 +7,10 @@ from operator import ge, gt, le, lt
 from re import fullmatch
 
 import dsl
-from dsl.constructions import suggestion
 from dsl.entities import show_entity
 from fcg import InputError
 from fcg.compiler.plan import Plan
+from fcg.errors import suggestion
 from fcg.logic import show
 from irl.concepts import Category, Concept
 from workbench import failures

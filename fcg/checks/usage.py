@@ -1,6 +1,6 @@
-"""What the checks ask of a construction, worked out once for all those of one shape.
+"""The features that constructions test and give, worked out once for all those of one shape.
 
-Ten thousand nouns have one shape (`fcg.compiler.shape`). Its profile says that each gives a unit
+Ten thousand nouns have one shape (`fcg.compiler.shape`). Its `Usage` says that each gives a unit
 `(cat #0)`, and a check then only has to look at the first atom of each.
 """
 
@@ -11,47 +11,22 @@ from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from dsl.places import place
-from fcg import Construction, Direction, Grammar, Position
 from fcg.compiler.shape import Card, Shape, split
 from fcg.compiler.survey import Survey
-from fcg.construction import Name
+from fcg.construction import Direction, Name
+from fcg.grammar import Grammar
 from fcg.logic import Term, Var
 from fcg.patterns import Key, Path, Pattern
 from fcg.settings import FeatureTypes
 
 
-class Part(NamedTuple):
-    """A part of a construction, as `place` takes it."""
-
-    cxn: Construction
-    unit: Term | None = None
-    path: Path = ()
-    holding: Term | None = None
-
-
-class Finding(NamedTuple):
-    start: Position | None  # of the definition
-    message: str
-    part: Part | None = None
-    kind: str = "loading"  # one of `dsl.findings.KINDS`
-
-    @property
-    def position(self) -> Position | None:
-        """To find a part, its definition is read again. So that is only done on demand."""
-        return place(*self.part) if self.part else self.start
-
-    def __str__(self) -> str:
-        return f"{self.position}: {self.message}" if self.start else self.message
-
-
-def facts_of(path: Path, pattern: Pattern) -> Iterator[Key]:
+def mentioned(path: Path, pattern: Pattern) -> Iterator[Key]:
     """Each nested feature of a pattern, with its atoms, a variable, or None for a list."""
     lists = [part.term for part in pattern.parts() if part.is_plain]
     return ((inner, leaf if leaf in lists else None) for inner, leaf in pattern.places(path))
 
 
-class Fact(NamedTuple):
+class Mention(NamedTuple):
     """A feature of a unit and what it holds, in a shape."""
 
     unit: Name
@@ -63,7 +38,7 @@ class Fact(NamedTuple):
         return self.atom if self.blank is None else card.atoms[self.blank]
 
 
-class Profile:
+class Usage:
     """One shape in one direction."""
 
     def __init__(self, shape: Shape, direction: Direction, types: FeatureTypes) -> None:
@@ -71,17 +46,17 @@ class Profile:
         self.survey = Survey(shape, direction, types, ())
         self.plan = plan = self.survey.plan
         self.tested = [
-            fact
+            mention
             for role in plan.searched
             for entry in role.matched
-            for fact in self.facts(role.name, entry.feature, entry.value)
+            for mention in self._mentions(role.name, entry.feature, entry.value)
         ]
-        self.needs = [fact for fact in self.tested if fact.unit != "root"]
+        self.needs = [mention for mention in self.tested if mention.unit != "root"]
         self.merged = [
-            (merge, self.facts(merge.role.name, merge.feature, merge.pattern))
+            (merge, self._mentions(merge.role.name, merge.feature, merge.pattern))
             for merge in plan.merges
         ]
-        gives = [fact for _, facts in self.merged for fact in facts]
+        gives = [mention for _, mentions in self.merged for mention in mentions]
         self.gives_own = {(f.path, f.blank) for f in gives if f.blank is not None}
         self.gives: set[Key] = {(f.path, f.atom) for f in gives if f.blank is None}
         self.paths = {f.path[: i + 1] for f in gives for i in range(len(f.path))}
@@ -89,29 +64,29 @@ class Profile:
         self.open = {f.path for f in gives if type(f.atom) is Var}
         self.open.update((fact.feature,) for fact in plan.facts if fact.role)
 
-    def facts(self, unit: Name, feature: str, pattern: Pattern) -> list[Fact]:
+    def _mentions(self, unit: Name, feature: str, pattern: Pattern) -> list[Mention]:
         return [
-            Fact(unit, path, x, None if x is None or type(x) is Var else self._blanks.get(x))
-            for path, x in facts_of((feature,), pattern)
+            Mention(unit, path, x, None if x is None or type(x) is Var else self._blanks.get(x))
+            for path, x in mentioned((feature,), pattern)
         ]
 
     @cached_property
-    def mentions(self) -> dict[tuple[str | None, Term | None], tuple[Fact, bool]]:
+    def mentions(self) -> dict[tuple[str | None, Term | None], tuple[Mention, bool]]:
         """Each feature, under None, and each value, under its feature; and if a lock has it."""
-        found: dict[tuple[str | None, Term | None], tuple[Fact, bool]] = {}
-        parts = [(self.tested, True), *((facts, merge.lock) for merge, facts in self.merged)]
-        for facts, lock in parts:
-            for fact in facts:
-                unit, path = fact.unit, fact.path
-                named = [(None, Fact(unit, path[: i + 1], x, None)) for i, x in enumerate(path)]
-                for owner, one in [*named, *[(path[-1], fact)] * (type(fact.atom) is str)]:
+        found: dict[tuple[str | None, Term | None], tuple[Mention, bool]] = {}
+        parts = [(self.tested, True), *((mentions, merge.lock) for merge, mentions in self.merged)]
+        for mentions, lock in parts:
+            for mention in mentions:
+                unit, path = mention.unit, mention.path
+                named = [(None, Mention(unit, path[: i + 1], x, None)) for i, x in enumerate(path)]
+                for owner, one in [*named, *[(path[-1], mention)] * (type(mention.atom) is str)]:
                     first, tested = found.get((owner, one.atom), (one, False))
                     found[owner, one.atom] = first, tested or lock
         return found
 
 
 # A shape is only ever used with one set of feature types.
-_PROFILES: WeakKeyDictionary[Shape, dict[Direction, Profile]] = WeakKeyDictionary()
+_USAGES: WeakKeyDictionary[Shape, dict[Direction, Usage]] = WeakKeyDictionary()
 
 
 def by_shape(cards: Iterable[Card]) -> dict[Shape, list[Card]]:
@@ -121,12 +96,12 @@ def by_shape(cards: Iterable[Card]) -> dict[Shape, list[Card]]:
     return groups
 
 
-def profiles(grammar: Grammar, direction: Direction) -> dict[Profile, list[Card]]:
+def usages(grammar: Grammar, direction: Direction) -> dict[Usage, list[Card]]:
     groups = {}
     for shape, cards in by_shape(grammar.cards).items():
-        known = _PROFILES.setdefault(shape, {})
+        known = _USAGES.setdefault(shape, {})
         if direction not in known:
-            known[direction] = Profile(shape, direction, grammar.settings.types)
+            known[direction] = Usage(shape, direction, grammar.settings.types)
         groups[known[direction]] = cards
     return groups
 

@@ -3,24 +3,33 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
+from typing import Any, NamedTuple, TypeAlias
 
-from dsl.constructions import suggestion
-from dsl.memo import Memo
-from dsl.profiles import Fact, Finding, Part, Profile, content, own_name, profiles
-from fcg import Direction, Grammar
+from fcg.checks.usage import Mention, Usage, content, own_name, usages
 from fcg.compiler.plan import Plan
 from fcg.compiler.shape import Card
 from fcg.compiler.vocabulary import Vocabulary
+from fcg.construction import Construction, Direction
+from fcg.errors import suggestion
+from fcg.grammar import Grammar
 from fcg.logic import PYTHON, Term, Text, Var, fresh, rename, show, variables
 from fcg.patterns import Context, Key, Path, Whole
 from fcg.search.budget import Budget
 from fcg.settings import Settings
 
-Fault = tuple[Finding, str]  # what is wrong, and why
-Groups = dict[Profile, list[Card]]
+Groups: TypeAlias = dict[Usage, list[Card]]
+# `remember(key, compute, *arguments)` computes a value, unless it has kept one under that key.
+Remember: TypeAlias = Callable[..., Any]
+
+
+class Fault(NamedTuple):
+    cxn: Construction
+    cause: str
+    # If one feature is at fault: its unit, its path and the value that it asks for.
+    feature: tuple[Term, Path, Term | None] | None = None
 
 
 class _Supply:
@@ -35,11 +44,11 @@ class _Supply:
 
     def add(self, groups: Groups) -> None:
         self._answers.clear()
-        for profile, cards in groups.items():
-            self._open |= profile.open
-            self._paths |= profile.paths
-            self.facts |= profile.gives
-            for path, blank in profile.gives_own:
+        for usage, cards in groups.items():
+            self._open |= usage.open
+            self._paths |= usage.paths
+            self.facts |= usage.gives
+            for path, blank in usage.gives_own:
                 self.facts.update([(path, card.atoms[blank]) for card in cards])
 
     def has(self, path: Path, atom: Term | None) -> bool:
@@ -61,46 +70,42 @@ class _Supply:
         linked = grammar.categories.matches(grammar.settings.linking, atom)
         return any((path, other) in self.facts for other in linked)
 
-    def lack(self, profile: Profile, card: Card) -> Fact | None:
-        return next((f for f in profile.needs if not self.has(f.path, f.of(card))), None)
+    def lack(self, usage: Usage, card: Card) -> Mention | None:
+        return next((f for f in usage.needs if not self.has(f.path, f.of(card))), None)
 
     def sort(self, groups: Groups) -> tuple[Groups, Groups]:
         """The constructions that have all that they need, and the others."""
         ready, waiting = {}, {}
-        for profile, cards in groups.items():
+        for usage, cards in groups.items():
             fit = cards
-            for _, path, atom, blank in profile.needs:
+            for _, path, atom, blank in usage.needs:
                 if blank is not None:
                     fit = [card for card in fit if self.has(path, card.atoms[blank])]
                 elif not self.has(path, atom):
                     fit = []
             if fit:
-                ready[profile] = fit
+                ready[usage] = fit
             if len(fit) < len(cards):
                 taken = set(fit)
-                waiting[profile] = [card for card in cards if card not in taken]
+                waiting[usage] = [card for card in cards if card not in taken]
         return ready, waiting
-
-
-def _name(card: Card) -> str:
-    return show(card.cxn.written_name)
 
 
 class Applicability:
     """A grammar in one direction. Only a construction that is suspect is planned by itself."""
 
-    def __init__(self, grammar: Grammar, direction: Direction, memo: Memo) -> None:
-        self._grammar, self._direction, self._memo = grammar, direction, memo
-        self.groups = profiles(grammar, direction)
+    def __init__(self, grammar: Grammar, direction: Direction, remember: Remember) -> None:
+        self._grammar, self._direction, self._remember = grammar, direction, remember
+        self.groups = usages(grammar, direction)
         vocabulary = Vocabulary(grammar.settings)
-        for profile, cards in self.groups.items() if direction is Direction.COMPREHENSION else ():
-            vocabulary.count_shape(profile.survey, 1)
-            vocabulary.add(profile.survey, cards[:1])
+        for usage, cards in self.groups.items() if direction is Direction.COMPREHENSION else ():
+            vocabulary.count_shape(usage.survey, 1)
+            vocabulary.add(usage.survey, cards[:1])
         self._barred = dict(self._bars(vocabulary.uses_characters))
         unused = direction.barred_set if grammar.settings.sets == "ignored" else None
         self._able = {
-            profile: able
-            for profile, cards in self.groups.items()
+            usage: able
+            for usage, cards in self.groups.items()
             if (able := [c for c in cards if c not in self._barred and unused not in c.sets])
         }
 
@@ -109,14 +114,15 @@ class Applicability:
             return Plan(replace(card.cxn, position=None), direction, self._grammar.settings.types)
 
         direction = self._direction
-        return self._memo.get((content(card), direction), planned)
+        plan: Plan = self._remember((content(card), direction), planned)
+        return plan
 
     def _bars(self, characters: bool) -> Iterator[tuple[Card, str]]:
         left_out = cache(self._left_out)
-        for profile, cards in self.groups.items():
-            suspect = self._memo.get((profile, characters), _is_suspect, profile, characters)
+        for usage, cards in self.groups.items():
+            suspect = self._remember((usage, characters), _is_suspect, usage, characters)
             blanks = cards[0].shape.blanks
-            words = [blanks[text] for text in profile.survey.texts if type(text) is Text]
+            words = [blanks[text] for text in usage.survey.texts if type(text) is Text]
             empty = {c for i in words for c in cards if not str(c.atoms[i])[1:-1].strip()}
             for card in cards:
                 cause = left_out(card.sets)
@@ -134,11 +140,8 @@ class Applicability:
         return f"its set, {' '.join(sets)}, is not in the order of sets{close}"
 
     def hopeless(self, unread: Container[Term]) -> Iterator[Fault]:
-        for card, cause in self._barred.items():
-            yield (
-                Finding(card.cxn.position, f"{_name(card)} can never apply"),
-                cause,
-            )
+        """The constructions that can never apply. The symbols in `unread` count as supplied."""
+        yield from (Fault(card.cxn, cause) for card, cause in self._barred.items())
         reachable, everything = _Supply(self._grammar, unread), _Supply(self._grammar, unread)
         ready, waiting = reachable.sort(self._able)
         while ready and waiting:
@@ -161,27 +164,24 @@ class Applicability:
             close = suggestion(atom, given[path]) if type(atom) is str else ""
             return f"{who} gives a unit {' '.join(wanted)}{close}"
 
-        for profile, cards in (at_fault or waiting).items():
+        for usage, cards in (at_fault or waiting).items():
             for card in cards:
-                if fact := supply.lack(profile, card):
+                if fact := supply.lack(usage, card):
                     atom = fact.of(card)
                     held = own_name(card, atom) if type(atom) is Var else atom
-                    part = Part(card.cxn, own_name(card, fact.unit), fact.path, held)
-                    claim = f"{_name(card)} can never apply"
-                    yield Finding(card.cxn.position, claim, part), why(fact.path, atom)
+                    feature = own_name(card, fact.unit), fact.path, held
+                    yield Fault(card.cxn, why(fact.path, atom), feature)
 
     def endless(self) -> Iterator[Fault]:
-        def fault(card: Card, cause: str) -> Fault:
-            return Finding(card.cxn.position, f"{_name(card)} applies for ever"), cause
-
+        """The constructions that apply for ever, once they apply at all."""
         unary = {}
-        for profile, cards in self._able.items():
-            plan = profile.plan
+        for usage, cards in self._able.items():
+            plan = usage.plan
             if plan.consumes or plan.is_spare or plan.consumed_orders:
                 continue
             if not _stops_itself(plan):
                 cause = "it consumes no input and leaves no footprint on a unit that it matches"
-                yield from (fault(card, cause) for card in cards)
+                yield from (Fault(card.cxn, cause) for card in cards)
             makes = any(role.kind == "new" for role in plan.roles)
             if makes and len(plan.searched) == 1 and not plan.facts and not plan.orders:
                 unary.update({self._plan(card): card for card in cards})
@@ -194,11 +194,12 @@ class Applicability:
                     stack += feeds[other]
             if plan in seen:
                 how = "its own lock" if plan in feeds[plan] else "a lock that leads back to it"
-                yield fault(card, f"it consumes no input, and the unit that it makes meets {how}")
+                cause = f"it consumes no input, and the unit that it makes meets {how}"
+                yield Fault(card.cxn, cause)
 
 
-def _is_suspect(profile: Profile, characters: bool) -> bool:
-    return bool(_barred(profile.plan, characters, ()))
+def _is_suspect(usage: Usage, characters: bool) -> bool:
+    return bool(_barred(usage.plan, characters, ()))
 
 
 def _barred(plan: Plan, characters: bool, categories: Container[str]) -> str | None:
