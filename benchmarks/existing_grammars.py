@@ -19,7 +19,7 @@ from typing import Any
 import dsl
 from benchmarks import babel
 from benchmarks.timing import table, timed
-from dsl.configuration import read_configuration
+from dsl.language.configuration import read_configuration
 from fcg import Direction, Grammar, GrammarError, Node
 from fcg.form import Unwritable, render
 from fcg.form.render import arrange

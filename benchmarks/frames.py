@@ -23,10 +23,10 @@ from time import process_time
 
 import dsl
 from benchmarks.timing import table
-from dsl import spacy
-from dsl.frames import comprehend_tree, frames_in, role_words
-from dsl.streams import lines
-from dsl.trees import text_of
+from dsl.files import lines
+from dsl.treebanks import spacy
+from dsl.treebanks.frames import comprehend_tree, frames_in, role_words
+from dsl.treebanks.trees import text_of
 from games.frames import Scores, Tally, read_annotated
 from games.frames.alignment import aligned, carried
 

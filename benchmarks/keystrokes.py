@@ -19,7 +19,7 @@ import dsl
 from benchmarks.editor import Editor
 from benchmarks.engine import lexicon
 from benchmarks.timing import NP_PP, percentile, table
-from dsl.files import SHIPPED
+from dsl.loading.paths import SHIPPED
 
 SIZE = 10_000
 PHRASE = '(def-phrase owl :features ((cat n) (args (?x))) :meaning ((owl ?x)) :form ("owl"))\n'

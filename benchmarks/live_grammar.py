@@ -21,7 +21,7 @@ from typing import Any
 from benchmarks import babel
 from benchmarks.existing_grammars import first_ms, miss
 from benchmarks.timing import table
-from dsl.babel import EXPORTER
+from dsl.babel.writer import EXPORTER
 from fcg import Direction, Grammar
 from fcg.logic import Text, equivalent, rename, show, variables
 from workbench.extensions import load_grammar

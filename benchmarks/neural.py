@@ -16,7 +16,7 @@ import click
 import dsl
 import neural
 from benchmarks.timing import table, timed
-from dsl.streams import lines
+from dsl.files import lines
 
 GPT2 = "openai-community/gpt2"
 TAGS = {

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import dsl
 from benchmarks.neural import english
-from dsl.streams import lines
+from dsl.files import lines
 from neural import Inventory, mine, read_trees, read_verbnet
 from neural.evaluation.pairs import ARGUMENT_STRUCTURE, read_blimp
 

@@ -22,7 +22,7 @@ import dsl
 import games
 from benchmarks.engine import lexicon
 from benchmarks.timing import NP_PP, clevr_data, table, timed
-from dsl.checker import check
+from dsl.checking.checker import check
 from fcg import Grammar
 from games.clevr import WORLD, make_scene, read_questions
 from irl import Composer, Goal

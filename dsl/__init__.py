@@ -1,12 +1,13 @@
 """The .cxn language: reading and writing grammars, meanings and tables."""
 
-from dsl.amr import from_penman, is_penman, to_penman
-from dsl.babel import dumps_lisp, lisp_losses
-from dsl.files import locate, save, shipped
+from dsl.babel.ofef import dumps_ofef, ofef_losses
+from dsl.babel.writer import dumps_lisp, lisp_losses
+from dsl.decimals import read_number, read_numbers
+from dsl.files import save
+from dsl.loading.load import load, loads
+from dsl.loading.paths import locate, shipped
 from dsl.notations import NOTATIONS, Notation
-from dsl.numbers import read_number, read_numbers
-from dsl.ofef import dumps_ofef, ofef_losses
-from dsl.opening import load, loads
+from dsl.notations.penman import from_penman, is_penman, to_penman
 from dsl.pairs import Corpus, Pair, read_pairs
 from dsl.reader import read, read_meaning
 from dsl.tables import read_rows, read_table

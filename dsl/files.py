@@ -6,39 +6,13 @@ import gzip
 import io
 import os
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from fcg import FcgError, GrammarError
+from fcg import FcgError, GrammarError, InputError
 
 MAX_BYTES = 128 << 20
-SHIPPED = Path(__file__).parent.parent / "grammars"
-
-
-def shipped() -> list[str]:
-    """The names of the grammars that come with the package."""
-    return sorted(path.stem for path in SHIPPED.glob("*.cxn"))
-
-
-def locate(grammar: str | os.PathLike[str]) -> Path:
-    """The file for a path or, given a bare name, a shipped grammar."""
-    if isinstance(grammar, str) and grammar.lower() in shipped():
-        return SHIPPED / f"{grammar.lower()}.cxn"
-    path = Path(grammar)
-    if not os.path.exists(path) and not path.suffix and len(path.parts) == 1:
-        names = ", ".join(shipped())
-        raise GrammarError(f"{path}: no such file, and the shipped grammars are {names}")
-    return path
-
-
-def split_reference(reference: str) -> tuple[list[str], str | None]:
-    """`FILE,FILE#NAME` as its files, and the grammar that it picks from them."""
-    if os.path.exists(reference):
-        return [reference], None
-    files, mark, choice = reference.rpartition("#")
-    if not mark or not files or "/" in choice or Path(choice).suffix:
-        files, choice = reference, ""
-    parts = [files] if os.path.exists(files) else files.split(",")
-    return parts if all(parts) else [files], choice or None
 
 
 def read_text(
@@ -69,6 +43,31 @@ def read_text(
         ) from None
     except ValueError as error:
         raise fault(f"{path!r}: {error}") from None
+
+
+def lines(path: Path) -> Iterator[str]:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            yield from file
+    except UnicodeError:
+        raise InputError(f"{path}: this is not UTF-8 text") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def ending(path: Path) -> str:
+    """The ending that tells the format, with or without `.gz` after it."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def files_in(path: Path, *endings: str) -> list[Path]:
+    """A file, or the files of these formats under a folder."""
+    if not path.is_dir():
+        return [path]
+    if found := sorted(p for p in path.rglob("*") if ending(p) in endings and p.is_file()):
+        return found
+    raise InputError(f"{path}: there is no {' or '.join(endings)} file here")
 
 
 def save(path: str | os.PathLike[str], content: str | bytes) -> None:

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dsl.files import read_text
+from dsl.files import ending, read_text
 from dsl.notations import Notation
-from dsl.streams import ending
 from dsl.tables import MAX_BYTES, read_rows
 from fcg import InputError
 from fcg.logic import Network

@@ -1,4 +1,4 @@
-"""CSV and TSV files, plain or gzipped, as rows of text. `dsl.numbers` reads the numbers in them.
+"""CSV and TSV files, plain or gzipped, as rows of text. `dsl.decimals` reads the numbers in them.
 
 `read_table` is for a file whose columns have names, and `read_rows` for one that may lack them.
 """
@@ -26,21 +26,21 @@ SAMPLE = 100  # the first rows, which show the separator and the title
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
-class Row(NamedTuple):
+class CsvRow(NamedTuple):
     """The cells of a row, without the white space around them, and the line where it starts."""
 
     line: int
     cells: list[str]
 
 
-class Table(NamedTuple):
+class CsvTable(NamedTuple):
     """Each of the `rows` is as wide as the `header`. `titles` are the rows above the header."""
 
     path: Path
     separator: str
-    titles: list[Row]
-    header: Row
-    rows: list[Row]
+    titles: list[CsvRow]
+    header: CsvRow
+    rows: list[CsvRow]
 
     def place(self, name: str) -> int:
         """The index of a column. Letter case and white space in its name do not matter."""
@@ -56,14 +56,14 @@ class Table(NamedTuple):
 
 def read_rows(
     path: str | os.PathLike[str], encoding: str = "utf-8", max_bytes: int | None = MAX_BYTES
-) -> list[Row]:
+) -> list[CsvRow]:
     """Every row that is not blank, whatever its width."""
     return _read(Path(path), encoding, max_bytes)[1]
 
 
 def read_table(
     path: str | os.PathLike[str], encoding: str = "utf-8", max_bytes: int | None = MAX_BYTES
-) -> Table:
+) -> CsvTable:
     """The header and the rows under it. A first cell alone above a wider table is its title."""
     separator, rows = _read(Path(path), encoding, max_bytes)
     if not rows:
@@ -73,7 +73,7 @@ def read_table(
     # Under a header of one name, it is the odd row with two cells that is at fault.
     if beyond_first.count(True) < max(2, (len(beyond_first) - start) / 2):
         start = 0
-    table = Table(Path(path), separator, rows[:start], rows[start], rows[start + 1 :])
+    table = CsvTable(Path(path), separator, rows[:start], rows[start], rows[start + 1 :])
     first, names = table.header
     while not names[-1] and not any(any(row.cells[len(names) - 1 :]) for row in table.rows):
         names.pop()
@@ -92,7 +92,7 @@ def _folded(name: str) -> str:
     return "-".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
-def _read(path: Path, encoding: str, max_bytes: int | None) -> tuple[str, list[Row]]:
+def _read(path: Path, encoding: str, max_bytes: int | None) -> tuple[str, list[CsvRow]]:
     text = read_text(path, encoding, InputError, max_bytes).removeprefix("\ufeff")
     lines = io.StringIO(unicodedata.normalize("NFC", text)).readlines()
 
@@ -109,7 +109,7 @@ def _read(path: Path, encoding: str, max_bytes: int | None) -> tuple[str, list[R
     return separator, list(_rows(path, lines, separator))
 
 
-def _rows(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
+def _rows(path: Path, lines: list[str], separator: str) -> Iterator[CsvRow]:
     # A corpus in TSV has sentences that begin with a quote, so there it cannot open a cell.
     tabs = separator == "\t"
     reader = csv.reader(
@@ -124,7 +124,7 @@ def _rows(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
         for row in reader:
             cells = [_unquoted(cell.strip()) if tabs else cell.strip() for cell in row]
             if any(cells):
-                yield Row(line, cells)
+                yield CsvRow(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping
 
-from dsl.configuration import configuration
-from dsl.entities import show_entity
-from dsl.examples import show_example
+from dsl.babel.keywords import COLON, with_colons
 from dsl.files import save
-from dsl.keywords import COLON, with_colons
+from dsl.language.configuration import configuration
+from dsl.language.entities import show_entity
+from dsl.language.examples import show_example
 from fcg import Construction, FeatureType, Grammar, Settings
 from fcg.construction import is_hashed
 from fcg.logic import Real, Term, Text, show

@@ -1,6 +1,6 @@
 """IRL: semantic networks as programs over a scene."""
 
-from irl.composer import Composer, Composition, Compositions, Survey
+from irl.composer import Composer, Composition, Compositions, Overview
 from irl.goals import ANY, Goal, Input, Passing
 from irl.ontology import Entity, Ontology
 from irl.primitive import Primitive, Procedure
@@ -15,12 +15,12 @@ __all__ = [
     "Goal",
     "Input",
     "Ontology",
+    "Overview",
     "Passing",
     "Primitive",
     "Procedure",
     "Program",
     "ProgramError",
     "Solution",
-    "Survey",
     "evaluate",
 ]

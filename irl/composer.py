@@ -9,7 +9,7 @@ from fcg.logic import Network, Predicate, Var
 from irl.goals import Goal
 from irl.ontology import Ontology
 from irl.program import ProgramError
-from irl.search import Chunk, Item, Limit, Search, chunk_of
+from irl.search import Behaviour, Chunk, Limit, Search, chunk_of
 from irl.trees import Tree, constants, forward, to_network, to_trees
 
 
@@ -48,11 +48,11 @@ class Compositions(Iterator[Composition]):
         return self._search.tries
 
 
-class Survey:
+class Overview:
     """What the programs for a goal have to offer, without listing them."""
 
     def __init__(self, search: Search) -> None:
-        self._solutions: list[Item] = list(search.solutions())
+        self._solutions: list[Behaviour] = list(search.solutions())
         self.limit = search.limit
 
     def values(self) -> list[tuple[Any, ...]]:
@@ -119,8 +119,8 @@ class Composer:
         """One program for each way to behave, or with `every` all of them. Lazy."""
         return Compositions(self._search(goal, every))
 
-    def survey(self, goal: Goal) -> Survey:
-        return Survey(self._search(goal, False))
+    def survey(self, goal: Goal) -> Overview:
+        return Overview(self._search(goal, False))
 
     def _search(self, goal: Goal, every: bool) -> Search:
         limits = self.max_size, self.max_items

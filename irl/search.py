@@ -63,7 +63,7 @@ def chunk_of(tree: Tree, ontology: Ontology) -> Chunk:
     )
 
 
-class Item:
+class Behaviour:
     """The programs of one type that have these values, and use this much of the partial network."""
 
     __slots__ = ("binds", "gaps", "leaf", "used", "values", "ways")
@@ -74,7 +74,7 @@ class Item:
         self.binds = binds
         self.leaf = leaf
         self.gaps = False
-        self.ways: list[tuple[Chunk, tuple[Item, ...]]] = []
+        self.ways: list[tuple[Chunk, tuple[Behaviour, ...]]] = []
 
     def trees(self, every: bool) -> Iterator[Tree]:
         if not self.ways:
@@ -104,10 +104,10 @@ class Search:
         self.tries = 0
         self.tests = goal.tests()
         self.chunks = list(chunks)
-        self.items: dict[Any, Item] = {}
-        self.levels: list[dict[str, list[Item]]] = [{}]  # by size, then by type
-        self.pools: dict[tuple[int, str], list[Item]] = {}
-        self.by_value: dict[tuple[int, str], dict[Any, list[Item]]] = {}
+        self.items: dict[Any, Behaviour] = {}
+        self.levels: list[dict[str, list[Behaviour]]] = [{}]  # by size, then by type
+        self.pools: dict[tuple[int, str], list[Behaviour]] = {}
+        self.by_value: dict[tuple[int, str], dict[Any, list[Behaviour]]] = {}
         self.sizes: list[int] = []  # of each part that must be used; its place is its bit
         self.once = -1  # the bits of the parts that may not be used again
         self.needs: dict[int, int] = {}
@@ -127,7 +127,7 @@ class Search:
     def _add_leaves(self) -> None:
         goal, ontology = self.goal, self.ontology
         for variable, kind, values, shared in goal.inputs:
-            self._leaf(kind, Item(tuple(values), bit := self._require(0), 0, variable))
+            self._leaf(kind, Behaviour(tuple(values), bit := self._require(0), 0, variable))
             self.once &= ~(bit * shared)
         fragments = to_trees(goal.partial, ontology) if goal.partial else []
         opened = [x for tree in fragments for x in variables(tree)]
@@ -141,15 +141,15 @@ class Search:
                 kind = next(str(p[1]) for p in goal.partial if p[0] == "bind" and p[3] == tree)
                 value = Evaluator([tree], ontology)(None) * len(goal.scenes)
                 kind = ontology.entities[tree].type if tree in ontology.entities else kind
-                self._leaf(kind, Item(tuple(value), self._require(0), 0, tree))
+                self._leaf(kind, Behaviour(tuple(value), self._require(0), 0, tree))
         for id, kind, value in ontology.entities.values() if goal.max_binds else ():
-            self._leaf(kind, Item((value,) * len(goal.scenes), 0, 1, id))
+            self._leaf(kind, Behaviour((value,) * len(goal.scenes), 0, 1, id))
 
     def _require(self, size: int) -> int:
         self.sizes.append(size)
         return 1 << len(self.sizes) - 1
 
-    def _leaf(self, kind: str, item: Item) -> None:
+    def _leaf(self, kind: str, item: Behaviour) -> None:
         self.levels[0].setdefault(kind, []).append(item)
 
     def _computed(self, chunk: Chunk) -> list[bool]:
@@ -183,7 +183,7 @@ class Search:
         self.needs[used] = need = max(sum(left), -(-len(left) // max(1, self.widest - 1)))
         return need
 
-    def _pool(self, size: int, general: str) -> list[Item]:
+    def _pool(self, size: int, general: str) -> list[Behaviour]:
         if (size, general) not in self.pools:
             self.pools[size, general] = [
                 item
@@ -193,11 +193,11 @@ class Search:
             ]
         return self.pools[size, general]
 
-    def solutions(self) -> Iterator[Item]:
+    def solutions(self) -> Iterator[Behaviour]:
         complete, largest = (1 << len(self.sizes)) - 1, 0
         allowed = len(self.tests) - self.goal.tolerance
         for size in range(1, self.max_size + 1):
-            level: dict[str, list[Item]] = {}
+            level: dict[str, list[Behaviour]] = {}
             self.levels.append(level)
             # What can be an answer goes first: a caller who wants one need not wait for the rest.
             later = []
@@ -239,8 +239,8 @@ class Search:
         return procedure if exact and procedure and 0 in procedure.inputs else None
 
     def _wanted(
-        self, procedure: Procedure, head: Sequence[Item], size: int, kind: str
-    ) -> list[Item]:
+        self, procedure: Procedure, head: Sequence[Behaviour], size: int, kind: str
+    ) -> list[Behaviour]:
         """The items that, as the last argument, give the target in the first scene."""
         if (index := self.by_value.get((size, kind))) is None:
             index = self.by_value[size, kind] = {}
@@ -286,11 +286,11 @@ class Search:
     def _extend(
         self,
         chunk: Chunk,
-        head: tuple[Item, ...],
-        pool: list[Item] | None,
+        head: tuple[Behaviour, ...],
+        pool: list[Behaviour] | None,
         size: int,
         room: int,
-        made: list[Item],
+        made: list[Behaviour],
     ) -> None:
         """The innermost loop: all arguments but the last are chosen."""
         goal, function, items, needs = self.goal, chunk.function, self.items, self.needs
@@ -307,7 +307,7 @@ class Search:
         kind = (chunk.type, size) if self.every else chunk.type
         gather = tuple if room else self._agreeing
         spent = taken & self.once
-        for last in [Item(tuple(goal.scenes), 0, 0)] if pool is None else pool:
+        for last in [Behaviour(tuple(goal.scenes), 0, 0)] if pool is None else pool:
             if last.binds > spare or spent & last.used:
                 continue
             used = taken | last.used
@@ -327,7 +327,7 @@ class Search:
             if item is None:
                 if (missing := values.count(None)) > goal.tolerance:
                     continue
-                items[key] = item = Item(values, used, goal.max_binds - spare + last.binds)
+                items[key] = item = Behaviour(values, used, goal.max_binds - spare + last.binds)
                 item.gaps = missing > 0
                 made.append(item)
             item.ways.append((chunk, () if pool is None else (*head, last)))

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dsl.corpora import read_trees as read_trees
+    from dsl.treebanks.reading import read_trees as read_trees
     from neural.data import Data as Data
     from neural.evaluation.comparison import Comparison as Comparison
     from neural.evaluation.comparison import Evaluation as Evaluation
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from neural.verbnet import read_verbnet as read_verbnet
 
 _MODULES = {
-    "dsl.corpora": ("read_trees",),
+    "dsl.treebanks.reading": ("read_trees",),
     "neural.data": ("Data",),
     "neural.evaluation.comparison": ("Comparison", "Evaluation"),
     "neural.evaluation.heads": ("Tuning",),

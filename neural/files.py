@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import dsl
-from dsl.streams import lines
+from dsl.files import lines
 from fcg import InputError
 
 VERSION = 1

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from dsl.trees import Tree, text_of
+from dsl.treebanks.trees import DependencyTree, text_of
 from neural.clauses import Clause, Piece, spell, with_stop
 from neural.english import penn_tag
 from neural.entries import Entry
@@ -23,7 +23,7 @@ class Frame:
     """One use of a construction. Positions count the tree's words from 0."""
 
     entry: Entry
-    tree: Tree
+    tree: DependencyTree
     heads: dict[str, int]  # of the slots that are filled
 
     @property

@@ -7,9 +7,9 @@ from dataclasses import replace
 from random import Random
 from typing import Any, cast
 
-from dsl.frames import comprehend_tree, frames_in
-from dsl.trees import Tree, text_of
-from dsl.units import reads_trees
+from dsl.treebanks.frames import comprehend_tree, frames_in
+from dsl.treebanks.trees import DependencyTree, text_of
+from dsl.treebanks.units import reads_trees
 from fcg import Grammar, GrammarError
 from neural.clauses import Clause, Piece, filled, with_stop
 from neural.english import lemmatised
@@ -36,7 +36,7 @@ class Inventory:
             name: Grammar(name, [grammar[name]], grammar.settings) for name in self.entries
         }
 
-    def frames(self, tree: Tree) -> list[Frame]:
+    def frames(self, tree: DependencyTree) -> list[Frame]:
         tree = lemmatised(tree)
         result = comprehend_tree(self._reader, tree, goals=_DONE)
         if not result or result.node is None:

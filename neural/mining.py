@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 from time import process_time
 from typing import Any
 
-from dsl.trees import Tree, text_of
-from dsl.units import MAX_WORDS
+from dsl.treebanks.trees import DependencyTree, text_of
+from dsl.treebanks.units import MAX_WORDS
 from fcg import InputError
 from neural.clauses import Clause, spell
 from neural.data import KIND, PAIRS, SENTENCES, SPLITS, SUMMARY, Pair, Sentence
@@ -35,7 +35,7 @@ SHORT = 8  # words: clauses up to this length are equally welcome, and longer on
 
 
 def mine(
-    trees: Iterable[Tree],
+    trees: Iterable[DependencyTree],
     inventory: Inventory,
     out: Path,
     *,
@@ -103,7 +103,7 @@ class _Miner:
         self._clauses: dict[tuple[str, str], dict[str, tuple[float, Clause]]] = defaultdict(dict)
         self.sentences = self._skipped = 0
 
-    def read(self, trees: Iterable[Tree]) -> Iterator[Sentence]:
+    def read(self, trees: Iterable[DependencyTree]) -> Iterator[Sentence]:
         for tree in trees:
             if len(tree) > MAX_WORDS:
                 self._skipped += 1
@@ -121,17 +121,17 @@ class _Miner:
             if frames or usable:
                 yield Sentence(text, list(map(_described, frames)), "train" if usable else "unused")
 
-    def _splits(self, words: Tree) -> set[str]:
+    def _splits(self, words: DependencyTree) -> set[str]:
         return {self._verbs.split(verb) for w in words if w.upos == "verb" for verb in lemmas(w)}
 
-    def _count(self, tree: Tree, frames: list[Frame]) -> None:
+    def _count(self, tree: DependencyTree, frames: list[Frame]) -> None:
         self._matches.update(frame.construction for frame in frames)
         entries = {frame.verb: frame.entry.name for frame in frames}
         for at, word in enumerate(tree):
             if word.upos == "verb":
                 self.evidence.count(word.lemma, entries.get(at))
 
-    def _offer(self, frame: Frame, tree: Tree) -> None:
+    def _offer(self, frame: Frame, tree: DependencyTree) -> None:
         """Keeps a random few of a verb's shortest clauses."""
         if not frame.entry.violations:
             return

@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from dsl.streams import lines
+from dsl.files import lines
 from fcg import InputError
 from neural.files import expecting
 

@@ -17,7 +17,7 @@ from typing import TypeAlias
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from dsl.streams import having, lines
+from dsl.files import files_in, lines
 from fcg import InputError
 
 Syntax: TypeAlias = tuple[frozenset[str], ...]
@@ -31,7 +31,7 @@ _NOMINAL = {"plural", "definite", "genitive", "refl"}
 
 def read_verbnet(folder: Path) -> VerbNet:
     verbs: VerbNet = defaultdict(set)
-    for path in having(folder, ".xml"):
+    for path in files_in(folder, ".xml"):
         try:
             root = ElementTree.fromstringlist(list(lines(path)))
         except ElementTree.ParseError as error:

@@ -1,7 +1,8 @@
 """What may be typed at a place in a definition or a meaning, for the REPL and for editors.
 
-The word at the cursor is replaced by a mark, and `dsl.roles` says what the mark stands for. So
-inside a template's call, the proposals are those for the place where the argument ends up.
+The word at the cursor is replaced by a mark, and `dsl.editing.occurrences` says what the mark
+stands for. So inside a template's call, the proposals are those for the place where the argument
+ends up.
 """
 
 from __future__ import annotations
@@ -12,11 +13,11 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from dsl.loader import Loader
-from dsl.pieces import Piece, tokens
-from dsl.roles import Kind, Use, uses, uses_in_meaning
-from dsl.templates import Template
-from dsl.words import Word, is_list, term_of, worded
+from dsl.editing.occurrences import NameKind, Occurrence, occurrences, occurrences_in_meaning
+from dsl.editing.segments import Segment, tokens
+from dsl.editing.source_atoms import SourceAtom, is_list, term_of, with_sources
+from dsl.language.templates import Template
+from dsl.loading.loader import Loader
 from dsl.writer import construction_form
 from fcg import Grammar
 from fcg.checks.usage import by_shape
@@ -24,23 +25,23 @@ from fcg.compiler.shape import Shape
 from fcg.logic import Term, Text, Var, leaves, show
 
 _MARK = "\2"
-_USES: WeakKeyDictionary[Shape, set[Use]] = WeakKeyDictionary()
+_USES: WeakKeyDictionary[Shape, set[Occurrence]] = WeakKeyDictionary()
 
 
 class Proposal(NamedTuple):
     text: str
-    kind: Kind
+    kind: NameKind
     detail: str = ""
 
 
-def names(grammar: Grammar, kind: Kind, owner: str | None = None) -> Counter[Term]:
+def names(grammar: Grammar, kind: NameKind, owner: str | None = None) -> Counter[Term]:
     """The names of one kind, in one feature or in any, with how many constructions have each."""
     counts: Counter[Term] = Counter()
     for shape, cards in by_shape(grammar.cards).items():
         if shape not in _USES:
             form = construction_form(shape.construction("shape"))
-            found = uses(form, {}, grammar.settings.types)
-            _USES[shape] = {Use(use.kind, use.atom, use.owner) for use in found}
+            found = occurrences(form, {}, grammar.settings.types)
+            _USES[shape] = {Occurrence(use.kind, use.atom, use.owner) for use in found}
         for atom in {u.atom for u in _USES[shape] if u.kind == kind and owner in (None, u.owner)}:
             if (blank := shape.blanks.get(atom)) is None:
                 counts[atom] += len(cards)
@@ -60,13 +61,15 @@ def complete(
         return cursor, []
     start, end, sign = word
     closing = "}" * (sign == "${")
-    form = worded(Piece(text[:start] + sign + _MARK + closing + text[end:], True))
+    form = with_sources(Segment(text[:start] + sign + _MARK + closing + text[end:], True))
     descriptions = {f"@{name}": each for name, each in loader.draft.descriptions.items()}
-    found = uses(form, loader.templates | descriptions, grammar.settings.types)
+    found = occurrences(form, loader.templates | descriptions, grammar.settings.types)
     if is_list(form) and form[0] not in loader.heads:
-        found += uses_in_meaning(form if is_list(form[0]) else (form,))
+        found += occurrences_in_meaning(form if is_list(form[0]) else (form,))
     marked = [
-        use for use in found if type(use.atom) is Word and use.atom.is_written and _MARK in use.atom
+        use
+        for use in found
+        if type(use.atom) is SourceAtom and use.atom.is_written and _MARK in use.atom
     ]
     if sign == "?":
         every = (*map(term_of, leaves(form)), *(use.term for use in found))
@@ -104,9 +107,9 @@ def _word_at(text: str, cursor: int) -> tuple[int, int, str] | None:
 
 
 def _proposals(
-    use: Use, typed: str, heads_a_list: bool, grammar: Grammar, loader: Loader
+    use: Occurrence, typed: str, heads_a_list: bool, grammar: Grammar, loader: Loader
 ) -> Iterator[Proposal]:
-    def known(kind: Kind, owner: str | None = None) -> Iterator[Proposal]:
+    def known(kind: NameKind, owner: str | None = None) -> Iterator[Proposal]:
         for name, count in names(grammar, kind, owner).most_common():
             # What is being typed is in the grammar already, but is no reason to propose it.
             if isinstance(name, str) and (count > 1 or name != typed):

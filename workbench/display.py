@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dsl.units import TreeUnits
+from dsl.treebanks.units import TreeUnits
 from fcg import Grammar, Result
 from fcg.logic import rename, show
 from workbench.frames.analysis import analysis_of

@@ -18,8 +18,8 @@ from types import GeneratorType, ModuleType
 from typing import Any
 
 import dsl
-from dsl.loader import Loader
-from dsl.opening import open_files
+from dsl.loading.load import open_files
+from dsl.loading.loader import Loader
 from fcg import Extensions, Grammar, GrammarWarning, InputError, Settings
 
 _NAMED = {"goal_tests": "goal test", "heuristics": "heuristic", "repairs": "repair"}

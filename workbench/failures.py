@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-from dsl.places import place
+from dsl.checking.positions import place
 from fcg import Construction, Direction, Grammar, InputError, Node, Result
 from fcg.errors import suggestion
 from fcg.explanation import Attempt, Miss, closest_miss, closest_variant, covered, diagnose

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from dsl.examples import is_network
+from dsl.language.examples import is_network
 from fcg import Direction, Grammar, Node
 from fcg.logic import Bindings, Dotted, Term, Var, dotted, leaves, rename, show, variables, walk
 from fcg.structure import Mark, is_generated

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import dsl
-from dsl.units import TreeUnits
+from dsl.treebanks.units import TreeUnits
 from fcg import Construction, Direction, Grammar, InputError, Node, Options, Result
 from fcg.logic import Term, Var, show
 from fcg.processing import Processing

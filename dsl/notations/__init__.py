@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dsl.amr import from_penman, is_penman, to_penman
+from dsl.notations.penman import from_penman, is_penman, to_penman
 from dsl.notations.sequences import read_sequence, write_sequence
 from dsl.notations.terms import STYLES, read_term, style_of, write_term
 from dsl.notations.trees import network_of

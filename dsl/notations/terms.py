@@ -16,7 +16,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import TypeAlias
 
-from dsl.notations.trees import Node, tree_of
+from dsl.notations.trees import Subterm, tree_of
 from fcg import InputError, Position
 from fcg.logic import MAX_DEPTH, Predicate, Text
 
@@ -31,12 +31,12 @@ _TOKEN = re.compile(
 _Token: TypeAlias = tuple[str, str, int]  # its kind, its text and its offset
 
 
-def read_term(text: str) -> Node:
+def read_term(text: str) -> Subterm:
     if lambdas := _LAMBDAS.match(text):
         conjuncts = re.split(r"\sAND\s|[&∧]", text[lambdas.end() :])
         names = {re.split(r"[.(]", conjunct)[0].strip() for conjunct in conjuncts}
         if len(names) == 1 and text.count("(") == len(conjuncts) and all(names):
-            return Node((names.pop(),))
+            return Subterm((names.pop(),))
     reader = _Reader(text)
     term = reader.term(0)
     reader.expect("end", "the end of the term")
@@ -71,27 +71,29 @@ class _Reader:
             )
         return self._tokens.pop()[1]
 
-    def term(self, depth: int) -> Node:
+    def term(self, depth: int) -> Subterm:
         if depth > MAX_DEPTH:
             raise self._error(f"a term may be nested {MAX_DEPTH} deep", self._tokens[-1][2])
         prefix = self._takes("prefix")
-        keyed: list[tuple[str, Node]] = []
+        keyed: list[tuple[str, Subterm]] = []
         if quoted := self._takes("quoted"):
-            node = Node((QUOTED, Text(re.sub(r"\\([\\'\"])", r"\1", quoted[1:-1]))))
+            node = Subterm((QUOTED, Text(re.sub(r"\\([\\'\"])", r"\1", quoted[1:-1]))))
         else:
             name = " ".join(self.expect("name", "a term such as capital(ohio)").split())
-            plain: list[Node] = []
+            plain: list[Subterm] = []
             if self._takes("("):
                 self._arguments(plain, keyed, depth + 1)
                 name += "" if plain or keyed else "()"
-            node = Node((name,), tuple(plain))
+            node = Subterm((name,), tuple(plain))
         if prefix:
-            node = Node((prefix,), (node,))
+            node = Subterm((prefix,), (node,))
         for keyword, value in keyed:
-            node = Node((f"{keyword}=",), (node, value))
+            node = Subterm((f"{keyword}=",), (node, value))
         return node
 
-    def _arguments(self, plain: list[Node], keyed: list[tuple[str, Node]], depth: int) -> None:
+    def _arguments(
+        self, plain: list[Subterm], keyed: list[tuple[str, Subterm]], depth: int
+    ) -> None:
         while not self._takes(")"):
             if plain or keyed:
                 self.expect(",", "a comma or )")
@@ -120,7 +122,7 @@ def write_term(meaning: Sequence[Predicate], style: Collection[str]) -> str:
     )
     quote = '"' if "double-quotes" in style else "'"
 
-    def written(node: Node) -> str:
+    def written(node: Subterm) -> str:
         keyed: list[str] = []
         while node.name.endswith("=") and len(node.children) == 2:
             keyword, (node, value) = node.name[:-1], node.children

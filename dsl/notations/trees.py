@@ -11,9 +11,9 @@ from fcg.logic import MAX_DEPTH, Lattice, Predicate, Shortcut, Term, Var, show
 MAX_NODES = 100_000  # a few predicates that each use the next one twice stand for a huge tree
 
 
-class Node(NamedTuple):
+class Subterm(NamedTuple):
     label: tuple[Term, ...]  # the predicate's name, and its constants
-    children: tuple[Node, ...] = ()
+    children: tuple[Subterm, ...] = ()
 
     @property
     def name(self) -> str:
@@ -44,7 +44,7 @@ class Subterms(Lattice):
                         yield (*predicate[:at], twin, *predicate[at + 1 :]), (i, *below[child])
 
 
-def network_of(tree: Node) -> Subterms:
+def network_of(tree: Subterm) -> Subterms:
     predicates: list[Predicate] = []
     stack, count = [(tree, Var("x1"))], 1
     while stack:
@@ -56,7 +56,7 @@ def network_of(tree: Node) -> Subterms:
     return Subterms(predicates)
 
 
-def tree_of(meaning: Sequence[Predicate]) -> Node:
+def tree_of(meaning: Sequence[Predicate]) -> Subterm:
     """A variable that is used twice gives two copies of what it stands for."""
     defined = {p[1]: p for p in meaning if len(p) > 1 and type(p[1]) is Var}
     used = {x for p in meaning for x in p[2:] if type(x) is Var}
@@ -65,12 +65,12 @@ def tree_of(meaning: Sequence[Predicate]) -> Node:
         raise InputError(f"this meaning is not one tree: {show(tuple(meaning))[:200]}")
     room = MAX_NODES
 
-    def tree(name: Var, depth: int) -> Node:
+    def tree(name: Var, depth: int) -> Subterm:
         nonlocal room
         if (room := room - 1) < 0 or depth > MAX_DEPTH:
             raise InputError("this meaning is circular, or too large to be written out")
         head, _, *rest = defined[name]
         children = tuple([tree(x, depth + 1) for x in rest if type(x) is Var])
-        return Node((head, *(x for x in rest if type(x) is not Var)), children)
+        return Subterm((head, *(x for x in rest if type(x) is not Var)), children)
 
     return tree(roots[0], 0)

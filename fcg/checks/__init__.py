@@ -1,1 +1,1 @@
-"""What a grammar's constructions show without any input. `dsl.checker` reports it."""
+"""What a grammar's constructions show without any input. `dsl.checking.checker` reports it."""

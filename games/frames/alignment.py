@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
-from dsl.spacy import Parser
-from dsl.trees import Frame, Role, Sentence, Tree, text_of
+from dsl.treebanks.spacy import Parser
+from dsl.treebanks.trees import DependencyTree, Frame, FrameRole, Sentence, text_of
 
 
-def aligned(tree: Tree, other: Tree) -> dict[int, int]:
+def aligned(tree: DependencyTree, other: DependencyTree) -> dict[int, int]:
     """The position in `other` of each word that both trees have."""
     one, two = ([word.form for word in words] for words in (tree, other))
     blocks = SequenceMatcher(None, one, two, autojunk=False).get_matching_blocks()
@@ -40,7 +40,7 @@ def reparsed(sentences: Sequence[Sentence], parser: Parser) -> Iterator[Sentence
         yield Sentence(tree, tuple(frames), sentence.name)
 
 
-def _whole(tree: Tree, predicate: int, role: Role) -> Role:
+def _whole(tree: DependencyTree, predicate: int, role: FrameRole) -> FrameRole:
     """A name may be headed by its first word in one tree, and by its last in the other."""
     word = tree[role.head]
     inside = word.upos == "propn" and word.relation in ("compound", "flat") and word.head >= 0

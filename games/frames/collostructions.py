@@ -15,12 +15,12 @@ from collections.abc import Iterable
 from math import copysign, log
 from typing import TypeAlias
 
-from dsl.trees import Frame, Tree
+from dsl.treebanks.trees import DependencyTree, Frame
 
 SIGNIFICANT = 3.84
 IDEAL_LENGTH = 9  # of an example, in words
 
-Example: TypeAlias = tuple[Tree, Frame]
+Example: TypeAlias = tuple[DependencyTree, Frame]
 Head: TypeAlias = tuple[str, str]  # a predicate's lemma and word class
 
 
@@ -45,7 +45,7 @@ class Usage:
         self.uses: defaultdict[str, Counter[Head]] = defaultdict(Counter)  # by construction
         self.examples: dict[tuple[str, Head], Example] = {}
 
-    def add(self, tree: Tree, frames: Iterable[Frame]) -> None:
+    def add(self, tree: DependencyTree, frames: Iterable[Frame]) -> None:
         for frame in frames:
             word = tree[frame.predicate]
             self.heads[head := (word.lemma or word.form.lower(), word.upos)] += 1

@@ -10,9 +10,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from dsl.frames import sense
-from dsl.trees import Frame, Role, Sentence
-from dsl.units import CUES, features_of
+from dsl.treebanks.frames import sense
+from dsl.treebanks.trees import Frame, FrameRole, Sentence
+from dsl.treebanks.units import CUES, features_of
 
 Numbers: TypeAlias = NDArray[np.int32]
 Weights: TypeAlias = NDArray[np.float32]
@@ -42,7 +42,7 @@ class Corpus:
             start = len(self.heads)
             self.heads += [word.head + start if word.head >= 0 else -1 for word in tree]
             for at, roleset, roles in frames or ():
-                moved = tuple([Role(role.label, role.head + start) for role in roles])
+                moved = tuple([FrameRole(role.label, role.head + start) for role in roles])
                 self.frames.append(Frame(at + start, roleset, moved))
             for name, column in zip((*KEYS, *CUES), features_of(tree, (*KEYS, *CUES)), strict=True):
                 if name in columns:

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dsl.corpora import read_sentences
-from dsl.trees import Sentence
-from dsl.units import CUES, MAX_WORDS, OTHER
+from dsl.treebanks.reading import read_sentences
+from dsl.treebanks.trees import Sentence
+from dsl.treebanks.units import CUES, MAX_WORDS, OTHER
 from fcg import FeatureType, Grammar, InputError, Settings
 from games.frames.corpus import KEYS, Corpus
 from games.frames.predicates import evoking, senses

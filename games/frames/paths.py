@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from dsl.units import NONE
+from dsl.treebanks.units import NONE
 from games.frames.corpus import Corpus
 
 MAX_STEPS = 4

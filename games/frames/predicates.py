@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dsl.frames import sense
+from dsl.treebanks.frames import sense
 from fcg import ConditionalUnit, Construction, ContributingUnit
 from fcg.construction import Feature
 from fcg.logic import Term, Text, Var

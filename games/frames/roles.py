@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dsl.units import NONE
+from dsl.treebanks.units import NONE
 from fcg import ConditionalUnit, Construction, ContributingUnit
 from fcg.construction import Feature
 from fcg.logic import Text, Var

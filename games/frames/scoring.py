@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Set
 from dataclasses import dataclass, field
 
-from dsl.trees import Frame
+from dsl.treebanks.trees import Frame
 
 
 @dataclass

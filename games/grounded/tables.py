@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dsl import tables
-from dsl.numbers import read_number, read_numbers
+from dsl.decimals import read_number, read_numbers
 from fcg import InputError
 from games.grounded.sensors import MAX_CHANNELS, MAX_VALUE
 from irl.repertoire import Array

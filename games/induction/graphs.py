@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
-from dsl.amr import Graphs
+from dsl.notations.penman import Graphs
 from fcg.logic import Predicate, Term, Var, fresh
 from games.induction.rules import ALSO, IS, Label, label_of
 

@@ -9,10 +9,10 @@ from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 import dsl
-from dsl.configuration import configuration
-from dsl.constructions import read_construction
-from dsl.phrases import expand_phrase
-from dsl.templates import Allowance
+from dsl.language.configuration import configuration
+from dsl.language.constructions import read_construction
+from dsl.language.phrases import expand_phrase
+from dsl.language.templates import Allowance
 from dsl.writer import header, wrap
 from fcg import Construction, Grammar, Settings
 from fcg.logic import Real, Term, Text, Var, rename, show

@@ -17,9 +17,9 @@ from itertools import count, groupby, permutations
 from math import log2
 from typing import NamedTuple, TypeAlias
 
-from dsl.constructions import read_construction
-from dsl.phrases import expand_phrase
-from dsl.templates import Allowance
+from dsl.language.constructions import read_construction
+from dsl.language.phrases import expand_phrase
+from dsl.language.templates import Allowance
 from fcg import Construction, Grammar, Settings
 from fcg.chart.phrases import Chart
 from fcg.logic import Term, Text, Var, rename

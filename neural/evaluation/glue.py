@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dsl.tables import SAMPLE, Row, read_rows
+from dsl.tables import SAMPLE, CsvRow, read_rows
 from fcg import InputError
 from neural.evaluation.heads import Tuning, fit, predict, with_head
 from neural.evaluation.measures import Measure, fingerprint, sample
@@ -44,7 +44,7 @@ def _columns(names: Sequence[str]) -> list[str]:
     return [*texts, label] if texts and label else []
 
 
-def _header(path: Path, rows: list[Row]) -> tuple[Sequence[str], list[Row]]:
+def _header(path: Path, rows: list[CsvRow]) -> tuple[Sequence[str], list[CsvRow]]:
     """The columns' names, and the rows under them."""
     for at, row in enumerate(rows[:SAMPLE]):
         if _columns(names := [cell.lower() for cell in row.cells]):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from dsl.numbers import read_numbers
-from dsl.streams import having, lines
+from dsl.decimals import read_numbers
+from dsl.files import files_in, lines
 from dsl.tables import read_table
 from fcg import InputError
 from neural.data import Data, Pair
@@ -32,7 +32,7 @@ def _correct(
 def read_blimp(path: Path) -> dict[str, list[dict[str, Any]]]:
     """The pairs of each paradigm."""
     paradigms: dict[str, list[dict[str, Any]]] = {}
-    for file in having(path / "data" if (path / "data").is_dir() else path, ".jsonl"):
+    for file in files_in(path / "data" if (path / "data").is_dir() else path, ".jsonl"):
         with expecting(file, "BLiMP's pairs"):
             for record in records(file):
                 # The paper on BLiMP counts its two s-selection paradigms as argument structure.

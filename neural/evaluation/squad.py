@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from dsl.streams import having
+from dsl.files import files_in
 from fcg import InputError
 from neural.evaluation.heads import Features, Tuning, fit, predict, with_head
 from neural.evaluation.measures import Measure, fingerprint, sample
@@ -34,7 +34,7 @@ class Window(NamedTuple):
 
 
 def read_squad(folder: Path, part: str) -> list[Question]:
-    files = [path for path in having(folder, ".json") if path.name.lower().startswith(part)]
+    files = [path for path in files_in(folder, ".json") if path.name.lower().startswith(part)]
     if not files:
         raise InputError(f"{folder}: there is no {part}-v2.0.json here")
     with expecting(files[-1], "SQuAD's layout"):

@@ -11,7 +11,7 @@ from typing import Any
 
 from lark import Lark, LarkError, Tree
 
-from dsl.streams import having
+from dsl.files import files_in
 from fcg import InputError
 from neural.evaluation.measures import Measure, fingerprint, sample
 from neural.files import expecting, read_json
@@ -84,7 +84,7 @@ def _regions(model: Model, condition: Any, needed: set[str]) -> tuple[Tokens, li
 def syntaxgym(model: Model, path: Path, size: int | None = None) -> Measure:
     """The mean of the suites' accuracies, on `size` items of each. There is no BOS token."""
     sentences, slots, cases = [], [], []
-    for file in having(path, ".json"):
+    for file in files_in(path, ".json"):
         suite = read_json(file)
         with expecting(file, "a SyntaxGym suite"):
             name, formula = suite["meta"]["name"], suite["predictions"][0]["formula"]

@@ -5,8 +5,8 @@ import pickle
 import pytest
 
 import dsl
-from dsl import cache
-from dsl.opening import open_files
+from dsl.loading import cache
+from dsl.loading.load import open_files
 from fcg import GrammarWarning
 from workbench.repl.commands import execute
 from workbench.repl.session import Session

@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from dsl.checker import check
+from dsl.checking.checker import check
 from workbench.cli import fcg
 
 BASE = """(def-fcg-constructions g {})

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 import dsl
-from dsl.configuration import ACCEPTED, PARTLY
+from dsl.language.configuration import ACCEPTED, PARTLY
 from fcg import GrammarError
 from workbench.cli import fcg
 

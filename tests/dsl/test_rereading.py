@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsl.checker import check
-from dsl.files import SHIPPED
-from dsl.memo import Memo
-from dsl.pieces import Pieces
+from dsl.checking.checker import check
+from dsl.editing.incremental import IncrementalLoader, ReadingCache
+from dsl.editing.memo import Memo
+from dsl.editing.segments import SegmentedDocument
+from dsl.loading.paths import SHIPPED
 from dsl.reader import Document
-from dsl.rereading import Memory, Rereading
 from fcg import FcgError
 
 FRAGMENTS = [
@@ -32,7 +32,7 @@ DEMO = (SHIPPED / "demo.cxn").read_text("utf-8")
 @settings(max_examples=600)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join), st.booleans())
 def test_pieces_agree_with_the_reader(text, lisp):
-    pieces = Pieces(text, "f", lisp, Memo())
+    pieces = SegmentedDocument(text, "f", lisp, Memo())
     try:
         whole = Document(text, "f", lisp=lisp)
     except FcgError:
@@ -45,7 +45,7 @@ def test_pieces_agree_with_the_reader(text, lisp):
 
 
 def reread(text, memory=None, name="/g.cxn"):
-    return Rereading([Path(name)], {name: text}, memory=memory)
+    return IncrementalLoader([Path(name)], {name: text}, memory=memory)
 
 
 def said(reading):
@@ -53,7 +53,7 @@ def said(reading):
 
 
 def test_what_is_remembered_changes_no_result(tmp_path):
-    random, memory, path, compared = Random(0), Memory(), tmp_path / "g.cxn", 0
+    random, memory, path, compared = Random(0), ReadingCache(), tmp_path / "g.cxn", 0
     for _ in range(40):
         at = random.randrange(len(DEMO))
         text = DEMO[:at] + random.choice(["", "", "x", "(", '"', "\n\n", " q "]) + DEMO[at + 1 :]

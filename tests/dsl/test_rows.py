@@ -3,8 +3,8 @@
 import pytest
 
 import dsl
-from dsl import cache
-from dsl.opening import open_files
+from dsl.loading import cache
+from dsl.loading.load import open_files
 from fcg import GrammarError
 
 ENTRY = "(def-phrase ${word}-cxn :features ((cat $cat)) :meaning (($word ?x)) :form ($word))"

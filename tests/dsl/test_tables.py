@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from dsl.numbers import read_number, read_numbers
+from dsl.decimals import read_number, read_numbers
 from dsl.tables import read_rows, read_table
 from fcg import InputError
 

@@ -2,10 +2,10 @@ import doctest
 
 import pytest
 
-import dsl.trees
-from dsl.clear import to_universal
-from dsl.corpora import read_trees
-from dsl.trees import Word, text_of
+import dsl.treebanks.trees
+from dsl.treebanks.clearnlp import to_universal
+from dsl.treebanks.reading import read_trees
+from dsl.treebanks.trees import TreeWord, text_of
 from fcg import InputError
 
 
@@ -27,7 +27,7 @@ def token(numbers, form, misc="_"):
 
 
 def test_the_example_in_the_module():
-    assert doctest.testmod(dsl.trees) == (0, 3)
+    assert doctest.testmod(dsl.treebanks.trees) == (0, 3)
 
 
 def test_a_token_is_spelled_as_it_was_written(read):
@@ -51,7 +51,7 @@ def test_a_token_may_hold_any_number_of_words(read):
 
 def test_an_underscore_is_no_value_unless_the_word_is_one(read):
     gave, line = read("1 Gave _ VERB _ Tense=Past 0 root _ _ more", "2 _ _ SYM _ _ 1 obl:x _ _")
-    assert gave == Word("Gave", "", "verb", "", -1, "root", features=("Tense=Past",))
+    assert gave == TreeWord("Gave", "", "verb", "", -1, "root", features=("Tense=Past",))
     assert (line.lemma, line.relation) == ("_", "obl-x")
 
 
@@ -125,7 +125,7 @@ def test_clear_is_recast(clear, universal):
     tree = []
     for form, tag, label, head in (item.split("/") for item in clear.split()):
         upos = CLASSES.get(tag[:2], "x")
-        tree.append(Word(form, LEMMAS.get(form, form), upos, tag, int(head) - 1, label))
+        tree.append(TreeWord(form, LEMMAS.get(form, form), upos, tag, int(head) - 1, label))
     assert " ".join(f"{w.relation}/{w.head + 1}" for w in to_universal(tree)) == universal
 
 

@@ -3,9 +3,9 @@ from itertools import permutations, product
 import pytest
 
 import dsl
-from dsl import cache
-from dsl.phrases import expand_phrase
-from dsl.templates import Allowance
+from dsl.language.phrases import expand_phrase
+from dsl.language.templates import Allowance
+from dsl.loading import cache
 from fcg import GrammarError
 from fcg.logic import show
 

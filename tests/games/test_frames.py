@@ -4,10 +4,10 @@ from itertools import islice
 import pytest
 
 import dsl
-from dsl import units
-from dsl.conllu import read_conllu
-from dsl.frames import comprehend_tree, find_frames, role_words
-from dsl.trees import Frame, Role, Word
+from dsl.treebanks import units
+from dsl.treebanks.conllu import read_conllu
+from dsl.treebanks.frames import comprehend_tree, find_frames, role_words
+from dsl.treebanks.trees import Frame, FrameRole, TreeWord
 from fcg import Direction, GrammarError, InputError
 from fcg.processing import Processing
 from fcg.search.greedy import by_definition
@@ -46,10 +46,10 @@ def test_examples(module):
 def test_both_layouts_of_columns_give_the_same_frames(read):
     english = read(corpus(8))
     assert english[6].frames == (
-        Frame(1, "want.01", (Role("ARG0", 0), Role("ARG1", 3))),
-        Frame(3, "sing.01", (Role("ARG0", 0),)),
+        Frame(1, "want.01", (FrameRole("ARG0", 0), FrameRole("ARG1", 3))),
+        Frame(3, "sing.01", (FrameRole("ARG0", 0),)),
     )
-    assert english[5].frames == (Frame(1, "give_up.07", (Role("ARG0", 0),)),)
+    assert english[5].frames == (Frame(1, "give_up.07", (FrameRole("ARG0", 0),)),)
     assert read(corpus(8, english=False)) == english
     assert read("\ufeff" + corpus(8).replace("\n", "\t\r\n")) == english
 
@@ -121,7 +121,7 @@ def test_one_sentence_is_enough_to_learn_from(read):
 def test_the_words_of_a_role(read):
     text = "but/CCONJ/6/cc it/PRON/6/nsubj is/AUX/6/cop in/ADP/6/case the/DET/6/det box/NOUN/0/root"
     ((tree, _, _),) = read(sentence(text + " ./PUNCT/6/punct"))
-    assert role_words(tree, Frame(2, "be.01", (Role("ARG1", 1), Role("ARG2", 5)))) == [
+    assert role_words(tree, Frame(2, "be.01", (FrameRole("ARG1", 1), FrameRole("ARG2", 5)))) == [
         [1],
         [3, 4, 5],
     ]
@@ -129,11 +129,11 @@ def test_the_words_of_a_role(read):
 
 def test_a_word_that_a_parser_splits_otherwise_counts_as_wrong():
     one, other = (
-        [Word(form, "", "x", "", -1, "root") for form in text.split()]
+        [TreeWord(form, "", "x", "", -1, "root") for form in text.split()]
         for text in ("e - mail me", "e-mail me")
     )
-    found = carried([Frame(2, "email.01", (Role("ARG2", 3),))], aligned(one, other))
-    (scores := Scores()).add(found, [Frame(0, "email.01", (Role("ARG2", 1),))])
+    found = carried([Frame(2, "email.01", (FrameRole("ARG2", 3),))], aligned(one, other))
+    (scores := Scores()).add(found, [Frame(0, "email.01", (FrameRole("ARG2", 1),))])
     assert (scores.overall.right, scores.overall.found, scores.overall.expected) == (0, 2, 2)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import dsl
-from dsl.checker import check
+from dsl.checking.checker import check
 from workbench.export import export
 from workbench.testing import TestRun
 

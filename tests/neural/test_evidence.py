@@ -1,7 +1,7 @@
 import pytest
 
 import dsl
-from dsl.trees import Word
+from dsl.treebanks.trees import TreeWord
 from fcg import GrammarError, InputError
 from games.frames import learn, read_annotated
 from neural import Data, Inventory, mine, read_verbnet
@@ -104,9 +104,9 @@ def test_listed_verbs_stand_in_only_while_evidence_is_thin():
 
 def test_a_real_sentence_gets_a_verb_that_the_corpus_keeps_from_it(tmp_path):
     def tree(form, lemma, *objects):
-        verb = Word(form, lemma, "verb", "VBD", -1, "root")
-        nouns = [Word(noun, noun, "noun", "NN", 1, "obj") for noun in objects]
-        return [Word("We", "we", "pron", "PRP", 1, "nsubj"), verb, *nouns]
+        verb = TreeWord(form, lemma, "verb", "VBD", -1, "root")
+        nouns = [TreeWord(noun, noun, "noun", "NN", 1, "obj") for noun in objects]
+        return [TreeWord("We", "we", "pron", "PRP", 1, "nsubj"), verb, *nouns]
 
     trees = [tree("bought", "buy", noun) for noun in ("tea", "milk", "rum")]
     trees += [tree("slept", "sleep")] * 20

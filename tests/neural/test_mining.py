@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import dsl
-from dsl.trees import Word, text_of
+from dsl.treebanks.trees import TreeWord, text_of
 from fcg import GrammarError, InputError
 from fcg.logic import Text
 from neural import Data, Inventory, mine, read_trees
@@ -158,7 +158,7 @@ def test_a_corpus_without_lemmas_gives_the_same_data(pairs, corpus, inventory, t
 
 
 def test_a_form_of_two_verbs_counts_as_both():
-    found = Word("found", "", "verb", "", -1, "root")
+    found = TreeWord("found", "", "verb", "", -1, "root")
     assert set(lemmas(found)) == {"find", "found"}
     assert lemmatised([replace(found, xpos="VB")])[0].lemma == "found"
 

@@ -4,9 +4,9 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from dsl import spacy
-from dsl.conllu import read_conllu
-from dsl.trees import text_of
+from dsl.treebanks import spacy
+from dsl.treebanks.conllu import read_conllu
+from dsl.treebanks.trees import text_of
 from tests.games.treebank import corpus, sentence
 from workbench.cli import fcg
 from workbench.repl.commands import execute

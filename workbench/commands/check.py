@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from dsl.findings import KINDS, grouped
+from dsl.checking.findings import KINDS, grouped
 from workbench.commands import options
 from workbench.extensions import load_draft
 
@@ -27,7 +27,7 @@ def check(
     A comment `; check-ignore KIND` silences a line or a definition, and `; check-ignore-all KIND`
     the whole grammar.
     """
-    from dsl import checker
+    from dsl.checking import checker
 
     findings = checker.check_loaded(load_draft(grammar, encoding, extensions))
     findings = [finding for finding in findings if finding.kind not in ignore]

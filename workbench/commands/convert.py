@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 import dsl
-from dsl.babel import EXPORTER
+from dsl.babel.writer import EXPORTER
 from workbench.commands import options
 from workbench.export import export
 

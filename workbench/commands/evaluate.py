@@ -11,9 +11,9 @@ from typing import Any
 
 import click
 
-from dsl.corpora import is_treebank
+from dsl.files import ending
 from dsl.notations import NOTATIONS
-from dsl.streams import ending
+from dsl.treebanks.reading import is_treebank
 from fcg import InputError
 from games.evaluation import Evaluation, Verdict, read_answered, read_pairs_for
 from games.evaluation.judges import PairJudge, QuestionJudge

@@ -14,8 +14,8 @@ from typing import Any
 import click
 from rich.cells import cell_len, set_cell_size
 
-from dsl import spacy
-from dsl.corpora import read_sentences
+from dsl.treebanks import spacy
+from dsl.treebanks.reading import read_sentences
 from games.experiment import cell
 from workbench import batch
 from workbench.commands import options

@@ -12,8 +12,8 @@ import click
 
 import dsl
 import games
-from dsl.corpora import is_treebank
-from dsl.streams import ending
+from dsl.files import ending
+from dsl.treebanks.reading import is_treebank
 from workbench.commands import options
 from workbench.commands.evaluate import lines, warn_of
 from workbench.outputs import SUMMARY, Output

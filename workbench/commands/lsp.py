@@ -22,7 +22,7 @@ def lsp(grammar: str | None, encoding: str) -> None:
     """Serve an editor, by the Language Server Protocol on standard input and output."""
     if find_spec("pygls") is None:
         raise FcgError('fcg lsp needs pygls: run pip install ".[lsp]" in Holophrase\'s folder')
-    from dsl.loader import resolve
+    from dsl.loading.paths import resolve
     from workbench.lsp.requests import serve
 
     serve(encoding, tuple(resolve(grammar, None)[0]) if grammar else ())

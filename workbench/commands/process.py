@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 import dsl
-from dsl.units import TreeUnits, reads_trees
+from dsl.treebanks.units import TreeUnits, reads_trees
 from fcg import Direction, FcgError, Grammar, Options, Result
 from fcg.logic import show
 from fcg.result import SOLVED

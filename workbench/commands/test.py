@@ -33,8 +33,8 @@ def test(
 
     It also lists the constructions that none of them used.
     """
-    from dsl.examples import read_test_table
     from dsl.files import read_text
+    from dsl.language.examples import read_test_table
     from workbench.testing import TestRun
 
     loaded = load_grammar(grammar, encoding, extensions)

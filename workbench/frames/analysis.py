@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dsl.units import reads_trees
+from dsl.treebanks.units import reads_trees
 from fcg import Grammar, Node
 from fcg.logic import Term
 from workbench.constituents import Analysis, Constituent, Word

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dsl import spacy
-from dsl.conllu import read_conllu
-from dsl.corpora import read_sentences
-from dsl.streams import having
-from dsl.trees import Sentence, Tree, text_of
-from dsl.units import MAX_WORDS, TreeUnits, check_reads_trees, initial_structure
+from dsl.files import files_in
+from dsl.treebanks import spacy
+from dsl.treebanks.conllu import read_conllu
+from dsl.treebanks.reading import read_sentences
+from dsl.treebanks.trees import DependencyTree, Sentence, text_of
+from dsl.treebanks.units import MAX_WORDS, TreeUnits, check_reads_trees, initial_structure
 from fcg import FcgError, InputError
 from workbench.batch import Record
 from workbench.frames import display
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from workbench.commands.process import Processor
 
 
-def parsed(text: str, parser: str | None = None) -> Tree:
+def parsed(text: str, parser: str | None = None) -> DependencyTree:
     if (count := len(text.split())) > MAX_WORDS or len(text) > spacy.MAX_PARAGRAPH:
         raise InputError(
             f"this is too long for a sentence, with {count:,} words; give running text as a file"
@@ -85,7 +85,7 @@ def on_trees(
         pipeline = spacy.parser(parser or spacy.DEFAULT)  # a missing one fails the whole call
         if not text:
             return job, texts
-        found = chain.from_iterable(map(pipeline.sentences, having(text, ".txt")))
+        found = chain.from_iterable(map(pipeline.sentences, files_in(text, ".txt")))
     return job, [pick(found, sentence)] if sentence else found
 
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dsl.frames import frames_in, role_words
-from dsl.trees import Frame, Tree, text_of
+from dsl.treebanks.frames import frames_in, role_words
+from dsl.treebanks.trees import DependencyTree, Frame, text_of
 from fcg import Result
 
 
-def fillers(tree: Tree, frame: Frame) -> list[str]:
+def fillers(tree: DependencyTree, frame: Frame) -> list[str]:
     """The text of each role."""
     return [phrase(tree, words) for words in role_words(tree, frame)]
 
 
-def phrase(tree: Tree, words: Iterable[int]) -> str:
+def phrase(tree: DependencyTree, words: Iterable[int]) -> str:
     """The text of some words, with a space wherever others are left out."""
     runs: list[list[int]] = []
     for at in words:
@@ -25,7 +25,7 @@ def phrase(tree: Tree, words: Iterable[int]) -> str:
     return " ".join([text_of(tree[run[0] : run[-1] + 1]) for run in runs])
 
 
-def to_json(tree: Tree, frame: Frame) -> dict[str, Any]:
+def to_json(tree: DependencyTree, frame: Frame) -> dict[str, Any]:
     """Words are given by their IDs in CoNLL-U."""
     roles = [
         {
@@ -62,7 +62,7 @@ def lines(frames: Sequence[dict[str, Any]]) -> list[str]:
     return shown or ["(no frames)"]
 
 
-def bracketed(tree: Tree, frame: Frame, construction: str | None = None) -> list[str]:
+def bracketed(tree: DependencyTree, frame: Frame, construction: str | None = None) -> list[str]:
     """What comes before the predicate, the predicate, and the rest.
 
     The roles are in brackets: all of them, or those that one construction gave.

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import click
 
-from dsl import spacy
-from dsl.frames import comprehend_tree, frames_in
-from dsl.trees import Frame, Sentence, text_of
-from dsl.units import check_reads_trees
+from dsl.treebanks import spacy
+from dsl.treebanks.frames import comprehend_tree, frames_in
+from dsl.treebanks.trees import Frame, Sentence, text_of
+from dsl.treebanks.units import check_reads_trees
 from fcg import FcgError, Grammar, Options
 from games.frames import Scores, read_annotated
 from games.frames.alignment import aligned, carried

@@ -8,9 +8,9 @@ from random import Random
 from time import process_time
 
 import dsl
-from dsl import spacy
-from dsl.frames import find_frames
-from dsl.trees import Sentence
+from dsl.treebanks import spacy
+from dsl.treebanks.frames import find_frames
+from dsl.treebanks.trees import Sentence
 from fcg import Grammar
 from games.frames import Scores, learn, read_annotated
 from games.frames.alignment import reparsed

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from dsl.frames import comprehend_tree, frames_in, labels_of
-from dsl.trees import Frame, Sentence, Tree
-from dsl.units import check_reads_trees, features_of
+from dsl.treebanks.frames import comprehend_tree, frames_in, labels_of
+from dsl.treebanks.trees import DependencyTree, Frame, Sentence
+from dsl.treebanks.units import check_reads_trees, features_of
 from fcg import FcgError, Grammar, InputError
 from fcg.errors import suggestion
 from workbench import failures
@@ -63,7 +63,7 @@ class RoleTest(NamedTuple):
             f" the keys are {', '.join(KEYS)}"
         )
 
-    def holds(self, tree: Tree, frame: Frame) -> bool:
+    def holds(self, tree: DependencyTree, frame: Frame) -> bool:
         roles = [i for i, role in enumerate(frame.roles) if role.label in self.labels]
         if not (roles and self.tests):
             return bool(roles)
@@ -100,7 +100,7 @@ class Query:
         names = _among(construction, giving, what, "-cxn") if construction else None
         return cls(names, roleset, lemma, tuple(RoleTest.read(x, labels) for x in roles), labels)
 
-    def holds(self, tree: Tree, frame: Frame) -> bool:
+    def holds(self, tree: DependencyTree, frame: Frame) -> bool:
         word, used = tree[frame.predicate], (role.construction for role in frame.roles)
         return (
             (self.constructions is None or not self.constructions.isdisjoint(used))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from dsl.numbers import MARKS
+from dsl.decimals import MARKS
 from fcg import InputError
 from games.clevr import read_scenes
 from games.grounded.agent import GAMMA, Design

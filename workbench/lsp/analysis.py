@@ -8,12 +8,12 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from dsl.memo import Memo
-from dsl.pieces import Piece, Pieces
-from dsl.rereading import Memory, Rereading
-from dsl.roles import TEMPLATES, Use, template_of, uses
-from dsl.templates import Template
-from dsl.words import Token, Word, is_list, worded
+from dsl.editing.incremental import IncrementalLoader, ReadingCache
+from dsl.editing.memo import Memo
+from dsl.editing.occurrences import TEMPLATES, Occurrence, occurrences, template_of
+from dsl.editing.segments import Segment, SegmentedDocument
+from dsl.editing.source_atoms import SourceAtom, SourceRange, is_list, with_sources
+from dsl.language.templates import Template
 from fcg import Construction
 from fcg.logic import Term
 from workbench.stamps import stamps
@@ -21,7 +21,7 @@ from workbench.stamps import stamps
 SAMPLE = 10
 
 
-def head_of(piece: Piece) -> Term | None:
+def head_of(piece: Segment) -> Term | None:
     return piece.form[0] if is_list(piece.form) else None
 
 
@@ -33,11 +33,11 @@ class Analysis:
         paths: Sequence[Path],
         unsaved: Mapping[str, str],
         encoding: str,
-        memory: Memory,
+        memory: ReadingCache,
         earlier: Analysis | None = None,
     ) -> None:
         self.paths, self.encoding = paths, encoding
-        self.reading = reading = Rereading(paths, unsaved, encoding, memory)
+        self.reading = reading = IncrementalLoader(paths, unsaved, encoding, memory)
         self.grammar = reading.grammar
         self.documents = {os.path.realpath(name): d for name, d in reading.documents.items()}
         self.files = [*reading.files, *map(os.path.realpath, reading.absent)]
@@ -50,18 +50,18 @@ class Analysis:
         return same and stamps(self._stamps) == self._stamps
 
     @cached_property
-    def homes(self) -> dict[Piece, Pieces]:
+    def homes(self) -> dict[Segment, SegmentedDocument]:
         """Every piece of the grammar, with its document."""
         return {piece: d for d in self.documents.values() for piece in d.places}
 
     @cached_property
-    def template_pieces(self) -> list[Piece]:
+    def template_pieces(self) -> list[Segment]:
         return [piece for piece in self.homes if head_of(piece) in TEMPLATES]
 
     @cached_property
     def _templates(self) -> dict[str, Template]:
         """The loader's own serve for those that another template defines."""
-        written = filter(None, (template_of(worded(piece)) for piece in self.template_pieces))
+        written = filter(None, (template_of(with_sources(piece)) for piece in self.template_pieces))
         return self.reading.templates | {template.name: template for template in written}
 
     @cached_property
@@ -72,12 +72,14 @@ class Analysis:
         self._known[basis].next_reading()
         return self._known[basis]
 
-    def uses(self, piece: Piece) -> list[Use]:
+    def uses(self, piece: Segment) -> list[Occurrence]:
         """Those of a call are also those that the template's body has in it."""
         types = self.grammar.settings.types
-        return self._uses.get(piece, lambda: uses(worded(piece), self._templates, types))
+        return self._uses.get(
+            piece, lambda: occurrences(with_sources(piece), self._templates, types)
+        )
 
-    def words(self, piece: Piece) -> Iterator[tuple[Token, Use]]:
+    def words(self, piece: Segment) -> Iterator[tuple[SourceRange, Occurrence]]:
         """Each word of a piece, with each use that it has a part in.
 
         The rows of a `for-each` in a template have none until it is called, so calls are sampled.
@@ -87,31 +89,31 @@ class Analysis:
             sources += islice((other for other in self.homes if "(@" in other.text), 20 * SAMPLE)
         for source in sources:
             for use in self.uses(source):
-                for token in use.atom.tokens if type(use.atom) is Word else ():
+                for token in use.atom.tokens if type(use.atom) is SourceAtom else ():
                     if token.piece is piece:
                         yield token, use
 
     @cached_property
-    def _some_calls(self) -> list[Piece]:
-        calls: dict[Term | None, list[Piece]] = {x: [] for x in (*self._templates, "for-each")}
+    def _some_calls(self) -> list[Segment]:
+        calls: dict[Term | None, list[Segment]] = {x: [] for x in (*self._templates, "for-each")}
         for piece in self.homes:
             calls.get(head_of(piece), []).append(piece)
         return [piece for alike in calls.values() for piece in alike[:SAMPLE]]
 
-    def at(self, file: str, offset: int) -> tuple[Token, list[Use]] | None:
+    def at(self, file: str, offset: int) -> tuple[SourceRange, list[Occurrence]] | None:
         """The word at an offset, or just before it, and all the uses that it has a part in."""
         document = self.documents.get(file)
         if document is None or (piece := document.piece(offset)) is None:
             return None
         offset -= document.places[piece]
-        found: dict[Token, list[Use]] = {}
+        found: dict[SourceRange, list[Occurrence]] = {}
         for token, use in self.words(piece):
             if token.start <= offset <= token.end:
                 found.setdefault(token, []).append(use)
         # A parameter may be named inside another word.
         return min(found.items(), key=lambda item: item[0].end - item[0].start, default=None)
 
-    def span(self, token: Token) -> tuple[str, int, int]:
+    def span(self, token: SourceRange) -> tuple[str, int, int]:
         """Its file, start and end."""
         document = self.homes[token.piece]
         start = document.places[token.piece]
@@ -122,9 +124,9 @@ class Analysis:
         return {document.file: file for file, document in self.documents.items()}
 
     @cached_property
-    def made(self) -> dict[Piece, list[Construction]]:
+    def made(self) -> dict[Segment, list[Construction]]:
         """The constructions that each definition stands for."""
-        made: dict[Piece, list[Construction]] = {}
+        made: dict[Segment, list[Construction]] = {}
         for cxn in self._constructions():
             document = self.reading.documents.get(cxn.position.file) if cxn.position else None
             if document and cxn.position and (piece := document.piece(cxn.position.offset)):

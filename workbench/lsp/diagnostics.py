@@ -8,8 +8,8 @@ from functools import cache
 from heapq import nsmallest
 from typing import NamedTuple
 
-from dsl.findings import Finding
-from dsl.pieces import form_end, piece_at, tokens
+from dsl.checking.findings import Finding
+from dsl.editing.segments import form_end, segment_at, tokens
 from dsl.reader import read_atom
 from fcg import Example, Position
 from fcg.logic import Text, show
@@ -77,7 +77,7 @@ def _failures(analysis: Analysis, failures: Mapping[Example, str]) -> Iterator[t
 
 def _sentence(clause: Position, utterance: str) -> tuple[int, int]:
     """A clause may have many sentences. One that a template spells is marked at its call."""
-    text = piece_at(clause.text, clause.offset)
+    text = segment_at(clause.text, clause.offset)
     for kind, start, end in tokens(text):
         if kind == "STRING" and read_atom(text[start:end]) == Text(utterance):
             return clause.offset + start, clause.offset + end

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dsl.entities import READERS
-from dsl.loader import GRAMMARS
-from dsl.pieces import Piece, Pieces, tokens
-from dsl.words import is_list
+from dsl.editing.segments import Segment, SegmentedDocument, tokens
+from dsl.editing.source_atoms import is_list
+from dsl.language.entities import READERS
+from dsl.loading.loader import GRAMMARS
 from fcg.logic import Text, show
 from workbench.lsp.analysis import Analysis, head_of
 from workbench.lsp.references import word_of
@@ -56,7 +56,7 @@ class Heading(NamedTuple):
     made: list[str]  # the constructions of a call
 
 
-def outline(analysis: Analysis, document: Pieces) -> Iterator[Heading]:
+def outline(analysis: Analysis, document: SegmentedDocument) -> Iterator[Heading]:
     templates = analysis.reading.templates
     for piece, start in document.places.items():
         head, form = str(head_of(piece)), piece.form
@@ -69,7 +69,7 @@ def outline(analysis: Analysis, document: Pieces) -> Iterator[Heading]:
 
 
 def highlights(
-    analysis: Analysis, document: Pieces, start: int, end: int
+    analysis: Analysis, document: SegmentedDocument, start: int, end: int
 ) -> Iterator[tuple[int, int, str]]:
     """Each start, end and style, in order, over at least this stretch. None spans lines."""
     done = 0
@@ -82,7 +82,7 @@ def highlights(
         done = stop
 
 
-def _roles(analysis: Analysis, piece: Piece) -> dict[int, str]:
+def _roles(analysis: Analysis, piece: Segment) -> dict[int, str]:
     """By the start of each word. One that is only part of a name has the role of that name."""
     roles: dict[int, str] = {}
     for token, use in sorted(analysis.words(piece), key=lambda x: not word_of(x[1]).is_written):
@@ -92,7 +92,7 @@ def _roles(analysis: Analysis, piece: Piece) -> dict[int, str]:
 
 
 def _styled(
-    document: Pieces, start: int, end: int, roles: dict[int, str], unfinished: bool
+    document: SegmentedDocument, start: int, end: int, roles: dict[int, str], unfinished: bool
 ) -> Iterator[tuple[int, int, str]]:
     """Whatever is written between two tokens is a comment."""
     done = 0

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from dsl import show_construction
-from dsl.constructions import Form, read_construction
-from dsl.pieces import Piece
-from dsl.roles import Use
-from dsl.templates import Allowance, fill
-from dsl.words import Token, is_list
+from dsl.editing.occurrences import Occurrence
+from dsl.editing.segments import Segment
+from dsl.editing.source_atoms import SourceRange, is_list
+from dsl.language.constructions import read_construction
+from dsl.language.forms import Form
+from dsl.language.templates import Allowance, fill
 from dsl.writer import show_phrase
 from fcg import Construction, GrammarError
 from fcg.logic import Term, show
@@ -24,7 +25,7 @@ MAX_FORMS = 6
 MAX_NAMES = 30
 
 
-def hover(analysis: Analysis, token: Token, own: list[Use]) -> str:
+def hover(analysis: Analysis, token: SourceRange, own: list[Occurrence]) -> str:
     """Markdown. All that comes from the grammar is in code blocks, so it is shown as it is."""
     whole = [use for use in own if word_of(use).is_written]
     distinct = {(use.kind, use.owner, use.term): use for use in whole or own}
@@ -37,7 +38,7 @@ def _block(text: str, language: str = "lisp") -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
-def _about(analysis: Analysis, piece: Piece, use: Use) -> Iterator[str]:
+def _about(analysis: Analysis, piece: Segment, use: Occurrence) -> Iterator[str]:
     grammar, term, made = analysis.grammar, use.term, analysis.made.get(piece, [])
     if use.kind == "template" and str(term).startswith("@"):
         if shared := analysis.reading.draft.descriptions.get(str(term)[1:]):
@@ -71,7 +72,7 @@ def _some(items: Sequence[str]) -> str:
     return ", ".join(items[:MAX_NAMES]) + f" and {more:,} more" * (more > 0)
 
 
-def _value(analysis: Analysis, use: Use) -> Iterator[str]:
+def _value(analysis: Analysis, use: Occurrence) -> Iterator[str]:
     grammar, value = analysis.grammar, str(use.term)
     if use.owner and use.owner not in ("link", "meaning", "form", "unit"):
         found = slots.listed(grammar, slots.fillers(grammar, (use.owner,), value), MAX_NAMES)
@@ -81,7 +82,7 @@ def _value(analysis: Analysis, use: Use) -> Iterator[str]:
         yield f"linked to: {_some([f'{show(other)} {links[other]:g}' for other in ranked])}"
 
 
-def _first_call(analysis: Analysis, piece: Piece) -> list[Construction]:
+def _first_call(analysis: Analysis, piece: Segment) -> list[Construction]:
     """The slots of a template's body are shown as they are in its first call."""
     name = (
         piece.form[1]
@@ -99,7 +100,7 @@ def _slots(analysis: Analysis, made: list[Construction], name: Term | None) -> I
         yield "Can be filled by\n" + _block("\n".join(lines), "text")
 
 
-def _expansion(analysis: Analysis, piece: Piece) -> Iterator[str]:
+def _expansion(analysis: Analysis, piece: Segment) -> Iterator[str]:
     templates, allowance = analysis.reading.templates, Allowance()
 
     def expanded(form: Term) -> Iterator[Term]:

@@ -10,29 +10,32 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
-from dsl.entities import READERS
-from dsl.loader import GRAMMARS
-from dsl.pieces import Piece
-from dsl.roles import NAMED, Use
-from dsl.words import Token, Word
+from dsl.editing.occurrences import NAMED, Occurrence
+from dsl.editing.segments import Segment
+from dsl.editing.source_atoms import SourceAtom, SourceRange
+from dsl.language.entities import READERS
+from dsl.loading.loader import GRAMMARS
 from workbench.lsp.analysis import Analysis, head_of
 
 _DECLARING = (*GRAMMARS, *READERS, "categories", "add-categories", "add-category")
 
 
-def word_of(use: Use) -> Word:
-    assert type(use.atom) is Word
+def word_of(use: Occurrence) -> SourceAtom:
+    assert type(use.atom) is SourceAtom
     return use.atom
 
 
-def written(use: Use) -> Token:
+def written(use: Occurrence) -> SourceRange:
     """For a name that a template spells, it is the last of the words that it is spelled from."""
     return word_of(use).tokens[-1]
 
 
 def related(
-    analysis: Analysis, token: Token, own: list[Use], pieces: Iterable[Piece] | None = None
-) -> list[Use]:
+    analysis: Analysis,
+    token: SourceRange,
+    own: list[Occurrence],
+    pieces: Iterable[Segment] | None = None,
+) -> list[Occurrence]:
     """The uses of all that a word names, in the whole grammar or in some of its pieces.
 
     `own` are the uses that the word has a part in.
@@ -52,7 +55,7 @@ def related(
     return _connected(analysis, seeds, pieces)
 
 
-def _may_use(analysis: Analysis, names: set[str]) -> Iterable[Piece]:
+def _may_use(analysis: Analysis, names: set[str]) -> Iterable[Segment]:
     for piece in analysis.homes:
         text, head = unicodedata.normalize("NFC", piece.text).lower(), head_of(piece)
         expands = "for-each" in text or (type(head) is str and head in analysis.reading.templates)
@@ -61,13 +64,15 @@ def _may_use(analysis: Analysis, names: set[str]) -> Iterable[Piece]:
             yield piece
 
 
-def _connected(analysis: Analysis, seeds: list[Use], pieces: Iterable[Piece]) -> list[Use]:
+def _connected(
+    analysis: Analysis, seeds: list[Occurrence], pieces: Iterable[Segment]
+) -> list[Occurrence]:
     names = {use.atom for use in seeds}
     candidates = [
         use
         for piece in pieces
         for use in analysis.uses(piece)
-        if use.atom in names and use.kind in NAMED and type(use.atom) is Word
+        if use.atom in names and use.kind in NAMED and type(use.atom) is SourceAtom
     ]
     links: dict[Hashable, list[Hashable]] = defaultdict(list)
     for use in candidates:
@@ -83,7 +88,7 @@ def _connected(analysis: Analysis, seeds: list[Use], pieces: Iterable[Piece]) ->
     return [use for use in candidates if use.key in reached]
 
 
-def definitions(found: list[Use]) -> list[Use]:
+def definitions(found: list[Occurrence]) -> list[Occurrence]:
     """Where a thing is declared, else where it is contributed, and else where it is first used."""
     defining = [use for use in found if use.defines]
     declared = [use for use in defining if head_of(written(use).piece) in _DECLARING]

@@ -11,13 +11,13 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from dsl.draft import Draft
-from dsl.files import SHIPPED
-from dsl.pieces import tokens
+from dsl.editing.incremental import IncrementalLoader
+from dsl.editing.occurrences import NAMED, Occurrence, occurrences
+from dsl.editing.segments import tokens
+from dsl.editing.source_atoms import SourceRange
+from dsl.loading.builder import GrammarBuilder
+from dsl.loading.paths import SHIPPED
 from dsl.reader import read_atom
-from dsl.rereading import Rereading
-from dsl.roles import NAMED, Use, uses
-from dsl.words import Token
 from dsl.writer import construction_form
 from fcg import InputError, Settings
 from fcg.logic import Term, Text, Var, show
@@ -30,7 +30,7 @@ _PREFIX = re.compile(r"(?:[^|\\]*:(?=.))?\??")  # a package, a keyword's colon, 
 Edits = dict[str, list[tuple[int, int]]]  # by file, the stretches that get the new name
 
 
-def name_at(analysis: Analysis, file: str, offset: int) -> tuple[Token, list[Use]]:
+def name_at(analysis: Analysis, file: str, offset: int) -> tuple[SourceRange, list[Occurrence]]:
     """The word to be renamed, and its uses."""
     token, own = analysis.at(file, offset) or (None, [])
     if token is None or not any(use.kind in NAMED for use in own):
@@ -40,7 +40,7 @@ def name_at(analysis: Analysis, file: str, offset: int) -> tuple[Token, list[Use
     return token, own
 
 
-def bare(token: Token) -> Token:
+def bare(token: SourceRange) -> SourceRange:
     prefix = _PREFIX.match(token.text)
     return token._replace(start=token.start + (prefix.end() if prefix else 0))
 
@@ -66,7 +66,7 @@ def rename(analyses: Sequence[Analysis], file: str, offset: int, new: str) -> tu
     return edits, name
 
 
-def _checked(new: str, own: list[Use], analysis: Analysis) -> str:
+def _checked(new: str, own: list[Occurrence], analysis: Analysis) -> str:
     kinds = {use.kind for use in own if word_of(use).is_written}
     name = new.strip().removeprefix("?" if "variable" in kinds else "$" * ("parameter" in kinds))
     try:
@@ -93,7 +93,7 @@ def _prove(analysis: Analysis, edits: Edits, name: str) -> None:
         )
         texts[file] = name.join(text[start:end] for start, end in kept)
     before = analysis.reading
-    after = Rereading(analysis.paths, texts, analysis.encoding, before.memory)
+    after = IncrementalLoader(analysis.paths, texts, analysis.encoding, before.memory)
     if after.errors:
         raise InputError(f"the new name would cause an error: {after.errors[0].message}")
     old_forms, new_forms = (
@@ -105,9 +105,9 @@ def _prove(analysis: Analysis, edits: Edits, name: str) -> None:
     forward: dict[Hashable, Term] = {}
     backward: dict[Hashable, Term] = {}
     for i, (one, other) in enumerate(zip(old_forms, new_forms, strict=True)):
-        listed = uses(one, {}, types[0])
+        listed = occurrences(one, {}, types[0])
         same = one == other and types[0] == types[1]
-        for old, new in zip_longest(listed, listed if same else uses(other, {}, types[1])):
+        for old, new in zip_longest(listed, listed if same else occurrences(other, {}, types[1])):
             if old is None or new is None or old.kind != new.kind:
                 raise InputError(f"{name} has a meaning of its own in the language")
             if old.kind not in NAMED and old.atom != new.atom:
@@ -122,7 +122,7 @@ def _prove(analysis: Analysis, edits: Edits, name: str) -> None:
                 raise InputError(f"the {new.kind} {show(new.atom)} is in use already")
 
 
-def _contents(draft: Draft) -> Iterator[Term]:
+def _contents(draft: GrammarBuilder) -> Iterator[Term]:
     """All the names of a grammar, as forms without templates, in an order that no name affects."""
     settings = Settings(**draft.settings)
     features = (

@@ -15,7 +15,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from dsl.roles import Use
+from dsl.editing.occurrences import Occurrence
 from fcg import InputError, Position
 from workbench.completion import complete
 from workbench.lsp import display, references, rename
@@ -62,7 +62,7 @@ class _Request:
         at = getattr(params, "position", None)
         self.offset = self.lines.offset(at.line, at.character) if at else 0
 
-    def locations(self, pick: Callable[[list[Use]], Iterable[Use]]) -> list[Any]:
+    def locations(self, pick: Callable[[list[Occurrence]], Iterable[Occurrence]]) -> list[Any]:
         """Of the uses of the word at the cursor, in each grammar that the file is part of."""
         found = {}
         for analysis in self.server.grammars.analyses(self.file):
@@ -74,7 +74,7 @@ class _Request:
         return list(found.values())
 
 
-def _spans(analysis: Analysis, found: Iterable[Use]) -> list[tuple[str, int, int]]:
+def _spans(analysis: Analysis, found: Iterable[Occurrence]) -> list[tuple[str, int, int]]:
     return sorted(map(analysis.span, set(map(references.written, found))))
 
 
@@ -120,7 +120,7 @@ def _definition(request: _Request) -> Any:
 
 
 def _references(request: _Request) -> Any:
-    def without_declarations(found: list[Use]) -> Iterator[Use]:
+    def without_declarations(found: list[Occurrence]) -> Iterator[Occurrence]:
         declaring = ("template", "parameter", "construction", "network")
         return (use for use in found if not (use.defines and use.kind in declaring))
 

@@ -15,7 +15,7 @@ from collections.abc import AsyncGenerator
 from contextlib import suppress
 from pathlib import Path
 
-from dsl.rereading import Rereading
+from dsl.editing.incremental import IncrementalLoader
 from fcg import Example
 from workbench.lsp.analysis import Analysis
 from workbench.testing import TestRun
@@ -58,7 +58,7 @@ def _main() -> None:
         os.nice(10)
     paths, unsaved, encoding = json.loads(sys.stdin.readline())
     threading.Thread(target=_end_with_the_server, daemon=True).start()
-    grammar = Rereading([*map(Path, paths)], unsaved, encoding).grammar
+    grammar = IncrementalLoader([*map(Path, paths)], unsaved, encoding).grammar
     run = TestRun(grammar)
     for example in grammar.examples:
         fault = run.fault(example)

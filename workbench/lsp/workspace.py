@@ -14,9 +14,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TypeAlias
 
-from dsl import lisp
+from dsl.babel import lisp
+from dsl.editing.incremental import ReadingCache
 from dsl.files import read_text
-from dsl.rereading import Memory
 from fcg import FcgError
 from workbench.lsp.analysis import Analysis
 
@@ -36,7 +36,7 @@ class Workspace:
         self.buffers: dict[str, str] = {}
         self.folders: list[str] = []
         self._encoding, self._named = encoding, named
-        self._memory = Memory()
+        self._memory = ReadingCache()
         self._analyses: dict[Root, Analysis] = {}
         self._roots: dict[str, list[Root]] = {}
 

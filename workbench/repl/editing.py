@@ -6,9 +6,9 @@ import os
 from pathlib import Path
 
 import dsl
-from dsl.checker import check_loaded
-from dsl.files import SHIPPED
-from dsl.findings import grouped
+from dsl.checking.checker import check_loaded
+from dsl.checking.findings import grouped
+from dsl.loading.paths import SHIPPED
 from fcg import FcgError, InputError
 from workbench.export import export
 from workbench.repl.commands import command, paged

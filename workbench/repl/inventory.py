@@ -7,7 +7,7 @@ from operator import ge, gt, le, lt
 from re import fullmatch
 
 import dsl
-from dsl.entities import show_entity
+from dsl.language.entities import show_entity
 from fcg import InputError
 from fcg.compiler.plan import Plan
 from fcg.errors import suggestion

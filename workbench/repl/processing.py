@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import dsl
-from dsl import spacy
-from dsl.units import TreeUnits, initial_structure, reads_trees
+from dsl.treebanks import spacy
+from dsl.treebanks.units import TreeUnits, initial_structure, reads_trees
 from fcg import Direction, Node, Result, Solutions
 from fcg.logic import show
 from workbench import failures

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from dsl.cache import Opened
 from dsl.files import read_text
-from dsl.loader import Loader
-from dsl.opening import open_files, opened_by
+from dsl.loading.cache import Opened
+from dsl.loading.load import open_files, opened_by
+from dsl.loading.loader import Loader
 from fcg import Direction, FcgError, Grammar, InputError, Node
 from games import World
 from workbench.extensions import extend, unanswered

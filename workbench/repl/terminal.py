@@ -19,7 +19,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout.processors import HighlightMatchingBracketProcessor
 from prompt_toolkit.lexers import Lexer
 
-from dsl.pieces import form_end
+from dsl.editing.segments import form_end
 from fcg import Direction, FcgError
 from fcg.form.spelling import cleaned
 from fcg.logic import Text

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import dsl
-from dsl.files import SHIPPED
+from dsl.loading.paths import SHIPPED
 
 HERE = Path(__file__).parent
 PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

@@ -7,8 +7,8 @@ import pytest
 
 import dsl
 from benchmarks.editor import Editor, Refused
-from dsl.checker import check
-from dsl.files import SHIPPED
+from dsl.checking.checker import check
+from dsl.loading.paths import SHIPPED
 
 MAIN = """(def-fcg-constructions g :feature-types ((args sequence) (subunits set)))
 (def-template noun (concept word) ; a noun

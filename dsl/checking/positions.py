@@ -1,0 +1,56 @@
+"""Where a part of a construction was written. Constructions keep only their own position."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from dsl.editing.segments import Segment, segment_at
+from dsl.language.forms import Form
+from dsl.reader import blank_comments
+from fcg import Construction, Position
+from fcg.construction import HASH
+from fcg.logic import Term
+
+_plain = lru_cache(maxsize=8)(blank_comments)
+_piece = lru_cache(maxsize=1_024)(Segment)
+
+
+def _lists(form: Term) -> Iterator[Form]:
+    if type(form) is tuple and form:
+        yield form
+        for item in form:
+            yield from _lists(item)
+
+
+def place(
+    cxn: Construction,
+    unit: Term | None = None,
+    path: Sequence[Term] = (),
+    holding: Term | None = None,
+) -> Position | None:
+    """The position of a unit's feature, or of as much of it as is there to be seen.
+
+    Of several that fit, it is the one `holding` a given atom. A template's constructions were
+    never written, so they have the position of its call.
+    """
+    start = cxn.position
+    if start is None or not start.text.startswith("(", start.offset):  # OFEF has no lists
+        return start
+    piece = _piece(segment_at(_plain(start.text)[0], start.offset), True)
+    if type(piece.form) is not tuple or not piece.form:
+        return start
+    found = [piece.form]
+    for name in (unit, *path) if unit is not None else ():
+        inner = [
+            item
+            for outer in found
+            for item in _lists(outer)
+            if item[0] == name or item[:2] == (HASH, name)
+        ]
+        found = inner or found  # def-phrase does not name its own unit
+    holders = [item for outer in found for item in _lists(outer) if holding in item]
+    if unit is not None and holders:
+        holders = [outer for outer in found if any(holding in item for item in _lists(outer))]
+    inside = piece.document.position(holders[0] if holders else found[-1])
+    return start._replace(offset=start.offset + inside.offset) if inside else start

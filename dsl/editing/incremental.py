@@ -1,0 +1,202 @@
+"""Reading a grammar again and again while it is edited.
+
+It is the ordinary loader and checker, with three differences. Unsaved texts stand in for their
+files. A definition with a fault is passed over, so that the rest can still be checked. And what was
+worked out for a definition is used again as long as that definition's text stays the same.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from dsl.checking.checker import findings
+from dsl.checking.findings import Finding
+from dsl.editing.memo import Memo
+from dsl.editing.segments import SegmentedDocument
+from dsl.editing.source_atoms import is_list, term_of, with_sources
+from dsl.language.forms import Form
+from dsl.language.templates import Template
+from dsl.loading.builder import GrammarBuilder
+from dsl.loading.loader import Loader, Result
+from dsl.reader import Document
+from fcg import Construction, FcgError, Grammar, GrammarError, Position, Settings
+from fcg.compiler.plan import validate
+from fcg.compiler.shape import Body, Card, Shape, split
+from fcg.logic import Term, Var, leaves
+from fcg.settings import FeatureTypes
+
+
+class ReadingCache:
+    """What the readings of one grammar share."""
+
+    def __init__(self) -> None:
+        self.documents: dict[str, SegmentedDocument] = {}
+        self.forms = Memo()
+        self._constructions: dict[Hashable, Memo] = {}
+
+    def constructions(self, types: FeatureTypes) -> Memo:
+        """What is known of a construction depends on the feature types. The latest few are kept."""
+        key = tuple(types.items())
+        memo = self._constructions.pop(key, None) or Memo()
+        self._constructions = dict([*self._constructions.items(), (key, memo)][-3:])
+        return memo
+
+    def next_reading(self) -> None:
+        for memo in (self.forms, *self._constructions.values()):
+            memo.next_reading()
+
+
+class IncrementalLoader(Loader):
+    """`unsaved` has texts by their files' real paths. Faults are listed in `errors`."""
+
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        unsaved: Mapping[str, str],
+        encoding: str = "utf-8",
+        memory: ReadingCache | None = None,
+    ) -> None:
+        super().__init__(paths[0].stem, encoding)
+        self.memory = memory or ReadingCache()
+        self.memory.next_reading()
+        self.errors: list[FcgError] = []
+        self.documents: dict[str, SegmentedDocument] = {}  # by the files' names in messages
+        self.included: dict[Position, Path] = {}  # by the form that includes each
+        self._unsaved = unsaved
+        self._unread: set[Term] = set()  # the atoms of definitions that did not load
+        self._unfinished: set[Term] = set()  # names of templates
+        for path in paths:
+            try:
+                self.read_file(path)
+            except FcgError as error:
+                self.errors += [] if str(path) in self.documents else [error]  # or it is empty
+        self.all_drafts = self.drafts
+        self.choose(None)
+        self.grammar = self._grammar_of(self.draft)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        memo = self.memory.constructions(self.grammar.settings.types)
+        return list(findings(self, self.grammar, memo, self._unread))
+
+    def text_of(self, file: str) -> str:
+        """By its real path. The text of a file that could not be read is empty."""
+        texts = (text for name, text in self.texts.items() if os.path.realpath(name) == file)
+        return next(texts, "").removeprefix("\ufeff")
+
+    def read_file(self, path: Path) -> None:
+        if self._depth:
+            self.included[self._position] = path
+        super().read_file(path)
+
+    def _exists(self, path: Path) -> bool:
+        return os.path.realpath(path) in self._unsaved or super()._exists(path)
+
+    def _text(self, path: Path) -> str:
+        text = self._unsaved.get(os.path.realpath(path))
+        return super()._text(path) if text is None else text
+
+    def _parse(self, text: str, file: str, is_lisp: bool) -> Document:
+        document = self.memory.documents.get(file)
+        if document is None or document.text != text.removeprefix("\ufeff"):
+            document = self.memory.documents[file] = SegmentedDocument(
+                text, file, is_lisp, self.memory.forms
+            )
+        self.documents[file] = document
+        self.errors += document.faults
+        for piece in document.places if document.faults else ():
+            if not piece.is_sound:
+                self._unread.update(map(term_of, leaves(form := with_sources(piece))))
+                if is_list(form) and form[0] == "def-template":
+                    self._unfinished.update(form[1:2])
+        return document
+
+    def _call(self, form: Form, template: Template) -> None:
+        """A template that is unfinished makes nothing, or each of its calls would have an error."""
+        if template.name in self._unfinished:
+            self._pass_over(form[1:])
+        else:
+            super()._call(form, template)
+
+    def _fail(self, error: GrammarError, form: Term) -> None:
+        if self._expanding:  # a call fails as a whole, however many forms it makes
+            raise error
+        head = form[0] if type(form) is tuple and form else None
+        is_unknown = type(head) is str and head not in self.heads
+        if not (is_unknown and head in self._unread) and self._is_sound(error.position):
+            self.errors.append(error)
+        self._pass_over(form[1:] if is_unknown and is_list(form) else form)
+
+    def _is_sound(self, position: Position | None) -> bool:
+        """An unfinished form has the reader's error, and needs no other."""
+        document = self.documents.get(position.file) if position else None
+        piece = document.piece(position.offset) if document and position else None
+        return piece is None or piece.is_sound
+
+    def _pass_over(self, form: Term) -> None:
+        for atom in set(leaves(form)) - self._unread:
+            self._unread.add(atom)
+            if type(atom) is str and atom in self.templates:
+                self._pass_over(self.templates[atom].body)
+
+    def _once(self, form: Form, context: Hashable, compute: Callable[[], Result]) -> Result:
+        left = self._allowance.left
+        result: Result
+        _, result, cost = self.memory.forms.get((id(form), context), self._costed, form, compute)
+        self._allowance.left = left
+        self._allowance.spend(cost)
+        return result
+
+    def _costed(self, form: Form, compute: Callable[[], Result]) -> tuple[Form, Result, int]:
+        """The form is kept with its result, so that no other gets its id."""
+        left = self._allowance.left
+        return form, compute(), left - self._allowance.left
+
+    def _made(self, draft: GrammarBuilder, form: Form) -> tuple[Construction | None, str | None]:
+        """What is kept has no position, since a position holds the whole of its text."""
+        lenient = self._document.lisp
+        cxn, remark = self._once(
+            form, draft.manner(lenient), lambda: draft.read(form, None, lenient)
+        )
+        return cxn and replace(cxn, position=self._position), remark
+
+    def _grammar_of(self, draft: GrammarBuilder) -> Grammar:
+        try:
+            grammar = Grammar(draft.name, (), Settings(**draft.settings))
+        except GrammarError as error:
+            self.errors.append(GrammarError(error.message, draft.position))
+            grammar = Grammar(draft.name, (), Settings(**{**draft.settings, "top": ()}))
+        types, cards = grammar.settings.types, []
+        memo = self.memory.constructions(types)
+        for cxn in draft.constructions:
+            key = (
+                cxn.contributing,
+                cxn.conditional,
+                cxn.automatic_footprints,
+                *cxn.feature_types.items(),
+            )
+            try:
+                shape, atoms, variables = memo.get(key, _split, cxn, types, memo)
+            except GrammarError as error:
+                self.errors += [error.with_traceback(None)] * self._is_sound(error.position)
+                self._pass_over((cxn.contributing, cxn.conditional))
+            else:
+                cards.append(Card(cxn.name, shape, atoms, cxn.score, cxn.sets, cxn, variables))
+        grammar.add_cards(cards)
+        return draft.completed(grammar)
+
+
+def _split(
+    cxn: Construction, types: FeatureTypes, memo: Memo
+) -> tuple[Shape, tuple[Term, ...], list[Var]]:
+    body, atoms, variables = split(cxn, types)
+    return memo.get(("shape", body), _shape, body, cxn, types), atoms, variables
+
+
+def _shape(body: Body, cxn: Construction, types: FeatureTypes) -> Shape:
+    validate(cxn, types)
+    return Shape(body)
