@@ -1,4 +1,4 @@
-"""Grounded concepts as a grammar carries them. `irl.repertoire` learns and applies them."""
+"""Grounded concepts as a grammar carries them. `games.grounded` learns and applies them."""
 
 from __future__ import annotations
 

@@ -9,10 +9,12 @@ from random import Random
 
 from fcg import Grammar, InputError
 from games import clevr
+from games.grounded.classifiers import new_repertoire, restore
 from games.grounded.primitives import grounded_ontology
+from games.grounded.repertoire import Repertoire
 from games.grounded.sensors import sense
 from games.world import World
-from irl.repertoire import Percept, Repertoire, new_repertoire, restore
+from irl.repertoire import Percept
 
 
 def grounded_world(repertoire: Repertoire) -> World:

@@ -8,14 +8,16 @@ from random import Random
 
 from fcg import Grammar, InputError, Settings
 from games.grounded import grounded_world, repertoire_of
+from games.grounded.classifiers import new_repertoire
 from games.grounded.induction import Exclusivity, categorise, clusters, slots
 from games.grounded.paper import STRATEGY
 from games.grounded.primitives import update
 from games.grounded.refinement import lessons
+from games.grounded.repertoire import Lesson
 from games.paper import DEFAULT, Learner, Reply
 from games.paper.constructions import Word
 from games.paper.learner import TEXT
-from irl.repertoire import Lesson, Percept, new_repertoire
+from irl.repertoire import Percept
 
 # Of all thresholds, this one misjudges the fewest objects after the reference game.
 GAMMA = 0.25

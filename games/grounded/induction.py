@@ -10,7 +10,9 @@ from typing import TypeAlias
 import numpy as np
 
 from fcg import CategorialNetwork
-from irl.repertoire import Percept, Repertoire, logistic, unused_name
+from games.grounded.numerics import logistic
+from games.grounded.repertoire import Repertoire, unused_name
+from irl.repertoire import Percept
 
 Relation: TypeAlias = Callable[[str, str], bool]
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from games.clevr.primitives import count, exist, scene_
+from games.grounded.repertoire import Repertoire
 from irl import Entity, Ontology, Primitive
-from irl.repertoire import Percept, Repertoire
+from irl.repertoire import Percept
 
 # What a word such as "thing" can come to mean. It is no grounded concept: it keeps every object.
 ANYTHING = "anything"

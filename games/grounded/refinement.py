@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from irl.repertoire import Lesson, Percept, Repertoire
+from games.grounded.repertoire import Lesson, Repertoire
+from irl.repertoire import Percept
 
 # An answer that would overrule more evidence than this is blamed on the grammar instead.
 MAX_SURPRISE = 8.0

@@ -5,11 +5,11 @@ import pytest
 from fcg import CategorialNetwork
 from games.clevr.scene import ATTRIBUTES, make_scene
 from games.grounded.agent import Design, GroundedLearner
+from games.grounded.classifiers import new_repertoire
 from games.grounded.induction import Exclusivity, categorise, clusters, cosine
 from games.grounded.reference import SceneTutor
 from games.grounded.refinement import lessons
 from games.grounded.sensors import sense
-from irl.repertoire import new_repertoire
 
 # Slots as place/number of adjectives, when size comes before colour.
 SLOTS = {"size": ["1/1", "1/2", "1/3"], "color": ["1/1", "1/2", "2/2", "2/3"]}

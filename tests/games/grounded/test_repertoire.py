@@ -3,7 +3,10 @@ import pickle
 import numpy as np
 import pytest
 
-from irl.repertoire import Lesson, Moments, Percept, new_repertoire, restore
+from games.grounded.classifiers import new_repertoire, restore
+from games.grounded.numerics import Moments
+from games.grounded.repertoire import Lesson
+from irl.repertoire import Percept
 
 
 def taught(threshold=None, scale=1.0, offset=0.0):
