@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Hashable, Iterable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache, lru_cache
+from typing import Any
 
 from dsl.checking.findings import ConstructionPart, Finding, unsilenced
 from dsl.editing.memo import Memo
@@ -59,7 +60,7 @@ def _findings(
     yield from _duplicates(grammar, memo)
     yield from _singletons(grammar, memo)
     yield from () if REST_OF in unread else _unfinished(grammar)
-    checks = [
+    checks: list[tuple[str, str, Callable[[Applicability], Iterable[Any]]]] = [
         ("never-applies", "can never apply", lambda view: view.hopeless(unread)),
         ("endless", "applies for ever", Applicability.endless),
     ]

@@ -79,7 +79,7 @@ def read_table(
     return Table(tuple(channels), values[whole], _distinct(path, words), left_out)
 
 
-def _check_header(table: tables.Table) -> None:
+def _check_header(table: tables.CsvTable) -> None:
     line, cells = table.header
     names = [name for name in cells if name]
     numeric = [name for name in names if NUMERIC.fullmatch(name)]
@@ -91,7 +91,7 @@ def _check_header(table: tables.Table) -> None:
 
 
 def _channels(
-    table: tables.Table, places: Sequence[int], decimal: str | None
+    table: tables.CsvTable, places: Sequence[int], decimal: str | None
 ) -> dict[str, list[float | None]]:
     """These columns by name, with None where a number is missing."""
     channels = {}
