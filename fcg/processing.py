@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
+from math import inf
 from random import Random
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
@@ -57,6 +58,7 @@ class Options(TypedDict, total=False):
     max_nodes: int
     max_depth: int
     max_seconds: float
+    max_work: int  # steps to the next solution; unlike time, they do not depend on the machine
     backend: Backend
     observer: Callable[[Node], object]  # is called with every node that the search makes
 
@@ -85,7 +87,9 @@ class Processing:
                 raise TypeError(f"unknown option {min(unknown)!r}")
             limits: dict[str, Any] = {k: v for k, v in options.items() if k in _LIMITS}
             settings = replace(settings, **limits) if limits else settings
-        self._budget = Budget(settings if whole or not settings.top else replace(settings, top=()))
+        if settings.top and not whole:
+            settings = replace(settings, top=())
+        self._budget = Budget(settings, options.get("max_work", inf))
         self._later = self._initial_structures(given)
         self._starts = [next(self._later)]  # now, so that bad input is refused now
         self._start = self._starts[0][0]

@@ -31,7 +31,7 @@ class Result:
     text: str | None = None  # the utterance as a person would type it
     tokens: Sequence[str] = ()  # of the input to a comprehension
     nodes: int = 0
-    limit: str | None = None  # "nodes", "depth", "time" or "size", if the search was cut off
+    limit: str | None = None  # "nodes", "depth", "time", "work" or "size", if one was reached
     weight: float | None = None  # in a grammar that is ranked by weights
     ends: Sequence[Node] | Callable[[], Sequence[Node]] = field(
         default=(), repr=False, compare=False

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import dsl
 from dsl import Corpus, Notation, Pair
-from fcg import Grammar
+from fcg import Grammar, Options
 from games.evaluation import Evaluation, evaluate, read_pairs_for
 
 MAX_HELD_OUT = 300
@@ -19,6 +19,9 @@ MIN_PAIRS = 20  # of fewer, none are held out
 MAX_SMALL = 300  # in so few pairs the statistics may mislead, so each is checked
 MIN_FOR_LOOSE = 100  # pairs
 SHORTFALL = 0.04  # from this on, loose constructions are tried
+# Trials decide what is learned, so their limit is on work, which a busy machine does not use up.
+# These steps take one or two seconds. The clock is only a last resort.
+TRIAL_LIMITS: Options = {"max_work": 100_000, "max_seconds": 120.0}
 
 
 class _Trial(NamedTuple):
@@ -101,7 +104,7 @@ def learn(
         text, odd = grammar_from(rest, task, loose)
         progress(f"{task}: testing it on {len(tests):,} others")
         part = Corpus(Notation(name, style), tests, [])
-        figures = evaluate(dsl.loads(text), part, round_trip=round_trip, max_seconds=1.0)
+        figures = evaluate(dsl.loads(text), part, round_trip=round_trip, **TRIAL_LIMITS)
         return _Trial(figures, len(odd) / len(rest))
 
     rest, tests = _split(corpus.pairs, held_out, Random(seed))

@@ -72,7 +72,8 @@ class Spans:
             ending[token.end].append(token)
             starting[token.start].append(token)
         for end in range(1, root.length + 1):
-            problem.budget.check_time()
+            # Four arrivals in the last column took about as long as one step elsewhere.
+            problem.budget.check_time(sum(map(len, self.columns[end - 1].arrivals.values())) // 4)
             column = self.columns[end]
             self._fill(column, end, ending[end], starting[end])
             if not free >> end & 1:

@@ -98,7 +98,12 @@ def test_solutions_come_lazily():
 
 @pytest.mark.parametrize(
     ("options", "limit"),
-    [({"max_nodes": 50}, "nodes"), ({"max_depth": 10}, "depth"), ({"max_seconds": 0}, "time")],
+    [
+        ({"max_nodes": 50}, "nodes"),
+        ({"max_depth": 10}, "depth"),
+        ({"max_seconds": 0}, "time"),
+        ({"max_work": 3}, "work"),
+    ],
 )
 def test_a_limit_is_reported_as_one(options, limit):
     endless = dsl.loads("(def-fcg-cxn again ((?u (cat n)) <- (?u --)))")

@@ -165,6 +165,16 @@ def test_loose_constructions_understand_new_wordings_and_do_not_speak():
     assert all(grammar[name].sets == ("cxn",) for name in said.applied)
 
 
+def test_a_slow_machine_learns_the_same_grammar(monkeypatch):
+    def outcome():
+        result = games.learn(COMMANDS)
+        return result.text, [verdict.status for verdict in result.held_out.verdicts]
+
+    usual, clock = outcome(), itertools.count(step=0.05)
+    monkeypatch.setattr("fcg.search.budget.monotonic", lambda: next(clock))
+    assert outcome() == usual
+
+
 def test_the_table_of_spans_adds_up_all_derivations():
     a, b = variable(0), variable(1)
     parts = [
