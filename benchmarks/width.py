@@ -28,7 +28,7 @@ from games.clevr import WORLD, make_scene, read_questions
 from irl import Composer, Goal
 from workbench import report
 from workbench.games import elicitation
-from workbench.trace import trace_page
+from workbench.pages.trace import trace_page
 
 # A child's peak memory starts from its parent's, so the command is started from a small process.
 MEASURE = """
@@ -210,7 +210,7 @@ def reporting(folder: Path, scale: int) -> Case:
     summary = json.loads((out / "summary.json").read_text())
 
     def write() -> str:
-        runs = [report.Run(out / f"run-{k}", {}) for k in range(scale)]
+        runs = [report.SavedRun(out / f"run-{k}", {}) for k in range(scale)]
         return report.page(summary, elicitation.sections(runs))
 
     size = f"{scale} run{'s' * (scale > 1)} of 2,000 games"

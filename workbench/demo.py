@@ -8,8 +8,8 @@ from textwrap import indent
 import dsl
 import games
 from games.clevr import make_scene
-from workbench.batch import USUAL_WIDTH
-from workbench.display import Display
+from workbench.running.batch import USUAL_WIDTH
+from workbench.views.solutions import Display
 
 
 def main() -> None:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from fcg import Construction, Direction, Grammar, Result
 from fcg.logic import Network, show
-from workbench import failures, pages
-from workbench.layout import draw
-from workbench.trace import trace_page
+from workbench import pages
+from workbench.explaining import failures
+from workbench.pages.layout import draw
+from workbench.pages.trace import trace_page
 
 
 def html(thing: Construction | Result | Network) -> str:

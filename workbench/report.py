@@ -21,12 +21,12 @@ import dsl
 from dsl.tables import read_table
 from fcg import Grammar
 from games.experiment import Log
-from workbench import inventory_report
 from workbench.games.measures import counts
-from workbench.sections import MAX_LISTED, Origin, render
-from workbench.sections import Section as Section
-from workbench.sections import image as image
-from workbench.sections import number as number
+from workbench.pages import inventory as inventory_report
+from workbench.pages.sections import MAX_LISTED, Origin, render
+from workbench.pages.sections import Section as Section
+from workbench.pages.sections import image as image
+from workbench.pages.sections import number as number
 
 BANDS = "With several runs, lines are means, and bands reach from the 5th to the 95th percentile."
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -38,7 +38,7 @@ MAX_SLOTS, MAX_WORDS = 300, 120
 
 
 @dataclass
-class Run:
+class SavedRun:
     folder: Path
     summary: dict[str, Any]
 
@@ -78,7 +78,7 @@ class Plotted(Figure):
         self.legend(handles=[*handles, *others], loc="outside lower center", ncols=5, frameon=False)
 
 
-def window(runs: Sequence[Run]) -> int:
+def window(runs: Sequence[SavedRun]) -> int:
     """Over how many games success is averaged."""
     return min(1_000, max(10, len(runs[0].columns["game"]) // 50))
 
@@ -103,7 +103,7 @@ def band(axes: Axes, label: str, colour: str, at: NDArray[Any], values: NDArray[
 
 
 def plot(
-    axes: Axes, runs: Sequence[Run], column: str, colour: str, over: int = 1, label: str = ""
+    axes: Axes, runs: Sequence[SavedRun], column: str, colour: str, over: int = 1, label: str = ""
 ) -> None:
     """A column's mean and percentiles, each run's being averaged `over` its latest games."""
     games = len(runs[0].columns[column])
@@ -114,7 +114,7 @@ def plot(
     axes.set(xlabel="games", xlim=(0, games))
 
 
-def curves(runs: Sequence[Run], columns: Sequence[str], label: str, over: int = 1) -> Figure:
+def curves(runs: Sequence[SavedRun], columns: Sequence[str], label: str, over: int = 1) -> Figure:
     figure = Plotted(4)
     axes = figure.subplots()
     for place, column in enumerate(columns):
@@ -125,7 +125,7 @@ def curves(runs: Sequence[Run], columns: Sequence[str], label: str, over: int = 
     return figure
 
 
-def dynamics(runs: Sequence[Run], size: str = "constructions of the learner") -> Section:
+def dynamics(runs: Sequence[SavedRun], size: str = "constructions of the learner") -> Section:
     """`size` says what the game's column `constructions` counts."""
     figure = Plotted(4)
     plot(left := figure.subplots(), runs, "success", colour_of("success"), window(runs))
@@ -140,7 +140,7 @@ def dynamics(runs: Sequence[Run], size: str = "constructions of the learner") ->
     return Section("Communicative success and grammar size", text, figure)
 
 
-def constructions(run: Run) -> Section:
+def constructions(run: SavedRun) -> Section:
     ranked = sorted(run.grammar, key=lambda c: (str(c.attributes.get("kind")), -c.score, c.name))
     keys = [key for key in ("kind", "game", "repair") if any(key in c.attributes for c in ranked)]
     rows = [
@@ -156,7 +156,7 @@ def constructions(run: Run) -> Section:
     return Section("Learned constructions", text, table=[["construction", "score", *keys], *rows])
 
 
-def network(run: Run) -> Section:
+def network(run: SavedRun) -> Section:
     """The links between words and slots as a matrix, in which the words of a class line up."""
     categories = run.grammar.categories
     lexical = {
@@ -213,7 +213,7 @@ def _seriate(rows: NDArray[Any]) -> list[int]:
     return order
 
 
-def learned(run: Run) -> list[Section]:
+def learned(run: SavedRun) -> list[Section]:
     """All that a game's report shows of the grammar of one run."""
     said = [run.columns[name] for name in ("question", "utterance") if name in run.columns]
     heard = [text for column in said for text in column[::-1] if isinstance(text, str)]

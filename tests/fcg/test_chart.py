@@ -14,7 +14,7 @@ from fcg import Direction, GrammarError, Hole
 from fcg.chart import phrases
 from fcg.processing import Processing
 from fcg.solving import obstacle
-from workbench import failures
+from workbench.explaining import failures
 
 NP_PP = Path(__file__).parents[2] / "benchmarks" / "np-pp.cxn"
 GOALS = ":no-applicable-cxns :no-input-in-root :connected-structure"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import dsl
 from fcg import InputError, Settings, tokenise
 from fcg.logic import Text, equivalent, show
-from workbench import failures
+from workbench.explaining import failures
 
 
 def lexicon(words, configuration="(:fold-case . t)", rest=""):

@@ -2,8 +2,8 @@ import pytest
 
 import dsl
 from dsl.checker import check
-from workbench.export import export
-from workbench.testing import TestRun
+from workbench.authoring.export import export
+from workbench.authoring.testing import TestRun
 
 SHIPPED = pytest.mark.parametrize("name", dsl.shipped())
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.workbench.test_cli import fcg
 from tests.workbench.test_play import until
-from workbench.cluster import ClusterError, open_cluster
+from workbench.running.cluster import ClusterError, open_cluster
 
 pytest.importorskip("distributed")
 

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 import dsl
 from fcg.logic import Var
-from workbench import batch
 from workbench.cli import fcg
-from workbench.display import Display
-from workbench.layout import draw
-from workbench.outline import laid_out
+from workbench.pages.layout import draw
+from workbench.running import batch
+from workbench.views.outline import laid_out
+from workbench.views.solutions import Display
 
 NP_PP = str(Path(__file__).parents[2] / "benchmarks" / "np-pp.cxn")
 ARGUMENTS = st.lists(st.sampled_from([*map(Var, "uvwxyz"), "a", "b", 3]), max_size=4)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.workbench.test_cli import fcg, records
-from workbench.parallel import CHUNK, in_parallel
+from workbench.running.parallel import CHUNK, in_parallel
 
 
 @dataclass

@@ -11,9 +11,10 @@ from pathlib import Path
 from click.testing import CliRunner
 
 import dsl
-from workbench import inventory_report, report
+from workbench import report
 from workbench.cli import fcg
-from workbench.sections import render
+from workbench.pages import inventory as inventory_report
+from workbench.pages.sections import render
 
 STORED = Path(__file__).with_name("runs-1")
 LEARNED = """
@@ -62,11 +63,11 @@ def test_each_figure_has_a_legend_and_its_files(tmp_path):
         assert svg.with_suffix(".csv").exists()
     with (out / "figures/learning-by-phase.csv").open() as file:
         last = [row for row in csv.DictReader(file) if row["series"] == "lexical"][-1]
-    assert float(last["mean"]) == report.Run(out / "run-0", {}).columns["lexical"][-1]
+    assert float(last["mean"]) == report.SavedRun(out / "run-0", {}).columns["lexical"][-1]
 
 
 def test_a_series_keeps_its_colour():
-    runs = [report.Run(STORED / "grounded/run-0", {})]
+    runs = [report.SavedRun(STORED / "grounded/run-0", {})]
     one = report.curves(runs, ["lexical", "holophrase"], "").axes[0].lines[1]
     assert one.get_color() == report.curves(runs, ["holophrase"], "").axes[0].lines[0].get_color()
 
@@ -95,5 +96,5 @@ def test_a_recursive_grammar_is_shown_as_phrases_with_examples():
 def test_a_game_s_report_shows_the_phrases_of_its_grammar(tmp_path):
     (tmp_path / "grammar.cxn").write_text(LEARNED)
     (tmp_path / "games.csv").write_text("game,question\n1,in utah\n")
-    sections = report.learned(report.Run(tmp_path, {}))
+    sections = report.learned(report.SavedRun(tmp_path, {}))
     assert "in [utah]" in render("A run", sections)

@@ -3,8 +3,8 @@ from click.testing import CliRunner
 
 import dsl
 from fcg import GrammarError
+from workbench.authoring.testing import TestRun
 from workbench.cli import fcg
-from workbench.testing import TestRun
 
 MICE = """
 (def-phrase good :features ((cat n)) :meaning ((mouse ?x) (plural ?x)) :form ("mice") :score 0.1)

@@ -8,8 +8,9 @@ from IPython.core.interactiveshell import InteractiveShell
 
 import dsl
 from fcg.logic import equivalent
-from workbench import notebook, trace
+from workbench import notebook
 from workbench.cli import fcg
+from workbench.pages import trace
 
 
 def run(*arguments, stdin=None):

@@ -7,8 +7,9 @@ import pytest
 
 import dsl
 from fcg import Direction
-from workbench import notebook, trace
-from workbench.trace import trace_page
+from workbench import notebook
+from workbench.pages import trace
+from workbench.pages.trace import trace_page
 
 NP_PP = Path(__file__).parents[2] / "benchmarks" / "np-pp.cxn"
 LONG = (

@@ -15,10 +15,11 @@ import click
 import games
 from fcg import FcgError, Grammar, InputError
 from games.clevr import Question, read_questions
-from workbench import batch, failures
-from workbench.batch import Record
 from workbench.commands import options
+from workbench.explaining import failures
 from workbench.extensions import load_grammar
+from workbench.running import batch
+from workbench.running.batch import Record
 from workbench.worlds import describe, load_world
 
 

@@ -8,8 +8,8 @@ import click
 
 import dsl
 from dsl.babel import EXPORTER
+from workbench.authoring.export import export
 from workbench.commands import options
-from workbench.export import export
 
 
 def _print_exporter(context: click.Context, _: click.Parameter, wanted: bool) -> None:

@@ -17,10 +17,10 @@ from dsl.streams import ending
 from fcg import InputError
 from games.evaluation import Evaluation, Verdict, read_answered, read_pairs_for
 from games.evaluation.judges import PairJudge, QuestionJudge
-from workbench import batch
-from workbench.batch import Record
 from workbench.commands import options
 from workbench.extensions import load_grammar
+from workbench.running import batch
+from workbench.running.batch import Record
 from workbench.worlds import describe, load_world
 
 MAX_FAULTS = 10

@@ -17,10 +17,10 @@ from rich.cells import cell_len, set_cell_size
 from dsl import spacy
 from dsl.corpora import read_sentences
 from games.experiment import cell
-from workbench import batch
 from workbench.commands import options
 from workbench.extensions import load_grammar
 from workbench.frames.query import Query, Searcher
+from workbench.running import batch
 
 COLUMNS = ("id", "predicate", "lemma", "roleset", "constructions", "left", "word", "right")
 PIPED_WIDTH = 160

@@ -16,8 +16,8 @@ from dsl.corpora import is_treebank
 from dsl.streams import ending
 from workbench.commands import options
 from workbench.commands.evaluate import lines, warn_of
+from workbench.learning.phrasebook import page
 from workbench.outputs import SUMMARY, Output
-from workbench.phrasebook import page
 
 
 @contextmanager
@@ -90,7 +90,7 @@ def learn(
     before = process_time()
     (output := Output(out)).check_unused()
     if parser or any(map(is_treebank, corpus)):
-        from workbench.frames.learning import learn_frames
+        from workbench.learning.frames import learn_frames
 
         if start or notation or scenes or loose is not None or encoding != "utf-8":
             raise click.UsageError(
@@ -102,7 +102,7 @@ def learn(
     if scenes:
         if notation or loose:
             raise click.UsageError("--notation and --loose are for pairs, not for questions")
-        from workbench.answers import learn_from_answers, summary
+        from workbench.learning.answers import learn_from_answers, summary
 
         with _stages() as progress:
             answered = learn_from_answers(corpus, scenes, world, start, held_out, seed, progress)

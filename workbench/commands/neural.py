@@ -16,9 +16,9 @@ import click
 
 import dsl
 from fcg import FcgError, InputError
-from workbench.batch import BadLine, stdin_lines
 from workbench.commands import options
 from workbench.extensions import load_grammar
+from workbench.running.batch import BadLine, stdin_lines
 
 if TYPE_CHECKING:
     from neural import Model

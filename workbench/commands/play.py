@@ -54,7 +54,7 @@ def play(
     context: click.Context, /, out: Path, resume: bool, jobs: int, cluster: str | None, **asked: Any
 ) -> None:
     """Play a language game, and write what was learned and a report to DIR."""
-    from workbench.experiments import conduct
+    from workbench.playing.experiments import conduct
 
     given = {key for key in asked if context.get_parameter_source(key) != ParameterSource.DEFAULT}
     conduct(asked, given, out, resume, jobs, cluster)

@@ -16,12 +16,13 @@ from dsl.units import TreeUnits, reads_trees
 from fcg import Direction, FcgError, Grammar, Options, Result
 from fcg.logic import show
 from fcg.result import SOLVED
-from workbench import batch, failures
-from workbench.batch import Record
 from workbench.commands import options
+from workbench.explaining import failures
 from workbench.extensions import load_grammar
-from workbench.frames.display import frames_of
 from workbench.meanings import read_meaning, written_meaning
+from workbench.running import batch
+from workbench.running.batch import Record
+from workbench.views.frames import frames_of
 
 
 @dataclass
@@ -52,7 +53,7 @@ class Processor:
             given = item if forward else read_meaning(grammar, item)
             chosen = self.search_options()
             if self.trace:
-                from workbench.trace import Trace
+                from workbench.pages.trace import Trace
 
                 chosen = {**chosen, "observer": (trace := Trace(chosen))}
             grammar.index(self.direction)  # the rest of loading, which is not timed
@@ -106,7 +107,7 @@ class Processor:
         return record
 
     def _displayed(self, results: Sequence[Result], summary: Result) -> Record:
-        from workbench.display import Display
+        from workbench.views.solutions import Display
 
         display, record = Display(self.grammar, self.width), {}
         if self.trees:
@@ -224,7 +225,7 @@ def _command(direction: Direction, name: str, argument: str, help: str) -> click
                 raise click.UsageError("give an UTTERANCE or a file, not both")
             work, items = on_trees(job, items, **source)
         if trace:
-            from workbench.trace import check_name
+            from workbench.pages.trace import check_name
 
             check_name(trace)
             if len(items := list(islice(items, 2))) != 1:

@@ -12,10 +12,10 @@ import click
 from fcg import Direction, FcgError, Grammar, InputError
 from fcg.logic import show
 from fcg.profiling import Profile
-from workbench import batch
 from workbench.commands import options
 from workbench.extensions import load_grammar
 from workbench.meanings import read_meaning
+from workbench.running import batch
 
 
 @click.command()

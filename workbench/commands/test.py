@@ -35,7 +35,7 @@ def test(
     """
     from dsl.examples import read_test_table
     from dsl.files import read_text
-    from workbench.testing import TestRun
+    from workbench.authoring.testing import TestRun
 
     loaded = load_grammar(grammar, encoding, extensions)
     if tables:

@@ -17,8 +17,8 @@ from dsl.streams import having
 from dsl.trees import Sentence, Tree, text_of
 from dsl.units import MAX_WORDS, TreeUnits, check_reads_trees, initial_structure
 from fcg import FcgError, InputError
-from workbench.batch import Record
-from workbench.frames import display
+from workbench.running.batch import Record
+from workbench.views import frames as display
 
 if TYPE_CHECKING:
     from workbench.commands.process import Processor

@@ -17,9 +17,10 @@ from dsl.units import check_reads_trees
 from fcg import FcgError, Grammar, Options
 from games.frames import Scores, read_annotated
 from games.frames.alignment import aligned, carried
-from workbench import batch, failures
-from workbench.batch import Record
+from workbench.explaining import failures
 from workbench.frames.comprehending import parsed
+from workbench.running import batch
+from workbench.running.batch import Record
 
 
 @dataclass

@@ -14,9 +14,9 @@ from dsl.frames import comprehend_tree, frames_in, labels_of
 from dsl.trees import Frame, Sentence, Tree
 from dsl.units import check_reads_trees, features_of
 from fcg import FcgError, Grammar, InputError
-from workbench import failures
-from workbench.batch import Record
-from workbench.frames import display
+from workbench.explaining import failures
+from workbench.running.batch import Record
+from workbench.views import frames as display
 
 _FEATURES = ("lemma", "upos", "relation", "marker")
 KEYS = (*_FEATURES, "form", "text")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fcg import Grammar
     from games.framework import Game
-    from workbench.report import Run, Section
+    from workbench.report import SavedRun, Section
 from workbench.extensions import load_grammar
 
 GAMES = {
@@ -50,6 +50,6 @@ class Playable:
     games: int
     parameters: type[Any]  # a dataclass, whose fields `--set` fills
     options: Collection[str]  # the fields of Call that it reads
-    sections: Callable[[Sequence[Run]], Sequence[Section]]
+    sections: Callable[[Sequence[SavedRun]], Sequence[Section]]
     # What stands in for the options and parameters that are None or empty unless they are given.
     defaults: Callable[[Call], Mapping[str, object]] = lambda _: {}

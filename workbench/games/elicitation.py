@@ -84,7 +84,7 @@ def _in_play(
     return usual if listed and plain and not named else primitives, listed
 
 
-def sections(runs: Sequence[report.Run]) -> list[report.Section]:
+def sections(runs: Sequence[report.SavedRun]) -> list[report.Section]:
     found = [report.dynamics(runs)]
     if set(KINDS) <= runs[0].columns.keys():
         by_type = report.curves(runs, KINDS, "constructions of the learner")
@@ -92,7 +92,7 @@ def sections(runs: Sequence[report.Run]) -> list[report.Section]:
     return [*found, *_unlearned(runs[0]), *report.learned(runs[0])]
 
 
-def _unlearned(run: report.Run) -> Iterator[report.Section]:
+def _unlearned(run: report.SavedRun) -> Iterator[report.Section]:
     if not (path := run.folder / UNLEARNED).is_file():  # an earlier release wrote none
         return
     gaps = json.loads(path.read_text(encoding="utf-8"))

@@ -39,7 +39,7 @@ def prepare(call: Call) -> Callable[[int], Curriculum]:
     return partial(Curriculum, setup)
 
 
-def sections(runs: Sequence[report.Run]) -> list[report.Section]:
+def sections(runs: Sequence[report.SavedRun]) -> list[report.Section]:
     return [
         grounded_figures.phases(runs),
         grounded_figures.concepts(runs[0]),

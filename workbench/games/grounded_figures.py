@@ -15,7 +15,7 @@ from matplotlib.ticker import PercentFormatter
 from games.grounded.curriculum import NETWORK_FILE
 from games.paper.constructions import KINDS
 from irl.concepts import Category, Concept, Perception
-from workbench.report import BANDS, COLOURS, Plotted, Run, Section, band, colour_of, plot
+from workbench.report import BANDS, COLOURS, Plotted, SavedRun, Section, band, colour_of, plot
 
 TITLES = {"1": "reference", "2A": "counting", "2B": "existence", "2C": "querying"}
 MAX_CONCEPTS, MAX_CHANNELS, ACROSS = 40, 4, 4
@@ -23,7 +23,7 @@ INK = "#1c2430"
 SHOWN_WEIGHT = 0.15  # as a share of the concept's heaviest
 
 
-def phases(runs: Sequence[Run]) -> Section:
+def phases(runs: Sequence[SavedRun]) -> Section:
     """The paper's figure 4."""
     phase = runs[0].columns["phase"]
     starts = np.flatnonzero(np.append(True, phase[1:] != phase[:-1]))
@@ -55,7 +55,7 @@ def phases(runs: Sequence[Run]) -> Section:
     return Section("Learning by phase", text, figure, table)
 
 
-def concepts(run: Run) -> Section:
+def concepts(run: SavedRun) -> Section:
     """The paper's figure 1, for each concept."""
     entities = run.grammar.entities
     perception = next(entity for entity in entities.values() if isinstance(entity, Perception))
@@ -102,7 +102,7 @@ def _concept(axes: Axes, name: str, concept: Concept, perception: Perception) ->
     axes.set_title(name[:28], fontsize=10, fontweight="bold", parse_math=False)
 
 
-def clusters(run: Run) -> Section:
+def clusters(run: SavedRun) -> Section:
     """The paper's figure 5."""
     networks = json.loads((run.folder / NETWORK_FILE).read_text("utf-8"))["after phase"]
     found: list[list[str]] = run.summary["clusters"]

@@ -18,7 +18,7 @@ def prepare(call: Call) -> Callable[[int], Naming]:
     return partial(Naming, given)
 
 
-def sections(runs: Sequence[report.Run]) -> list[report.Section]:
+def sections(runs: Sequence[report.SavedRun]) -> list[report.Section]:
     dynamics = report.dynamics(runs, "names per agent, over the population")
     return [dynamics, *report.learned(runs[0])]
 

@@ -92,7 +92,7 @@ def prepare(call: Call) -> Callable[[int], ReferenceGame]:
     return make
 
 
-def sections(runs: Sequence[report.Run]) -> list[report.Section]:
+def sections(runs: Sequence[report.SavedRun]) -> list[report.Section]:
     figures = report.dynamics(runs), grounded_figures.concepts(runs[0])
     return [*figures, *report.learned(runs[0])]
 

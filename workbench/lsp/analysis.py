@@ -16,7 +16,7 @@ from dsl.templates import Template
 from dsl.words import Token, Word, is_list, worded
 from fcg import Construction
 from fcg.logic import Term
-from workbench.stamps import stamps
+from workbench.authoring.stamps import stamps
 
 SAMPLE = 10
 

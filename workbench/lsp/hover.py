@@ -15,8 +15,8 @@ from dsl.words import Token, is_list
 from dsl.writer import show_phrase
 from fcg import Construction, GrammarError
 from fcg.logic import Term, show
-from workbench import slots
-from workbench.completion import names
+from workbench.authoring import slots
+from workbench.authoring.completion import names
 from workbench.lsp.analysis import Analysis, head_of
 from workbench.lsp.references import word_of
 

@@ -17,7 +17,7 @@ from pygls.exceptions import JsonRpcException
 
 from dsl.roles import Use
 from fcg import InputError, Position
-from workbench.completion import complete
+from workbench.authoring.completion import complete
 from workbench.lsp import display, references, rename
 from workbench.lsp.analysis import Analysis
 from workbench.lsp.hover import hover

@@ -17,8 +17,8 @@ from pathlib import Path
 
 from dsl.rereading import Rereading
 from fcg import Example
+from workbench.authoring.testing import TestRun
 from workbench.lsp.analysis import Analysis
-from workbench.testing import TestRun
 
 MAX_MESSAGE = 2_000
 

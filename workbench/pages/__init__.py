@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(loader=PackageLoader("workbench", "pages"), autoescape=True)
+    templates = Environment(loader=PackageLoader("workbench.pages"), autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return templates
 

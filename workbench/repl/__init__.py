@@ -6,10 +6,10 @@ import sys
 
 import click
 
-from workbench import batch
 from workbench.repl import editing, inventory, processing, semantics  # noqa: F401
 from workbench.repl.commands import execute, statements
 from workbench.repl.session import Session
+from workbench.running import batch
 
 
 def run(grammar: str, world: str | None, encoding: str, extensions: str | None = None) -> int:

@@ -12,8 +12,8 @@ from dsl.constructions import suggestion
 from fcg import Direction, FcgError, InputError
 from fcg.logic import Text
 from irl import ProgramError
-from workbench.batch import BadLine
 from workbench.repl.session import Session
+from workbench.running.batch import BadLine
 from workbench.worlds import describe
 
 Action = Callable[[Session, str], None]

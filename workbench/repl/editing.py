@@ -10,10 +10,10 @@ from dsl.checker import check_loaded
 from dsl.files import SHIPPED
 from dsl.findings import grouped
 from fcg import FcgError, InputError
-from workbench.export import export
+from workbench.authoring.export import export
+from workbench.authoring.testing import TestRun
 from workbench.repl.commands import command, paged
 from workbench.repl.session import Session
-from workbench.testing import TestRun
 
 _KEPT = "The file and the definitions are as they were; :save FILE.cxn writes a new file."
 

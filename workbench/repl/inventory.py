@@ -13,10 +13,10 @@ from fcg import InputError
 from fcg.compiler.plan import Plan
 from fcg.logic import show
 from irl.concepts import Category, Concept
-from workbench import failures
+from workbench.authoring.slots import plan_of, slots, wording, words
+from workbench.explaining import failures
 from workbench.repl.commands import command, paged
 from workbench.repl.session import Session
-from workbench.slots import plan_of, slots, wording, words
 
 KINDS = ("holophrase", "item-based", "lexical", "phrasal")
 _COMPARISONS = {">": gt, ">=": ge, "<": lt, "<=": le}

@@ -12,14 +12,14 @@ from dsl import spacy
 from dsl.units import TreeUnits, initial_structure, reads_trees
 from fcg import Direction, Node, Result, Solutions
 from fcg.logic import show
-from workbench import failures
-from workbench.display import Display, remarks
+from workbench.authoring.testing import same_meaning
+from workbench.explaining import failures
 from workbench.frames.comprehending import parsed, pick, trees_in
 from workbench.meanings import read_meaning
 from workbench.repl.commands import command, paged
 from workbench.repl.session import Session
-from workbench.structures import Describer
-from workbench.testing import same_meaning
+from workbench.views.solutions import Display, remarks
+from workbench.views.structures import Describer
 
 
 def _input(session: Session, text: str) -> tuple[Direction, Any]:
@@ -226,7 +226,7 @@ def _show_step(session: Session, path: list[Node], step: int, everything: bool =
 @command("trace", "FILE.html")
 def _trace(session: Session, text: str) -> None:
     """Write the page for all solutions of the latest input"""
-    from workbench.trace import check_name, trace_page
+    from workbench.pages.trace import check_name, trace_page
 
     direction, given = session.latest()
     path = check_name(Path(os.path.expanduser(text)))

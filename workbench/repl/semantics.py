@@ -14,7 +14,7 @@ import games.world
 import irl
 from fcg import Direction, InputError
 from fcg.logic import Network, Var, leaves, show, substitute, unify, variables
-from workbench import failures
+from workbench.explaining import failures
 from workbench.meanings import read_meaning
 from workbench.repl.commands import command, paged
 from workbench.repl.processing import process

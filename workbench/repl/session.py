@@ -13,9 +13,9 @@ from dsl.loader import Loader
 from dsl.opening import open_files, opened_by
 from fcg import Direction, FcgError, Grammar, InputError, Node
 from games import World
+from workbench.authoring.stamps import stamps
 from workbench.extensions import extend, unanswered
-from workbench.stamps import stamps
-from workbench.structures import Describer
+from workbench.views.structures import Describer
 from workbench.worlds import load_world
 
 

@@ -23,7 +23,7 @@ from dsl.pieces import form_end
 from fcg import Direction, FcgError
 from fcg.form.spelling import cleaned
 from fcg.logic import Text
-from workbench.completion import complete
+from workbench.authoring.completion import complete
 from workbench.repl.commands import COMMANDS, execute, is_incomplete, statements
 from workbench.repl.session import Session
 

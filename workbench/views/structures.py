@@ -10,7 +10,7 @@ from dsl.examples import is_network
 from fcg import Direction, Grammar, Node
 from fcg.logic import Bindings, Dotted, Term, Var, dotted, leaves, rename, show, variables, walk
 from fcg.structure import Mark, is_generated
-from workbench.names import Held, Names, first_word
+from workbench.views.variables import Held, Names, first_word
 
 MAX_ROWS = 300  # of one feature; root can hold thousands of facts of word order
 MAX_PARTS, MAX_DEPTH = 5_000, 50  # of one value; a grammar that loops can make one of any size

@@ -19,7 +19,7 @@ from fcg.form.render import arrange
 from fcg.form.scope import in_phrases
 from fcg.logic import Predicate, Term, Text, Var, leaves, show, substitute
 from fcg.root import CharacterRoot
-from workbench.outline import MAX_INDENT
+from workbench.views.outline import MAX_INDENT
 
 # FCG prescribes no feature for a unit's category. These are the usual ones, the likeliest first.
 CATEGORY_FEATURES = ("cat", "phrase-type", "clause-type", "lex-class", "lex-cat", "pos", "category")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dsl.units import reads_trees
 from fcg import Grammar, Node
 from fcg.logic import Term
-from workbench.constituents import Analysis, Constituent, Word
+from workbench.views.constituents import Analysis, Constituent, Word
 
 
 class Dependencies(Analysis):

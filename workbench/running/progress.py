@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from fcg.result import SOLVED
-from workbench.batch import Record
+from workbench.running.batch import Record
 
 
 def counted(records: Iterable[Record]) -> Iterator[Record]:

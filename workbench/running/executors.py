@@ -10,7 +10,7 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from multiprocessing import get_context, parent_process
 
-from workbench.cluster import open_cluster
+from workbench.running.cluster import open_cluster
 
 
 def open_executor(jobs: int, cluster: str | None = None) -> AbstractContextManager[Executor]:

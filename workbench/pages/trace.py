@@ -14,12 +14,13 @@ from dsl.units import TreeUnits
 from fcg import Construction, Direction, Grammar, InputError, Node, Options, Result
 from fcg.logic import Term, Var, show
 from fcg.processing import Processing
-from workbench import failures, pages
-from workbench.endings import Ending, Endings
-from workbench.frames.analysis import analysis_of
-from workbench.layout import draw
-from workbench.outline import outline, referents
-from workbench.structures import Describer, Description
+from workbench import pages
+from workbench.explaining import failures
+from workbench.explaining.endings import Ending, Endings
+from workbench.pages.layout import draw
+from workbench.views.dependencies import analysis_of
+from workbench.views.outline import outline, referents
+from workbench.views.structures import Describer, Description
 
 MAX_NODES = 10_000
 MAX_SOLUTIONS = 200  # that are shown

@@ -69,11 +69,11 @@ def records(
 ) -> Iterator[Record]:
     found: Iterator[Record] = (process(job, item) for item in items)
     if jobs > 1 or cluster:
-        from workbench.parallel import in_parallel
+        from workbench.running.parallel import in_parallel
 
         found = in_parallel(job, items, jobs, cluster)
     if progress:
-        from workbench.progress import counted
+        from workbench.running.progress import counted
 
         return counted(found)
     return found

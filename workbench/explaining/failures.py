@@ -14,7 +14,7 @@ from fcg.form.spelling import is_invisible
 from fcg.logic import Term, Text, leaves, show
 from fcg.settings import DEFAULT_GOAL_TESTS
 from fcg.structure import is_generated
-from workbench import weights
+from workbench.explaining import weights
 
 _LIMITS = {"nodes": "--max-nodes", "depth": "--max-depth", "time": "--max-seconds"}
 _ORDERS = {"meets": "right before", "precedes": "before"}

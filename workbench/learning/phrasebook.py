@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from games import Learned
-from workbench.inventory_report import phrases, words
-from workbench.plans import again_folder
-from workbench.sections import MAX_LISTED, Origin, Section, render
+from workbench.pages.inventory import phrases, words
+from workbench.pages.sections import MAX_LISTED, Origin, Section, render
+from workbench.playing.plans import again_folder
 
 _MEASURES = {
     "accuracy": "The share of held-out rows that got the right meaning or answer",

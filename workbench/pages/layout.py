@@ -12,7 +12,7 @@ from pygraphviz import AGraph
 from rich.cells import cell_len
 
 from fcg.logic import Term, show
-from workbench.outline import MAX_INDENT, outline, wrapped
+from workbench.views.outline import MAX_INDENT, outline, wrapped
 
 CHARACTER, LINE, PADDING, GAP = 7.3, 17, 6, 11  # pixels, for 12-pixel monospace type
 INCH = 72

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fcg import Direction, Example, FcgError, Grammar, Result, Solutions
 from fcg.form import sameness
 from fcg.logic import Network, Predicate, Term, Text, Var, equivalent, show, variables
-from workbench import failures
+from workbench.explaining import failures
 
 MAX_SOLUTIONS = 2_000
 MAX_SHOWN = 3

@@ -20,13 +20,14 @@ from rich.console import Console
 import dsl
 from fcg import FcgError, Grammar, InputError
 from games.experiment import Run, pack, play_runs
-from workbench import plans, report
-from workbench.cluster import ClusterError
-from workbench.executors import open_executor
+from workbench import report
 from workbench.games import GAMES, Call, Playable
 from workbench.outputs import PLAN, SUMMARY, Output
-from workbench.plans import FILES, SPECIFIC, flag
-from workbench.sections import FIGURES, Origin, figure_files
+from workbench.pages.sections import FIGURES, Origin, figure_files
+from workbench.playing import plans
+from workbench.playing.plans import FILES, SPECIFIC, flag
+from workbench.running.cluster import ClusterError
+from workbench.running.executors import open_executor
 from workbench.worlds import describe
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
@@ -74,7 +75,9 @@ def conduct(
                     f"{_finished(asked, output)}; the rest start from their seeds.", err=True
                 )
             _play(left, asked, output, jobs, cluster)
-        runs = [report.Run(output.run(k), output.summary(k) or {}) for k in range(asked["runs"])]
+        runs = [
+            report.SavedRun(output.run(k), output.summary(k) or {}) for k in range(asked["runs"])
+        ]
         try:
             summary = _summarise(asked, [run.summary for run in runs])
             plan, sections = output.plan() or {}, playable.sections(runs)

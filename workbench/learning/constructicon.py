@@ -10,8 +10,8 @@ import dsl
 from fcg import Grammar
 from games.frames import Scores
 from games.frames.collostructions import Head, Usage
-from workbench.frames.display import bracketed
-from workbench.sections import Section, render
+from workbench.pages.sections import Section, render
+from workbench.views.frames import bracketed
 
 MAX_CONSTRUCTIONS = 200  # of each kind
 MAX_PREDICATES = 3_000

@@ -15,7 +15,8 @@ from fcg import Grammar
 from games.frames import Scores, learn, read_annotated
 from games.frames.alignment import reparsed
 from games.frames.collostructions import Usage
-from workbench.frames import constructicon, evaluating
+from workbench.frames import evaluating
+from workbench.learning import constructicon
 from workbench.outputs import SUMMARY, Output
 
 MAX_REPORTED = 15_000  # sentences

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dsl.units import TreeUnits
 from fcg import Grammar, Result
 from fcg.logic import rename, show
-from workbench.frames.analysis import analysis_of
-from workbench.frames.display import frames_of, lines
-from workbench.names import Names
-from workbench.outline import laid_out
+from workbench.views.dependencies import analysis_of
+from workbench.views.frames import frames_of, lines
+from workbench.views.outline import laid_out
+from workbench.views.variables import Names
 
 
 class Display:

@@ -13,7 +13,7 @@ from fcg.processing import rendering
 from fcg.search import spares
 from fcg.search.memory import Memory
 from fcg.search.problem import Problem, next_stage
-from workbench import failures
+from workbench.explaining import failures
 
 MAX_STEPS = 100
 _LEFT = "The search did not go on from here."

@@ -15,8 +15,8 @@ from fcg.compiler.family import Rule
 from fcg.compiler.outline import Slot
 from fcg.logic import Predicate, Term, Text, leaves, show, variables
 from irl.concepts import Category, Concept
-from workbench.constituents import Analysis, Constituent, category
-from workbench.sections import MAX_LISTED, Section
+from workbench.pages.sections import MAX_LISTED, Section
+from workbench.views.constituents import Analysis, Constituent, category
 
 MAX_PHRASES = 500
 MAX_EXAMPLES, MAX_SECONDS, MAX_TOO_SLOW = 300, 0.5, 3  # of the utterances that are analysed

@@ -11,9 +11,9 @@ from itertools import islice
 from typing import Any
 
 from fcg import FcgError
-from workbench.batch import Job, Record, process
-from workbench.cluster import ClusterError
-from workbench.executors import open_executor
+from workbench.running.batch import Job, Record, process
+from workbench.running.cluster import ClusterError
+from workbench.running.executors import open_executor
 
 CHUNK = 64
 CHUNKS_IN_FLIGHT_ON_A_CLUSTER = 256

@@ -99,5 +99,5 @@ def figure_files(sections: Sequence[Section]) -> dict[str, bytes]:
 def render(title: str, sections: Sequence[Section], origin: Origin | None = None) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters |= {"inline": _inline, "number": number}
-    template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
+    template = (Path(__file__).parent / "templates/report.html").read_text(encoding="utf-8")
     return environment.from_string(template).render(title=title, origin=origin, sections=sections)

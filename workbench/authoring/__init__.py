@@ -1,0 +1,1 @@
+"""A grammar writer's tools, which the command, the REPL and the language server share."""

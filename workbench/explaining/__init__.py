@@ -1,0 +1,1 @@
+"""Saying in words why processing went as it did."""

@@ -1,0 +1,1 @@
+"""What `fcg learn` does for each kind of corpus, and its reports."""

@@ -1,0 +1,1 @@
+"""What `fcg play` does for every game. The games themselves are in `workbench.games`."""
