@@ -1,4 +1,4 @@
-"""Learning all of CLEVR from answers alone: the figures of docs/learning-answers.md.
+"""Learning all of CLEVR from answers alone: the figures in docs/results.md.
 
     python -m benchmarks.answers plain --questions 30000 --seeds 0 1 2
     python -m benchmarks.answers replaced reversed hops

@@ -1,4 +1,4 @@
-"""The tables of docs/learning-results.md.
+"""The elicitation game's tables in docs/results.md.
 
     python -m benchmarks.elicitation PART... --keep DIR [--docs]
 
@@ -39,7 +39,7 @@ from irl import Composer, Goal
 from workbench.worlds import load_world
 
 ROOT = Path(__file__).parent.parent
-PAGE, EXAMPLES = ROOT / "docs" / "learning-results.md", ROOT / "examples"
+PAGE, EXAMPLES = ROOT / "docs" / "results.md", ROOT / "examples"
 Measures = Iterator[tuple[str, float]]
 
 

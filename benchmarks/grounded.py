@@ -1,6 +1,6 @@
 """The grounded experiment on real CLEVR scenes: python -m benchmarks.grounded [PART...].
 
-Needs FCG_DATA. Prints the tables of docs/grounded-results.md.
+Needs FCG_DATA. Prints the grounded game's tables in docs/results.md.
 """
 
 from __future__ import annotations
