@@ -14,9 +14,9 @@ from dsl.treebanks.trees import DependencyTree, Frame, Sentence
 from dsl.treebanks.units import check_reads_trees, features_of
 from fcg import FcgError, Grammar, InputError
 from fcg.errors import suggestion
-from workbench import failures
-from workbench.batch import Record
-from workbench.frames import display
+from workbench.explaining import failures
+from workbench.running.batch import Record
+from workbench.views import frames as display
 
 _FEATURES = ("lemma", "upos", "relation", "marker")
 KEYS = (*_FEATURES, "form", "text")

@@ -16,7 +16,7 @@ from dsl.editing.source_atoms import SourceAtom, SourceRange, is_list, with_sour
 from dsl.language.templates import Template
 from fcg import Construction
 from fcg.logic import Term
-from workbench.stamps import stamps
+from workbench.authoring.stamps import stamps
 
 SAMPLE = 10
 
