@@ -1,19 +1,20 @@
 """Fluid Construction Grammar: constructions, grammars, comprehension and formulation."""
 
 from fcg.categories import CategorialNetwork
+from fcg.chart.labels import Hole
 from fcg.chart.phrases import Chart, Phrase
-from fcg.chart.spans import Hole
 from fcg.construction import ConditionalUnit, Construction, ContributingUnit, Direction, FeatureType
 from fcg.errors import FcgError, GrammarError, GrammarWarning, InputError, Position
 from fcg.example import Example
+from fcg.extensions import Extensions
+from fcg.fixes import Diagnostic, Fix, Repair
 from fcg.form import tokenise
 from fcg.grammar import Grammar
+from fcg.node import Node
 from fcg.processing import Options
-from fcg.repairs.fixes import Diagnostic, Fix, Repair
 from fcg.result import Result, Solutions
 from fcg.search.goals import GOAL_TESTS
-from fcg.search.node import Node
-from fcg.settings import Extensions, Settings
+from fcg.settings import Settings
 from fcg.structure import Structure
 
 __all__ = [

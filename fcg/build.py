@@ -9,7 +9,7 @@ from fcg.construction import HASH, ConditionalUnit, Construction, ContributingUn
 from fcg.errors import GrammarError, InputError
 from fcg.logic import Term, Text, to_term
 
-Features: TypeAlias = Mapping[str, object]
+WrittenFeatures: TypeAlias = Mapping[str, object]
 
 # Where a form predicate holds its text.
 _TEXT_PLACES: dict[tuple[Term, int], int] = {("string", 3): 2, ("sequence", 4): 1}
@@ -24,8 +24,8 @@ class Overwrite(NamedTuple):
 
 def construction(
     name: str,
-    contributing: Mapping[str, Features],
-    conditional: Mapping[str, tuple[Features, Features]],
+    contributing: Mapping[str, WrittenFeatures],
+    conditional: Mapping[str, tuple[WrittenFeatures, WrittenFeatures]],
     **options: Any,
 ) -> Construction:
     """A construction from units by name. A conditional unit is its two locks, formulation first.

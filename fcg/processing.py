@@ -8,14 +8,17 @@ from dataclasses import replace
 from itertools import islice
 from math import inf
 from random import Random
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+from typing import Any, TypedDict
 
 from fcg.categories import CategorialNetwork
 from fcg.chart.phrases import Chart, Hook
 from fcg.construction import Direction
 from fcg.errors import GrammarError, InputError, Runaway
+from fcg.extensions import GoalTest, Units
+from fcg.fixes import Repair
 from fcg.form import Rendering, Unwritable, character_root, render, token_root, write
 from fcg.form.scope import render_scoped
+from fcg.inventory import ConstructionInventory
 from fcg.logic import (
     PYTHON,
     Backend,
@@ -31,29 +34,22 @@ from fcg.logic import (
     show,
     variables,
 )
+from fcg.meaning_roots import meaning_roots
+from fcg.node import Node
 from fcg.patterns import Context, Unordered, Whole
-from fcg.repairs.choosing import attempts
+from fcg.repairs.choosing import mendings
 from fcg.repairs.diagnostics import diagnosed
-from fcg.repairs.fixes import Repair
 from fcg.result import Result, Status
 from fcg.root import MAX_FACTS, Root, TextRoot, check_size
 from fcg.search.budget import Budget, LimitReached
-from fcg.search.node import Node
 from fcg.search.problem import Problem
-from fcg.settings import Units
 from fcg.solving import Solver, best_partial, obstacle
 from fcg.structure import Features, Structure, stored_value
-from fcg.variables import readings
-
-if TYPE_CHECKING:
-    from fcg.grammar import Grammar
-
-Test: TypeAlias = Callable[[Node], bool]
 
 
 class Options(TypedDict, total=False):
     seed: int | None  # breaks ties at random, for variety
-    goals: Sequence[str | Test]  # in place of the grammar's goal tests
+    goals: Sequence[str | GoalTest]  # in place of the grammar's goal tests
     repairs: bool  # False turns the grammar's repairs off
     max_nodes: int
     max_depth: int
@@ -64,12 +60,13 @@ class Options(TypedDict, total=False):
 
 
 _LIMITS = ("max_nodes", "max_depth", "max_seconds")
+_UNREPAIRED: Options = {"repairs": False}
 
 
 class Processing:
     def __init__(
         self,
-        grammar: Grammar,
+        grammar: ConstructionInventory,
         direction: Direction,
         given: Any,
         options: Options,
@@ -101,7 +98,7 @@ class Processing:
         self._utterances: set[tuple[str, ...]] = set()
         self._first: Network | None = None
 
-    def _initial_structures(self, given: Any) -> Iterator[tuple[Structure, Test | None]]:
+    def _initial_structures(self, given: Any) -> Iterator[tuple[Structure, GoalTest | None]]:
         extensions = self._grammar.extensions
         if self._direction is Direction.FORMULATION:
             if isinstance(given, str):
@@ -121,7 +118,7 @@ class Processing:
         shortcuts = (
             [*islice(given.shortcuts(names), MAX_FACTS)] if isinstance(given, Lattice) else ()
         )
-        for root, test in readings(meaning, self._index, shortcuts):
+        for root, test in meaning_roots(meaning, self._index, shortcuts):
             yield self._structure(root, units), test
 
     def _de_render(self, utterance: str | Sequence[str]) -> TextRoot:
@@ -156,7 +153,7 @@ class Processing:
     def problem(
         self,
         structure: Structure | None = None,
-        test: Test | None = None,
+        test: GoalTest | None = None,
         budget: Budget | None = None,
         categories: CategorialNetwork | None = None,
     ) -> Problem:
@@ -222,21 +219,22 @@ class Processing:
         yield first
         self._budget.restart_clock()
 
-        def outline(node: Node) -> tuple[list[str], int]:
+        def gist(node: Node) -> tuple[list[str], int]:
             return sorted(cxn.name for cxn in node.applied), node.structure.present
 
         for node in nodes:
-            if (
-                first
-                and outline(node) == outline(first)
-                and equivalent(node.meaning, first.meaning)
-            ):
+            if first and gist(node) == gist(first) and equivalent(node.meaning, first.meaning):
                 first = None
             else:
                 yield node
                 self._budget.restart_clock()
 
+    def first(self) -> Result:
+        """The first solution, or the report that there is none."""
+        return next(self.results(), None) or self.summary()
+
     def results(self) -> Iterator[Result]:
+        """The distinct solutions or, if there are none, those of a repaired utterance."""
         yield from self._routine()
         budget, root = self._budget, self._start.root
         wanted = budget.settings.repairs and self._options.get("repairs", True)
@@ -247,7 +245,7 @@ class Processing:
     def _repaired(self, root: TextRoot) -> Iterator[Result]:
         """The solutions of the first mended utterance that has any."""
         budget = self._budget
-        options: Options = {**self._options, "repairs": False}
+        options: Options = {**self._options, **_UNREPAIRED}
         options.pop("observer", None)
 
         def mended(repairs: Sequence[Repair], utterance: Any) -> Processing:
@@ -256,7 +254,7 @@ class Processing:
             return Processing(grammar, Direction.COMPREHENSION, utterance, options)
 
         words = diagnosed(self._grammar, root, budget.check_time)
-        for utterance, repairs in attempts(
+        for utterance, repairs in mendings(
             lambda repairs: mended(repairs, self._input).problem(budget=budget), words
         ):
             cost = sum([repair.cost for repair in repairs])
@@ -346,7 +344,8 @@ class Processing:
         rendered = self._render(node) if self._direction is Direction.FORMULATION else None
         if not rendered:
             return False
-        if (heard := self._grammar.comprehend(rendered.pieces, repairs=False).meaning) is None:
+        hearing = Processing(self._grammar, Direction.COMPREHENSION, rendered.pieces, _UNREPAIRED)
+        if (heard := hearing.first().meaning) is None:
             return False
         meant = tuple([term for _, term in self._start.root.facts["meaning"]])
         context = Context(PYTHON, None, self._budget.check_time, {})
@@ -354,7 +353,7 @@ class Processing:
         return any(len(set(b.values())) == len(b) for b in ways)
 
 
-def rendering(grammar: Grammar, node: Node, seconds: float) -> Rendering:
+def rendering(grammar: ConstructionInventory, node: Node, seconds: float) -> Rendering:
     """The utterance of a node. Raises `Unwritable` if it has none."""
     if custom := grammar.extensions.render:
         if (pieces := custom(node)) is None:

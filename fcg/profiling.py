@@ -26,8 +26,7 @@ from fcg.chart.automaton import Automaton, State
 from fcg.chart.combiner import Application
 from fcg.compiler.anchors import Anchors
 from fcg.compiler.application import Outcome
-from fcg.compiler.family import Family, Rule, Trigger
-from fcg.compiler.finder import Proposal
+from fcg.compiler.family import Family, Proposal, Rule, Trigger
 from fcg.compiler.index import Index
 from fcg.compiler.shape import Card
 from fcg.compiler.stopwatch import compiling

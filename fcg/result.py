@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from fcg.convert import network_graph, to_json
+from fcg.fixes import Repair
 from fcg.logic import Network, Term
-from fcg.repairs.fixes import Repair
-from fcg.search.node import Node
+from fcg.node import Node
 
 if TYPE_CHECKING:
     import networkx

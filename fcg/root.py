@@ -47,7 +47,7 @@ class Token(NamedTuple):
     usual: bool  # it is tried before the other readings of its stretch
 
 
-class Table(dict[Term, Sequence[Fact]]):
+class FactTable(dict[Term, Sequence[Fact]]):
     """Facts by the value of one argument. It errs on the side of returning too many."""
 
     __slots__ = ("all", "loose")
@@ -58,16 +58,16 @@ class Table(dict[Term, Sequence[Fact]]):
         return self.all if type(value) in LOOSE else self.loose
 
 
-class Tables(dict[tuple[str, str | None, int, int], Table]):
+class FactTables(dict[tuple[str, str | None, int, int], FactTable]):
     """A table for each (feature, predicate name, length, argument position), made on first use."""
 
     def __init__(self, facts: Mapping[str, Sequence[Fact]], linked: Linked) -> None:
         self._facts = facts
         self._linked = linked
 
-    def __missing__(self, key: tuple[str, str | None, int, int]) -> Table:
+    def __missing__(self, key: tuple[str, str | None, int, int]) -> FactTable:
         feature, name, length, position = key
-        table = self[key] = Table()
+        table = self[key] = FactTable()
         table.loose = ()
         if position:
             table.all = facts = self[feature, name, length, 0].all

@@ -1,20 +1,14 @@
-"""What a grammar says about how it runs, and the Python functions that it may name."""
+"""What a grammar says about how it runs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from fcg.categories import Linking
 from fcg.construction import Feature, FeatureType
-from fcg.logic import Bindings, Predicate, Term
-
-if TYPE_CHECKING:
-    from fcg.grammar import Grammar
-    from fcg.repairs.fixes import Diagnostic, Fix
-    from fcg.search.node import Node
 
 ESSENTIAL_FEATURE_TYPES = {
     "form": FeatureType("set-of-predicates"),
@@ -104,22 +98,3 @@ class Settings:
     def types(self) -> FeatureTypes:
         """The declared feature types, and those that every grammar has."""
         return FeatureTypes(ESSENTIAL_FEATURE_TYPES | dict(self.feature_types))
-
-
-Units: TypeAlias = Mapping[str, Mapping[str, Any]]
-# (pattern, stored value or None, bindings, merging?) gives the pattern to use, or None to fail.
-Attachment: TypeAlias = Callable[[Term, Term | None, Bindings, bool], tuple[Term, Bindings] | None]
-
-
-@dataclass
-class Extensions:
-    """Python functions for a grammar. They are never saved with it."""
-
-    goal_tests: dict[str, Callable[[Node], bool]] = field(default_factory=dict)
-    heuristics: dict[str, Callable[[Node], float]] = field(default_factory=dict)
-    attachments: dict[str, Attachment] = field(default_factory=dict)
-    repairs: dict[str, Callable[[Grammar, Diagnostic], Iterable[Fix]]] = field(default_factory=dict)
-    de_render: Callable[[Any], str | Sequence[str] | Units] | None = None
-    render: Callable[[Node], Sequence[str] | None] | None = None
-    read_meaning: Callable[[str], Sequence[Predicate]] | None = None
-    initial_units: Units = field(default_factory=dict)  # beside the input, in both directions

@@ -10,22 +10,22 @@ from typing import Any
 
 from fcg.chart import covers
 from fcg.chart.automaton import Automaton
+from fcg.chart.dive import first_path
 from fcg.chart.forest import Forest, V
-from fcg.chart.greedy import first_path
 from fcg.chart.meanings import Meanings
 from fcg.chart.rankings import ranking
 from fcg.chart.replay import Replay, Tree, trees
 from fcg.chart.signatures import Unpackable
 from fcg.chart.spans import Spans
-from fcg.compiler.anchors import present
+from fcg.compiler.anchors import input_atoms
 from fcg.construction import Direction
 from fcg.logic import show
+from fcg.node import Node
 from fcg.root import TextRoot
 from fcg.search.best_first import BestFirst
 from fcg.search.coverage import unusable
 from fcg.search.dive import dive
 from fcg.search.greedy import greedy
-from fcg.search.node import Node
 from fcg.search.partial import best_paths, shortfall
 from fcg.search.problem import Problem
 
@@ -69,7 +69,9 @@ def _obstacles(problem: Problem, for_solutions: bool) -> Iterator[str]:
         yield "its goal tests let input be left over"
     if not (forward or goal.connected):
         yield "its goal tests let an utterance be in several pieces"
-    if card := index.rows.obstacle(present(root, problem.categories, index.settings.linking), root):
+    if card := index.rows.obstacle(
+        input_atoms(root, problem.categories, index.settings.linking), root
+    ):
         name, flaw = show(card.cxn.written_name), index.surveys[card.shape].flaw
         yield f"{name} does not build a phrase from a row of words and units: {flaw}"
         return

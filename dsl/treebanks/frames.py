@@ -20,7 +20,7 @@ from dsl.treebanks.units import OTHER, initial_structure, unit_name
 from fcg import Grammar, Options, Result
 from fcg.compiler.shape import Card
 from fcg.logic import Term, Text, substitute
-from fcg.search.node import Node
+from fcg.node import Node
 
 # What a copula's complement governs in UD, though it belongs to the clause.
 _CLAUSAL = frozenset(

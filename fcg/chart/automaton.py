@@ -34,7 +34,7 @@ from fcg.root import bits
 from fcg.search.problem import Problem
 
 Symbol: TypeAlias = Signature | Term  # a unit's signature, or a token's content
-Step: TypeAlias = tuple["State", Link | None]
+Transition: TypeAlias = tuple["State", Link | None]
 
 ALL_KEYS = -1
 # Open vocabularies and meanings make new states without end, so past this size they are dropped.
@@ -111,7 +111,7 @@ class State:
         self.finished, branches = place.split
         self.words = branches.words
         self.wants = place.wants
-        self.steps: dict[Symbol, Sequence[Step]] = {}
+        self.steps: dict[Symbol, Sequence[Transition]] = {}
         self.applications: list[Application] | None = None if self.finished else []
 
 
@@ -150,10 +150,10 @@ class Automaton:
             index.derived[key] = automaton = cls(index, categories, earlier)
         return automaton
 
-    def step(self, state: State, symbol: Symbol, context: Context) -> Sequence[Step]:
+    def step(self, state: State, symbol: Symbol, context: Context) -> Sequence[Transition]:
         """Callers look in `state.steps` first."""
         place, branches = state.place, state.place.split[1]
-        steps: list[Step] = []
+        steps: list[Transition] = []
         if type(symbol) is not Signature:
             own = word_key(symbol)
             for key, filler in ((own, None if own is symbol else symbol), (ANY_TEXT, symbol)):
@@ -177,7 +177,7 @@ class Automaton:
             place.states.setdefault(fillers, State(place, fillers, gapped))
         return place.states[fillers]
 
-    def steps(self, state: State, symbol: Symbol, context: Context) -> Sequence[Step]:
+    def steps(self, state: State, symbol: Symbol, context: Context) -> Sequence[Transition]:
         known = state.steps.get(symbol)
         return self.step(state, symbol, context) if known is None else known
 

@@ -13,7 +13,7 @@ from typing import Final, TypeAlias
 from fcg.chart.automaton import Automaton, State, Symbol
 from fcg.chart.combiner import Application
 from fcg.chart.forest import Edge, Forest
-from fcg.chart.rankings import Label
+from fcg.chart.labels import Label
 from fcg.chart.signatures import Signature
 from fcg.chart.spans import Span, Spans
 from fcg.compiler.application import Link

@@ -12,18 +12,17 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from heapq import heapify, heappop, heappush
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
-if TYPE_CHECKING:
-    from fcg.chart.rankings import Label
+from fcg.chart.labels import Label
 
 Vertex: TypeAlias = tuple[Hashable, ...]
 V = TypeVar("V", bound=Vertex)  # the nodes of one kind of forest
 W = TypeVar("W", bound=Vertex)
-Edge: TypeAlias = tuple["Label", V | None, V | None]
-_Numbered: TypeAlias = tuple["Label", int, int]
+Edge: TypeAlias = tuple[Label, V | None, V | None]
+_Numbered: TypeAlias = tuple[Label, int, int]
 Expand: TypeAlias = Callable[[V], Sequence[Edge[V]]]
-Derivation: TypeAlias = list["Label"]  # each label after those below it, from left to right
+Derivation: TypeAlias = list[Label]  # each label after those below it, from left to right
 Cost: TypeAlias = Any  # each ranking has its own kind, and the forest only compares them
 
 
@@ -39,7 +38,7 @@ class _Cycle(Exception):
     pass
 
 
-class Graph(NamedTuple):
+class NumberedForest(NamedTuple):
     """The nodes that have a derivation, numbered so that each comes after its children.
 
     Number 0 stands for no child, and the top is the last. With numbers in place of nodes, a million
@@ -77,7 +76,7 @@ class Forest(Generic[V]):
         return labels[::-1]
 
     @cached_property
-    def graph(self) -> Graph:
+    def graph(self) -> NumberedForest:
         try:
             return self._explore(self.top, self.expand)
         except _Cycle:
@@ -94,8 +93,8 @@ class Forest(Generic[V]):
         edges = [(label, below(left), below(right)) for label, left, right in self.expand(plain)]
         return [edge for edge in edges if not any(x and x[0] in x[-1] for x in edge[1:])]
 
-    def _explore(self, top: W, expand: Expand[W]) -> Graph:
-        graph = Graph([()], [[]])
+    def _explore(self, top: W, expand: Expand[W]) -> NumberedForest:
+        graph = NumberedForest([()], [[]])
         numbers: dict[W | None, int] = {None: 0}  # -1 for a node without a derivation
         opened: dict[W, Sequence[Edge[W]]] = {}
         stack, some_dead = [top], False
@@ -119,7 +118,7 @@ class Forest(Generic[V]):
                 graph.vertices.append(vertex)
                 graph.edges.append(numbered)
             some_dead = some_dead or not numbered
-        return graph if numbers[top] > 0 else Graph([()], [[]])
+        return graph if numbers[top] > 0 else NumberedForest([()], [[]])
 
     def count(self) -> int:
         counts = [1]
@@ -179,7 +178,9 @@ _Found: TypeAlias = tuple[Cost, int, int, int]
 
 
 class _Lister:
-    def __init__(self, graph: Graph, ranking: Ranking, check_time: Callable[[], None]) -> None:
+    def __init__(
+        self, graph: NumberedForest, ranking: Ranking, check_time: Callable[[], None]
+    ) -> None:
         self._edges = graph.edges
         self._cost = cost = ranking.cost
         self._found: list[list[_Found]] = [[(ranking.zero, 0, 0, 0)]]

@@ -19,8 +19,9 @@ from fcg.chart.obligations import Joint, Obligations
 from fcg.chart.signatures import Signature, Unpackable
 from fcg.compiler.application import Link
 from fcg.compiler.outline import Slot
+from fcg.compiler.pools import Unit
 from fcg.compiler.rows import slot_key
-from fcg.search.memory import UNNAMED, Memory, Unit
+from fcg.search.memory import UNNAMED, WorkingMemory
 from fcg.search.problem import Problem
 
 # More joints than this, for each predicate, mean that some feature grows without end.
@@ -163,7 +164,7 @@ def _halves(children: tuple[Item, ...]) -> tuple[Part | None, Part | None]:
 def _joints(problem: Problem, automaton: Automaton) -> Iterator[Joint]:
     """The finders of the search propose them, on one unit for each signature."""
     structure, context, surveys = problem.start.structure, problem.context, problem.index.surveys
-    memory = Memory(problem, structure)
+    memory = WorkingMemory(problem, structure)
     signatures: dict[Unit, Signature] = {}
     known: set[Signature] = set()
     tried = set()

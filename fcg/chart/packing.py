@@ -12,8 +12,9 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from fcg.chart.automaton import State
+from fcg.chart.labels import Hole
 from fcg.chart.signatures import HOLE, Signature
-from fcg.chart.spans import Hole, Span, Spans
+from fcg.chart.spans import Span, Spans
 from fcg.root import Token
 
 Constituents: TypeAlias = tuple["Packed | Hole", ...]

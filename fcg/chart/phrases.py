@@ -18,16 +18,17 @@ from fcg.chart import covers
 from fcg.chart.automaton import Automaton, State
 from fcg.chart.combiner import Application
 from fcg.chart.forest import Derivation, Edge, Forest, Vertex
+from fcg.chart.labels import Hole, Label
 from fcg.chart.packing import Packed, Packing, packing
-from fcg.chart.rankings import Label, ranking
+from fcg.chart.rankings import ranking
 from fcg.chart.replay import Replay, trees
 from fcg.chart.signatures import Signature
-from fcg.chart.spans import Hole, Spans
+from fcg.chart.spans import Spans
 from fcg.construction import Construction
 from fcg.errors import InputError
 from fcg.logic import Network, Term
+from fcg.node import Node
 from fcg.root import TextRoot, Token
-from fcg.search.node import Node
 from fcg.search.problem import Problem
 
 
@@ -209,12 +210,12 @@ class Chart:
         """The hook is asked once for a construction on constituents of given values."""
         if self._hook is None or application.signature.gapped:
             return Phrase(self._problem, application, parts)
-        outlines = [
+        seen = [
             (x.start, x.end, x._application.signature, x.value) if isinstance(x, Phrase) else x
             for x in parts
         ]
         phrase = Phrase(self._problem, application, parts)
-        if (key := (application, *outlines)) not in self._values:
+        if (key := (application, *seen)) not in self._values:
             self._values[key] = self._hook(phrase)
         phrase.value = self._values[key]
         return None if phrase.value is None else phrase

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from math import inf
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from fcg.chart.combiner import Application
 from fcg.chart.forest import Ranking
-from fcg.chart.spans import Hole
-from fcg.compiler.application import Link
+from fcg.chart.labels import Hole, Label
 from fcg.root import Token
 from fcg.search.problem import Problem
 
-# An application; a token; a hole; the links that fill a slot or the top; a place that a partial
-# analysis skips; or nothing.
-Label: TypeAlias = Application | Token | Hole | tuple[Link, ...] | Literal["skipped"] | None
 _Block: TypeAlias = tuple[tuple[float, ...], ...]
 
 _TIE = 1e-10  # far below any difference between weights that a grammar means

@@ -9,8 +9,8 @@ from fcg.chart.combiner import Application
 from fcg.chart.forest import Derivation
 from fcg.compiler.family import Rule
 from fcg.logic import Term
+from fcg.node import Node
 from fcg.root import Fact, Token
-from fcg.search.node import Node
 from fcg.search.problem import Problem
 
 

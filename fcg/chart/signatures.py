@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple, final
 
-from fcg.compiler.finder import nested
+from fcg.compiler.pools import nested
 from fcg.errors import GrammarError
 from fcg.logic import Dotted, Linked, Term, Var, fresh, rename
 from fcg.patterns import Path

@@ -9,29 +9,21 @@ for the forest, and only where a solution uses them.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from fcg.chart.automaton import ALL_KEYS, Automaton, State, Symbol
 from fcg.chart.combiner import Application
 from fcg.chart.forest import Edge
+from fcg.chart.labels import Hole
 from fcg.chart.signatures import HOLE, Signature
 from fcg.compiler.application import Link
 from fcg.compiler.rows import ANY_TEXT, word_key
-from fcg.logic import Term
 from fcg.root import TextRoot, Token, bits
 from fcg.search.problem import Problem
 
 Span: TypeAlias = tuple[Signature | State, int, int]  # a phrase or part of a row, start, end
 # From one state to the next on a symbol: the starts for which that holds, and the link it takes.
 _Move: TypeAlias = tuple[State, int, State | None, tuple[Link] | None]
-
-
-class Hole(NamedTuple):
-    """A stretch that is left open, and what its slot asks for."""
-
-    start: int
-    end: int
-    category: Term | None  # `noun` for a slot `(cat noun)`; None if the slot names no atom
 
 
 class _Column:

@@ -9,20 +9,21 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Collection, Hashable, Iterable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Protocol, TypeAlias
 
 from fcg.categories import CategorialNetwork, Linking
-from fcg.compiler.family import Family, Trigger, kinship
+from fcg.compiler.family import Family, Rule, Trigger, kinship
 from fcg.compiler.finder import NO_KEY, keys
 from fcg.compiler.plan import Role
-from fcg.compiler.shape import Card
+from fcg.compiler.shape import Card, Shape
 from fcg.compiler.stopwatch import compiling
+from fcg.compiler.survey import Survey
+from fcg.compiler.vocabulary import Vocabulary
+from fcg.construction import Direction
 from fcg.logic import Term
 from fcg.patterns import Key, Path
 from fcg.root import Root
-
-if TYPE_CHECKING:
-    from fcg.compiler.index import Index
+from fcg.settings import Settings
 
 Triggers: TypeAlias = dict[Path, dict[Term | None, dict[Trigger, None]]]
 
@@ -30,12 +31,24 @@ Triggers: TypeAlias = dict[Path, dict[Term | None, dict[Trigger, None]]]
 CROWDED = 16
 
 
-def present(root: Root, categories: CategorialNetwork, linking: Linking) -> dict[Term, None]:
+def input_atoms(root: Root, categories: CategorialNetwork, linking: Linking) -> dict[Term, None]:
     """The atoms that an input has, with the categories that they match."""
     atoms = root.atoms
     if categories:
         return {**atoms, **{x: None for atom in atoms for x in categories.matches(linking, atom)}}
     return atoms
+
+
+class Catalogue(Protocol):
+    """What `Anchors` asks of the `Index` that it is part of."""
+
+    direction: Direction
+    settings: Settings
+    surveys: dict[Shape, Survey]
+    vocabulary: Vocabulary
+
+    def rule(self, card: Card) -> Rule: ...
+    def stages_of(self, card: Card) -> tuple[int, ...]: ...
 
 
 class _Bucket:
@@ -48,7 +61,7 @@ class _Bucket:
 
 
 class Anchors:
-    def __init__(self, index: Index, cards: Iterable[Card]) -> None:
+    def __init__(self, index: Catalogue, cards: Iterable[Card]) -> None:
         self.triggers: Triggers = {}  # of the families without an anchor
         self.unconditional: dict[Family, None] = {}  # those of them that search no unit
         self.using_input: dict[Family, None] = {}  # those that may consume input, or add to it
@@ -95,7 +108,7 @@ class Anchors:
 
     def select(self, root: Root, categories: CategorialNetwork) -> Collection[Family]:
         """The anchored families whose anchors are all in the input."""
-        atoms, ground = present(root, categories, self._index.settings.linking), root.ground
+        atoms, ground = input_atoms(root, categories, self._index.settings.linking), root.ground
         if not ground:  # a variable in the input may become any argument
             atoms = {**atoms, **{x: None for a in atoms for x in self._arguments.get(a, ())}}
         atoms = {**atoms, **root.pairs} if "form" in root.facts else atoms

@@ -8,14 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TypeAlias
 
 from fcg.compiler.application import Outcome, apply
-from fcg.compiler.finder import Consumable, Finder, Proposal, carried, consumable, finder
+from fcg.compiler.fast_path import FastPath, fast_path
+from fcg.compiler.finder import Consumable, Finder, Found, carried, consumable, finder
 from fcg.compiler.outline import Outline
 from fcg.compiler.plan import Plan
+from fcg.compiler.pools import Pools, Unit
 from fcg.compiler.shape import Card
-from fcg.compiler.shortcut import Shortcut, shortcut
 from fcg.compiler.stopwatch import compiling
 from fcg.construction import Feature, is_hashed
 from fcg.logic import PYTHON, Term, Var, rename, variables
@@ -23,17 +24,14 @@ from fcg.patterns import Context, Key
 from fcg.root import Fact
 from fcg.structure import Structure
 
-if TYPE_CHECKING:
-    from fcg.search.memory import Memory, Unit
-
-# Writing a shortcut costs about as much as this many applications without one.
-USES_BEFORE_SHORTCUT = 4
+# Writing a fast path costs about as much as this many applications without one.
+USES_BEFORE_FAST_PATH = 4
 
 
 class Rule:
     """One construction in one direction."""
 
-    __slots__ = ("_shortcut", "_uses", "card", "family", "order", "outline", "plan", "rank")
+    __slots__ = ("_fast_path", "_uses", "card", "family", "order", "outline", "plan", "rank")
 
     def __init__(self, plan: Plan, card: Card, rank: tuple[float, float, int]) -> None:
         self.plan = plan
@@ -43,7 +41,7 @@ class Rule:
         self.outline: Outline | None = None
         self.family: Family | None = None
         self._uses = 0
-        self._shortcut: Shortcut | None = None
+        self._fast_path: FastPath | None = None
 
     def apply(
         self,
@@ -54,13 +52,13 @@ class Rule:
         serial: int | str,
         context: Context,
     ) -> list[Outcome]:
-        if self._shortcut is None:
+        if self._fast_path is None:
             self._uses += 1
-            if self._uses == USES_BEFORE_SHORTCUT:
+            if self._uses == USES_BEFORE_FAST_PATH:
                 with compiling:
-                    self._shortcut = shortcut(self.plan)
+                    self._fast_path = fast_path(self.plan)
         elif context.backend is PYTHON:
-            outcomes = self._shortcut(structure, names, facts, bases, serial, context.linked)
+            outcomes = self._fast_path(structure, names, facts, bases, serial, context.linked)
             if outcomes is not None:
                 return outcomes
         return apply(self.plan, structure, names, facts, bases, serial, context)
@@ -77,17 +75,17 @@ class Trigger:
         self.stage, self.last = family.stages[0], family.stages[-1]
         self.key = key
         self.partner = key  # of another role: while no unit has it, there is nothing to find
-        self.find: Finder = self._first
+        self.find: Finder[Family] = self._first
 
-    def _first(self, memory: Memory, unit: Unit | None) -> Iterable[Proposal]:
+    def _first(self, pools: Pools, unit: Unit | None) -> Iterable[Proposal]:
         family = self.family
         start = None if self.role is None else family.plan.roles[self.role]
-        pools = [trigger.key for trigger in family.triggers]
-        if start and not all(key in memory.pools for key in pools):
+        keys = [trigger.key for trigger in family.triggers]
+        if start and not all(key in pools.by_key for key in keys):
             return ()  # some role has no candidate yet, so the finder need not be written
         with compiling:
-            self.find = finder(family, family.plan, start, pools, family.carried)
-        return self.find(memory, unit)
+            self.find = finder(family, family.plan, start, keys, family.carried)
+        return self.find(pools, unit)
 
 
 class Family:
@@ -117,6 +115,9 @@ class Family:
     def sort(self) -> None:
         self.rules = sorted(self.rules, key=lambda rule: (rule.rank, rule.order))
         self.rank, self.order = self.rules[0].rank, self.rules[0].order
+
+
+Proposal: TypeAlias = Found[Family]
 
 
 def kinship(plan: Plan) -> Hashable:

@@ -10,74 +10,25 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TypeAlias, TypeVar
 
 from fcg.compiler.plan import Plan, Role
-from fcg.compiler.source import Join, display
-from fcg.logic import Linked, Term, Var, leaves, variables
+from fcg.compiler.pools import Pools, Unit
+from fcg.compiler.source import NestedLoops, display
+from fcg.logic import Term, Var, leaves, variables
 from fcg.patterns import ANY, Context, Entry, Key, Whole
-from fcg.root import LOOSE, Fact, Tables
-
-if TYPE_CHECKING:
-    from fcg.compiler.family import Family
-    from fcg.search.memory import Memory, Unit
+from fcg.root import LOOSE, Fact, FactTables
 
 NO_KEY: Key = ((), None)  # stands for any unit
 
-# (family, units, facts, mask of the facts, rightmost position, values of `carried` variables)
-Proposal: TypeAlias = tuple[
-    "Family", tuple["Unit", ...], tuple[Fact, ...], int, int, tuple[Term, ...]
-]
-Finder: TypeAlias = Callable[["Memory", "Unit | None"], Iterable[Proposal]]
-Consumable: TypeAlias = Callable[[Tables, Context], Iterator[int]]
+Owner = TypeVar("Owner")  # what a finder was written for, which it only hands back
+# The owner, the units, the facts, the facts' mask, the rightmost position, and the values of the
+# `carried` variables.
+Found: TypeAlias = tuple[Owner, tuple[Unit, ...], tuple[Fact, ...], int, int, tuple[Term, ...]]
+Finder: TypeAlias = Callable[[Pools, Unit | None], Iterable[Found[Owner]]]
+Consumable: TypeAlias = Callable[[FactTables, Context], Iterator[int]]
 
 ABSENT = "absent feature"  # nil, as an atom that a join can compare; no symbol is written so
-
-
-def nested(bundle: Term, name: str, linked: Linked) -> Sequence[Term]:
-    """The values that a nested feature may have."""
-    if type(bundle) is not tuple:
-        return (ANY,) if type(bundle) in LOOSE else ()
-    values = []
-    for item in bundle:
-        if (
-            type(item) is tuple
-            and len(item) == 2
-            and (
-                item[0] == name
-                or type(item[0]) is Var
-                or (linked and type(item[0]) is str and linked(name, item[0]))
-            )
-        ):
-            values.append(item[1])
-    return values
-
-
-class _Irregular(NamedTuple):
-    bundle: Term
-    linked: Linked
-
-    def get(self, name: str, _: Term) -> Sequence[Term]:
-        return nested(self.bundle, name, self.linked)
-
-
-def by_name(bundle: Term, memory: Memory) -> Any:
-    """`nested` for every name at once, to `get` from. Many finders ask for the same bundle."""
-    known = memory.bundles.get(id(bundle))
-    if known is None:
-        known = {None: bundle}  # keeping it keeps its id from being used again
-        for item in bundle if type(bundle) is tuple and not memory.linked else (None,):
-            if (
-                type(item) is not tuple
-                or len(item) != 2
-                or item[0] in known
-                or type(item[0]) is Var
-            ):
-                known = _Irregular(bundle, memory.linked)
-                break
-            known[item[0]] = item[1:]
-        memory.bundles[id(bundle)] = known
-    return known
 
 
 def _certain(bundle: Term, name: str) -> Term:
@@ -95,17 +46,17 @@ def _elements(items: Term) -> Sequence[Term]:
 
 
 def _uncertain(unit: Unit, feature: str, needed: Sequence[str]) -> Sequence[Term]:
-    """The values of a feature that the unit was not born with, given that it has those needed."""
-    if feature not in unit.features:
+    """The values of a feature that is not certain, given that the unit has those `needed`."""
+    if feature not in unit.possible:
         return (ABSENT,)
     for other in needed:
-        if other not in unit.born and feature in unit.companions.get(other, ()):
-            return (unit.features[feature],)
-    return unit.features[feature], ABSENT
+        if other not in unit.certain and feature in unit.companions.get(other, ()):
+            return (unit.possible[feature],)
+    return unit.possible[feature], ABSENT
 
 
 _HELPERS = {
-    **{f.__name__: f for f in (by_name, _certain, _elements, _uncertain, Var)},
+    **{f.__name__: f for f in (_certain, _elements, _uncertain, Var)},
     "ANY": ANY,
     "LOOSE": LOOSE,
 }
@@ -123,10 +74,10 @@ def carried(plan: Plan) -> list[Var]:
 
 
 def finder(
-    family: Family, plan: Plan, start: Role | None, pools: Sequence[Key], wanted: Sequence[Var]
-) -> Finder:
+    owner: Owner, plan: Plan, start: Role | None, role_keys: Sequence[Key], wanted: Sequence[Var]
+) -> Finder[Owner]:
     """The finder that starts from a unit in the role `start`, or from root if there is none."""
-    return FinderWriter(plan, pools).write(family, start, wanted)
+    return FinderWriter(plan, role_keys).write(owner, start, wanted)
 
 
 def consumable(plan: Plan) -> Consumable:
@@ -134,21 +85,23 @@ def consumable(plan: Plan) -> Consumable:
     return FinderWriter(plan, ()).write_consumable()
 
 
-class FinderWriter(Join):
-    def __init__(self, plan: Plan, pools: Sequence[Key]) -> None:
+class FinderWriter(NestedLoops):
+    """Patterns write their own tests, through the methods that `FinderCode` lists."""
+
+    def __init__(self, plan: Plan, role_keys: Sequence[Key]) -> None:
         super().__init__()
         self.plan = plan
-        self.pools = pools
+        self.role_keys = role_keys
         self.known: dict[Term, str] = {}
         self.units: list[Role] = []
         self.facts: list[int] = []
         self.postponed: list[tuple[Role, Entry]] = []
         self.uses = Counter(leaves(tuple([step.pattern.term for step in plan.steps])))
 
-    def write(self, family: Family, start: Role | None, wanted: Sequence[Var]) -> Finder:
+    def write(self, owner: Owner, start: Role | None, wanted: Sequence[Var]) -> Finder[Owner]:
         plan = self.plan
-        self.lines += [f"{x} = memory.{x}" for x in ("linked", "tables", "gone")]
-        self.context = "memory.context"
+        self.lines += [f"{x} = pools.{x}" for x in ("linked", "tables", "gone")]
+        self.context = "pools.context"
         if start:
             self.let("unit", f"u{start.index}")
             self.unit(start)
@@ -163,14 +116,14 @@ class FinderWriter(Join):
                 # A merge cannot change what a unit certainly holds, but accepts what it lacks.
                 if role.kind == "searched":
                     pattern.sift_merge(
-                        self, f"u{role.index}.born.get({self.constant(feature)}, ())"
+                        self, f"u{role.index}.certain.get({self.constant(feature)}, ())"
                     )
             # Units are named before anything is merged.
             self.known.update({name: local or "ANY" for name, local in names.items()})
         mask = self.let(" | ".join(f"f{i}[0]" for i in self.facts) or "0")
         places = [f"{mask}.bit_length()", *(f"u{role.index}.position" for role in self.units)]
         parts = [
-            self.constant(family),
+            self.constant(owner),
             display([f"u{role.index}" for role in plan.searched]),
             display([f"f{i}" for i in range(len(plan.facts))]),
             mask,
@@ -178,7 +131,7 @@ class FinderWriter(Join):
             display([self.known.get(variable, "ANY") for variable in wanted]),
         ]
         self.collect(display(parts))
-        made: Finder = self.function("memory, unit", _HELPERS)
+        made: Finder[Owner] = self.function("pools, unit", _HELPERS)
         return made
 
     def write_consumable(self) -> Consumable:
@@ -201,7 +154,7 @@ class FinderWriter(Join):
         for role in roles:
             if type(role.name) is not Var or role.name in self.known:
                 name = self.known.get(role.name) or self.constant(role.name)
-                self.search(f"memory.called({name})", f"u{role.index}")
+                self.search(f"pools.called({name})", f"u{role.index}")
                 return self.unit(role, pooled=False)
         for usable in (self.known.__contains__, lambda x: type(x) not in LOOSE):
             for i in facts:
@@ -213,7 +166,7 @@ class FinderWriter(Join):
             return self.fact(facts[0], 0)
         role = max(roles, key=self.overlap)
         self.search(
-            f"memory.pools.get({self.constant(self.pools[role.index])}, ())",
+            f"pools.by_key.get({self.constant(self.role_keys[role.index])}, ())",
             f"u{role.index}",
             scan=True,
         )
@@ -255,7 +208,7 @@ class FinderWriter(Join):
             term = entry.value.term
             if type(term) is Var and self.uses[term] == 1:
                 self.postponed.append((role, entry))
-            elif not pooled or self.pools[role.index] != ((entry.name,), term):
+            elif not pooled or self.role_keys[role.index] != ((entry.name,), term):
                 self.feature(role, entry)
         name = self.let(f"{unit}.name")
         self.compatible(role.name, name)
@@ -265,41 +218,38 @@ class FinderWriter(Join):
         if self.plan.root_is_taken and role.name != "root":
             self.test(f"{name} != 'root'")
         for mark in role.marks:
-            self.test(f"{self.constant(mark)} not in {unit}.born")
+            self.test(f"{self.constant(mark)} not in {unit}.certain")
 
     def feature(self, role: Role, entry: Entry) -> None:
         unit, name, pattern = f"u{role.index}", self.constant(entry.name), entry.value
         if pattern.is_variable:
             needed = self.constant([e.name for e in role.matched if e.value.needs_presence])
-            born, later = f"({unit}.born[{name}],)", f"_uncertain({unit}, {name}, {needed})"
+            certain, later = f"({unit}.certain[{name}],)", f"_uncertain({unit}, {name}, {needed})"
             self.compatible(
-                pattern.term, self.each(f"({born} if {name} in {unit}.born else {later})")
+                pattern.term, self.each(f"({certain} if {name} in {unit}.certain else {later})")
             )
         elif pattern == Whole(()):
-            self.test(f"type({unit}.born.get({name}, ())) in LOOSE")
+            self.test(f"type({unit}.certain.get({name}, ())) in LOOSE")
         else:
             for term in pattern.exclusions():
-                held = self.let(f"{unit}.born.get({name})")
+                held = self.let(f"{unit}.certain.get({name})")
                 self.test(f"type({held}) is not tuple or {self.constant(term)} not in {held}")
             if pattern.term != ():
-                pattern.sift(self, self.let(f"{unit}.features.get({name}, ())"))
+                pattern.sift(self, self.let(f"{unit}.possible.get({name}, ())"))
 
     def element(self, items: str) -> str:
-        """Loops over the elements of a set."""
         return self.search(f"_elements({items})")
 
     def entries(self, bundle: str) -> str:
-        return self.let(f"by_name({bundle}, memory)")
+        return self.let(f"pools.entries({bundle})")
 
     def entry(self, entries: str, name: str) -> str:
-        """Loops over the values that a nested feature may have."""
         return self.each(f"{entries}.get({self.constant(name)}, ())")
 
     def certain_entry(self, bundle: str, name: str) -> str:
         return self.let(f"_certain({bundle}, {self.constant(name)})")
 
     def compatible(self, term: Term, value: str, lenient: bool = False) -> None:
-        """Tests that a value could unify with a term or, if `lenient`, merge with it."""
         value = value if value.isidentifier() else self.let(value)
         if type(term) is Var:
             if old := self.known.get(term):

@@ -22,7 +22,7 @@ from fcg.compiler.vocabulary import Vocabulary
 from fcg.construction import Direction
 from fcg.settings import Settings
 
-Key = TypeVar("Key")
+_Counted = TypeVar("_Counted")
 # Lower goes first: by the heuristics, then the score, then the size of the matched lock.
 Rank: TypeAlias = tuple[float, float, int]
 
@@ -140,7 +140,7 @@ class Index:
         return self._anchors
 
 
-def _lessen(counter: Counter[Key], key: Key) -> int:
+def _lessen(counter: Counter[_Counted], key: _Counted) -> int:
     counter[key] -= 1
     if not counter[key]:
         del counter[key]

@@ -37,7 +37,7 @@ class Slot(NamedTuple):
     plain: bool  # the key's feature is only tested for that atom
 
 
-class Word(NamedTuple):
+class RowWord(NamedTuple):
     fact: int  # its place among the plan's facts
     content: Term  # a `Text`, a variable or a regular expression
 
@@ -45,7 +45,7 @@ class Word(NamedTuple):
 class Outline(NamedTuple):
     unit: int  # the role of the unit that results
     refines: bool
-    row: tuple[Slot | Word, ...]  # in formulation, just the slots
+    row: tuple[Slot | RowWord, ...]  # in formulation, just the slots
     meetings: tuple[int, ...]  # the `meets` fact between each part of the row and the next
     edges: frozenset[tuple[Path, int]]  # where slots hold their left (0) and right (1) edges
     claims: (
@@ -156,14 +156,14 @@ def _slot(plan: Plan, role: Role) -> Slot:
 
 
 class _Order(NamedTuple):
-    row: tuple[Slot | Word, ...]
+    row: tuple[Slot | RowWord, ...]
     meetings: tuple[int, ...]
     edges: frozenset[tuple[Path, int]]
 
 
 def _on_tokens(plan: Plan, slots: list[Slot]) -> _Order | None:
-    parts: list[Slot | Word] = [*slots]
-    owners: dict[Term, list[tuple[Slot | Word, Path]]] = {}
+    parts: list[Slot | RowWord] = [*slots]
+    owners: dict[Term, list[tuple[Slot | RowWord, Path]]] = {}
     for slot, role in zip(slots, plan.searched, strict=True):
         for path, leaf in [((), role.name), *(k for e in role.matched for k in e.places(()))]:
             owners.setdefault(leaf, []).append((slot, path))
@@ -171,13 +171,13 @@ def _on_tokens(plan: Plan, slots: list[Slot]) -> _Order | None:
     for i, (_, term, _) in enumerate(plan.facts):
         match term:
             case ("string", Var() as token, Text() | Var() as content) if token not in owners:
-                parts.append(word := Word(i, content))
+                parts.append(word := RowWord(i, content))
                 owners[token] = [(word, ())]
             case ("meets", Var() as left, Var() as right):
                 meetings.append((i, left, right))
             case _:
                 return None
-    following: dict[Slot | Word, tuple[Slot | Word, int]] = {}
+    following: dict[Slot | RowWord, tuple[Slot | RowWord, int]] = {}
     edges = set()
     for i, left, right in meetings:
         ones, others = owners.get(left, []), owners.get(right, [])
@@ -195,7 +195,7 @@ def _on_characters(plan: Plan, slots: list[Slot]) -> _Order | None:
     """A lone slot needs no edges, so it is the same on tokens."""
     if len(slots) == 1 and not plan.facts and not _reads_offsets(plan):
         return _Order((slots[0],), (), frozenset())
-    spans: dict[Slot | Word, Sequence[Term]] = {}
+    spans: dict[Slot | RowWord, Sequence[Term]] = {}
     for slot, role in zip(slots, plan.searched, strict=True):
         values = {entry.name: entry.value.term for entry in role.matched}
         spans[slot] = [
@@ -204,7 +204,7 @@ def _on_characters(plan: Plan, slots: list[Slot]) -> _Order | None:
     for i, (_, term, _) in enumerate(plan.facts):
         if term[0] != "sequence" or len(term) != 4 or type(term[1]) not in (Text, Var, tuple):
             return None
-        spans[Word(i, term[1])] = term[2:]
+        spans[RowWord(i, term[1])] = term[2:]
     starts = {span[0]: part for part, span in spans.items()}
     row = _chain([*spans], {part: starts[b] for part, (_, b) in spans.items() if b in starts})
     offsets = {edge for span in spans.values() for edge in span}
@@ -226,8 +226,8 @@ def _reads_offsets(plan: Plan) -> bool:
 
 
 def _chain(
-    parts: list[Slot | Word], following: dict[Slot | Word, Slot | Word]
-) -> tuple[Slot | Word, ...] | None:
+    parts: list[Slot | RowWord], following: dict[Slot | RowWord, Slot | RowWord]
+) -> tuple[Slot | RowWord, ...] | None:
     """All the parts in one row, if that is what `following` makes of them."""
     later = set(following.values())
     row = [part for part in parts if part not in later][:1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import Any, TypeAlias
 
-from fcg.compiler.outline import Outline, Slot, Word
+from fcg.compiler.outline import Outline, RowWord, Slot
 from fcg.compiler.shape import Card
 from fcg.compiler.survey import Survey
 from fcg.construction import Direction
@@ -53,9 +53,9 @@ class Branches:
             del table[key]
 
     def _filing(
-        self, outline: Outline, part: Slot | Word, card: Card
+        self, outline: Outline, part: Slot | RowWord, card: Card
     ) -> tuple[dict[Any, Cards], Term | SlotKey]:
-        if isinstance(part, Word):
+        if isinstance(part, RowWord):
             return self.words, word_key(card.atom(part.content))
         return self.slots, slot_key(outline, part, card)
 

@@ -48,7 +48,7 @@ def display(items: list[str]) -> str:
     return "(" + "".join(f"{item}, " for item in items) + ")"
 
 
-class Join(Source):
+class NestedLoops(Source):
     """A function that loops and tests its way to a number of results."""
 
     MAX_LOOPS = 18  # Python allows 20 nested blocks

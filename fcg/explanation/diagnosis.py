@@ -14,11 +14,11 @@ from fcg.construction import Direction, Feature
 from fcg.form import Unwritable
 from fcg.grammar import Grammar
 from fcg.logic import PYTHON, Network, Predicate, Term, Text, leaves, substitute
+from fcg.node import Node
 from fcg.patterns import Context
 from fcg.processing import rendering
 from fcg.search.budget import Budget
 from fcg.search.goals import Goal, top_units
-from fcg.search.node import Node
 
 MAX_SUGGESTED = 5  # each costs a pass over the lexicon
 

@@ -16,9 +16,9 @@ from fcg.compiler.plan import Merge, Plan, Role, Step
 from fcg.construction import Construction, Name
 from fcg.grammar import Grammar
 from fcg.logic import PYTHON, Bindings, Term, Var, substitute, variables
+from fcg.node import Node
 from fcg.patterns import Context, Path, Pattern, Whole
 from fcg.search.budget import Budget
-from fcg.search.node import Node
 
 # After this many states the search settles for the nearest miss on the way that it is going.
 MAX_STATES = 3_000

@@ -12,7 +12,7 @@ from dataclasses import replace
 from fcg.construction import Construction
 from fcg.explanation.misses import Attempt, Miss, closest_miss
 from fcg.grammar import Grammar
-from fcg.search.node import Node
+from fcg.node import Node
 
 MAX_TRIED = 100  # variants; each takes a search
 
@@ -31,14 +31,14 @@ def closest_variant(
         variants = sorted(variants, key=lambda cxn: absent.get(cxn.name, 0))[:MAX_TRIED]
     tried = [(cxn, closest_miss(grammar, cxn, nodes)) for cxn in variants]
     cxn, best = min(tried, key=lambda pair: (pair[1].distance, -pair[1].matched))
-    alike = [attempt.misses for _, attempt in tried if _outline(attempt) == _outline(best)]
+    alike = [attempt.misses for _, attempt in tried if _gist(attempt) == _gist(best)]
     misses = tuple([_together(column) for column in zip(*alike, strict=True)])
     if misses == best.misses:
         return cxn, best
     return replace(cxn, choice=""), best._replace(misses=misses)
 
 
-def _outline(attempt: Attempt) -> object:
+def _gist(attempt: Attempt) -> object:
     misses = [
         miss if miss.kind == "input" else miss._replace(expected=None) for miss in attempt.misses
     ]

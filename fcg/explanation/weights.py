@@ -8,9 +8,9 @@ from typing import NamedTuple
 from fcg.compiler.shape import Card
 from fcg.grammar import Grammar
 from fcg.logic import Term
+from fcg.node import Node
 from fcg.search.budget import Budget
 from fcg.search.joins import Joins, Matcher
-from fcg.search.node import Node
 
 
 class Weighing(NamedTuple):

@@ -22,7 +22,7 @@ from fcg.logic.terms import (
 from fcg.logic.unification import unify, walk
 
 # A fact is filed under (length, place, atom) for each atom in it, with None for any other item.
-_Key = tuple[int, int, Atom | None]
+_Filing = tuple[int, int, Atom | None]
 
 
 class Facts(MutableSet[Predicate]):
@@ -30,7 +30,7 @@ class Facts(MutableSet[Predicate]):
 
     def __init__(self, facts: Iterable[Predicate] = ()) -> None:
         self._facts: dict[Predicate, list[Var]] = {}
-        self._index: dict[_Key, dict[Predicate, None]] = {}
+        self._index: dict[_Filing, dict[Predicate, None]] = {}
         for fact in facts:
             self.add(fact)
 
@@ -109,7 +109,7 @@ def _size(parts: list[Collection[Predicate]]) -> int:
     return sum(map(len, parts))
 
 
-def _keys(predicate: Predicate, bindings: Bindings) -> Iterator[_Key]:
+def _keys(predicate: Predicate, bindings: Bindings) -> Iterator[_Filing]:
     for place, item in enumerate(predicate):
         item = walk(item, bindings)
         yield len(predicate), place, None if isinstance(item, Var | tuple) else item

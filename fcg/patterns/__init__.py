@@ -12,8 +12,18 @@ have safe defaults: overriding them makes the search quicker and its explanation
 """
 
 from fcg.patterns.bundles import Bundle, Entry, entry_name
-from fcg.patterns.operators import Attached, Not, Overwrite
-from fcg.patterns.pattern import ANY, Context, Key, Lost, Mismatch, Path, Pattern, Unusual, bounded
+from fcg.patterns.operators import Attached, Not, Overwriting
+from fcg.patterns.pattern import (
+    ANY,
+    Context,
+    Key,
+    Lost,
+    Mismatch,
+    NoFastPath,
+    Path,
+    Pattern,
+    bounded,
+)
 from fcg.patterns.positional import Ordered, Whole
 from fcg.patterns.reading import FEATURE_TYPES, is_negation, read_feature
 from fcg.patterns.sets import Unordered
@@ -28,13 +38,13 @@ __all__ = [
     "Key",
     "Lost",
     "Mismatch",
+    "NoFastPath",
     "Not",
     "Ordered",
-    "Overwrite",
+    "Overwriting",
     "Path",
     "Pattern",
     "Unordered",
-    "Unusual",
     "Whole",
     "bounded",
     "entry_name",

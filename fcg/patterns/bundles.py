@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import partial
 
 from fcg.construction import Feature
 from fcg.logic import Bindings, Linked, Term, Var, walk
-from fcg.patterns.pattern import Context, Key, Lost, Merged, Mismatch, Path, Pattern, Unusual
+from fcg.patterns.pattern import Context, Key, Lost, Merged, Mismatch, NoFastPath, Path, Pattern
 from fcg.patterns.sets import Unordered
-
-if TYPE_CHECKING:
-    from fcg.compiler.finder import FinderWriter
-    from fcg.compiler.shortcut import ShortcutWriter
+from fcg.patterns.writers import FastPathCode, FinderCode
 
 
 def entry_name(entry: Term) -> str:
@@ -136,52 +133,52 @@ class Bundle(Unordered):
         return found or whole, bindings
 
     def widen(
-        self, values: dict[Var, Term], may: Term | None, born: Term | None, linked: Linked
+        self, values: dict[Var, Term], may: Term | None, certain: Term | None, linked: Linked
     ) -> Term | None:
         if not self.elements or type(may) is Var:
             return may
-        entries, certain = _stored_entries(may), _stored_entries(born)
+        entries, sure = _stored_entries(may), _stored_entries(certain)
         for entry in self.elements:
             name = entry.name
             if self.repeats or type(name) is not str:
                 raise Lost
             if linked and any(linked(name, other) for other in entries):
                 raise Lost
-            wider = entry.value.widen(values, entries.get(name), certain.get(name), linked)
+            wider = entry.value.widen(values, entries.get(name), sure.get(name), linked)
             if wider is not None:
                 entries[name] = wider
         return tuple(entries.items())
 
-    def sift(self, join: FinderWriter, value: str) -> None:
-        entries = join.entries(value)
+    def sift(self, code: FinderCode, value: str) -> None:
+        entries = code.entries(value)
         for entry in self.elements:
             if type(entry.name) is str:
-                entry.value.sift(join, join.entry(entries, entry.name))
+                entry.value.sift(code, code.entry(entries, entry.name))
 
-    def sift_merge(self, join: FinderWriter, value: str) -> None:
+    def sift_merge(self, code: FinderCode, value: str) -> None:
         for entry in () if self.repeats else self.elements:
             if type(entry.name) is str:
-                entry.value.sift_merge(join, join.certain_entry(value, entry.name))
+                entry.value.sift_merge(code, code.certain_entry(value, entry.name))
 
-    def write_match(self, code: ShortcutWriter, value: str) -> None:
+    def write_match(self, code: FastPathCode, value: str) -> None:
         self._write_resolve(code, value := code.assign(value))
         for name, inner in self._by_name():
             inner.write_match(code, code.entry(value, name))
         self._write_exclusions(code, value)
 
-    def write_merge(self, code: ShortcutWriter, value: str) -> None:
+    def write_merge(self, code: FastPathCode, value: str) -> None:
         self._write_resolve(code, value)
         self._write_exclusions(code, value)
         for name, inner in self._by_name():
-            code.merge_entry(value, name, inner)
+            code.merge_entry(value, name, partial(inner.write_merge, code))
 
-    def _write_resolve(self, code: ShortcutWriter, value: str) -> None:
+    def _write_resolve(self, code: FastPathCode, value: str) -> None:
         code.resolve(value, () if self.excluded else self.term)  # type: ignore[arg-type]
 
     def _by_name(self) -> list[tuple[str, Pattern]]:
         entries = {e.name: e.value for e in self.elements if type(e.name) is str}
         if self.repeats or len(entries) < len(self.elements):
-            raise Unusual
+            raise NoFastPath
         return list(entries.items())
 
 

@@ -41,13 +41,13 @@ class Not(Pattern):
         return [Mismatch(path, () if stored is None else stored, stored, True)], bindings
 
     def widen(
-        self, values: dict[Var, Term], may: Term | None, born: Term | None, linked: Linked
+        self, values: dict[Var, Term], may: Term | None, certain: Term | None, linked: Linked
     ) -> Term | None:
         return may
 
 
 @dataclass
-class Overwrite(Pattern):
+class Overwriting(Pattern):
     """`old >> new`, which merges with a value that matches `old` by replacing it."""
 
     old: Pattern

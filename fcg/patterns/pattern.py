@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from fcg.errors import Runaway
+from fcg.extensions import Attachment
 from fcg.logic import Backend, Bindings, Linked, Term, Var, fresh, leaves
-from fcg.settings import Attachment, Scoping
-
-if TYPE_CHECKING:
-    from fcg.compiler.finder import FinderWriter
-    from fcg.compiler.shortcut import ShortcutWriter
+from fcg.patterns.writers import FastPathCode, FinderCode
+from fcg.settings import Scoping
 
 Item = TypeVar("Item")
 Merged: TypeAlias = list[tuple[Term | None, Bindings]]
@@ -45,8 +43,8 @@ class Lost(Exception):
     """A merge may change what a unit was made with, so nothing is known of the feature."""
 
 
-class Unusual(Exception):
-    """No shortcut can be written for a pattern, so `match` and `merge` serve."""
+class NoFastPath(Exception):
+    """No fast path can be written for a pattern, so `match` and `merge` serve."""
 
 
 def bounded(items: Iterable[Item]) -> list[Item]:
@@ -128,27 +126,27 @@ class Pattern:
     # What the search can foresee
 
     def widen(
-        self, values: dict[Var, Term], may: Term | None, born: Term | None, linked: Linked
+        self, values: dict[Var, Term], may: Term | None, certain: Term | None, linked: Linked
     ) -> Term | None:
         """A value that covers `may` both with and without the merge, given only `values`.
 
-        `born` is what the feature certainly holds.
+        `certain` is what the feature certainly holds.
         """
         raise Lost
 
-    def sift(self, join: FinderWriter, value: str) -> None:
+    def sift(self, code: FinderCode, value: str) -> None:
         """Writes tests that every value that matches passes."""
 
-    def sift_merge(self, join: FinderWriter, value: str) -> None:
+    def sift_merge(self, code: FinderCode, value: str) -> None:
         """Writes tests that every value that merges passes."""
 
-    # Its code in a shortcut
+    # Its code in a fast path
 
     is_plain = False  # merging it where nothing is gives just its term
 
-    def write_match(self, code: ShortcutWriter, value: str) -> None:
-        raise Unusual
+    def write_match(self, code: FastPathCode, value: str) -> None:
+        raise NoFastPath
 
-    def write_merge(self, code: ShortcutWriter, value: str) -> None:
+    def write_merge(self, code: FastPathCode, value: str) -> None:
         """Leaves the merged value in `value`, which holds None for an absent feature."""
-        raise Unusual
+        raise NoFastPath

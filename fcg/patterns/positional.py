@@ -5,14 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from fcg.logic import Bindings, Linked, Term, Var, rename, substitute, walk
 from fcg.patterns.pattern import ANY, Context, Key, Lost, Merged, Path, Pattern, bounded
-
-if TYPE_CHECKING:
-    from fcg.compiler.finder import FinderWriter
-    from fcg.compiler.shortcut import ShortcutWriter
+from fcg.patterns.writers import FastPathCode, FinderCode
 
 
 class _Positional(Pattern):
@@ -27,26 +23,26 @@ class _Positional(Pattern):
                 yield one, other
 
     def widen(
-        self, values: dict[Var, Term], may: Term | None, born: Term | None, linked: Linked
+        self, values: dict[Var, Term], may: Term | None, certain: Term | None, linked: Linked
     ) -> Term | None:
         value = rename(self.term, values)
         if may is None or may == value:
             return value
-        return may if type(may) is Var else self._widen(value, may, born)
+        return may if type(may) is Var else self._widen(value, may, certain)
 
-    def _widen(self, value: Term, may: Term, born: Term | None) -> Term:
-        return ANY if born is None else may
+    def _widen(self, value: Term, may: Term, certain: Term | None) -> Term:
+        return ANY if certain is None else may
 
-    def sift(self, join: FinderWriter, value: str) -> None:
-        join.compatible(self.term, value)
+    def sift(self, code: FinderCode, value: str) -> None:
+        code.compatible(self.term, value)
 
-    def sift_merge(self, join: FinderWriter, value: str) -> None:
-        join.compatible(self.term, value, lenient=True)
+    def sift_merge(self, code: FinderCode, value: str) -> None:
+        code.compatible(self.term, value, lenient=True)
 
-    def write_match(self, code: ShortcutWriter, value: str) -> None:
+    def write_match(self, code: FastPathCode, value: str) -> None:
         code.unify(self.term, value)
 
-    def write_merge(self, code: ShortcutWriter, value: str) -> None:
+    def write_merge(self, code: FastPathCode, value: str) -> None:
         code.merge_positional(self.term, value)
 
 
@@ -70,11 +66,11 @@ class Whole(_Positional):
         if not (self.is_variable or isinstance(self.term, tuple)):
             yield path, self.term
 
-    def sift_merge(self, join: FinderWriter, value: str) -> None:
+    def sift_merge(self, code: FinderCode, value: str) -> None:
         if not isinstance(self.term, tuple):
-            super().sift_merge(join, value)
+            super().sift_merge(code, value)
 
-    def write_merge(self, code: ShortcutWriter, value: str) -> None:
+    def write_merge(self, code: FastPathCode, value: str) -> None:
         base = Pattern if isinstance(self.term, tuple) else _Positional
         base.write_merge(self, code, value)
 
@@ -100,10 +96,10 @@ class Ordered(_Positional):
                 return [(value, b) for b in found]
         return []
 
-    def _widen(self, value: Term, may: Term, born: Term | None) -> Term:
+    def _widen(self, value: Term, may: Term, certain: Term | None) -> Term:
         assert type(value) is tuple
-        if type(born) is tuple and len(born) < len(value):
+        if type(certain) is tuple and len(certain) < len(value):
             raise Lost
-        if born is None and type(may) is tuple and len(may) == len(value):
+        if certain is None and type(may) is tuple and len(may) == len(value):
             return tuple([a if a == b else ANY for a, b in zip(may, value, strict=True)])
-        return super()._widen(value, may, born)
+        return super()._widen(value, may, certain)

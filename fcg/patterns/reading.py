@@ -9,7 +9,7 @@ from fcg.construction import FeatureType
 from fcg.errors import GrammarError
 from fcg.logic import Dotted, Term, show
 from fcg.patterns.bundles import Bundle, Entry
-from fcg.patterns.operators import Attached, Not, Overwrite
+from fcg.patterns.operators import Attached, Not, Overwriting
 from fcg.patterns.pattern import Pattern
 from fcg.patterns.positional import Ordered, Whole
 from fcg.patterns.sets import Unordered
@@ -44,7 +44,7 @@ def _read_value(
     kind, attachment = declared
     if ">>" in rest:
         at = rest.index(">>")
-        return Overwrite(
+        return Overwriting(
             *(_read_value(name, r, declared, types) for r in (rest[:at], rest[at + 1 :]))
         )
     if attachment and len(rest) == 1:
@@ -56,7 +56,7 @@ def _read_value(
         if len(rest) > 1 or type(rest[0]) is not tuple:
             raise GrammarError(f"{show(name)} is a {kind}, so its value must be one list")
         if kind == "set-of-predicates" and len(rest[0]) == 3 and rest[0][1] == ">>":
-            return Overwrite(Whole(rest[0][:1]), Whole(rest[0][2:]))  # ((raw ?x) >> (cooked ?x))
+            return Overwriting(Whole(rest[0][:1]), Whole(rest[0][2:]))  # ((raw ?x) >> (cooked ?x))
         if kind.startswith("set"):
             return _read_set(rest[0], kind == "set")
         if "not" in rest[0] or (kind == "sequence" and any(map(is_negation, rest[0]))):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from fcg.logic import Bindings, Linked, Term, Var, rename, variables, walk
 from fcg.logic.unification import injections
@@ -14,16 +13,13 @@ from fcg.patterns.pattern import (
     Lost,
     Merged,
     Mismatch,
+    NoFastPath,
     Path,
     Pattern,
-    Unusual,
     bounded,
 )
 from fcg.patterns.positional import Whole
-
-if TYPE_CHECKING:
-    from fcg.compiler.finder import FinderWriter
-    from fcg.compiler.shortcut import ShortcutWriter
+from fcg.patterns.writers import FastPathCode, FinderCode
 
 # A back end matches a set in one call, which the time limit cannot interrupt.
 MAX_UNTIMED_TRIES = 10_000
@@ -166,7 +162,7 @@ class Unordered(Pattern):
         return super().misses(stored, bindings, context, merging, path)
 
     def widen(
-        self, values: dict[Var, Term], may: Term | None, born: Term | None, linked: Linked
+        self, values: dict[Var, Term], may: Term | None, certain: Term | None, linked: Linked
     ) -> Term | None:
         if type(may) is Var:
             return may
@@ -177,28 +173,28 @@ class Unordered(Pattern):
             return value or may
         return may + tuple([x for x in value if x not in may]) if type(may) is tuple else ANY
 
-    def sift(self, join: FinderWriter, value: str) -> None:
+    def sift(self, code: FinderCode, value: str) -> None:
         for element in self.elements:
-            element.sift(join, join.element(value))
+            element.sift(code, code.element(value))
 
-    def write_match(self, code: ShortcutWriter, value: str) -> None:
+    def write_match(self, code: FastPathCode, value: str) -> None:
         if not self.is_flat or len(self.term) > 1 or any(isinstance(x, tuple) for x in self.term):
-            raise Unusual
+            raise NoFastPath
         for leaf in self.term:
             code.match_element(leaf, value)
         self._write_exclusions(code, value)
 
-    def write_merge(self, code: ShortcutWriter, value: str) -> None:
+    def write_merge(self, code: FastPathCode, value: str) -> None:
         if not self.is_flat:
-            raise Unusual
+            raise NoFastPath
         code.resolve(value)
         self._write_exclusions(code, value)
         if self.elements:
             code.merge_elements(self.term, value)
 
-    def _write_exclusions(self, code: ShortcutWriter, value: str) -> None:
+    def _write_exclusions(self, code: FastPathCode, value: str) -> None:
         names = [e.term for e in self.excluded if type(e) is Whole and e.term in code.named]
         if len(excluded := self.exclusions() + names) < len(self.excluded):
-            raise Unusual
+            raise NoFastPath
         for term in excluded:
             code.exclude(term, value)

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from fcg.construction import Direction
+from fcg.fixes import Diagnostic, Fix
+from fcg.inventory import ConstructionInventory
 from fcg.logic import Text
-from fcg.repairs.fixes import Diagnostic, Fix
 from fcg.repairs.guessing import guess_word
-
-if TYPE_CHECKING:
-    from fcg.grammar import Grammar
 
 MAX_SPELLINGS = 5
 
 
-def skip_word(grammar: Grammar, diagnostic: Diagnostic) -> Iterator[Fix]:
+def skip_word(grammar: ConstructionInventory, diagnostic: Diagnostic) -> Iterator[Fix]:
     yield Fix(None)
 
 
-def near_spelling(grammar: Grammar, diagnostic: Diagnostic) -> Iterator[Fix]:
+def near_spelling(grammar: ConstructionInventory, diagnostic: Diagnostic) -> Iterator[Fix]:
     """An edit adds, drops or changes a letter, or swaps two. A long word may have two edits."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA

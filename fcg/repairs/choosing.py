@@ -20,12 +20,13 @@ from typing import NamedTuple
 from fcg.chart import covers
 from fcg.chart.automaton import Automaton
 from fcg.chart.combiner import Application
-from fcg.chart.rankings import ByWeight, Label
+from fcg.chart.labels import Label
+from fcg.chart.rankings import ByWeight
 from fcg.chart.signatures import Unpackable
 from fcg.chart.spans import Spans
+from fcg.fixes import Repair
 from fcg.logic import Predicate, Term, Text
-from fcg.repairs.diagnostics import Word
-from fcg.repairs.fixes import Repair
+from fcg.repairs.diagnostics import DiagnosedWord
 from fcg.root import CharacterRoot, Fact, TextRoot, Token
 from fcg.search.problem import Problem
 from fcg.solving import obstacle
@@ -34,16 +35,16 @@ MAX_SKIPPED = 3  # known words: in a row in the chart, and in all when combinati
 MAX_DERIVATIONS = 200
 
 
-class Attempt(NamedTuple):
+class Mended(NamedTuple):
     """An utterance with fixes made."""
 
     utterance: str | tuple[str, ...]
     repairs: tuple[Repair, ...]
 
 
-def attempts(
-    problem_with: Callable[[Sequence[Repair]], Problem], words: list[Word]
-) -> Iterator[Attempt]:
+def mendings(
+    problem_with: Callable[[Sequence[Repair]], Problem], words: list[DiagnosedWord]
+) -> Iterator[Mended]:
     """`problem_with` gives the utterance's problem, with the constructions of some fixes added."""
     if not all(word.known or word.repairs for word in words):
         return
@@ -64,24 +65,24 @@ def attempts(
         yield from _listed(root, stage, problem.budget.check_time)
 
 
-def _spares_half(repairs: Sequence[Repair], words: Sequence[Word]) -> bool:
+def _spares_half(repairs: Sequence[Repair], words: Sequence[DiagnosedWord]) -> bool:
     """With more skipped, what is understood is hardly the utterance that was given."""
     return 2 * sum(repair.fix.word is None for repair in repairs) <= len(words)
 
 
-def _charted(problem: Problem, root: TextRoot, words: list[Word]) -> Iterator[Attempt]:
+def _charted(problem: Problem, root: TextRoot, words: list[DiagnosedWord]) -> Iterator[Mended]:
     """A fix that changes a word is paid for by its token, and a guess by its construction."""
-    readings = _lattice(root, words, problem.budget.check_time)
+    readings = _readings(root, words, problem.budget.check_time)
     added: dict[str, list[Repair]] = {}
     for repair in [r for word in words for r in word.repairs if r.fix.word == word.text]:
         for cxn in repair.fix.constructions:
             added.setdefault(cxn.name, []).append(repair)
-    lattice = TextRoot({"form": _word_facts(readings)}, 0, list(readings), root.length)
-    if problem.index.rows.obstacle(lattice.atoms, lattice):
+    offered = TextRoot({"form": _word_facts(readings)}, 0, list(readings), root.length)
+    if problem.index.rows.obstacle(offered.atoms, offered):
         raise Unpackable("a fix may bring in a construction that builds no phrase")
     automaton, demands = Automaton.of(problem), covers.Demands(problem)
-    spans = Spans(problem, automaton, lattice, demands.free)
-    forest = covers.solutions(problem, automaton, lattice, spans, demands)
+    spans = Spans(problem, automaton, offered, demands.free)
+    forest = covers.solutions(problem, automaton, offered, spans, demands)
     seen = set()
     for derivation in islice(forest.ranked(_ByCost(problem, readings, added)), MAX_DERIVATIONS):
         tokens = [label for label in derivation if type(label) is Token]
@@ -89,20 +90,20 @@ def _charted(problem: Problem, root: TextRoot, words: list[Word]) -> Iterator[At
         changed = {repair.diagnostic.place for repair in repairs}
         used = dict.fromkeys(label.card.name for label in derivation if type(label) is Application)
         repairs += [r for x in used for r in added.get(x, ()) if r.diagnostic.place not in changed]
-        attempt = Attempt(
+        mended = Mended(
             tuple([token.content.value for token in tokens if type(token.content) is Text]),
             tuple(sorted(dict.fromkeys(repairs), key=lambda repair: repair.diagnostic.place)),
         )
-        if repairs and _spares_half(repairs, words) and attempt not in seen:
-            seen.add(attempt)
-            yield attempt
+        if repairs and _spares_half(repairs, words) and mended not in seen:
+            seen.add(mended)
+            yield mended
 
 
-def _lattice(
-    root: TextRoot, words: list[Word], check_time: Callable[[], None]
+def _readings(
+    root: TextRoot, words: list[DiagnosedWord], check_time: Callable[[], None]
 ) -> dict[Token, tuple[Repair, ...]]:
     """Every token that the utterance can be read as having, with the repairs that it takes."""
-    skips: dict[int, tuple[Word, Repair]] = {}
+    skips: dict[int, tuple[DiagnosedWord, Repair]] = {}
     plain = [(t.start, t.end, t.content, tuple[Repair, ...]()) for t in root.tokens]
     for word in words:
         for repair in sorted(word.repairs, key=lambda repair: repair.cost):
@@ -162,7 +163,9 @@ class _ByCost(ByWeight):
         return weight
 
 
-def _listed(root: TextRoot, words: list[Word], check_time: Callable[[], None]) -> Iterator[Attempt]:
+def _listed(
+    root: TextRoot, words: list[DiagnosedWord], check_time: Callable[[], None]
+) -> Iterator[Mended]:
     """An A* search over the words, from left to right. None stands for leaving a word as it is."""
     choices: list[list[Repair | None]] = [[*[None] * word.known, *word.repairs] for word in words]
     least = [min(repair.cost if repair else 0 for repair in some) for some in choices]
@@ -180,10 +183,12 @@ def _listed(root: TextRoot, words: list[Word], check_time: Callable[[], None]) -
                 spent = cost + (repair.cost if repair else 0)
                 heappush(agenda, (round(spent + rest[place + 1], 9), -place, (*chosen, i), spent))
         elif repairs:
-            yield Attempt(_fixed(root, words, repairs), tuple(repairs))
+            yield Mended(_fixed(root, words, repairs), tuple(repairs))
 
 
-def _fixed(root: TextRoot, words: list[Word], repairs: list[Repair]) -> str | tuple[str, ...]:
+def _fixed(
+    root: TextRoot, words: list[DiagnosedWord], repairs: list[Repair]
+) -> str | tuple[str, ...]:
     fixes = {repair.diagnostic.place: repair.fix.word for repair in repairs}
     if not isinstance(root, CharacterRoot):
         texts = (fixes.get(place, word.text) for place, word in enumerate(words))

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from fcg.construction import Direction
 from fcg.errors import GrammarError
+from fcg.fixes import Diagnostic, Repair
+from fcg.inventory import ConstructionInventory
 from fcg.logic import Text
 from fcg.repairs.builtin import REPAIRS
-from fcg.repairs.fixes import Diagnostic, Repair
 from fcg.root import CharacterRoot, TextRoot
-
-if TYPE_CHECKING:
-    from fcg.grammar import Grammar
 
 MAX_WORDS = 200
 
 
-class Word(NamedTuple):
+class DiagnosedWord(NamedTuple):
     text: str
     start: int
     end: int
@@ -27,7 +25,9 @@ class Word(NamedTuple):
     repairs: list[Repair]
 
 
-def diagnosed(grammar: Grammar, root: TextRoot, check_time: Callable[[], None]) -> list[Word]:
+def diagnosed(
+    grammar: ConstructionInventory, root: TextRoot, check_time: Callable[[], None]
+) -> list[DiagnosedWord]:
     """On character form, a word is what stands between spaces and punctuation."""
     settings, vocabulary = grammar.settings, grammar.index(Direction.COMPREHENSION).vocabulary
     covered = 0
@@ -57,5 +57,5 @@ def diagnosed(grammar: Grammar, root: TextRoot, check_time: Callable[[], None]) 
             for name, cost in (() if is_end and known else settings.repairs)
             for fix in available[name](grammar, diagnostic)
         ]
-        words.append(Word(texts[place], start, end, known, repairs))
+        words.append(DiagnosedWord(texts[place], start, end, known, repairs))
     return words

@@ -11,16 +11,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from fcg.compiler.index import Index
 from fcg.compiler.shape import Card, Shape, split
 from fcg.construction import Direction
+from fcg.fixes import Diagnostic, Fix
+from fcg.inventory import ConstructionInventory
 from fcg.logic import Term, Text, Var, leaves, show
-from fcg.repairs.fixes import Diagnostic, Fix
-
-if TYPE_CHECKING:
-    from fcg.grammar import Grammar
 
 MIN_STEM = 2
 MAX_GUESSES = 30
@@ -45,7 +43,7 @@ class _OpenClass(NamedTuple):
     atoms: tuple[Term | _Stem | None, ...]  # None stands for the word
 
 
-def guess_word(grammar: Grammar, diagnostic: Diagnostic) -> Iterator[Fix]:
+def guess_word(grammar: ConstructionInventory, diagnostic: Diagnostic) -> Iterator[Fix]:
     """Classes with longer affixes go first, and then the larger ones."""
     word, lower = diagnostic.word, diagnostic.word.lower()
     if diagnostic.problem != "unknown-word" or not any(map(str.isalnum, word)):
@@ -68,7 +66,7 @@ def guess_word(grammar: Grammar, diagnostic: Diagnostic) -> Iterator[Fix]:
             return
 
 
-def _open_classes(grammar: Grammar) -> list[tuple[_OpenClass, list[Card]]]:
+def _open_classes(grammar: ConstructionInventory) -> list[tuple[_OpenClass, list[Card]]]:
     index = grammar.index(Direction.COMPREHENSION)
     kept = index.derived.get(_OpenClass)
     if isinstance(kept, tuple) and kept[0] is index.version:

@@ -7,20 +7,20 @@ from heapq import heappop, heappush
 from itertools import count
 
 from fcg.errors import Runaway
+from fcg.node import Node
 from fcg.search.contents import Contents
 from fcg.search.forecast import Unforeseeable
-from fcg.search.node import Node
 from fcg.search.problem import Problem
 from fcg.search.reduction import ReducingExpander
-from fcg.search.state import Move, PlainExpander, State
+from fcg.search.state import Move, PlainExpander, SearchState
 
 
 class BestFirst:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        self._queue: list[tuple[float, int, State]] = [(0.0, 0, State(problem.start))]
+        self._queue: list[tuple[float, int, SearchState]] = [(0.0, 0, SearchState(problem.start))]
         self._count = count(1)
-        self._seen: dict[tuple[int, int, int], State | dict[Hashable, State]] = {}
+        self._seen: dict[tuple[int, int, int], SearchState | dict[Hashable, SearchState]] = {}
         index = problem.index
         sets = {name for name, declared in index.types.items() if declared.kind.startswith("set")}
         self._contents = Contents(sets - index.vocabulary.retyped.keys())
@@ -44,7 +44,7 @@ class BestFirst:
             if expansion.moves and not problem.at_depth_limit(state.node):
                 self._push(state, expansion.moves)
 
-    def _push(self, parent: State, moves: list[Move]) -> None:
+    def _push(self, parent: SearchState, moves: list[Move]) -> None:
         problem, settings = self._problem, self._problem.settings
         broad = settings.strategy == "breadth-first"
         for move in moves if broad else reversed(moves):
@@ -52,7 +52,7 @@ class BestFirst:
             for rule, outcome in move.supplied:
                 node = problem.child(node, rule, outcome, move.stage, ())
             node = problem.child(node, move.rule, move.outcome, move.stage, move.facts)
-            state = State(node, parent, move)
+            state = SearchState(node, parent, move)
             if settings.strategy == "best-first":
                 gain = sum([h(node) for h in problem.heuristics]) - move.rule.rank[0]
                 if "cxn-sets" in settings.heuristics:
@@ -63,7 +63,7 @@ class BestFirst:
                 self._queue, (-state.priority, next(self._count) * (1 if broad else -1), state)
             )
 
-    def _bear_fruit(self, state: State) -> None:
+    def _bear_fruit(self, state: SearchState) -> None:
         """Lets the relatives of every move that leads here into the search."""
         stack = [state]
         while stack:
@@ -76,13 +76,13 @@ class BestFirst:
                     if state.move.relatives:
                         self._push(state.parent, state.move.relatives())
 
-    def _is_duplicate(self, state: State) -> bool:
+    def _is_duplicate(self, state: SearchState) -> bool:
         """The same applications in another order usually, but not always, have the same result."""
         key = state.key, state.node.stage, state.node.depth
         seen = self._seen.setdefault(key, state)
         if seen is state:
             return False
-        if isinstance(seen, State):
+        if isinstance(seen, SearchState):
             seen = self._seen[key] = {self._contents.of(seen.node.structure): seen}
         original = seen.setdefault(self._contents.of(state.node.structure), state)
         if original is state:

@@ -23,18 +23,18 @@ class Contents:
         for name in sorted(structure.units, key=str):
             features = structure.features(name)
             if id(features) not in self._units:
-                self._units[id(features)] = features, *self._outline(features)
+                self._units[id(features)] = features, *self._blanked(features)
             _, shape, held = self._units[id(features)]
             values: Sequence[Term] = [walk(variable, bindings) for variable in held]
             if any(type(value) is not Var for value in values):
-                shape, values = self._outline(
+                shape, values = self._blanked(
                     {f: substitute(v, bindings) for f, v in features.items()}
                 )
             shapes.append((name, shape))
             places += [numbers.setdefault(variable, len(numbers)) for variable in values]
         return tuple(shapes), tuple(places)
 
-    def _outline(self, features: Features) -> tuple[Hashable, list[Var]]:
+    def _blanked(self, features: Features) -> tuple[Hashable, list[Var]]:
         """A unit with its variables blanked, and those variables in order."""
         rows, held = [], []
         for feature in sorted(features, key=str):

@@ -10,12 +10,13 @@ from heapq import heappop, heappush
 from typing import TypeAlias
 
 from fcg.compiler.application import Outcome
-from fcg.compiler.finder import Proposal
+from fcg.compiler.family import Proposal
 from fcg.compiler.plan import Plan
+from fcg.compiler.pools import Unit
 from fcg.errors import Runaway
+from fcg.node import Node
 from fcg.search import spares
-from fcg.search.memory import UNNAMED, Memory, Unit
-from fcg.search.node import Node
+from fcg.search.memory import UNNAMED, WorkingMemory
 from fcg.search.problem import Problem, next_stage
 
 Choice: TypeAlias = tuple[str, int]  # a construction, and its position in the input
@@ -32,7 +33,7 @@ def dive(
     read = problem.index.vocabulary.read.keys()
     node = problem.start
     structure, root = node.structure, node.structure.root
-    memory = Memory(problem, structure, 0)
+    memory = WorkingMemory(problem, structure, 0)
     named = memory.named
     found = spares.start(problem, memory, structure)
     agenda: list[tuple[int, tuple[float, ...], int, int, int, Proposal]] = []
@@ -105,8 +106,8 @@ def dive(
                 changed.append(unit)
                 continue
             unit = named[name][0]
-            unit.features = {**unit.features, **features} if name == "root" else features
-            unit.born = features
+            unit.possible = {**unit.possible, **features} if name == "root" else features
+            unit.certain = features
             if plan.overwritten or not read.isdisjoint(role.written):
                 changed.append(unit)
         for unit in changed:
@@ -120,7 +121,7 @@ def dive(
 def _claimed(plan: Plan, units: Sequence[Unit]) -> bool:
     """Whether a unit has a manual footprint that the plan needs it to lack."""
     for role, feature, element in plan.claims:
-        held = units[role.index].born.get(feature)
+        held = units[role.index].certain.get(feature)
         if type(held) is tuple and element in held:
             return True
     return False

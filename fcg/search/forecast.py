@@ -14,14 +14,15 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from fcg.compiler.family import Family
-from fcg.compiler.finder import ABSENT, Proposal
+from fcg.compiler.family import Family, Proposal
+from fcg.compiler.finder import ABSENT
 from fcg.compiler.plan import Role
+from fcg.compiler.pools import Unit
 from fcg.logic import Term, Var, leaves, rename
 from fcg.patterns import ANY, Lost, Pattern, Unordered, Whole
 from fcg.root import LOOSE, Fact, bits
 from fcg.search import spares
-from fcg.search.memory import Memory, Unit
+from fcg.search.memory import WorkingMemory
 from fcg.search.problem import Problem
 from fcg.structure import Features
 
@@ -73,7 +74,7 @@ class Forecast:
         self._claimed: set[str] = set()
         self._overwritten: set[str] = set()
         self._changed: dict[Unit, None] = {}
-        self._memory = memory = Memory(problem, problem.start.structure)
+        self._memory = memory = WorkingMemory(problem, problem.start.structure)
         # Depth first, so that endless recursion shows itself before the forecast has grown wide.
         stack, proposals = spares.start(problem, memory, problem.start.structure), 0
         while stack:
@@ -220,11 +221,11 @@ class Forecast:
                     features[feature] = value
         if old := event.made.get(name):
             for feature, value in features.items():
-                if old.born.get(feature) != value:
+                if old.certain.get(feature) != value:
                     self._lose(old, feature)
             return
-        born: Features = dict(features.items())
-        event.made[name] = unit = Unit(name, born, born.copy(), event.position)
+        certain: Features = dict(features.items())
+        event.made[name] = unit = Unit(name, certain, certain.copy(), event.position)
         unit.origin, unit.past, unit.held, unit.companions = event.bit, event.past, event.held, {}
         self._memory.named.setdefault(name, []).append(unit)
         self._changed[unit] = None
@@ -258,25 +259,27 @@ class Forecast:
         """Widens a unit by one role's merges. Unless `trusted`, they may precede its birth."""
         merges, read = self._merges(event, role), self._problem.index.vocabulary.read
         for feature, pattern in merges:
-            may, born = unit.features.get(feature), unit.born.get(feature)
+            may, certain = unit.possible.get(feature), unit.certain.get(feature)
             try:
-                wider = pattern.widen(values, may, born if trusted else None, self._memory.linked)
+                wider = pattern.widen(
+                    values, may, certain if trusted else None, self._memory.linked
+                )
             except Lost:
                 self._lose(unit, feature)
                 continue
-            if wider != may and born is not None and not trusted:
+            if wider != may and certain is not None and not trusted:
                 self._lose(unit, feature)
             elif wider is not None and wider != may:
-                unit.features[feature] = wider
+                unit.possible[feature] = wider
                 if feature in read:
                     self._changed[unit] = None
-            if feature in read and born is None:
+            if feature in read and certain is None:
                 together = frozenset([name for name, other in merges if other.term != ()])
                 if not unit.companions.setdefault(feature, together) <= together:
                     unit.companions[feature] &= together
                     self._changed[unit] = None
 
     def _lose(self, unit: Unit, feature: str) -> None:
-        if unit.born.get(feature) is not ANY:
-            unit.born[feature] = unit.features[feature] = ANY
+        if unit.certain.get(feature) is not ANY:
+            unit.certain[feature] = unit.possible[feature] = ANY
             self._changed[unit] = None

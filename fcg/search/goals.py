@@ -8,10 +8,11 @@ from fcg.compiler.application import Link
 from fcg.compiler.plan import read_features
 from fcg.construction import Direction
 from fcg.errors import GrammarError
+from fcg.extensions import GoalTest
 from fcg.logic import Bindings, Term, Var, connected, walk
+from fcg.node import Node
 from fcg.patterns import Context
 from fcg.root import Root
-from fcg.search.node import Node
 from fcg.settings import Settings
 from fcg.structure import Features, Structure
 
@@ -21,7 +22,7 @@ _CONSUMPTION: dict[str, Callable[[Root, Direction], int]] = {
     "no-sequence-in-root": lambda root, _: root.characters(),
     "no-meaning-in-root": lambda root, _: root.mask("meaning"),
 }
-_OTHERS: dict[str, Callable[[Node], bool]] = {
+_OTHERS: dict[str, GoalTest] = {
     "at-least-one-cxn-applied": lambda node: node.depth > 0,
     "connected-semantic-network": lambda node: connected(node.meaning),
 }
@@ -49,9 +50,9 @@ class Top:
 class Goal:
     def __init__(
         self,
-        tests: Sequence[str | Callable[[Node], bool]],
+        tests: Sequence[str | GoalTest],
         settings: Settings,
-        supplied: Mapping[str, Callable[[Node], bool]],
+        supplied: Mapping[str, GoalTest],
         context: Context,
     ) -> None:
         self.top = Top(settings, context) if settings.top else None

@@ -20,10 +20,10 @@ from heapq import heappop, heappush
 
 from fcg.compiler.application import links_used
 from fcg.logic import Term, variables
+from fcg.node import Node
 from fcg.search.joins import Candidate, Joins, Matcher
-from fcg.search.node import Node
 from fcg.search.problem import Problem
-from fcg.search.state import Move, PlainExpander, State
+from fcg.search.state import Move, PlainExpander, SearchState
 from fcg.structure import Features, Structure
 
 
@@ -47,7 +47,7 @@ def _is_settled(structure: Structure) -> bool:
 
 
 def by_definition(problem: Problem) -> None:
-    expander, state = PlainExpander(problem), State(problem.start)
+    expander, state = PlainExpander(problem), SearchState(problem.start)
     while expansion := expander.expand(state):
         node = state.node
         weighed = [(_precedence(problem, node, move), move) for move in expansion.moves]
@@ -58,7 +58,7 @@ def by_definition(problem: Problem) -> None:
         for spare, outcome in move.supplied:
             node = problem.child(node, spare, outcome, move.stage, ())
         problem.reached = problem.child(node, move.rule, move.outcome, move.stage, move.facts)
-        state = State(problem.reached, state, move)
+        state = SearchState(problem.reached, state, move)
 
 
 def _precedence(problem: Problem, node: Node, move: Move) -> tuple[float, int, list[int]]:

@@ -31,7 +31,7 @@ from fcg.structure import Features
 
 _Units: TypeAlias = Mapping[Term, Features]
 # The weight negated, the card's order and the units' places rank a candidate.
-Candidate: TypeAlias = tuple[float, int, list[int], tuple[Term, ...], Card, "Lock"]
+Candidate: TypeAlias = tuple[float, int, list[int], tuple[Term, ...], Card, "IndexedLock"]
 _ZEROS = repeat(0.0)
 _UNLINKED: dict[str, float] = {}
 
@@ -48,7 +48,7 @@ class Pointer(NamedTuple):
     inverse: bool
 
 
-class Lock:
+class IndexedLock:
     """What one shape tests. Its atoms are given as their places in a card."""
 
     def __init__(self, shape: Shape, plan: Plan, written: Container[str]) -> None:
@@ -121,7 +121,7 @@ class _Branch:
         self.edges: dict[tuple[Pointer, tuple[str, ...]], dict[tuple[Term | None, ...], _Branch]]
         self.edges = {}
         # By the units and features that they weigh: the cards that end here, with their categories.
-        self.ends: dict[tuple[tuple[int, str], ...], list[tuple[Card, list[str], Lock]]] = {}
+        self.ends: dict[tuple[tuple[int, str], ...], list[tuple[Card, list[str], IndexedLock]]] = {}
 
 
 class Joins:
@@ -135,7 +135,7 @@ class Joins:
         self.tested = {e.feature for p in plans.values() for r in p.searched for e in r.matched}
         if any(_leaves_open(plan, self.tested) for plan in plans.values()):
             raise Unsuited
-        locks = {shape: Lock(shape, plan, self._written) for shape, plan in plans.items()}
+        locks = {shape: IndexedLock(shape, plan, self._written) for shape, plan in plans.items()}
         self.inverse = {p.feature for lock in locks.values() for p in lock.pointers if p.inverse}
         # By the first unit's keys, and by the features that it may still have to be given.
         self.starts: dict[
@@ -162,7 +162,7 @@ class Joins:
         joins: Joins | None = kept[1]
         return joins
 
-    def _add(self, card: Card, lock: Lock, categories: Container[Term]) -> None:
+    def _add(self, card: Card, lock: IndexedLock, categories: Container[Term]) -> None:
         if any(card.atom(term) in categories for term in lock.unweighed):
             raise Unsuited
         weighed: dict[tuple[int, str, str], None] = {}

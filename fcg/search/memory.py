@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from sys import maxsize
-from typing import TYPE_CHECKING, Any, cast
+from typing import cast
 
 from fcg.compiler.anchors import Triggers, watch
-from fcg.compiler.family import Trigger
-from fcg.compiler.finder import Proposal, by_name, nested
+from fcg.compiler.family import Proposal, Trigger
+from fcg.compiler.pools import Pools, Unit, nested
 from fcg.errors import Runaway
 from fcg.logic import Bindings, Term, Var, substitute
-from fcg.patterns import ANY, Key, Path
-from fcg.root import LOOSE
-from fcg.structure import Features, Structure
-
-if TYPE_CHECKING:
-    from fcg.search.problem import Problem
+from fcg.patterns import ANY, Path
+from fcg.search.problem import Problem
+from fcg.structure import Structure
 
 # Resolving a unit's variables costs about as much as trying this many constructions on it.
 WORTH_RESOLVING = 4
@@ -26,47 +23,19 @@ WORTH_RESOLVING = 4
 UNNAMED = cast(Term, float("nan"))
 
 
-class Unit:
-    """What a unit certainly holds (`born`) and what it may hold (`features`).
+class WorkingMemory(Pools):
+    """The triggers of construction sets beyond the `horizon` are `deferred`, until `release`."""
 
-    The two differ only in the forecast. There, `companions` lists for a later feature those that
-    always come with it; `past` and `held` are the events and resources that making the unit
-    takes; and `origin` is the bit of the event that makes it.
-    """
-
-    __slots__ = ("born", "companions", "features", "held", "name", "origin", "past", "position")
-    companions: dict[str, frozenset[str]]
-    origin: int
-    past: int
-    held: int
-
-    def __init__(self, name: Term, born: Features, features: Features, position: int) -> None:
-        self.name = name
-        self.born = born
-        self.features = features
-        self.position = position
-
-
-class Memory:
-    """Families of construction sets beyond the `horizon` are `deferred`, until `release`."""
-
-    __slots__ = (
-        "_first", "_problem", "_watched", "bundles", "context", "deferred", "gone", "horizon",
-        "linked", "named", "pools", "stage", "tables",
-    )  # fmt: skip
+    __slots__ = ("_first", "_problem", "_watched", "deferred", "horizon", "stage")
 
     def __init__(self, problem: Problem, structure: Structure, horizon: int = maxsize) -> None:
-        self.bundles: dict[int, Any] = {}
+        index, root = problem.index, structure.root
+        _, tables, families = problem.view(root)
+        super().__init__(problem.context, tables, root.everything ^ structure.present)
         self.stage = 0  # the sets before it are past
         self.horizon = horizon
         self.deferred: dict[int, dict[tuple[Trigger, Unit], None]] = {}
-        index, root = problem.index, structure.root
         self._problem = problem
-        self.context, self.linked = problem.context, problem.context.linked
-        _, self.tables, families = problem.view(root)
-        self.gone = root.everything ^ structure.present
-        self.pools: dict[Key, dict[Unit, None]] = {}
-        self.named: dict[Term, list[Unit]] = {}
         triggers: Triggers = {}
         self._first = []
         for family in families:
@@ -88,22 +57,17 @@ class Memory:
             unit.origin = unit.past = unit.held = 0
             unit.companions = {}
             if name == "root":  # its input shrinks, so none of it is certain
-                unit.features.update(dict.fromkeys(structure.root.facts, ANY))
+                unit.possible.update(dict.fromkeys(structure.root.facts, ANY))
             self.named[name] = [unit]
             found += self.notice(unit)
             if len(found) > Runaway.MAX_SIZE:
                 raise Runaway
         return found
 
-    def called(self, name: Term) -> Sequence[Unit]:
-        if type(name) in LOOSE:
-            return [unit for units in self.named.values() for unit in units]
-        return self.named.get(name, ())
-
     def notice(self, unit: Unit) -> list[Proposal]:
         """Files a unit that is new or has changed, and returns what may apply to it."""
         found: list[Proposal] = []
-        features, pools = unit.features, self.pools
+        features, pools = unit.possible, self.by_key
         for path, table in self._watched:
             atoms: Iterable[Term | None]
             if not path:
@@ -114,7 +78,7 @@ class Memory:
                 atoms = self._atoms(value, path, table)
             elif len(path) == 1:
                 atoms = (value,)
-            elif Var in map(type, atoms := by_name(value, self).get(path[1], ())):
+            elif Var in map(type, atoms := self.entries(value).get(path[1], ())):
                 atoms = table
             for atom in atoms:
                 if atom in table:
@@ -139,11 +103,11 @@ class Memory:
         read = self._problem.index.vocabulary.read
         crowds = Counter([unit for _, unit in waiting] if bindings else ())
         for unit in [unit for unit, count in crowds.items() if count > WORTH_RESOLVING]:
-            known = {f: substitute(v, bindings) for f, v in unit.born.items() if f in read}
-            unit.features = {**unit.features, **known}
-            unit.born = {**unit.born, **known}
+            known = {f: substitute(v, bindings) for f, v in unit.certain.items() if f in read}
+            unit.possible = {**unit.possible, **known}
+            unit.certain = {**unit.certain, **known}
         for trigger, unit in waiting:
-            if trigger.partner in self.pools:
+            if trigger.partner in self.by_key:
                 found += trigger.find(self, unit)
         return found
 

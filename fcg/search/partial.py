@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from fcg.node import Node
 from fcg.search.dive import Choice, dive
 from fcg.search.goals import top_units
-from fcg.search.node import Node
 from fcg.search.problem import Problem
 
 MAX_DIVES = 40

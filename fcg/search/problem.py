@@ -11,13 +11,13 @@ from fcg.compiler.application import Outcome, links_used
 from fcg.compiler.family import Family, Rule
 from fcg.compiler.index import Index
 from fcg.construction import Direction
+from fcg.extensions import Extensions, GoalTest
 from fcg.logic import Backend
+from fcg.node import Node
 from fcg.patterns import Context
-from fcg.root import Fact, Root, Tables
+from fcg.root import Fact, FactTables, Root
 from fcg.search.budget import Budget
 from fcg.search.goals import Goal
-from fcg.search.node import Node
-from fcg.settings import Extensions
 from fcg.structure import Structure
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ WORTH_SIFTING = 30
 
 class View(NamedTuple):
     root: Root
-    tables: Tables
+    tables: FactTables
     families: Iterable[Family]
 
 
@@ -42,8 +42,8 @@ class Problem:
         extensions: Extensions,
         backend: Backend,
         structure: Structure,
-        goals: Sequence[str | Callable[[Node], bool]],
-        supplied_goals: Mapping[str, Callable[[Node], bool]],
+        goals: Sequence[str | GoalTest],
+        supplied_goals: Mapping[str, GoalTest],
         budget: Budget,
         random: Random | None = None,
         observer: Callable[[Node], object] | None = None,
@@ -72,7 +72,7 @@ class Problem:
         """The tables of an input, and the anchored families that it may be of use to."""
         if self._view is None or self._view.root is not root:
             tables, families = (
-                Tables(root.facts, self.context.linked),
+                FactTables(root.facts, self.context.linked),
                 self.index.anchors.select(root, self.categories),
             )
             if len(families) > WORTH_SIFTING and self.index.direction is Direction.FORMULATION:

@@ -13,12 +13,12 @@ from functools import cached_property, partial
 
 from fcg.compiler.family import Rule
 from fcg.logic import Var
+from fcg.node import Node
 from fcg.root import bits
 from fcg.search.forecast import Event, Forecast
 from fcg.search.interference import Interference
-from fcg.search.node import Node
 from fcg.search.problem import Problem, next_stage
-from fcg.search.state import Expansion, Move, State
+from fcg.search.state import Expansion, Move, SearchState
 from fcg.search.viability import Viability
 
 
@@ -57,7 +57,7 @@ class ReducingExpander:
                 mask |= events
         return mask
 
-    def expand(self, state: State) -> Expansion | None:
+    def expand(self, state: SearchState) -> Expansion | None:
         """None if the state cannot lead to a solution."""
         alive = self.viability.everything
         if state.parent and state.move:
@@ -68,14 +68,14 @@ class ReducingExpander:
         pruned = self.viability.prune(state.node, state.fired, alive)
         if pruned is None:
             return None
-        state.alive, obligations = pruned
-        return _Choice(self, state).expand(obligations)
+        state.alive, requirements = pruned
+        return _MoveChooser(self, state).expand(requirements)
 
 
-class _Choice:
+class _MoveChooser:
     """The choice of moves at one node."""
 
-    def __init__(self, expander: ReducingExpander, state: State) -> None:
+    def __init__(self, expander: ReducingExpander, state: SearchState) -> None:
         self.expander = expander
         self.problem = expander.problem
         self.viability = expander.viability
@@ -85,7 +85,7 @@ class _Choice:
         self._moves: dict[int, list[Move]] = {}
         self._holders: dict[Var, int] = {}
 
-    def expand(self, obligations: list[int]) -> Expansion:
+    def expand(self, requirements: list[int]) -> Expansion:
         expander, goal, sets = self.expander, self.problem.goal, self.problem.settings.sets
         if sets == "exhaustive":
             # Even a move that leads nowhere keeps the search in its set.
@@ -100,17 +100,17 @@ class _Choice:
             if stage is None:
                 return Expansion([], True)
             self.alive &= expander.in_stage[stage]
-            obligations = []
+            requirements = []
         best = self.best(self.alive)
         if best is None:
             return Expansion(
                 [], goal.exhaustive and not self.best(expander.stages(self.node.stage))
             )
 
-        landmarks = [options for options in obligations if options & best.bit]
+        landmarks = [options for options in requirements if options & best.bit]
         if goal.exhaustive and all(options != best.bit for options in landmarks):
             landmarks.append(best.bit | self.disablers(best))
-        landmark = min(landmarks or obligations, key=int.bit_count, default=self.alive)
+        landmark = min(landmarks or requirements, key=int.bit_count, default=self.alive)
         chosen = self.close(landmark)
         events = [best] if chosen == best.bit else [e for e in expander.ranked if e.bit & chosen]
         return Expansion([move for event in events for move in self.moves(event)], False)

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 
 from fcg.compiler.application import Outcome
-from fcg.compiler.family import Rule
-from fcg.compiler.finder import Proposal
+from fcg.compiler.family import Proposal, Rule
+from fcg.compiler.pools import Unit
 from fcg.logic import Term, substitute
-from fcg.search.memory import UNNAMED, Memory, Unit
+from fcg.search.memory import UNNAMED, WorkingMemory
 from fcg.search.problem import Problem
 from fcg.structure import Structure
 
@@ -35,8 +35,8 @@ def label(unit: Unit) -> Hashable:
     return (unit.rule, *map(label, unit.parts)) if isinstance(unit, Spare) else unit.name
 
 
-def start(problem: Problem, memory: Memory, structure: Structure) -> list[Proposal]:
-    """As `Memory.start`, with spares in place of the applications that would make them."""
+def start(problem: Problem, memory: WorkingMemory, structure: Structure) -> list[Proposal]:
+    """As `WorkingMemory.start`, with spares in place of the applications that would make them."""
     pending, found = memory.start(structure), []
     if not any(family.plan.is_spare for family in problem.index.anchors.unconditional):
         return pending

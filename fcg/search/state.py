@@ -7,10 +7,11 @@ from typing import NamedTuple, TypeAlias
 
 from fcg.compiler.application import Outcome
 from fcg.compiler.family import Family, Rule
+from fcg.compiler.pools import Unit
+from fcg.node import Node
 from fcg.root import Fact
 from fcg.search import spares
-from fcg.search.memory import Memory, Unit
-from fcg.search.node import Node
+from fcg.search.memory import WorkingMemory
 from fcg.search.problem import Problem, next_stage
 
 _Label: TypeAlias = tuple[Family, tuple[Hashable, ...], tuple[Fact, ...]]
@@ -29,7 +30,7 @@ class Move(NamedTuple):
     relatives: Callable[[], list[Move]] | None = None
 
 
-class State:
+class SearchState:
     __slots__ = (
         "alive",
         "fired",
@@ -42,7 +43,9 @@ class State:
         "priority",
     )
 
-    def __init__(self, node: Node, parent: State | None = None, move: Move | None = None) -> None:
+    def __init__(
+        self, node: Node, parent: SearchState | None = None, move: Move | None = None
+    ) -> None:
         self.node = node
         self.parent = parent
         self.move = move
@@ -52,7 +55,7 @@ class State:
             parent.key + hash((move.serial, move.rule.order)) ** 2 if parent and move else 0
         )
         self.fruitful = False
-        self.merged: list[State] = []  # duplicates of this state
+        self.merged: list[SearchState] = []  # duplicates of this state
         self.fired = 0
         self.alive = -1
 
@@ -69,15 +72,15 @@ class PlainExpander:
         self._problem = problem
         self._serials: dict[Hashable, int] = {}
 
-    def expand(self, state: State) -> Expansion | None:
+    def expand(self, state: SearchState) -> Expansion | None:
         problem, node = self._problem, state.node
         structure, moves, taken = node.structure, [], set()
-        earlier: State | None = state
+        earlier: SearchState | None = state
         while earlier and earlier.move:
             taken.add(earlier.move.serial)
             earlier = earlier.parent
         ranked: dict[_Label, tuple[tuple[float, ...], int, int, int, Sequence[Unit]]] = {}
-        proposals = spares.start(problem, Memory(problem, structure), structure)
+        proposals = spares.start(problem, WorkingMemory(problem, structure), structure)
         for family, units, facts, _, position, _ in proposals:
             label = family, tuple([spares.label(unit) for unit in units]), facts
             ranked[label] = problem.rank(family, facts), -position, family.order, len(ranked), units

@@ -1,8 +1,8 @@
 """Which of a forecast's events can still be part of a solution.
 
-A solution has *obligations*: each piece of input that must be consumed needs one of its consumers
+A solution has *requirements*: each piece of input that must be consumed needs one of its consumers
 and, if the structure must be connected, each unit but the top one needs an event that adopts it.
-An event is dead once it conflicts with every way left to meet some obligation.
+An event is dead once it conflicts with every way left to meet some requirement.
 """
 
 from __future__ import annotations
@@ -11,9 +11,9 @@ from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 
 from fcg.logic import Term, Var, leaves, substitute
+from fcg.node import Node
 from fcg.root import bits
 from fcg.search.forecast import Event
-from fcg.search.node import Node
 from fcg.search.problem import Problem
 
 
@@ -104,25 +104,25 @@ class Viability:
         }
 
     def prune(self, node: Node, fired: int, alive: int) -> tuple[int, list[int]] | None:
-        """The events still alive and the open obligations, or None if the node is hopeless."""
-        obligations = [options for options in self._consumers if not options & fired]
-        if 0 in obligations:
+        """The events still alive and the open requirements, or None if the node is hopeless."""
+        requirements = [options for options in self._consumers if not options & fired]
+        if 0 in requirements:
             return None
         orphans: list[int] = []
         if self._connected:
             for name in node.structure.units:
                 if name not in self._adopted and not (adopters := self._adopters[name]) & fired:
-                    (orphans if name in self._tops else obligations).append(adopters)
+                    (orphans if name in self._tops else requirements).append(adopters)
         while True:
             before = alive
             top = next((i for i, adopters in enumerate(orphans) if not adopters & alive), None)
             if top is not None:
-                obligations += orphans[:top] + orphans[top + 1 :]
+                requirements += orphans[:top] + orphans[top + 1 :]
                 orphans = []
             for event, adopters in self._needs if self._connected else ():
                 if event.bit & alive and not adopters & (alive | fired):
                     alive &= ~self.descendants[event.index]
-            for options in obligations:
+            for options in requirements:
                 options &= alive
                 if not options:
                     return None
@@ -134,8 +134,8 @@ class Viability:
                 alive ^= doomed
             if alive == before:
                 if len(orphans) > 1:  # one of any two must be adopted
-                    obligations.append(orphans[0] | orphans[1])
-                return alive, [options & alive for options in obligations]
+                    requirements.append(orphans[0] | orphans[1])
+                return alive, [options & alive for options in requirements]
 
 
 def _union(masks: list[int]) -> int:

@@ -15,8 +15,8 @@ from functools import cache
 from math import inf
 from typing import Any, NamedTuple, TypeAlias
 
+from fcg.chart.labels import Hole
 from fcg.chart.phrases import Chart
-from fcg.chart.spans import Hole
 from games.learning.analyses import Analysis, evaluated, fillers
 from games.learning.evidence import Example
 from games.learning.hypotheses import QUESTION, Hypotheses, Hypothesis, Skeleton, Slot, Weights

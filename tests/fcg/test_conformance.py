@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import dsl
-from fcg.compiler.family import USES_BEFORE_SHORTCUT
+from fcg.compiler.family import USES_BEFORE_FAST_PATH
 from fcg.logic import PYTHON, equivalent
 
 LINES = Path(__file__).with_name("conformance.jsonl").read_text("utf-8").splitlines()
@@ -31,7 +31,7 @@ def test_conformance(name, text, check, backend):
     if name in EQUATING:
         grammar.settings = replace(grammar.settings, distinct_variables=False)
     # Repeating takes the constructions from the general procedure to their shortcuts.
-    for _ in range(USES_BEFORE_SHORTCUT + 1 if backend is PYTHON else 1):
+    for _ in range(USES_BEFORE_FAST_PATH + 1 if backend is PYTHON else 1):
         if check["direction"] == "comprehend":
             found = [r.meaning for r in grammar.comprehend_all(check["input"], backend=backend)]
             expected = [dsl.read_meaning(meaning) for meaning in check["solutions"]]

@@ -4,7 +4,7 @@ import pytest
 
 import dsl
 from fcg import GrammarError
-from fcg.compiler.family import USES_BEFORE_SHORTCUT
+from fcg.compiler.family import USES_BEFORE_FAST_PATH
 
 TEXT = """
 (def-fcg-constructions g
@@ -24,7 +24,7 @@ TEXT = """
 
 def test_the_result_is_the_same_however_often_it_is_asked_for():
     grammar = dsl.loads(TEXT)
-    for _ in range(USES_BEFORE_SHORTCUT + 2):
+    for _ in range(USES_BEFORE_FAST_PATH + 2):
         for number, person in ("sg", 1), ("pl", 3):
             meaning = f"(go e) (number e {number}) (person e {person})"
             assert [r.text for r in grammar.formulate_all(meaning)] == [f"{person}{number}"]
@@ -52,7 +52,7 @@ def test_a_shortcut_follows_links_in_a_set_as_the_general_procedure_does(held, l
       (def-fcg-cxn fig ((?w (cat n) {held}) <- (?w -- (HASH form ((string ?w "fig"))))))
       (def-fcg-cxn eat
         (<- (?w (tags (food)) -- {lock}) (?v -- (HASH form ((string ?v "eat"))))))""")
-    results = [grammar.comprehend("eat fig") for _ in range(USES_BEFORE_SHORTCUT + 2)]
+    results = [grammar.comprehend("eat fig") for _ in range(USES_BEFORE_FAST_PATH + 2)]
     assert {bool(result) for result in results} == {understood}
     first, last = (result.node.structure for result in (results[0], results[-1]))
     assert first.unit("fig@2") == last.unit("fig@2")
@@ -75,7 +75,7 @@ def word(features, more=""):
 )
 def test_a_shortcut_tells_predicates_of_different_lengths_apart(body):
     grammar = word("(tags ((p a)))", f"(def-fcg-cxn more ({body}))")
-    for _ in range(USES_BEFORE_SHORTCUT + 2):
+    for _ in range(USES_BEFORE_FAST_PATH + 2):
         assert grammar.comprehend("a").applied == ["word", "more"]
 
 

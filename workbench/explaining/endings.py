@@ -11,7 +11,7 @@ from fcg.form import Unwritable
 from fcg.logic import equivalent, fingerprint
 from fcg.processing import rendering
 from fcg.search import spares
-from fcg.search.memory import Memory
+from fcg.search.memory import WorkingMemory
 from fcg.search.problem import Problem, next_stage
 from workbench.explaining import failures
 
@@ -60,7 +60,7 @@ class Endings:
 
     def _following(self, node: Node) -> Node | None:
         problem, structure, serial = self._problem, node.structure, f"{node.depth}+"
-        proposals = spares.start(problem, Memory(problem, structure), structure)
+        proposals = spares.start(problem, WorkingMemory(problem, structure), structure)
         for family, units, facts, *_ in proposals:
             ready = spares.supply(problem, structure, units, serial)
             if not ready or (stage := next_stage(family, node.stage)) is None:

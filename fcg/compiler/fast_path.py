@@ -14,11 +14,11 @@ from fcg.compiler.plan import Plan, Role
 from fcg.compiler.source import Source, display
 from fcg.construction import Feature
 from fcg.logic import Bindings, Linked, Term, Var, fresh, unify, variables, walk
-from fcg.patterns import Pattern, Unusual, entry_name
+from fcg.patterns import NoFastPath, entry_name
 from fcg.structure import Structure
 
-Shortcut = Callable[..., list[Outcome] | None]
-UNUSUAL = fresh("unusual")
+FastPath = Callable[..., list[Outcome] | None]
+IRREGULAR = fresh("irregular")
 
 
 def member(wanted: Term, items: Term, linked: Linked) -> bool | None:
@@ -29,7 +29,7 @@ def member(wanted: Term, items: Term, linked: Linked) -> bool | None:
         if len(wanted) != 2 or type(wanted[0]) is not str:
             return None
         value = entry(items, wanted[0], linked)
-        if value is None or value is UNUSUAL:
+        if value is None or value is IRREGULAR:
             return False if value is None else None
         wanted, items = wanted[1], (value,)
     if type(wanted) is not str:
@@ -46,17 +46,17 @@ def member(wanted: Term, items: Term, linked: Linked) -> bool | None:
 
 
 def entry(bundle: Term, name: str, linked: Linked) -> Term | None:
-    """The value of a nested feature: None if absent, UNUSUAL unless the names are plain."""
+    """The value of a nested feature: None if absent, IRREGULAR unless the names are plain."""
     if type(bundle) is not tuple:
-        return UNUSUAL
+        return IRREGULAR
     found = None
     for item in bundle:
         if type(item) is not tuple or len(item) != 2 or type(item[0]) is not str:
-            return UNUSUAL
+            return IRREGULAR
         if item[0] == name and found is None:
             found = item[1]
         elif item[0] == name or (linked and linked(name, item[0])):
-            return UNUSUAL
+            return IRREGULAR
     return found
 
 
@@ -106,19 +106,21 @@ _HELPERS = {
     },
     "opened": opened,
     "large": large,
-    "UNUSUAL": UNUSUAL,
+    "IRREGULAR": IRREGULAR,
     "new": object.__new__,
 }
 
 
-def shortcut(plan: Plan) -> Shortcut | None:
+def fast_path(plan: Plan) -> FastPath | None:
     try:
-        return ShortcutWriter(plan).write()
-    except Unusual:
+        return FastPathWriter(plan).write()
+    except NoFastPath:
         return None
 
 
-class ShortcutWriter(Source):
+class FastPathWriter(Source):
+    """Patterns write their own code, through the methods that `FastPathCode` lists."""
+
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.plan = plan
@@ -130,10 +132,10 @@ class ShortcutWriter(Source):
     def emit(self, *lines: str) -> None:
         self.lines += [self.indent + line for line in lines]
 
-    def write(self) -> Shortcut:
+    def write(self) -> FastPath:
         plan, roles = self.plan, self.plan.roles
         if plan.negates_root or plan.orders or any(role.name == "root" for role in roles):
-            raise Unusual
+            raise NoFastPath
         self.emit("units = structure.units", "b = structure.bindings")
         for role in plan.searched:
             self.emit(
@@ -158,7 +160,7 @@ class ShortcutWriter(Source):
         used = "".join(f" ^ facts[{i}][0]" for i, fact in enumerate(plan.facts) if fact.role)
         after = f"Structure(units, b, structure.root, structure.present{used})"
         self.emit(f"return [({after}, {display([f'n{role.index}' for role in roles])})]")
-        made: Shortcut = self.function("structure, names, facts, bases, serial, linked", _HELPERS)
+        made: FastPath = self.function("structure, names, facts, bases, serial, linked", _HELPERS)
         return made
 
     def match_lock(self) -> None:
@@ -225,7 +227,7 @@ class ShortcutWriter(Source):
         if not variables(term):
             return self.constant(term)
         if type(term) is not tuple:
-            raise Unusual
+            raise NoFastPath
         for item in term:  # putting a list in a list is how values grow, which must be watched
             if item in self.known and (self.known[item], self.indent) not in self.flat:
                 self.flat.add((self.known[item], self.indent))
@@ -256,7 +258,6 @@ class ShortcutWriter(Source):
         self.emit(" if found is None: return", " if found: return []")
 
     def resolve(self, value: str, bundle: tuple[Feature, ...] = ()) -> None:
-        """Looks behind a variable. One that is still open takes the shape of the bundle."""
         self.emit(f"if type({value}) is Var:", f" {value} = walk({value}, b)")
         if bundle:
             names = self.constant([(n, v.name if type(v) is Var else n) for n, v in bundle])
@@ -277,16 +278,15 @@ class ShortcutWriter(Source):
         self.emit(f"if {items} is None: return")
 
     def entry(self, bundle: str, name: str) -> str:
-        """The value of a nested feature that must be there."""
         item = self.assign(f"entry({bundle}, {self.constant(name)}, linked)")
-        self.emit(f"if {item} is None: return []", f"if {item} is UNUSUAL: return")
+        self.emit(f"if {item} is None: return []", f"if {item} is IRREGULAR: return")
         return item
 
-    def merge_entry(self, bundle: str, name: str, pattern: Pattern) -> None:
+    def merge_entry(self, bundle: str, name: str, merge: Callable[[str], None]) -> None:
         key = self.constant(name)
         old = self.assign(f"entry(() if {bundle} is None else {bundle}, {key}, linked)")
-        self.emit(f"if {old} is UNUSUAL: return")
-        pattern.write_merge(self, item := self.assign(old))
+        self.emit(f"if {old} is IRREGULAR: return")
+        merge(item := self.assign(old))
         self.emit(f"if {item} is None: return")
         self.emit(f"if {item} is not {old}: {bundle} = with_entry({bundle} or (), {key}, {item})")
 

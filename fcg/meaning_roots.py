@@ -7,21 +7,19 @@ in, a second search follows, with real variables.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeAlias
+from collections.abc import Iterator, Sequence
 
 from fcg.compiler.index import Index
 from fcg.compiler.plan import Plan
+from fcg.extensions import GoalTest
 from fcg.logic import Predicate, Shortcut, Term, Var, fresh, leaves, rename, variables, walk
+from fcg.node import Node
 from fcg.root import Root
-from fcg.search.node import Node
-
-Reading: TypeAlias = tuple[Root, Callable[[Node], bool] | None]
 
 
-def readings(
+def meaning_roots(
     meaning: tuple[Predicate, ...], index: Index, shortcuts: Sequence[Shortcut] = ()
-) -> Iterator[Reading]:
+) -> Iterator[tuple[Root, GoalTest | None]]:
     """The input for each search, and the test that its solutions must pass.
 
     The predicates are sorted, so that the order in which they are given changes nothing.

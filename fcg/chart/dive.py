@@ -38,7 +38,7 @@ _Offer: TypeAlias = tuple[
 ]
 
 
-class _Greedy:
+class _Dive:
     def __init__(self, problem: Problem, automaton: Automaton, root: TextRoot) -> None:
         self.problem = problem
         self.automaton = automaton
@@ -89,7 +89,7 @@ def first_path(
     problem: Problem, automaton: Automaton, root: TextRoot, demands: Demands
 ) -> list[Tree] | None:
     """The applications in their order, if they lead to the goal."""
-    search = _Greedy(problem, automaton, root)
+    search = _Dive(problem, automaton, root)
     for token in root.tokens:
         search.add(_Item(token.start, token.end, token.content, token))
     done: list[Tree] = []
