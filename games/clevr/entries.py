@@ -1,131 +1,88 @@
-"""The entries of a JSON file's one long list, read one at a time.
+"""Streams the entries of a JSON file's one long list. Read whole, CLEVR's would take gigabytes.
 
-`json` reads a file whole. The streaming parsers refuse UTF-16 and NaN, which Windows and pandas
-write, and give no line for a fault. So `json`'s own decoder is run over a moving window.
+ijson does the parsing. It is given a line at a time, so that a fault has its line, and so that a
+file is refused before an endless entry fills the memory.
 """
 
 from __future__ import annotations
 
-import gzip
 import io
 import json
-import re
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NoReturn, TextIO
+from typing import Any, TextIO
 
+from dsl.files import open_bytes
 from fcg import InputError
 
-CHUNK = 1 << 16
-MAX_ENTRY = 32 << 20  # characters, and as much white space may stand between two
-_NOT_SPACE = re.compile(r"[^ \t\n\r]")
+MAX_ENTRY = 32 << 20  # characters
+MAX_NESTING = 1_000  # ijson takes memory in the square of the depth
+_BLOCK = 4_096  # CLEVR's own files are one line, so a line is read in blocks
 
 
-def entries(path: Path, key: str, mark: str | None = None) -> Iterator[Any]:
-    """The file is the list, or an object that has it under `key`, or one entry that has `mark`."""
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            binary: Any = file
-            text = io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4)[:4]))
-            yield from _Window(text, path).document(key, mark)
-    except UnicodeError:
-        raise InputError(
-            f"{path}: this is not UTF-8 text; if it is gzipped, its name must end in .gz"
-        ) from None
-    except (OSError, EOFError, zlib.error, ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}"
-        ) from None
+def entries(path: Path, key: str, single: str | None = None) -> Iterator[Any]:
+    """The file is the list, or an object that has it under `key`.
+
+    It may also be just one entry, which is known by its key `single`.
+    """
+    import ijson
+
+    with open_bytes(path) as file:
+        encoding = json.detect_encoding(start := file.peek(4))
+        is_list = start.decode(encoding, "ignore").lstrip().startswith("[")
+        source = _Source(io.TextIOWrapper(file, encoding), path)
+        try:
+            for entry in ijson.items(source, "item" if is_list else f"{key}.item", use_float=True):
+                source.next_entry()
+                yield entry
+            whole = [] if source.opening is None else json.loads("".join(source.opening))
+        except UnicodeError:
+            raise InputError(f"{path}: this is not UTF-8 text") from None
+        except (ijson.JSONError, ValueError, RecursionError) as error:
+            raise source.error(f"this is not JSON: {_reason(error)}") from None
+    if isinstance(whole, dict) and single in whole:
+        yield whole
+    elif (whole.get(key) if isinstance(whole, dict) else whole) != []:
+        raise InputError(f'{path}: expected an object with a list of "{key}"')
 
 
-class _Window:
-    def __init__(self, file: TextIO, path: Path) -> None:
-        self._file, self._path = file, path
-        self._text, self._at = "", 0
-        self._line, self._column = 1, 1  # where the window starts
-        self._decode = json.JSONDecoder().raw_decode
+class _Source:
+    """The file as ijson reads it."""
 
-    def document(self, key: str, mark: str | None) -> Iterator[Any]:
-        found, rest = self._next() == "[", {}
-        if found:
-            yield from (self._value() for _ in self._members("]"))
-        elif self._next() != "{":
-            self._value()
-        else:
-            for _ in self._members("}"):
-                if self._next() != '"':
-                    self._fail("Expecting a name in double quotes", self._at)
-                name = self._value()
-                self._take(":")
-                if name == key and self._next() == "[":
-                    found = True
-                    yield from (self._value() for _ in self._members("]"))
-                else:
-                    rest[name] = self._value()
-        if self._next():
-            self._fail("Extra data", self._at)
-        if not found and mark not in rest:
-            raise InputError(f'{self._path}: expected an object with a list of "{key}"')
-        yield from [] if found else [rest]
+    def __init__(self, text: TextIO, path: Path) -> None:
+        self._text, self._path = text, path
+        self._line, self._block = 1, ""
+        self._size = self._depth = 0  # since the last entry
+        self.opening: list[str] | None = []  # all that was read, unless an entry was found
 
-    def _members(self, closing: str) -> Iterator[None]:
-        """Pauses before each member of the list or object that opens here."""
-        self._at += 1
-        if self._next() == closing:
-            self._at += 1
-            return
-        yield
-        while self._take("," + closing) == ",":
-            yield
+    def next_entry(self) -> None:
+        self._size, self._depth, self.opening = 0, 0, None
 
-    def _take(self, marks: str) -> str:
-        if not (mark := self._next()) or mark not in marks:
-            self._fail(f"Expecting '{marks[0]}' delimiter", self._at)
-        self._at += 1
-        return mark
+    def read(self, wanted: int) -> bytes:
+        if not wanted:
+            return b""
+        self._line += self._block.endswith("\n")
+        # ijson scans an unfinished string again for each block, so the blocks grow with it.
+        self._block = block = self._text.readline(max(_BLOCK, self._size // 4))
+        self._size += len(block)
+        if self._size > MAX_ENTRY:
+            raise self.error(f"an entry may hold {MAX_ENTRY >> 20} MB")
+        if self._size > _BLOCK:  # counting takes time, and one block cannot do much harm
+            self._depth += sum(map(block.count, "[{")) - sum(map(block.count, "]}"))
+            if self._depth > MAX_NESTING:
+                raise self.error(f"lists may be nested {MAX_NESTING:,} deep")
+        if self.opening is not None:
+            self.opening.append(block)
+        return block.encode()
 
-    def _next(self) -> str:
-        """The next character that is no white space, or "" at the end."""
-        for _ in range(MAX_ENTRY // CHUNK + 2):
-            found = _NOT_SPACE.search(self._text, self._at)
-            self._at = found.start() if found else len(self._text)
-            if found or not self._move():
-                return self._text[self._at : self._at + 1]
-        self._too_large()
+    def error(self, message: str) -> InputError:
+        return InputError(f"{self._path}:{self._line}: {message}")
 
-    def _value(self) -> Any:
-        self._next()
-        while True:
-            try:
-                value, end = self._decode(self._text, self._at)
-            except json.JSONDecodeError as error:
-                cut = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 20
-                if not (cut and self._move()):
-                    self._fail(error.msg, error.pos)
-            else:
-                if end < len(self._text) - 20 or not self._move():  # or a number may go on
-                    self._at = end
-                    return value
 
-    def _move(self) -> bool:
-        """Drops what has been read and reads on, unless the file is at its end."""
-        if (held := len(self._text) - self._at) >= MAX_ENTRY:
-            self._too_large()
-        if more := self._file.read(max(CHUNK, min(held, MAX_ENTRY - held))):
-            self._line, self._column = self._place(self._at)
-            self._text, self._at = self._text[self._at :] + more, 0
-        return bool(more)
-
-    def _place(self, at: int) -> tuple[int, int]:
-        lines = self._text.count("\n", 0, at)
-        column = at - self._text.rfind("\n", 0, at) if lines else self._column + at
-        return self._line + lines, column
-
-    def _too_large(self) -> NoReturn:
-        line, column = self._place(self._at)
-        raise InputError(f"{self._path}:{line}:{column}: an entry may hold {MAX_ENTRY >> 20} MB")
-
-    def _fail(self, message: str, at: int) -> NoReturn:
-        line, column = self._place(at)
-        raise InputError(f"{self._path}:{line}:{column}: this is not JSON: {message}")
+def _reason(error: Exception) -> str:
+    """ijson's message has the reason, then the text around the fault, then an arrow."""
+    message = error.args[0]
+    text = message.decode(errors="replace") if type(message) is bytes else str(message)
+    reason, *rest = text.split("\n")
+    near = rest[0].strip() if rest else ""
+    return reason.removesuffix(".") + (f", near {near!r}" if near else "")

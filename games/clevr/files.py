@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from math import isnan
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,7 +38,7 @@ def read_scenes(path: str | Path) -> dict[int, Scene]:
     A file may also be a single scene, as CLEVR's renderer writes them.
     """
     scenes: dict[int, Scene] = {}
-    for place, entry in enumerate(entries(Path(path), "scenes", "objects")):
+    for place, entry in enumerate(entries(Path(path), "scenes", single="objects")):
         try:
             if place == MAX_SCENES:
                 raise ValueError(f"a file may hold at most {MAX_SCENES:,} scenes")
@@ -111,7 +110,7 @@ def _worked_out(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict[st
 
 
 def _check_vector(vector: Any, name: str) -> None:
-    """Every comparison with NaN is false, so an object there would be beside no other."""
+    """Products of larger numbers would overflow."""
     numbers = vector if isinstance(vector, list) else []
     if len(numbers) != 3 or not all(type(x) in (int, float) and abs(x) < 1e100 for x in numbers):
         raise ValueError(f"{name} must be three finite numbers, not {json.dumps(vector)[:60]}")
@@ -136,8 +135,8 @@ def read_questions(path: str | Path, labels: bool = True) -> Iterator[Question]:
 
 
 def _spelled(answer: Any) -> str | None:
-    """pandas writes a missing answer as NaN, and then the count 3 as 3.0."""
-    if answer is None or (type(answer) is float and isnan(answer)):
+    """An answer as CLEVR spells it. Its generator writes `true`, and pandas 3.0 for 3."""
+    if answer is None:
         return None
     text = str(int(answer) if type(answer) is float and answer.is_integer() else answer)
     text = text.strip().lower()

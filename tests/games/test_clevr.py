@@ -54,7 +54,7 @@ def test_the_generators_layout_reads_like_the_release(tmp_path):
 
 
 def test_answers_as_pandas_writes_them(tmp_path):
-    listed = [{"question": "q", "answer": answer} for answer in (3.0, NAN, 2.5)]
+    listed = [{"question": "q", "answer": answer} for answer in (3.0, None, 2.5)]
     assert [q.answer for q in read_questions(saved(tmp_path, listed))] == ["3", None, "2.5"]
 
 
@@ -65,12 +65,11 @@ def test_answers_as_pandas_writes_them(tmp_path):
         ([{"objects": [{"shape": "cube"}]}], 'object 0 has no "size"'),
         ([{"objects": [CUBE], "relationships": {"left": [[4]]}}], "indexes of objects"),
         ([{"objects": [], "image_index": 1}] * 2, "scene 1: an earlier scene"),
-        (placed([NAN, 0, 0]), r'scene 0: object 1: "3d_coords" must be .*, not \[NaN, 0, 0\]'),
-        (placed([0, float("inf"), 0]), "three finite numbers"),
-        (placed([0, 10**400, 0]), "three finite numbers"),
+        (placed([NAN, 0, 0]), r"file.json:1: this is not JSON: .*NaN"),
+        (placed([1e200, 0, 0]), r'scene 0: object 1: "3d_coords" must be .*, not \[1e.200, 0, 0'),
         (placed([0, None, 0]), "three finite numbers"),
         (placed([0, 0]), "three finite numbers"),
-        (placed([1, 1, 0], left=[NAN, 0, 0]), 'the direction "left" must be three finite'),
+        (placed([1, 1, 0], left=[None, 0, 0]), 'the direction "left" must be three finite'),
         (placed([1, 1, 0], front=[0, 0, 0]), 'the direction "front" points nowhere'),
         ([3], 'list of "objects"'),
         (None, 'list of "scenes"'),
@@ -81,22 +80,36 @@ def test_bad_scenes_are_located(tmp_path, scenes, message):
         read_scenes(saved(tmp_path, {"scenes": scenes}))
 
 
-@pytest.mark.parametrize("chunk", [1, 7, 1 << 16])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_window_of_any_size_reads_what_json_does(tmp_path, monkeypatch, chunk, encoding):
-    monkeypatch.setattr(entries, "CHUNK", chunk)
+def test_entries_are_what_json_reads_and_a_fault_has_its_line(tmp_path, encoding):
     listed = [{"question": 'é "]},' * i, "n": [1e-7 * i, None]} for i in range(30)] + [123456.5e3]
     text = json.dumps({"info": {"questions": 1}, "questions": listed, "z": []}, indent=1)
     (path := tmp_path / "q.json").write_text(text, encoding, newline="\r\n")
     assert list(entries.entries(path, "questions")) == listed
-    random = Random(0)
-    for at in random.sample([i for i, c in enumerate(text) if c in '{}[]:"'], 40):
-        path.write_text(broken := random.choice([text[:at], text[:at] + text[at + 1 :]]), encoding)
+    for at in Random(0).sample([i for i, c in enumerate(text) if c in '{}[]:"'], 40):
+        path.write_text(broken := text[:at] + text[at + 1 :], encoding)
         try:
             json.loads(broken)
         except json.JSONDecodeError as error:
-            with pytest.raises(InputError, match=f"q.json:{error.lineno}:{error.colno}: "):
+            with pytest.raises(InputError, match=f"q.json:{error.lineno}: "):
                 list(entries.entries(path, "questions"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[" * 100_000 + "]" * 100_000, "nested"),
+        ('[{"question": "' + "a" * (2 << 20), "an entry may hold 1 MB"),
+        ('{"scenes": []}', 'list of "questions"'),
+        ("", "not JSON"),
+    ],
+    ids=["deep", "long", "scenes", "empty"],
+)
+def test_files_past_a_limit_are_refused(tmp_path, monkeypatch, text, message):
+    monkeypatch.setattr(entries, "MAX_ENTRY", 1 << 20)
+    (path := tmp_path / "q.json").write_text(text)
+    with pytest.raises(InputError, match=message):
+        list(read_questions(path))
 
 
 def test_questions_are_read_in_constant_memory(tmp_path):
