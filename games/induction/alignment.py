@@ -1,10 +1,21 @@
-"""Which word stands for which predicate.
+"""Finding which word stands for which predicate.
 
-In the model, each predicate has a place in the utterance, near that of its parent: a hidden Markov
-model (Vogel et al. 1996) on a tree. That tells the two "red"s of "the red cube behind the red ball"
-apart. A predicate says the word in its place or is silent, no two say the same word, and the other
-words come from a background. EM fits the model, with belief propagation for the one-to-one links
-(Cromières and Kurohashi 2009). A link that is more likely than not becomes an *anchor*.
+>>> from dsl import Notation
+>>> from games.induction.graphs import graphs_of
+>>> verbs = {"feed": "pasco", "wash": "lavo", "call": "voco"}
+>>> nouns = {"cat": "felis", "dog": "canis", "fox": "vulpes"}
+>>> pairs = {(v, "the", n): f"{verbs[v]}({nouns[n]})" for v in verbs for n in nouns}
+>>> aligner = Aligner([*pairs], graphs_of([*map(Notation("term").read, pairs.values())]))
+>>> sorted(aligner.links()[0].items())  # pasco is word 0 of "feed the cat", and felis is word 2
+[(0, 0), (1, 2)]
+
+In the model, each predicate has a place in the utterance, near that of its parent. It is a hidden
+Markov model (Vogel et al. 1996) on a tree, and the distance from parent to child is a *jump*. That
+tells the two "red"s of "the red cube behind the red ball" apart. A predicate says the word in its
+place or is silent, no two say the same word, and the other words come from a background.
+
+EM fits the model, with belief propagation for the one-to-one links (Cromières and Kurohashi 2009).
+Its parameters are kept in flat arrays, with a *cell* for each label and word that occur together.
 """
 
 from __future__ import annotations
@@ -16,29 +27,33 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from games.induction.graphs import Graph
+from games.induction.graphs import RootedGraph
 from games.induction.rules import Label, is_alike, pieces_of
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
-Links: TypeAlias = dict[int, int]  # from predicates to the places of their words
+Alignment: TypeAlias = dict[int, int]  # from predicates to the places of their words
 Says: TypeAlias = dict[tuple[Label, str], float]  # the probability of a word, given a label
 
-MUTE: Label = ("",)
+MUTE: Label = ("",)  # stands in for a predicate that gets no word
 BATCH = 1000  # pairs of much the same length, which are worked on as one array
-ROUNDS = 5, 7  # of EM without the places, and with them
+ROUNDS_WITHOUT_PLACES, ROUNDS_WITH_PLACES = 5, 7  # of EM
 IMPLIED = 0.85  # a clue implies a label if it comes with it so often
-MAX_JUMP = 8
+MAX_JUMP = 8  # words; longer jumps count as this long
 JUMP_KINDS = 24  # the commonest kinds of edge each have their own distribution of jumps
-SPELLING = 1.0  # how many pairs it is worth that a word is spelled like a predicate
+SPELLING = 1.0  # a word that is spelled like a predicate starts with the evidence of so many pairs
+MAX_REPEATS = 6  # of one word or label in a pair, that are told apart in counting
+# A leaf is linked on less belief than another predicate, and may be silent more often.
+LEAF_BELIEF, LEAF_SILENCE = 0.05, 0.6
+INNER_BELIEF, INNER_SILENCE = 0.7, 0.35
 
 
-class _Batch:
+class _PairRows:
     """One row for each predicate of each pair, and one column for each place in the utterance."""
 
     def __init__(
         self, pairs: list[int], words: Sequence[list[int]], labels: Sequence[list[int]],
-        graphs: Sequence[Graph], kinds: Sequence[list[int]],
+        graphs: Sequence[RootedGraph], kinds: Sequence[list[int]],
     ) -> None:  # fmt: skip
         self.pairs = pairs
         self.words = np.zeros((len(pairs), max(len(words[i]) for i in pairs)), np.intp)
@@ -55,25 +70,30 @@ class _Batch:
         self.owners = np.repeat(np.arange(len(pairs)), sizes)
         self.labels = np.array([label for i in pairs for label in labels[i]])
         self.parents = np.array(parents)
-        self.real = (self.words > 0)[self.owners]
-        self.cells: Ints = np.zeros(0, np.intp)  # the number of each pairing of label and word
-        self.free = np.ones(self.real.shape, np.float32)  # how far the others leave it each word
+        self.real = (self.words > 0)[self.owners]  # false for the padding after an utterance
+        self.cells: Ints = np.zeros(0, np.intp)  # of each row's label with each word
+        # The message to a predicate that a word is free, which is 1 if no other claims that word.
+        self.free = np.ones(self.real.shape, np.float32)
 
         # The rows of one depth and kind of edge pass their messages in one product of matrices.
         keys = np.array(depths) * (JUMP_KINDS + 1) + [kind for i in pairs for kind in kinds[i]]
         order = np.argsort(keys, kind="stable")
         self.groups = []
         for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
-            if keys[rows[0]] > JUMP_KINDS:
+            if keys[rows[0]] > JUMP_KINDS:  # a root has no edge
                 above = self.parents[rows]
-                has_twins = len(np.unique(above)) < len(above)
-                self.groups.append((int(keys[rows[0]]) % (JUMP_KINDS + 1), rows, above, has_twins))
+                share_a_parent = len(np.unique(above)) < len(above)
+                self.groups.append(
+                    (int(keys[rows[0]]) % (JUMP_KINDS + 1), rows, above, share_a_parent)
+                )
         places = np.arange(self.words.shape[1])
         self.jumps = np.clip(places[None, :] - places[:, None], -MAX_JUMP, MAX_JUMP) + MAX_JUMP
 
 
 class Aligner:
-    def __init__(self, utterances: Sequence[Sequence[str]], graphs: Sequence[Graph]) -> None:
+    """Fits the model to a corpus. `links` and `says` give what it has found."""
+
+    def __init__(self, utterances: Sequence[Sequence[str]], graphs: Sequence[RootedGraph]) -> None:
         self._words: dict[str, int] = {"": 0}
         self._labels: dict[Label, int] = {MUTE: 0}
         words = [[self._words.setdefault(w, len(self._words)) for w in u] for u in utterances]
@@ -84,7 +104,7 @@ class Aligner:
         kinds = _edge_kinds(graphs)
         order = sorted(range(len(graphs)), key=lambda i: len(words[i]))
         self._batches = [
-            _Batch(order[i : i + BATCH], words, labels, graphs, kinds)
+            _PairRows(order[i : i + BATCH], words, labels, graphs, kinds)
             for i in range(0, len(order), BATCH)
         ]
         size = len(self._words)
@@ -97,25 +117,28 @@ class Aligner:
             batch.cells = np.searchsorted(cells, keys)[places].reshape(batch.real.shape)
         self._label_of, self._word_of = cells // size, cells % size
         self._pairs = len(graphs)
+        # How often each word is heard, and each label meant.
         self._heard = np.bincount(np.concatenate(words), minlength=size).astype(float)
         self._meant = np.bincount(np.concatenate(labels), minlength=len(self._labels)).astype(float)
         correlations, plausible = self._associations(words, labels)
         self._prior = SPELLING * self._spelled_alike()
-        for row, meant in zip(words, labels, strict=True):  # a listed name is as good as a spelling
+        # A pair of one word and one predicate, as in a list of names, is as good as a spelling.
+        for row, meant in zip(words, labels, strict=True):
             if len(row) == 1 == np.count_nonzero(meant):
                 self._prior[np.searchsorted(cells, max(meant) * size + row[0])] = SPELLING
         self._allowed = plausible | (self._prior > 0)
         self._jumps = np.tile(
             0.5 ** np.abs(np.arange(-MAX_JUMP, MAX_JUMP + 1)), (JUMP_KINDS + 1, 1)
         )
+        # The first guess links half the uses of each word, to the labels that it correlates with.
         guess = np.clip(correlations, 0.01, 1) ** 2 * self._allowed
         guess *= (self._heard / 2 / (np.bincount(self._word_of, guess) + 1e-9))[self._word_of]
         self._estimate(guess)
-        for turn in range(sum(ROUNDS)):
-            self._fit(with_places=turn >= ROUNDS[0])
+        for turn in range(ROUNDS_WITHOUT_PLACES + ROUNDS_WITH_PLACES):
+            self._fit(with_places=turn >= ROUNDS_WITHOUT_PLACES)
 
     def _spelled_alike(self) -> Floats:
-        """A word and a predicate are alike if one starts with all or most of the other."""
+        """1 for each cell whose word is spelled like its label, and 0 for the others."""
         words = [*self._words]
         pieces = [" ".join(pieces_of(label)) for label in self._labels]
         cells = zip(self._label_of.tolist(), self._word_of.tolist(), strict=True)
@@ -124,14 +147,14 @@ class Aligner:
     def _associations(
         self, words: list[list[int]], labels: list[list[int]]
     ) -> tuple[Floats, NDArray[np.bool_]]:
-        """How well each label and word go together, and whether the word may stand for it.
+        """For each cell, how well label and word correlate, and whether they may be linked.
 
-        It may if the label is mostly there when the word is, and that is not just because it is
-        always there. Or else such a label would be taken to say the full stop.
+        They must occur together more often than by chance. Otherwise a label that is in every
+        meaning would be taken to say the full stop.
         """
         label, word, pairs = self._label_of, self._word_of, self._pairs
         together = np.zeros(len(label))  # the pairs that have both, a second time if both twice
-        both = np.zeros(len(label))
+        both = np.zeros(len(label))  # the same, with each pair counted once
         for batch in self._batches:
             times = (batch.words[:, :, None] == batch.words[:, None, :]).sum(2)[batch.owners]
             keys = batch.owners * len(self._labels) + batch.labels
@@ -140,58 +163,60 @@ class Aligner:
             together += np.bincount(batch.cells.ravel(), shares.ravel(), len(label))
             shares = 1 / (times * copies[twins][:, None])
             both += np.bincount(batch.cells.ravel(), shares.ravel(), len(label))
-        at_least = (
-            _at_least(labels, len(self._labels))[label] * _at_least(words, len(self._words))[word]
-        )
-        by_chance, heard = at_least.sum(1) / pairs, self._heard[word] + 1e-9
+        with_label = _at_least(labels, len(self._labels))[label]
+        with_word = _at_least(words, len(self._words))[word]
+        by_chance, heard = (with_label * with_word).sum(1) / pairs, self._heard[word] + 1e-9
         excess = (together - by_chance) * (word > 0) * (label > 0)
+        # The excess in standard deviations, and the best of those for each word.
         scores = excess / np.sqrt(by_chance * np.maximum(1 - by_chance / heard, 0.05) + 1e-9)
         best = np.zeros(len(self._words))
         np.maximum.at(best, word, scores)
+        # The label is mostly there when the word is, or far more often than it otherwise is.
         implied = excess > 0.5 * (1.05 * heard - by_chance)
         favoured = (together > 3 * by_chance) & (excess > 0.1 * heard)
-        rivals = scores >= np.minimum(best[word] / 3, best[word] - 3)
+        near_best = scores >= np.minimum(best[word] / 3, best[word] - 3)
         # A word may have other uses too, if the label is hardly ever without it.
-        has_label, has_word = (
-            _at_least(labels, len(self._labels))[label, 0],
-            _at_least(words, len(self._words))[word, 0],
-        )
+        has_label, has_word = with_label[:, 0], with_word[:, 0]
         elsewhere = (has_word - both) / np.maximum(pairs - has_label, 1)
         needed = (both - 1 >= 0.9 * has_label) & (elsewhere < 0.75) & (word > 0) & (label > 0)
-        allowed = (implied | favoured) & rivals | needed & (has_label < 0.9 * pairs)
+        allowed = (implied | favoured) & near_best | needed & (has_label < 0.9 * pairs)
         return excess / np.sqrt(heard * (self._meant[label] + 1e-9)), allowed
 
     def _estimate(self, links: Floats) -> None:
-        """From the expected links, the probability of each word for each label, and of none."""
+        """The M step: from the expected links, the smoothed chance of each word, and of silence."""
         spoken = np.bincount(self._label_of, links)
         silent = np.maximum(self._meant - spoken, 0) + 0.02 * self._meant + 0.1
         said = links + self._prior + 1e-4 * self._allowed
         totals = np.bincount(self._label_of, said) + silent
         self._says, self._silent = said / totals[self._label_of], silent / totals
         idle = np.maximum(self._heard - np.bincount(self._word_of, links), 0)
-        self._background = (idle + 0.01 * self._heard + 0.1) / self._pairs  # in each utterance
+        self._background = (idle + 0.01 * self._heard + 0.1) / self._pairs  # uses per utterance
 
     def _fit(self, with_places: bool) -> None:
+        """One round of EM."""
         links, jumps = np.zeros(len(self._says)), np.zeros_like(self._jumps)
         for batch in self._batches:
             beliefs = self._beliefs(batch, jumps if with_places else None)
             links += np.bincount(batch.cells.ravel(), beliefs.ravel(), len(links))
         self._estimate(links)
         if with_places:
+            # Each kind of edge gets five more jumps, spread as those of all kinds are.
             jumps += 5 * (jumps.sum(0) + 1) / (jumps.sum() + jumps.shape[1])
             self._jumps = jumps / jumps.sum(1, keepdims=True)
             self._jumps[:, [0, -1]] /= MAX_JUMP / 2  # these stand for all the longer jumps too
 
-    def _beliefs(self, batch: _Batch, jumps: Floats | None) -> Floats:
-        """The probability that each predicate says each word. Expected jumps are added up."""
+    def _beliefs(self, batch: _PairRows, jumps: Floats | None) -> Floats:
+        """The E step: the probability that each predicate says each word.
+
+        With `jumps`, the places count too, and the expected jumps are added to that table.
+        """
         lengths = batch.real.sum(1, keepdims=True)
-        odds = (self._says / self._silent[self._label_of] / self._background[self._word_of])[
-            batch.cells
-        ]
+        by_cell = self._says / self._silent[self._label_of] / self._background[self._word_of]
+        odds = by_cell[batch.cells]
         if jumps is not None:
             factors = batch.real + odds * batch.free * lengths
             odds *= _normalised(self._places(batch, factors, jumps) / (factors + 1e-300)) * lengths
-        for _ in range(2):
+        for _ in range(2):  # the predicates compete for the words; sqrt damps the messages
             weights = odds * batch.free
             claims = odds / (1 + np.maximum(weights.sum(1, keepdims=True) - weights, 0))
             rivals = np.add.reduceat(claims, batch.starts)[batch.owners] - claims
@@ -199,14 +224,14 @@ class Aligner:
         weights = odds * batch.free
         return weights / (1 + weights.sum(1, keepdims=True))  # type: ignore[no-any-return]
 
-    def _places(self, batch: _Batch, factors: Floats, jumps: Floats) -> Floats:
+    def _places(self, batch: _PairRows, factors: Floats, jumps: Floats) -> Floats:
         """The probability that each predicate is in each place: inside and outside on the tree."""
         inside, steps = _normalised(factors), self._jumps[:, batch.jumps]
         messages = []
-        for kind, rows, parents, has_twins in reversed(batch.groups):
+        for kind, rows, parents, share_a_parent in reversed(batch.groups):
             inside[rows] = below = _normalised(inside[rows])
             messages.append((below, sent := below @ steps[kind].T))
-            if has_twins:
+            if share_a_parent:
                 np.multiply.at(inside, parents, sent)
             else:
                 inside[parents] *= sent
@@ -229,11 +254,12 @@ class Aligner:
             (labels[self._label_of[i]], words[self._word_of[i]]): float(self._says[i]) for i in kept
         }
 
-    def links(self) -> list[Links]:
-        """The likeliest links are taken first. A label that is mostly silent gets none."""
-        found: list[Links] = [{} for _ in range(self._pairs)]
+    def links(self) -> list[Alignment]:
+        """The alignment of each pair. The likeliest links are taken first."""
+        found: list[Alignment] = [{} for _ in range(self._pairs)]
         is_leaf = np.array([label.count(None) == 1 for label in self._labels])
-        least = np.where(is_leaf, 0.05 + (self._silent > 0.6), 0.7 + (self._silent > 0.35))
+        least = np.where(is_leaf, LEAF_BELIEF, INNER_BELIEF)
+        least[self._silent > np.where(is_leaf, LEAF_SILENCE, INNER_SILENCE)] = np.inf
         for batch in self._batches:
             beliefs = self._beliefs(batch, np.zeros_like(self._jumps))
             rows, places = np.nonzero(beliefs > least[batch.labels][:, None])
@@ -249,17 +275,20 @@ class Aligner:
 
 
 def _at_least(rows: Sequence[list[int]], size: int) -> Floats:
-    """For each number, the rows that have it at least once, twice and so on."""
+    """For each number below `size`, how many rows have it at least once, twice and so on."""
     owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
     keys, times = np.unique(owners * size + np.concatenate(rows), return_counts=True)
-    return np.stack([np.bincount(keys % size, times > n, size) for n in range(6)], 1)
+    return np.stack([np.bincount(keys % size, times > n, size) for n in range(MAX_REPEATS)], 1)
 
 
-def _speaking(graphs: Sequence[Graph], utterances: Sequence[Sequence[str]]) -> list[list[Label]]:
+def _speaking(
+    graphs: Sequence[RootedGraph], utterances: Sequence[Sequence[str]]
+) -> list[list[Label]]:
     """The labels, with `MUTE` for each that its parent or a leaf under it all but implies.
 
     Such a predicate needs no word of its own, and would only take some word that is near.
     """
+    # Each clue comes with the predicate that it may imply, or with -1 if it is only to be counted.
     clues: list[list[tuple[int, Hashable]]] = []
     for graph, words in zip(graphs, utterances, strict=True):
         some: list[tuple[int, Hashable]] = []
@@ -288,8 +317,11 @@ def _speaking(graphs: Sequence[Graph], utterances: Sequence[Sequence[str]]) -> l
     return found
 
 
-def _edge_kinds(graphs: Sequence[Graph]) -> list[list[int]]:
-    """An edge is known by its parent's label and the argument, or by its own label under a leaf."""
+def _edge_kinds(graphs: Sequence[RootedGraph]) -> list[list[int]]:
+    """The kind of each predicate's edge to its parent, as a number up to `JUMP_KINDS`.
+
+    It goes by the argument that a first branch fills, and by the label of a later branch.
+    """
     edges = [[g.place_of(i) or (label, -1) for i, label in enumerate(g.labels)] for g in graphs]
     common = Counter(edge for some in edges for edge in some).most_common(JUMP_KINDS)
     numbers = {edge: i for i, (edge, _) in enumerate(common)}

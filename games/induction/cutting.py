@@ -20,7 +20,7 @@ from typing import NamedTuple
 from fcg.root import bits
 from games.induction.alignment import IMPLIED
 from games.induction.anchors import Anchor
-from games.induction.graphs import Graph, Types
+from games.induction.graphs import RootedGraph, Types
 from games.induction.rules import Part, Rule, Words, canonical
 
 JOINER = "\0"  # between the words of one anchor
@@ -42,7 +42,7 @@ class _Piece(NamedTuple):
 
 def sketches_of(
     utterances: Sequence[Words],
-    graphs: Sequence[Graph],
+    graphs: Sequence[RootedGraph],
     types: Types,
     anchors: Sequence[list[Anchor]],
 ) -> list[Sketch]:
@@ -71,7 +71,7 @@ class _Cutter:
     def __init__(
         self,
         words: Sequence[str],
-        graph: Graph,
+        graph: RootedGraph,
         types: Sequence[str],
         anchors: Sequence[Anchor],
         fused: int,

@@ -3,6 +3,13 @@
 In `(chase ?e) (agent ?e ?x) (dog ?x)` the root is ?e. Its *branches* are the first two predicates,
 and the third is a branch of ?x, which is a *dependent* of the second. A predicate without
 dependents is a *leaf*. Programs, nested terms and PENMAN graphs all take this shape.
+
+>>> from dsl import read_meaning
+>>> graph = RootedGraph(read_meaning("((dog ?x) (agent ?e ?x) (chase ?e))"))
+>>> graph.labels
+[('chase', None), ('agent', None, None), ('dog', None)]
+>>> graph.branches, graph.dependents(1), graph.is_leaf(2)
+([[0, 1], [2]], [1], True)
 """
 
 from __future__ import annotations
@@ -14,7 +21,7 @@ from fcg.logic import Predicate, Term, Var, fresh
 from games.induction.rules import ALSO, IS, Label, label_of
 
 
-class Graph:
+class RootedGraph:
     """Predicates and variables are numbered from the root down, and sets of predicates are bits."""
 
     __slots__ = ("branches", "heads", "labels", "names", "parents", "places")
@@ -23,9 +30,9 @@ class Graph:
         self.labels: list[Label] = []
         self.places: list[tuple[int, ...]] = []  # the variables of each predicate
         self.heads: list[int] = []  # the variable that each predicate is a branch of
-        self.parents: list[int] = []  # the predicate through which each was reached, or -1
-        self.branches: list[list[int]] = []
-        self.names: dict[Var, int] = {}
+        self.parents: list[int] = []  # its first sibling, else the predicate above it, else -1
+        self.branches: list[list[int]] = []  # the predicates of each variable
+        self.names: dict[Var, int] = {}  # the number of each variable
         waiting = {p: [x for x in p if type(x) is Var] for p in predicates}
         starting: dict[Var, list[Predicate]] = {}
         for predicate, names in waiting.items():
@@ -55,7 +62,7 @@ class Graph:
         self.branches.append([])
         for predicate in starting[root]:
             add(predicate, waiting.pop(predicate), 0, -1)
-        while waiting:  # what is left points at the graph so far, or is apart from it
+        while waiting:  # the rest cannot be reached from the root, so each is hung where it touches
             touching = ((p, x) for p, names in waiting.items() for x in names if x in self.names)
             if found := next(touching, None):
                 head = self.names[found[1]]
@@ -70,7 +77,7 @@ class Graph:
         return [name for name in self.places[predicate] if name != head]
 
     def place_of(self, predicate: int) -> tuple[Label, int] | None:
-        """The label and the argument of which it is the first branch."""
+        """The label above a first branch, and which argument of that label it fills."""
         parent, head = self.parents[predicate], self.heads[predicate]
         if parent < 0 or self.heads[parent] == head:
             return None
@@ -80,6 +87,7 @@ class Graph:
         return len(self.places[predicate]) == 1
 
     def predicates(self, names: Sequence[Var]) -> list[Predicate]:
+        """The meaning again, with these names for its variables."""
         found = []
         for label, places in zip(self.labels, self.places, strict=True):
             given = iter(places)
@@ -94,9 +102,9 @@ def _root(predicates: Mapping[Predicate, list[Var]]) -> Var:
     return next((name for name in firsts if name not in dependents), firsts[0])
 
 
-def graphs_of(meanings: Sequence[Sequence[Predicate]]) -> list[Graph]:
+def graphs_of(meanings: Sequence[Sequence[Predicate]]) -> list[RootedGraph]:
     tops = [m.tops[0] if isinstance(m, Graphs) and m.tops else None for m in meanings]
-    return [*map(Graph, _with_free_constants(meanings), tops)]
+    return [*map(RootedGraph, _with_free_constants(meanings), tops)]
 
 
 def _with_free_constants(meanings: Sequence[Sequence[Predicate]]) -> list[list[Predicate]]:
@@ -106,23 +114,23 @@ def _with_free_constants(meanings: Sequence[Sequence[Predicate]]) -> list[list[P
     predicate. `(move robot kitchen)` becomes `(move ?a ?b) (IS ?a robot) (IS ?b kitchen)`.
     """
     shapes: dict[Hashable, dict[Label, None]] = {}
-    homes: dict[Term | None, set[Term | None]] = {}
+    homes: dict[Term | None, set[Term | None]] = {}  # the predicates that each constant occurs in
     for label in {label_of(p): None for meaning in meanings for p in meaning}:
         shapes.setdefault((label[0], *(x is None for x in label)), {})[label] = None
         for constant in label[1:]:
             homes.setdefault(constant, set()).add(label[0])
-    loose: set[Label] = set()
+    taken_apart: set[Label] = set()
     for labels in shapes.values():
         columns = [set(column) for column in zip(*labels, strict=True)][1:]
         constants = [x for column in columns for x in column if x is not None]
         decided = any(len(column) == len(labels) for column in columns)
         if {None} not in columns or not decided or any(len(homes[x]) > 1 for x in constants):
-            loose.update(labels if constants or not columns else ())
+            taken_apart.update(labels if constants or not columns else ())
 
     def freed(meaning: Sequence[Predicate]) -> Iterator[Predicate]:
         names: dict[Term, Var] = {}
         for predicate in meaning:
-            if not loose or label_of(predicate) not in loose:
+            if not taken_apart or label_of(predicate) not in taken_apart:
                 yield predicate
             elif len(predicate) == 1:
                 yield IS, fresh("x"), predicate, ()
@@ -137,9 +145,15 @@ def _with_free_constants(meanings: Sequence[Sequence[Predicate]]) -> list[list[P
 
 
 class Types:
-    """Two places in predicates have one type if some variable stands in both."""
+    """Two places in predicates have one type if some variable stands in both.
 
-    def __init__(self, graphs: Sequence[Graph], given: Sequence[Mapping[Var, str] | None]) -> None:
+    `given` has, for each graph, the types that are known already. Places of one such type are
+    joined too. The places are kept in a union-find structure.
+    """
+
+    def __init__(
+        self, graphs: Sequence[RootedGraph], given: Sequence[Mapping[Var, str] | None]
+    ) -> None:
         self._leaders: dict[Hashable, Hashable] = {}
         joined: dict[tuple[Hashable, Hashable], None] = {}
         for graph, named in zip(graphs, given, strict=True):
@@ -163,7 +177,7 @@ class Types:
             place = self._leaders[place]
         return place
 
-    def of(self, graph: Graph) -> list[str]:
+    def of(self, graph: RootedGraph) -> list[str]:
         """The type of each variable of a graph."""
         types = [""] * len(graph.branches)
         for label, places in zip(graph.labels, graph.places, strict=True):

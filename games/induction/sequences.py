@@ -1,11 +1,19 @@
 """Derivations for strings of symbols, by a synchronous grammar (Shaw et al. 2021).
 
-    jump left twice    LEFT JUMP LEFT JUMP
-    [[[jump] [left]] twice]    by the rules X Y → Y X and X twice → X X
+>>> pairs = {
+...     "jump": "J", "walk": "W", "look": "L", "walk twice": "W W", "look twice": "L L",
+...     "jump after walk": "W J", "look after jump twice": "J J L",
+... }
+>>> found = derive_sequences([tuple(x.split()) for x in pairs], [x.split() for x in pairs.values()])
+>>> print(found[-1])  # by the rules X after Y → Y X and X twice → X X
+[[look] after [[jump] twice]]
 
 A word that always comes with a symbol is an *anchor*, and a phrase means a stretch with just the
 symbols of its anchors. That leaves several derivations for a pair. Each rule has a price, which its
 uses share, and each pair takes its cheapest derivation, until the choices settle on a few rules.
+
+A string of symbols is held as a `str`, with a *letter* for each symbol. In a rule, `chr(0)` and
+`chr(1)` stand for the meanings of its slots, so `str.translate` fills them in.
 """
 
 from __future__ import annotations
@@ -21,50 +29,49 @@ from dsl.notations.sequences import COPY, REPEAT, SYMBOL
 from fcg.logic import Text
 from games.induction.rules import Derivation, Label, Part, Rule, Words, canonical, is_alike
 
-# A string has a character for each symbol, and chr(0) and chr(1) for the slots.
-_Form: TypeAlias = tuple[Part, ...]
-_Pattern: TypeAlias = tuple[_Form, str]
-_Phrase: TypeAlias = tuple[Words, str]
+_Wording: TypeAlias = tuple[Part, ...]  # a rule's words and slots
+_StringRule: TypeAlias = tuple[_Wording, str]  # with the string that it means
+_Translation: TypeAlias = tuple[Words, str]  # a pair, or a phrase with the stretch that it means
 
 FIRST_BATCH = 400  # pairs. Those after them are searched only if the rules so far do not fit
 MAX_STEPS = 200_000  # for the search of one pair, which is otherwise learned whole
-MAX_READINGS = 30
+MAX_READINGS = 30  # of a phrase in a slot
 MARGIN = 2  # symbols without an anchor at each end of a phrase
 ROUNDS = 8
 PRICE = 5.0  # of each word and symbol in a rule
 INVERSION = 12.0  # the cost of a loosely binding rule inside a tighter one
-RARE = 0.1  # a meaning of some words that is so much rarer than their usual one is a mistake
+RARE = 0.1  # a rule is a mistake if it is so much rarer than the usual one with its words
 
 
-class _Analysis(NamedTuple):
+class _Parse(NamedTuple):
     cost: float
-    pattern: _Pattern
-    children: tuple[_Analysis, ...]
+    rule: _StringRule
+    children: tuple[_Parse, ...]
 
-    def nodes(self) -> list[_Analysis]:
+    def nodes(self) -> list[_Parse]:
         return [self, *(x for child in self.children for x in child.nodes())]
 
-    def patterns(self) -> list[_Pattern]:
-        return [node.pattern for node in self.nodes()]
+    def rules(self) -> list[_StringRule]:
+        return [node.rule for node in self.nodes()]
 
 
 class _TooHard(Exception):
-    pass
+    """The search of one pair has taken `MAX_STEPS`."""
 
 
 def derive_sequences(
     utterances: Sequence[Words], meanings: Sequence[Sequence[str]]
 ) -> list[Derivation | None]:
-    """None for a pair that is taken for a mistake."""
+    """The derivation of each pair, or None if it is taken for a mistake."""
     symbols = [*dict.fromkeys(symbol for meaning in meanings for symbol in meaning)]
     letters = {symbol: chr(i + 2) for i, symbol in enumerate(symbols)}
     pairs = [
         (u, "".join(map(letters.__getitem__, m))) for u, m in zip(utterances, meanings, strict=True)
     ]
-    search = _Search(_anchors(pairs, symbols))
+    search = _Deriver(_anchors(pairs, symbols))
     waiting = sorted(filter(search.is_plausible, dict.fromkeys(pairs)), key=search.difficulty)
-    found: dict[_Phrase, _Analysis] = {}
-    searched: list[_Phrase] = []
+    found: dict[_Translation, _Parse] = {}
+    searched: list[_Translation] = []
     while waiting:
         size = max(FIRST_BATCH, len(searched))
         # The easiest pairs have only some of the constructions, so others are mixed in.
@@ -80,19 +87,25 @@ def derive_sequences(
         waiting = [pair for pair in waiting if pair not in found]
     if len(searched) > FIRST_BATCH:
         found |= search.by_known_rules([*found], found.values())
-    uses = Counter(x for pair in pairs if pair in found for x in found[pair].patterns())
+    uses = Counter(x for pair in pairs if pair in found for x in found[pair].rules())
     usual = _usual(uses)
-    rules = {x: _rule(x, symbols) for x, times in uses.items() if times >= RARE * usual[x[0]]}
+    rules = {
+        x: _with_predicates(x, symbols) for x, times in uses.items() if times >= RARE * usual[x[0]]
+    }
 
-    def derivation(analysis: _Analysis) -> Derivation:
-        return Derivation(rules[analysis.pattern], [*map(derivation, analysis.children)])
+    def derivation(analysis: _Parse) -> Derivation:
+        return Derivation(rules[analysis.rule], [*map(derivation, analysis.children)])
 
-    kept = {pair for pair, best in found.items() if all(x in rules for x in best.patterns())}
+    kept = {pair for pair, best in found.items() if all(x in rules for x in best.rules())}
     return [derivation(found[pair]) if pair in kept else None for pair in pairs]
 
 
-def _anchors(pairs: Sequence[_Phrase], symbols: Sequence[str]) -> dict[str, frozenset[str]]:
-    """For each symbol, the fewest words that explain the pairs in which it is."""
+def _anchors(pairs: Sequence[_Translation], symbols: Sequence[str]) -> dict[str, frozenset[str]]:
+    """The letters that each anchor stands for.
+
+    A letter goes to the fewest words that explain the pairs which have it. Such a word nearly
+    always comes with the letter, and the letter is not just as common without it.
+    """
     having: dict[str, set[int]] = {}
     meant: dict[str, set[int]] = {}
     for i, (words, string) in enumerate(pairs):
@@ -114,30 +127,37 @@ def _anchors(pairs: Sequence[_Phrase], symbols: Sequence[str]) -> dict[str, froz
     return anchors
 
 
-def _usual(uses: Counter[_Pattern]) -> Counter[_Form]:
+def _usual(uses: Counter[_StringRule]) -> Counter[_Wording]:
+    """For each wording, the uses of its commonest rule."""
     return Counter({form: times for (form, _), times in reversed(uses.most_common())})
 
 
-class _Search:
+class _Deriver:
+    """It keeps the *edges* of each phrase: a rule that can make it, with the parts it takes."""
+
     def __init__(self, anchors: dict[str, frozenset[str]]) -> None:
         self._anchors = anchors
         self._anchored = frozenset[str]().union(*anchors.values())
-        self._edges: dict[_Phrase, list[tuple[_Pattern, tuple[_Phrase, ...]]]] = {}
+        self._edges: dict[_Translation, list[tuple[_StringRule, tuple[_Translation, ...]]]] = {}
         self._steps = 0
 
     def _letters(self, words: Words) -> frozenset[str]:
         return frozenset[str]().union(*[self._anchors.get(word, ()) for word in words])
 
-    def is_plausible(self, pair: _Phrase) -> bool:
+    def is_plausible(self, pair: _Translation) -> bool:
+        """Whether a pair has just the anchored letters that its words stand for."""
         return self._letters(pair[0]) == self._anchored.intersection(pair[1])
 
-    def difficulty(self, pair: _Phrase) -> tuple[int, int]:
+    def difficulty(self, pair: _Translation) -> tuple[int, int]:
         """Where two words have one symbol, it is not clear which of them gave which copy."""
         claims = sum([len(self._anchors.get(word, ())) for word in pair[0]])
         return claims - len(self._letters(pair[0])), len(pair[0])
 
-    def _splits(self, words: Words) -> Iterator[tuple[_Form, tuple[Words, ...]]]:
-        """A rule has words before one slot, after it, or between two."""
+    def _splits(self, words: Words) -> Iterator[tuple[_Wording, tuple[Words, ...]]]:
+        """Each wording that may be at the top of a phrase, with the words in its slots.
+
+        A rule has words before one slot, after it, or between two. Each slot has an anchor.
+        """
         marks = [i for i, word in enumerate(words) if word in self._anchors]
         for i in range(1, marks[0] + 1) if marks else ():
             yield (*words[:i], 0), (words[i:],)
@@ -151,20 +171,20 @@ class _Search:
     def _stretches(
         self, string: str, at: int, letters: frozenset[str]
     ) -> Iterator[tuple[int, int]]:
-        """Those that have the first anchored symbol from a place on, and just these letters."""
+        """The stretches around the first anchored letter from `at` on that have these `letters`."""
         first = next((i for i in range(at, len(string)) if string[i] in self._anchored), None)
         if first is None:
             return
-        missing, loose = set(letters), 0
+        missing, margin = set(letters), 0
         for end, letter in enumerate(string[first:], first + 1):
             if letter in self._anchored and letter not in letters:
                 return
             missing.discard(letter)
-            loose = 0 if letter in letters else loose + 1
-            if (steps := self._steps + 1) > MAX_STEPS:
+            margin = 0 if letter in letters else margin + 1
+            self._steps += 1
+            if self._steps > MAX_STEPS:
                 raise _TooHard
-            self._steps = steps
-            if not missing and loose <= MARGIN:
+            if not missing and margin <= MARGIN:
                 yield from ((start, end) for start in range(max(at, first - MARGIN), first + 1))
 
     def _templates(
@@ -187,10 +207,10 @@ class _Search:
                         break
                     head, end = head + chr(slot), end + len(one)
 
-    def _expand(self, phrase: _Phrase) -> bool:
+    def _expand(self, phrase: _Translation) -> bool:
         """Finds its edges, after those of its parts, and tells whether it has any."""
         if phrase not in self._edges:
-            (words, string), edges = phrase, list[tuple[_Pattern, tuple[_Phrase, ...]]]()
+            (words, string), edges = phrase, list[tuple[_StringRule, tuple[_Translation, ...]]]()
             for form, parts in self._splits(words):
                 for template, values in self._templates(string, parts):
                     children = tuple(zip(parts, values, strict=True))
@@ -201,8 +221,12 @@ class _Search:
             self._edges[phrase] = edges
         return bool(self._edges[phrase])
 
-    def cheapest(self, pairs: Sequence[_Phrase]) -> dict[_Phrase, _Analysis]:
-        """At first, a rule's price is shared among all the pairs that could use it."""
+    def cheapest(self, pairs: Sequence[_Translation]) -> dict[_Translation, _Parse]:
+        """The cheapest derivation of each pair, once the prices have settled.
+
+        At first, a rule's price is shared among all the pairs that could use it. Its uses stay at
+        a quarter of those or more for half the rounds, so that no rule drops out by bad luck.
+        """
         for pair in pairs:
             self._steps = 0
             try:
@@ -212,94 +236,95 @@ class _Search:
             self._edges[pair] = self._edges[pair] or [(pair, ())]
 
         @cache
-        def possible(phrase: _Phrase) -> dict[_Pattern, None]:
+        def possible(phrase: _Translation) -> dict[_StringRule, None]:
             below = {child: None for _, children in self._edges[phrase] for child in children}
-            own = {pattern: None for pattern, _ in self._edges[phrase]}
-            return own | {pattern: None for child in below for pattern in possible(child)}
+            own = {rule: None for rule, _ in self._edges[phrase]}
+            return own | {rule: None for child in below for rule in possible(child)}
 
-        uses = Counter(pattern for pair in pairs for pattern in possible(pair))
-        hopes = Counter({pattern: 1 + times // 4 for pattern, times in uses.items()})
+        uses = Counter(rule for pair in pairs for rule in possible(pair))
+        hopes = Counter({rule: 1 + times // 4 for rule, times in uses.items()})
         for turn in range(ROUNDS):
-            usual, best = _usual(uses), dict[_Phrase, _Analysis]()
+            usual, best = _usual(uses), dict[_Translation, _Parse]()
             costs = {x: _cost(x, times, usual[x[0]]) for x, times in uses.items()}
             for phrase, edges in self._edges.items():
                 least = inf
-                for pattern, children in edges:
-                    cost = costs.get(pattern) or _cost(pattern, 0.5, max(usual[pattern[0]], 1))
-                    cost += _lateness(pattern, phrase[0]) + sum([best[x].cost for x in children])
+                for rule, children in edges:
+                    cost = costs.get(rule) or _cost(rule, 0.5, max(usual[rule[0]], 1))
+                    cost += _lateness(rule, phrase[0]) + sum([best[x].cost for x in children])
                     if cost < least:
                         least = cost
-                        best[phrase] = _Analysis(cost, pattern, tuple([best[x] for x in children]))
-            uses = Counter(x for pair in pairs for x in best[pair].patterns())
+                        best[phrase] = _Parse(cost, rule, tuple([best[x] for x in children]))
+            uses = Counter(x for pair in pairs for x in best[pair].rules())
             if turn < ROUNDS // 2:
                 uses = uses | hopes
         return {pair: best[pair] for pair in pairs}
 
     def by_known_rules(
-        self, pairs: Sequence[_Phrase], chosen: Iterable[_Analysis]
-    ) -> dict[_Phrase, _Analysis]:
+        self, pairs: Sequence[_Translation], chosen: Iterable[_Parse]
+    ) -> dict[_Translation, _Parse]:
         """The likeliest derivation of each pair that has one, given which rules fill which slots.
 
         That settles where a word is attached if the meaning is the same either way.
         """
         nodes = [node for top in chosen for node in top.nodes()]
-        uses = Counter(node.pattern for node in nodes)
-        filled = Counter((x.pattern, i, y.pattern) for x in nodes for i, y in enumerate(x.children))
-        known: dict[_Form, list[_Pattern]] = {}
-        for pattern in uses:
-            known.setdefault(pattern[0], []).append(pattern)
+        uses = Counter(node.rule for node in nodes)
+        filled = Counter((x.rule, i, y.rule) for x in nodes for i, y in enumerate(x.children))
+        known: dict[_Wording, list[_StringRule]] = {}
+        for rule in uses:
+            known.setdefault(rule[0], []).append(rule)
 
         # A rule whose slots mostly hold short phrases binds more tightly, as * does than +.
         levels = dict.fromkeys(uses, 0.0)
         for node in nodes:
             for child in node.children:
-                levels[node.pattern] += len(child.nodes()) / len(node.children) / uses[node.pattern]
+                levels[node.rule] += len(child.nodes()) / len(node.children) / uses[node.rule]
 
         @cache
-        def surprise(parent: _Pattern, slot: int, child: _Pattern) -> float:
+        def surprise(parent: _StringRule, slot: int, child: _StringRule) -> float:
             return INVERSION * (levels[child] > levels[parent]) + log(
                 (uses[parent] + 1) / (filled[parent, slot, child] + uses[child] / len(nodes))
             )
 
         @cache
         def fillers(
-            words: Words, parent: _Pattern, slot: int
-        ) -> list[tuple[float, str, _Analysis]]:
-            found = [(x.cost + surprise(parent, slot, x.pattern), s, x) for s, x in readings(words)]
-            best: dict[str, tuple[float, str, _Analysis]] = {}
+            words: Words, parent: _StringRule, slot: int
+        ) -> list[tuple[float, str, _Parse]]:
+            found = [(x.cost + surprise(parent, slot, x.rule), s, x) for s, x in readings(words)]
+            best: dict[str, tuple[float, str, _Parse]] = {}
             for one in sorted(found, key=lambda one: one[0]):
                 best.setdefault(one[1], one)
             return [*best.values()][:MAX_READINGS]
 
-        def analyses(words: Words) -> Iterator[tuple[str, _Analysis]]:
+        def analyses(words: Words) -> Iterator[tuple[str, _Parse]]:
             for form, parts in ((words, ()), *self._splits(words)):
-                for pattern in known.get(form, ()):
-                    for row in product(*[fillers(x, pattern, i) for i, x in enumerate(parts)]):
-                        cost = _lateness(pattern, words) + sum([one[0] for one in row])
-                        string = pattern[1].translate([one[1] for one in row])
-                        yield string, _Analysis(cost, pattern, tuple([one[2] for one in row]))
+                for rule in known.get(form, ()):
+                    for row in product(*[fillers(x, rule, i) for i, x in enumerate(parts)]):
+                        cost = _lateness(rule, words) + sum([one[0] for one in row])
+                        string = rule[1].translate([one[1] for one in row])
+                        yield string, _Parse(cost, rule, tuple([one[2] for one in row]))
 
         readings = cache(lambda words: [*analyses(words)])
         found = {}
         for words, meant in pairs:
             if right := [x for string, x in analyses(words) if string == meant]:
-                found[words, meant] = min(right, key=lambda x: x.cost - log(uses[x.pattern]))
+                found[words, meant] = min(right, key=lambda x: x.cost - log(uses[x.rule]))
         return found
 
 
-def _cost(pattern: _Pattern, uses: float, usual: float) -> float:
-    """Its share of the price, and the surprise of its words meaning this and not the usual."""
-    return PRICE * (len(pattern[0]) + len(pattern[1])) / uses + log(usual / uses)
+def _cost(rule: _StringRule, uses: float, usual: float) -> float:
+    """One use's share of a rule's price, and a surcharge if its words mostly mean another thing."""
+    wording, string = rule
+    return PRICE * (len(wording) + len(string)) / uses + log(usual / uses)
 
 
-def _lateness(pattern: _Pattern, words: Words) -> float:
+def _lateness(rule: _StringRule, words: Words) -> float:
     """Other things being equal, a word that means nothing joins the smallest phrase."""
-    return 1e-6 * len(words) if pattern[1] == chr(0) else 0.0
+    return 1e-6 * len(words) if rule[1] == chr(0) else 0.0
 
 
-def _rule(pattern: _Pattern, symbols: Sequence[str]) -> Rule:
-    """The variables are the places between the items of its string."""
-    form, string = pattern
+def _with_predicates(rule: _StringRule, symbols: Sequence[str]) -> Rule:
+    """The rule with its string as predicates, whose variables are the places between letters."""
+    form, string = rule
     slots: dict[str, tuple[int, int]] = {}
     meaning: list[tuple[Label, tuple[int, ...]]] = []
     at, starts = 0, []
@@ -322,6 +347,7 @@ def _rule(pattern: _Pattern, symbols: Sequence[str]) -> Rule:
 
 
 def _times(string: str, start: int, end: int) -> int:
+    """How often a stretch of the string occurs in a row."""
     times = 1
     while string.startswith(string[start:end], start + times * (end - start)):
         times += 1

@@ -1,4 +1,9 @@
-"""How the utterances of a corpus are cut into words, and how those are spelled."""
+"""How the utterances of a corpus are cut into words, and how those are spelled.
+
+>>> texts = ["Is Ohio big?", "Where is Ohio?"]
+>>> words_of(texts, settings_of(texts), ())
+[('is', 'Ohio', 'big', '?'), ('where', 'is', 'Ohio', '?')]
+"""
 
 from __future__ import annotations
 
@@ -12,15 +17,16 @@ from fcg.form.lexicon import Lexicon
 from fcg.form.spelling import cleaned
 from games.induction.rules import Words
 
-MARKS = ".,?!;"
-_NUMBER = re.compile(r"\d+(?:[.,:]\d+)+")
+MARKS = ".,?!;"  # are tokens whether or not the corpus has them
+_IN_WORDS = "'’-_#@%&*/\\"  # Unicode's punctuation that stays part of a word
+_NUMBER = re.compile(r"\d+(?:[.,:]\d+)+")  # such as 3.5 or 10:30, which is one word
 
 
 def settings_of(utterances: Sequence[str]) -> Settings:
     """Case is ignored, and the marks at the edges of words are tokens. A script that is written
     without spaces is read as characters."""
     words = {word for utterance in utterances for word in utterance.split()}
-    edges = {c for word in words for c in (word[0], word[-1]) if c not in "'’-_#@%&*/\\"}
+    edges = {c for word in words for c in (word[0], word[-1]) if c not in _IN_WORDS}
     marks = sorted({c for c in edges if unicodedata.category(c)[0] == "P"} - {*MARKS})
     unspaced = 2 * sum([len(text) > 4 and " " not in text for text in utterances]) > len(utterances)
     if unspaced and len(words) > len(set(utterances)) / 2:
@@ -41,7 +47,7 @@ def words_of(utterances: Sequence[str], settings: Settings, names: Collection[st
         for number, rest in zip(_NUMBER.findall(text), stretches[1:], strict=True):
             found += [number, *(piece.lstrip() for piece in lexicon.pieces(rest))]
         mark = settings.end_mark
-        return found + [mark] * bool(mark and found[-1:] != [mark])
+        return [*found, mark] if mark and found[-1:] != [mark] else found
 
     rows = [*map(typed, utterances)]
     spellings = {word: word for row in rows for word in row}

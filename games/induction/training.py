@@ -1,12 +1,16 @@
 """Weights that tell an utterance's right meaning from the others that its words allow.
 
-The model is a conditional random field whose derivations are hidden (Lu 2014). Each construction
-and link has features, and its weight is the sum of theirs. AdaGrad raises the share that the
-derivations of the right meaning have among all derivations of an utterance.
+The model is a conditional random field whose derivations are hidden (Lu 2014). Each *part*, which
+is a construction or a link, has features, and its weight is the sum of theirs. AdaGrad raises the
+share that the derivations of the right meaning have among all derivations of an utterance.
 
-Both sums come from one table of spans. Beside the symbol `np`, which stands for any noun phrase, it
-has such symbols as `(np, (3,), 0b110)`: one about variable 3 of the right meaning, with its second
-and third predicate. The table only serves to add up weights. It gives no analysis.
+Say that "f" can be a cue of `f` or of `g`, and that the weights favour `f` by three to one. In the
+pair "f f x", `f(f(x))`, the right derivation reads "f" as `f` twice, while all derivations do so
+1.5 times on average. The difference, 0.5, is the slope for that part, and that for `g` is -0.5.
+
+Both averages come from one run of inside and outside. Beside the symbol `np`, which stands for any
+noun phrase, it has such symbols as `(np, (3,), 0b110)`: a noun phrase about variable 3 of the right
+meaning, with its second and third predicate. This only adds up weights, and gives no analysis.
 """
 
 from __future__ import annotations
@@ -18,21 +22,19 @@ import numpy as np
 
 from fcg.logic import Var
 from games.induction.alignment import Floats, Ints
-from games.induction.graphs import Graph
+from games.induction.graphs import RootedGraph
 from games.induction.inventory import TOP, Entry, Link
 from games.induction.rules import Words, parts_of
 
-Features: TypeAlias = Mapping[Hashable, float]
-_Piece: TypeAlias = tuple[
-    tuple[int, ...], int
-]  # of the right meaning: args, and predicates as bits
+FeatureValues: TypeAlias = Mapping[Hashable, float]
+_Submeaning: TypeAlias = tuple[tuple[int, ...], int]  # its args, and its predicates as bits
 _Bindings: TypeAlias = dict[Var, int]
 
-BATCH = 24
-EPOCHS = 8
+BATCH = 24  # pairs in a step
+EPOCHS = 8  # the weights are averaged over the second half
 RATE = 0.5
-SHRINKING = 0.7  # the weight of the squares of the features' weights
-MAX_SYMBOLS = 3000
+SHRINKING = 0.7  # the strength of the L2 penalty
+MAX_SYMBOLS = 3000  # for one pair; no more are made past this
 
 
 class Trained(NamedTuple):
@@ -41,10 +43,10 @@ class Trained(NamedTuple):
 
 
 def train(
-    entries: Mapping[Entry, Features],
-    links: Mapping[Link, Features],
-    expected: Features,
-    examples: Sequence[tuple[Words, Graph]],
+    entries: Mapping[Entry, FeatureValues],
+    links: Mapping[Link, FeatureValues],
+    expected: FeatureValues,
+    examples: Sequence[tuple[Words, RootedGraph]],
     progress: Callable[[str], object],
 ) -> Trained:
     """The features' weights start as `expected`, or at zero, and are drawn back to that."""
@@ -56,16 +58,17 @@ def train(
         for feature, value in features.items()
     ]
     owners, features, values = map(np.array, zip(*cells, strict=True))
-    index = _Index(parts)
-    tables = [
-        t for pair in sorted(examples, key=lambda x: len(x[0])) if (t := _Table(index, *pair)).roots
+    index = _PartFinder(parts)
+    made = (_Hypergraph(index, *pair) for pair in sorted(examples, key=lambda x: len(x[0])))
+    hypergraphs = [x for x in made if x.roots]
+    batches = [
+        _InsideOutside(hypergraphs[i : i + BATCH]) for i in range(0, len(hypergraphs), BATCH)
     ]
-    batches = [_Batch(tables[i : i + BATCH]) for i in range(0, len(tables), BATCH)]
     prior = np.array([expected.get(feature, 0.0) for feature in numbers])
     theta, squares, mean = prior.copy(), np.zeros_like(prior), np.zeros_like(prior)
 
     def weights(theta: Floats) -> Floats:
-        """Number 0 has none, and is for the steps within a construction."""
+        """Of each part. Part 0 weighs nothing, and stands for a step within a construction."""
         return np.bincount(owners, theta[features] * values, len(parts) + 1).astype(float)
 
     random = np.random.default_rng(0)
@@ -83,11 +86,13 @@ def train(
     return Trained(*[dict(zip(parts, x[1:].tolist(), strict=True)) for x in (final, uses)])
 
 
-class _Index:
+class _PartFinder:
+    """The parts with their numbers, filed under what they need."""
+
     def __init__(self, parts: Sequence[Entry | Link]) -> None:
-        self.words: dict[Hashable, list[tuple[int, Entry]]] = {}
-        self.taking: dict[str, list[tuple[int, Entry]]] = {}
-        self.roles: dict[str, list[tuple[int, str]]] = {}
+        self.words: dict[Hashable, list[tuple[int, Entry]]] = {}  # by their form
+        self.taking: dict[str, list[tuple[int, Entry]]] = {}  # by each of their roles
+        self.roles: dict[str, list[tuple[int, str]]] = {}  # the links, by their category
         for number, part in enumerate(parts, 1):
             if not isinstance(part, Entry):
                 self.roles.setdefault(part[1], []).append((number, part[0]))
@@ -98,31 +103,33 @@ class _Index:
                     self.taking.setdefault(role, []).append((number, part))
 
 
-class _Table:
+class _Hypergraph:
     """The symbols that one pair can have, and the steps that make each from one or two others."""
 
-    def __init__(self, index: _Index, words: Words, graph: Graph) -> None:
+    def __init__(self, index: _PartFinder, words: Words, graph: RootedGraph) -> None:
         self.length = len(words)
         self.symbols: dict[Hashable, int] = {}
         self.words: dict[tuple[int, int, int, int], None] = {}  # symbol, part, width and start
         self.unary: dict[tuple[int, int, int], None] = {}  # symbol, part and the symbol below
-        self.binary: dict[tuple[int, int, int, int], None] = {}
+        self.binary: dict[tuple[int, int, int, int], None] = {}  # symbol, part, left and right
         self._graph = graph
         for pieces in (False, True):
             self._fill(index, words, pieces)
         whole = self.symbols.get((TOP, (0,), (1 << len(graph.labels)) - 1))
+        # The symbols of the right meaning and of any meaning, unless the right one is out of reach.
         self.roots = None if whole is None else (whole, self.symbols[TOP])
 
     def _symbol(self, key: Hashable) -> int:
         return self.symbols.setdefault(key, len(self.symbols))
 
-    def _fill(self, index: _Index, words: Words, pieces: bool) -> None:
-        found: dict[str, dict[_Piece, int]] = {}
-        agenda: dict[tuple[str, _Piece], None] = {}
-        queue: list[tuple[str, _Piece]] = []
+    def _fill(self, index: _PartFinder, words: Words, pieces: bool) -> None:
+        """Adds the plain symbols or, with `pieces`, those for pieces of the right meaning."""
+        found: dict[str, dict[_Submeaning, int]] = {}
+        agenda: dict[tuple[str, _Submeaning], None] = {}
+        queue: list[tuple[str, _Submeaning]] = []
         matches: dict[int, list[tuple[_Bindings, int]]] = {}
 
-        def symbol(name: str, piece: _Piece) -> int:
+        def symbol(name: str, piece: _Submeaning) -> int:
             if (name, piece) not in agenda:
                 agenda[name, piece] = None
                 queue.append((name, piece))
@@ -162,6 +169,7 @@ class _Table:
                         self._add(made, number, row)
 
     def _add(self, made: int, number: int, row: tuple[int, ...]) -> None:
+        """A row of three or more symbols is cut into binary steps."""
         if len(row) == 1:
             self.unary[made, number, row[0]] = None
         elif len(row) == 2:
@@ -184,7 +192,7 @@ class _Table:
         return found
 
     def levels(self) -> list[int]:
-        """Each symbol is above those that it is made from in one span."""
+        """The level of each symbol, which is above those that unary steps make it from."""
         below: list[list[int]] = [[] for _ in self.symbols]
         for made, _, child in self.unary:
             below[made].append(child)
@@ -199,6 +207,7 @@ class _Table:
 
 
 def _bound(bindings: _Bindings, names: Sequence[Var], values: Sequence[int]) -> _Bindings | None:
+    """The bindings with these added, or None if they clash."""
     more = dict(bindings)
     for name, value in zip(names, values, strict=False):
         if more.setdefault(name, value) != value:
@@ -217,16 +226,17 @@ class _Sum:
         table[self._places] += np.add.reduceat(rows[self._order], self._starts)
 
 
-_Steps: TypeAlias = tuple[Ints, Ints, Ints, _Sum, _Sum]  # of one level: above, part and below
+_Level: TypeAlias = tuple[Ints, Ints, Ints, _Sum, _Sum]  # unary steps: above, part and below
 
 
-class _Batch:
-    """Tables as one, which is indexed by symbol, width and start."""
+class _InsideOutside:
+    """The sums over the derivations of some pairs, whose hypergraphs are laid side by side."""
 
-    def __init__(self, tables: Sequence[_Table]) -> None:
-        offsets = np.cumsum([0, *(len(table.symbols) for table in tables)])
+    def __init__(self, hypergraphs: Sequence[_Hypergraph]) -> None:
+        offsets = np.cumsum([0, *(len(x.symbols) for x in hypergraphs)])
 
         def joined(rows: Sequence[Iterable[tuple[int, ...]]], moved: list[int]) -> Ints:
+            """All pairs' steps as columns. `moved` marks those with symbols, to be renumbered."""
             shifted = zip(rows, offsets, strict=False)
             arrays = [
                 np.array([*x], np.intp).reshape(-1, len(moved)) + n * np.array(moved)
@@ -234,18 +244,19 @@ class _Batch:
             ]
             return np.concatenate(arrays).T
 
-        self._size, self._length = int(offsets[-1]), max(table.length for table in tables)
-        self._lengths = np.array([table.length for table in tables])
-        self._roots = (np.array([table.roots for table in tables]) + offsets[:-1, None]).T
-        self._words = joined([table.words for table in tables], [1, 0, 0, 0])
-        self._binary = joined([table.binary for table in tables], [1, 0, 1, 1])
+        self._size, self._length = int(offsets[-1]), max(x.length for x in hypergraphs)
+        self._lengths = np.array([x.length for x in hypergraphs])
+        self._roots = (np.array([x.roots for x in hypergraphs]) + offsets[:-1, None]).T
+        self._words = joined([x.words for x in hypergraphs], [1, 0, 0, 0])
+        self._binary = joined([x.binary for x in hypergraphs], [1, 0, 1, 1])
         self._sums = [_Sum(self._binary[i]) for i in (0, 2, 3)]
-        unary = joined([table.unary for table in tables], [1, 0, 1])
-        levels = np.concatenate([table.levels() for table in tables])[unary[0]]
+        unary = joined([x.unary for x in hypergraphs], [1, 0, 1])
+        levels = np.concatenate([x.levels() for x in hypergraphs])[unary[0]]
         # Many symbols only ever stand for one word, and wider spans need not look at them.
         wide = np.zeros(self._size, bool)
         wide[self._binary[0]] = wide[self._words[0, self._words[2] > 1]] = True
-        self._unary: tuple[list[_Steps], list[_Steps]] = [], []
+        # The unary steps, level by level: those for spans of one word, and those for wider spans.
+        self._unary: tuple[list[_Level], list[_Level]] = [], []
         for level in np.unique(levels):
             steps = unary[:, levels == level]
             wider = steps[:, wide[steps[2]]]
@@ -254,7 +265,10 @@ class _Batch:
                 groups.append((above, parts, below, _Sum(above), _Sum(below)))
 
     def expected(self, factors: Floats, rivals: float) -> Floats:
-        """The uses of each part in the right derivations, less `rivals` times those in all."""
+        """The uses of each part in the right derivations, less `rivals` times those in all.
+
+        `factors` has the exponential of each part's weight. Sums are by width, symbol and start.
+        """
         n = self._length
         inside = [np.zeros((self._size, n + 1 - width)) for width in range(n + 1)]
         outside = [np.zeros_like(table) for table in inside]

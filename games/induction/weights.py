@@ -1,8 +1,17 @@
 """From induced categories to constructions with names, scores and weighted links.
 
 A score is the log probability of a construction within its category, and a link's weight that of a
-category in a role. A category of the right type may also fill a role in which it was never heard.
-Such a link is *weak*, so that the engine takes it only where nothing else will do.
+category in a role. If "cat" and "dog" were heard equally often, and only as objects of "feed":
+
+    cat-cxn, dog-cxn                category cat-cat, score log(1/2) each
+    (link feed-_-role cat-cat 0)    since nothing else was heard in that role
+
+A category of the right type may also fill a role in which it was never heard. The engine takes a
+link that weighs less than `WEAK` only where nothing else will do. Unheard links have three grades:
+
+    just above WEAK    roles with the same fillers take the category, so it is likely here too
+    just below WEAK    its phrases were heard in these rules, before the categories were split
+    about UNHEARD      nothing but the types speaks for it
 """
 
 from __future__ import annotations
@@ -21,14 +30,14 @@ from games.induction.names import Names
 from games.induction.rules import Rule
 
 FIRM = 4  # two types are taken to differ if each was heard about so often
-# A link is weak if splitting has parted two rules that were heard together, and far weaker if they
-# never were. Or else "the lid of the jar of the son of ..." would start afresh at each third noun.
+# This is far below any path of heard links. Otherwise one unheard link could outweigh the many
+# heard ones in "the lid of the jar of the son of ...".
 UNHEARD = -40.0
-LIKELY = 0.03  # a link that is so likely is not weak, though it was never heard
-MAX_WEAK = 60  # links of one role
+LIKELY = 0.03  # the estimated chance from which an unheard link has the best grade
+MAX_WEAK = 60  # unheard links of one role
 
 
-class _Key(NamedTuple):
+class _Categorised(NamedTuple):
     rule: Rule
     category: int
     roles: tuple[int, ...]
@@ -37,22 +46,29 @@ class _Key(NamedTuple):
 def weighted(
     found: Categories, utterances: Sequence[str], firm_types: bool
 ) -> tuple[list[Entry], dict[Link, float], list[int]]:
-    """Also gives the entry of each construction, since some turn out to be the same."""
+    """The entries, the links, and the number of each construction's entry.
+
+    Constructions with the same rule, category and roles become one entry. With `firm_types`, no
+    category is linked to a role of another type.
+    """
     keys = [
-        _Key(rule, int(category), tuple(found.roles[first : first + len(rule.slots)].tolist()))
+        _Categorised(
+            rule, int(category), tuple(found.roles[first : first + len(rule.slots)].tolist())
+        )
         for rule, category, first in zip(
             found.rules, found.categories, found.first_slots, strict=False
         )
     ]
-    uses = Counter[_Key]()
+    uses = Counter[_Categorised]()
     for key, times in zip(keys, np.bincount(found.constructions).tolist(), strict=True):
         uses[key] += times
-    examples: dict[_Key, str] = {}
+    examples: dict[_Categorised, str] = {}  # the shortest utterance that uses each
     order = np.argsort(np.array([*map(len, utterances)])[found.owners], kind="stable")
     shortest = np.unique(found.constructions[order], return_index=True)
     for construction, first in zip(*shortest, strict=True):
         examples.setdefault(keys[construction], utterances[found.owners[order[first]]])
 
+    # A category or role is named after its commonest construction.
     names, sizes = Names(), Counter[int]()
     categories: dict[int, str] = {}
     roles = {int(found.roles[0]): TOP}
@@ -85,8 +101,9 @@ def weighted(
 
 
 def _links(entries: Sequence[Entry], heard: dict[Link, int], firm_types: bool) -> dict[Link, float]:
+    """The weights of the links that were `heard`, and of the unheard ones that fit."""
     kinds = {entry.category: entry.rule.kind() for entry in entries}
-    words = {entry.category for entry in entries if not entry.rule.slots}
+    lexical = {entry.category for entry in entries if not entry.rule.slots}
     wanted: dict[str, set[tuple[str, ...]]] = {TOP: {kinds[c] for role, c in heard if role == TOP}}
     for entry in entries:
         wanted.update({role: {entry.rule.kind(i)} for i, role in enumerate(entry.roles)})
@@ -106,7 +123,7 @@ def _links(entries: Sequence[Entry], heard: dict[Link, int], firm_types: bool) -
         kind = kinds[category]
         if kind in wanted[role]:
             return 1.0
-        alike = words if category in words else wholes if category in wholes else set()
+        alike = lexical if category in lexical else wholes if category in wholes else set()
         if firm_types or role == TOP or alike.isdisjoint(fillers[role]):
             return 0.0
         (other,) = wanted[role]
@@ -118,16 +135,18 @@ def _links(entries: Sequence[Entry], heard: dict[Link, int], firm_types: bool) -
     likely = 0.9 * shares @ (counts / counts.sum(0)).T @ shares + 0.1 * spread
     slots = [((e.rule, i), rows[role]) for e in entries for i, role in enumerate(e.roles)]
     rules = [(entry.rule, columns[entry.category]) for entry in entries]
+    # Whether the role's rules were heard with the category's, under any categories.
     parted = _kin(slots, len(rows)) @ counts @ _kin(rules, len(columns))
 
     meanings: dict[Hashable, set[Hashable]] = {}
     for entry in entries:
-        meanings.setdefault(entry.rule.form, set()).add(entry.rule[1:4])
+        rule = entry.rule
+        meanings.setdefault(rule.form, set()).add((rule.meaning, rule.args, rule.slots))
     # Where rules have one form, the words that go into each may be all that tells them apart.
     telling = {role for e in entries if len(meanings[e.rule.form]) > 1 for role in e.roles}
 
     def unheard(role: str, category: str, chance: float) -> float:
-        is_word, is_parted = category in words, parted[rows[role], columns[category]]
+        is_word, is_parted = category in lexical, parted[rows[role], columns[category]]
         if chance >= LIKELY and role not in telling:
             return WEAK + log(chance / LIKELY) / 2
         price = UNHEARD if not is_parted else UNHEARD + 5 if is_word else WEAK
@@ -159,8 +178,12 @@ def _kin(members: Iterable[tuple[Hashable, int]], size: int) -> Floats:
 def without_circles(
     entries: Iterable[Entry], weights: Mapping[Link, float], kept: Iterable[Link]
 ) -> dict[Link, float]:
-    """The links, less the weakest by which a phrase could hold itself with no more words or
-    meaning. Those that are `kept` are there already."""
+    """The links, without those that would let constructions apply for ever.
+
+    That happens if a phrase can be its own constituent with no further words (in comprehension) or
+    no further meaning (in formulation). Links are added from the heaviest down, and one that closes
+    such a circle is dropped. Those that are `kept` are in the grammar already.
+    """
     unary = [entry for entry in entries if len(entry.roles) == 1]
     links = dict(weights)
     for some in ([e for e in unary if not e.rule.words], [e for e in unary if e.rule.is_idle]):

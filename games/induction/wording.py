@@ -1,8 +1,15 @@
 """Giving each word that is no anchor to one of the phrases around it.
 
-In "[[cube] that is to the [[left] of it]]", the *gap* "that is to the" is shared out between two
-*sites*: the middle of the outer rule, and the start of the inner one. Each site has a distribution
-over strings, and EM finds those under which the gaps of the whole corpus take the fewest bits.
+The sketch of "cube that is to the left of it" has only its anchors: `[[cube] [left]]`. A *gap* is
+the words between two anchors, and a *site* is a place in a rule where words could stand. The gap
+"that is to the" touches two sites, the middle of the outer rule and the start of the inner one, so
+it can be shared out in five ways, among them
+
+    [[cube] that is to the [left of it]]      [[cube] that is [to the left of it]]
+
+If the corpus also has "cube that is behind it" and "ball to the left of it", the second way needs
+fewer strings. Each site has a distribution over strings, and EM finds those under which the gaps of
+the whole corpus are likeliest. A gap's own counts are left out when it is shared out.
 """
 
 from __future__ import annotations
@@ -14,10 +21,11 @@ from typing import TypeAlias
 from games.induction.cutting import JOINER, Sketch
 from games.induction.rules import Derivation, Label, Part, Rule, Words, idle_rule, is_mark, label_of
 
-Gap: TypeAlias = tuple[tuple[int, ...], Words]  # the numbers of its sites, and its words
+_WordGap: TypeAlias = tuple[tuple[int, ...], Words]  # the numbers of its sites, and its words
+_Filling: TypeAlias = tuple[int, Words]  # a site, and a string in it
 
 ROUNDS = 6
-NOVELTY = 0.3  # how many uses of a site a string that it has never had is worth
+NOVELTY = 0.3  # a string that a site has never had counts as at most so many uses
 
 
 def worded(
@@ -25,11 +33,12 @@ def worded(
     utterances: Sequence[Words],
     says: Mapping[tuple[Label, str], float],
 ) -> list[Derivation]:
+    """The derivation of each pair: its sketch, with every word of its utterance in some rule."""
     firsts: dict[Rule, int] = {}  # the first site of each rule; it has one more than it has parts
-    labels: list[list[Label]] = []
+    labels: list[list[Label]] = []  # of each site's rule
 
-    def gaps_of(top: Sketch, words: Sequence[str]) -> list[Gap]:
-        gaps: list[Gap] = []
+    def gaps_of(top: Sketch, words: Sequence[str]) -> list[_WordGap]:
+        gaps: list[_WordGap] = []
         sites: list[int] = []
         reached = 0
 
@@ -39,8 +48,9 @@ def worded(
             if (site := firsts.get(rule)) is None:
                 site = firsts[rule] = len(labels)
                 labels.extend([[label_of(p) for p in rule.meaning]] * (len(rule.form) + 1))
-            has_sites = sketch is top or not rule.is_word
-            sites.extend([site] * has_sites)
+            has_sites = sketch is top or not rule.is_word  # a word takes no others
+            if has_sites:
+                sites.append(site)
             for i, part in enumerate(sketch.parts, site + 1):
                 if isinstance(part, Sketch):
                     visit(part)
@@ -48,7 +58,8 @@ def worded(
                     gaps.append((tuple(sites), tuple(words[reached : part.start])))
                     sites.clear()
                     reached = part.end
-                sites.extend([i] * has_sites)
+                if has_sites:
+                    sites.append(i)
 
         visit(top)
         return [*gaps, (tuple(sites), tuple(words[reached:]))]
@@ -59,7 +70,7 @@ def worded(
     all_gaps = [*map(gaps_of, sketches, bodies)]
     shares = _Sites(Counter(gap for gaps in all_gaps for gap in gaps), labels, says).shares()
 
-    def derivation(top: Sketch, gaps: list[Gap], end: Words) -> Derivation:
+    def derivation(top: Sketch, gaps: list[_WordGap], end: Words) -> Derivation:
         strings = iter([string for gap in gaps for string in shares[gap]])
 
         def visit(sketch: Sketch) -> Derivation:
@@ -85,25 +96,24 @@ def _closing_marks(sketch: Sketch, words: Words) -> Words:
 
 
 class _Sites:
+    """The strings that each site takes, fitted to the gaps of a corpus."""
+
     def __init__(
         self,
-        gaps: Counter[Gap],
+        gaps: Counter[_WordGap],
         labels: list[list[Label]],
         says: Mapping[tuple[Label, str], float],
     ) -> None:
         self._gaps, self._labels, self._says = gaps, labels, says
         heard = Counter[str]()
-        self._uses = [0] * len(labels)
-        for (sites, words), times in gaps.items():
+        for (_, words), times in gaps.items():
             for word in words:
                 heard[word] += times
-            for site in sites:
-                self._uses[site] += times
         total = heard.total()
         self._usual = {word: times / total for word, times in heard.items()}
-        self._novel: dict[tuple[int, Words], float] = {}
-        self._counts: dict[tuple[int, Words], float] = {}
-        self._own: dict[Gap, dict[tuple[int, Words], float]] = {gap: {} for gap in gaps}
+        self._novel: dict[_Filling, float] = {}
+        self._counts: dict[_Filling, float] = {}
+        self._own: dict[_WordGap, dict[_Filling, float]] = {gap: {} for gap in gaps}
         for _ in range(ROUNDS):
             self._own = {gap: self._expected(gap) for gap in gaps}
             self._counts = defaultdict(float)
@@ -111,8 +121,12 @@ class _Sites:
                 for key, share in self._own[gap].items():
                     self._counts[key] += times * share
 
-    def _chance(self, key: tuple[int, Words], own: Mapping[tuple[int, Words], float]) -> float:
-        """A gap does not count as evidence for itself, or any first guess would stay."""
+    def _chance(self, key: _Filling, own: Mapping[_Filling, float]) -> float:
+        """The uses of a string in a site, and a prior for it. A new string is likelier if it is
+        short, and its words are common or are said by the rule's predicates.
+
+        A gap's `own` uses do not count, or else any first guess would confirm itself.
+        """
         if (novel := self._novel.get(key)) is None:
             novel, labels = NOVELTY, self._labels[key[0]]
             for word in key[1]:
@@ -121,7 +135,7 @@ class _Sites:
             self._novel[key] = novel
         return max(self._counts.get(key, 0.0) - own.get(key, 0.0), 0.0) + novel
 
-    def _steps(self, gap: Gap) -> list[list[tuple[int, int, tuple[int, Words], float]]]:
+    def _stretches(self, gap: _WordGap) -> list[list[tuple[int, int, _Filling, float]]]:
         """For each site, the stretches that it may take."""
         (sites, words), own, steps = gap, self._own[gap], []
         for i, site in enumerate(sites):
@@ -133,18 +147,19 @@ class _Sites:
             steps.append([(a, b, key, self._chance(key, own)) for a, b, key in stretches])
         return steps
 
-    def _expected(self, gap: Gap) -> dict[tuple[int, Words], float]:
+    def _expected(self, gap: _WordGap) -> dict[_Filling, float]:
+        """The probability of each string in each site of a gap, by forward and backward."""
         sites, words = gap
         if not words or len(sites) == 1:
             return {key: float(n) for key, n in Counter((site, words) for site in sites).items()}
-        steps = self._steps(gap)
+        steps = self._stretches(gap)
         forward = [[1.0] + [0.0] * len(words)]
         for stretches in steps:
             before, after = forward[-1], [0.0] * (len(words) + 1)
             for start, end, _, chance in stretches:
                 after[end] += before[start] * chance
             forward.append(after)
-        expected: dict[tuple[int, Words], float] = {}
+        expected: dict[_Filling, float] = {}
         after = [0.0] * len(words) + [1 / (forward.pop()[-1] or 1.0)]
         for stretches, reached in zip(steps[::-1], forward[::-1], strict=True):
             before = [0.0] * (len(words) + 1)
@@ -155,12 +170,12 @@ class _Sites:
             after = before
         return expected
 
-    def shares(self) -> dict[Gap, tuple[Words, ...]]:
+    def shares(self) -> dict[_WordGap, tuple[Words, ...]]:
         """The likeliest string for each site of each gap."""
         found = {}
         for gap in self._gaps:
             best: dict[int, tuple[float, tuple[Words, ...]]] = {0: (1.0, ())}
-            for stretches in self._steps(gap):
+            for stretches in self._stretches(gap):
                 after: dict[int, tuple[float, tuple[Words, ...]]] = {}
                 for start, end, key, chance in stretches:
                     value = best[start][0] * chance

@@ -1,3 +1,4 @@
+import doctest
 import itertools
 from pathlib import Path
 from random import Random
@@ -9,7 +10,8 @@ import games
 from benchmarks import pair_corpora
 from dsl import Corpus, Notation, Pair
 from fcg import InputError
-from games.induction import Entry, Rule, training
+from games.induction import Entry, Rule, alignment, anchors, graphs, sequences, training
+from games.induction import text as spelling
 from games.induction.graphs import graphs_of
 from games.induction.rules import variable
 
@@ -51,6 +53,12 @@ def stories(notation, count, depths, seed=0):
 
 def learned(name, rows, **options):
     return games.learn(corpus(name, rows), held_out=0, **options)
+
+
+@pytest.mark.parametrize("module", [alignment, anchors, graphs, sequences, spelling])
+def test_worked_examples(module):
+    failed, tried = doctest.testmod(module)
+    assert tried and not failed
 
 
 @pytest.mark.parametrize("notation", ["predicates", "term", "penman"])
@@ -186,7 +194,9 @@ def test_the_table_of_spans_adds_up_all_derivations():
         ),
     ]
     (graph,) = graphs_of([Notation("term").read("f(f(x))")])
-    batch = training._Batch([training._Table(training._Index(parts), ("f", "f", "x"), graph)])
+    batch = training._InsideOutside(
+        [training._Hypergraph(training._PartFinder(parts), ("f", "f", "x"), graph)]
+    )
     factors = np.array([1.0, 1, 1, 1, 3, 1])  # so each "f" is read rightly three times in four
     assert batch.expected(factors, rivals=0)[1:] == pytest.approx([1, 2, 0, 2, 0])
     assert batch.expected(factors, rivals=1)[1:] == pytest.approx([0, 0.5, -0.5, 0.5, -0.5])
