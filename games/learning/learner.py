@@ -72,6 +72,7 @@ class Learner:
         )  # fmt: skip
         self.primitives = list(world.ontology.primitives if primitives is None else primitives)
         self._scenes, self._shared_answers = scenes, shared_answers
+        self._told: dict[str, str] = {}
         self.reader = self._new_reader()
         self._started = START  # how many examples there were at the last fresh start
         self.heard = 0
@@ -86,9 +87,24 @@ class Learner:
 
     def _new_reader(self) -> Reader:
         answers = Answers(self.world, self._shared_answers)
-        return Reader(
+        reader = Reader(
             self.world, self.primitives, self._scenes, answers, self.settings, self.random
         )
+        self._inform(reader)
+        return reader
+
+    def tell(self, words: dict[str, str]) -> None:
+        """Gives it words that were learned in another game, each with the entity that it names."""
+        self._told |= words
+        self._inform(self.reader)
+
+    def _inform(self, reader: Reader) -> None:
+        for word, entity in self._told.items():
+            reader.guess(self.units(word, ""), entity)
+            topic = self.world.spell(self.world.ontology.entities[entity].value)
+            if reader.answers.topic(word) != topic:
+                reader.answers.learn(word, topic)
+        reader.hypotheses.weigh()
 
     @property
     def answers(self) -> Answers:
