@@ -1,22 +1,32 @@
-"""A corpus of utterances with their meanings: CSV, TSV or JSON lines, plain or gzipped."""
+"""A corpus of utterances with their meanings: CSV, TSV or JSON lines, plain or gzipped.
+
+    Geography                               a title, which is passed over
+    id   question        logical form       a header, which may be left out
+    1    where is ohio   loc(ohio)
+
+Without a header, the first two columns are the utterance and the meaning.
+"""
 
 from __future__ import annotations
 
 import json
 import os
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dsl.files import ending, read_text
+from dsl.files import ending
 from dsl.notations import Notation
-from dsl.tables import MAX_BYTES, read_rows
+from dsl.tables import CsvRow, read_lines, read_rows
 from fcg import InputError
 from fcg.logic import Network
 
 # What a header or a JSON object may call the two, the best name first.
 UTTERANCE = ("utterance", "sentence", "question", "command", "text", "input", "source")
 MEANING = ("meaning", "logical form", "logical_form", "program", "output", "target")
+_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell one, but no file can be saved with it
 
 
 class Pair(NamedTuple):
@@ -56,8 +66,7 @@ def read_pairs(
     if not isinstance(notation, Notation):
         notation = Notation.guessed([row.written for row in rows if row.written], notation)
     if notation.name in ("predicates", "penman"):
-        # There a meaning has parentheses, so words alone in a first row are a header.
-        rows = [row for x in tables for row in x[x[0].written.replace(" ", "").isalpha() :]]
+        rows = [row for table in tables for row in _without_header(table)]
     corpus = Corpus(notation, [], [])
     known: dict[str, Network] = {}
     for place, utterance, written, rest, fault in rows:
@@ -79,6 +88,11 @@ def read_pairs(
     return corpus
 
 
+def _without_header(rows: list[_Row]) -> list[_Row]:
+    """Where every meaning has parentheses, words alone in the first row are the column's name."""
+    return rows[1:] if rows[1:] and rows[0].written.replace(" ", "").isalpha() else rows
+
+
 def _rows(path: Path, encoding: str) -> list[_Row]:
     read = _objects if ending(path) in (".jsonl", ".ndjson") else _cells
     if not (rows := [*read(path, encoding)]):
@@ -93,27 +107,35 @@ def _cells(path: Path, encoding: str) -> Iterator[_Row]:
         if rows:
             raise InputError(f"{path}:{rows[0].line}: expected two columns, utterance and meaning")
         return
-    # What stands alone above the table is its title.
-    names = [cell.casefold() for cell in rows[start].cells]
-    first, second = [
-        next((names.index(name) for name in known if name in names), None)
-        for known in (UTTERANCE, MEANING)
-    ]
-    start += first is not None and second is not None
-    if first is None or second is None:
-        first = min(next(i for i, cell in enumerate(row.cells) if cell) for row in rows[start:])
-        second = first + 1
-        header = names[first] in UTTERANCE or names[second] in MEANING
-        start += header and "(" not in names[second]
-    for line, cells in rows[start:]:
+    first, second, has_header = _columns(path, rows[start:])  # what is above them is a title
+    for line, cells in rows[start + has_header :]:
         cells = cells + [""] * (max(first, second) + 1 - len(cells))
         rest = tuple([cell for i, cell in enumerate(cells) if i not in (first, second)])
         yield _Row(f"{path}:{line}", cells[first], cells[second], rest)
 
 
+def _columns(path: Path, rows: list[CsvRow]) -> tuple[int, int, bool]:
+    """The columns of the utterance and the meaning, and whether the first row is a header."""
+    names = [cell.casefold() for cell in rows[0].cells]
+    utterance, meaning = [
+        next((names.index(name) for name in known if name in names), None)
+        for known in (UTTERANCE, MEANING)
+    ]
+    if utterance is not None and meaning is not None:
+        return utterance, meaning, True
+    first = min(next(i for i, cell in enumerate(row.cells) if cell) for row in rows)
+    if (utterance is None and meaning is None) or any("(" in name for name in names):
+        return first, first + 1, False
+    if utterance == first or meaning == first + 1:
+        return first, first + 1, True
+    if not any(names[first + 2 :]):
+        return first + 1, first, True
+    missing = "utterance" if utterance is None else "meaning"
+    raise InputError(f'{path}:{rows[0].line}: this header needs a column called "{missing}"')
+
+
 def _objects(path: Path, encoding: str) -> Iterator[_Row]:
-    text = read_text(path, encoding, InputError, MAX_BYTES).removeprefix("\ufeff")
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(read_lines(path, encoding), 1):
         if not line.strip():
             continue
         place = f"{path}:{number}"
@@ -127,7 +149,10 @@ def _objects(path: Path, encoding: str) -> Iterator[_Row]:
             next((fields[name] for name in known if name in fields), None)
             for known in (UTTERANCE, MEANING)
         ]
-        if isinstance(utterance, str) and isinstance(meaning, str):
-            yield _Row(place, utterance.strip(), meaning.strip())
-        else:
+        if not (isinstance(utterance, str) and isinstance(meaning, str)):
             yield _Row(place, fault='expected an object with the strings "utterance" and "meaning"')
+        elif _SURROGATE.search(utterance + meaning):
+            yield _Row(place, fault="this line has half of a surrogate pair, which is no character")
+        else:
+            texts = [unicodedata.normalize("NFC", text.strip()) for text in (utterance, meaning)]
+            yield _Row(place, texts[0], texts[1])

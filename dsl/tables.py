@@ -1,6 +1,9 @@
 """CSV and TSV files, plain or gzipped, as rows of text. `dsl.decimals` reads the numbers in them.
 
 `read_table` is for a file whose columns have names, and `read_rows` for one that may lack them.
+
+The `csv` module parses the rows. Its `Sniffer` is not used to find the separator, because it takes
+the spaces or commas within sentences for one. Instead, each separator is tried on the first rows.
 """
 
 from __future__ import annotations
@@ -21,7 +24,8 @@ from dsl.files import read_text
 from fcg import InputError
 
 MAX_BYTES = 256 << 20
-SEPARATORS = "\t;,|"  # where two fit a file, the first is less likely to be part of its text
+MAX_LINES = 5_000_000
+SEPARATORS = ";,|"  # besides the tab. Where two fit equally well, the earlier one is taken
 SAMPLE = 100  # the first rows, which show the separator and the title
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
@@ -75,8 +79,8 @@ def read_table(
         start = 0
     table = CsvTable(Path(path), separator, rows[:start], rows[start], rows[start + 1 :])
     first, names = table.header
-    while not names[-1] and not any(any(row.cells[len(names) - 1 :]) for row in table.rows):
-        names.pop()
+    if not names[-1]:  # spreadsheets save empty columns on the right
+        del names[max(_width(row.cells) for row in rows[start:]) :]
     for name, times in Counter(map(_folded, names)).items():
         if name and times > 1:
             raise table.error(first, f'two columns are called "{name}"')
@@ -92,21 +96,51 @@ def _folded(name: str) -> str:
     return "-".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
-def _read(path: Path, encoding: str, max_bytes: int | None) -> tuple[str, list[CsvRow]]:
+def _width(cells: list[str]) -> int:
+    """The number of cells up to the last that is not empty."""
+    return len(cells) - next(i for i, cell in enumerate(reversed(cells)) if cell)
+
+
+def read_lines(path: Path, encoding: str, max_bytes: int | None = MAX_BYTES) -> list[str]:
+    """The lines of a data file, in Unicode's composed form. Without `max_bytes`, no limit holds."""
     text = read_text(path, encoding, InputError, max_bytes).removeprefix("\ufeff")
-    lines = io.StringIO(unicodedata.normalize("NFC", text)).readlines()
+    if max_bytes is not None and text.count("\n") > MAX_LINES:
+        raise InputError(f"{path}: such a file may hold at most {MAX_LINES:,} lines")
+    if (at := text.find("\0")) >= 0:  # UTF-16 without its mark is also valid UTF-8
+        line = text.count("\n", 0, at) + 1
+        raise InputError(f"{path}:{line}: this is not {encoding} text; it has a null character")
+    return io.StringIO(unicodedata.normalize("NFC", text)).readlines()
+
+
+def _read(path: Path, encoding: str, max_bytes: int | None) -> tuple[str, list[CsvRow]]:
+    lines = read_lines(path, encoding, max_bytes)
+    separator = _separator(path, [*islice(filter(str.strip, lines), 10 * SAMPLE)])
+    return separator, list(_rows(path, lines, separator))
+
+
+def _separator(path: Path, lines: list[str]) -> str:
+    def sample(separator: str) -> list[list[str]]:
+        rows: list[list[str]] = []
+        with suppress(InputError):
+            rows.extend(row.cells for row in islice(_rows(path, lines, separator), SAMPLE))
+        return rows
 
     def fit(separator: str) -> int:
-        """How many of the first rows it splits into their usual number of cells, if several."""
-        widths = Counter[int]()
-        with suppress(InputError):
-            widths.update(len(row.cells) for row in islice(_rows(path, lines, separator), SAMPLE))
-        usual = max(widths, key=lambda width: (widths[width], width), default=1)
-        return widths[usual] if usual > 1 else 0
+        """A point for each row that it splits, and another if that row has the usual width.
 
-    if not fit(separator := max(SEPARATORS, key=fit)):
-        separator = "\t" if ".tsv" in path.name.lower() else ","
-    return separator, list(_rows(path, lines, separator))
+        One is taken off for a row with an odd quote, since a quoted cell was probably cut.
+        """
+        rows = [cells for cells in sample(separator) if len(cells) > 1]
+        usual = max(Counter(map(len, rows)).values(), default=0)
+        halves = sum(any(cell.count('"') % 2 for cell in cells) for cells in rows)
+        return len(rows) + usual - halves
+
+    # Sentences and meanings have commas but no tabs, so the tab needs no even rows to win.
+    best, is_tsv = max(SEPARATORS, key=fit), ".tsv" in path.name.lower()
+    tabbed = sum(len(cells) > 1 for cells in sample("\t"))
+    if tabbed and (4 if is_tsv else 2) * tabbed >= fit(best):
+        return "\t"
+    return best if fit(best) else "\t" if is_tsv else ","
 
 
 def _rows(path: Path, lines: list[str], separator: str) -> Iterator[CsvRow]:
@@ -127,6 +161,9 @@ def _rows(path: Path, lines: list[str], separator: str) -> Iterator[CsvRow]:
                 yield CsvRow(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            limit = f"a cell may hold {csv.field_size_limit():,} characters"
+            raise InputError(f"{path}:{line}: {limit}; is a quote left open?") from None
         raise InputError(
             f"{path}:{line}: this row is not CSV ({error}); quotes must enclose a whole cell"
         ) from None

@@ -22,6 +22,7 @@ from fcg import InputError, Settings
 from fcg.logic import Network, Predicate, equivalent, show
 
 NOTATIONS = ("predicates", "penman", "term", "sequence")
+MAX_CHARACTERS = 100_000  # of one meaning
 SAMPLE = 1000  # the meanings that show a corpus's notation
 
 __all__ = ["NOTATIONS", "STYLES", "Notation"]
@@ -44,14 +45,16 @@ class Notation(NamedTuple):
         """The notation that some meanings are in, or just their style if it has a `name`."""
         texts = texts[:: len(texts) // SAMPLE + 1]
         if name is None:
-            votes = Counter(map(_looks, texts))
-            # A name alone looks like a sequence of one symbol, but is a term among terms.
+            votes = Counter(map(_looks_like, texts))
+            # A name alone gets no vote, since it may be a term or a sequence. A tie is a sequence.
             name = max(NOTATIONS, key=lambda x: votes[x] + (x == "sequence") / 2)
         if name not in NOTATIONS:
             raise InputError(f"there is no notation {name}, only {', '.join(NOTATIONS)}")
         return cls(name, style_of(texts) if name == "term" else ())
 
     def read(self, text: str) -> Network:
+        if len(text) > MAX_CHARACTERS:
+            raise InputError(f"a meaning may have {MAX_CHARACTERS:,} characters at most")
         if self.name == "term":
             return network_of(read_term(text))
         if self.name == "sequence":
@@ -60,7 +63,8 @@ class Notation(NamedTuple):
 
     def read_typed(self, text: str) -> Network:
         """As `read`, but a list of predicates is taken as well, as `comprehend` gives it."""
-        return read_meaning(text) if text.lstrip().startswith("((") else self.read(text)
+        is_list = self.name == "predicates" or text.lstrip().startswith("((")
+        return read_meaning(text) if is_list else self.read(text)
 
     def write(self, meaning: Sequence[Predicate]) -> str:
         """Raises `InputError` for a meaning that the notation cannot hold."""
@@ -86,7 +90,7 @@ class Notation(NamedTuple):
             return False
 
 
-def _looks(text: str) -> str | None:
+def _looks_like(text: str) -> str | None:
     if is_penman(text):
         return "penman"
     if text.lstrip().startswith("("):

@@ -4,12 +4,19 @@
 predicate becomes a node of its own with the edges `:term1`, `:term2`..., so that nothing is lost.
 
 penman's model of AMR says which roles are inverted: `:ARG0-of` is, and `:consist-of` is not.
+
+>>> from_penman("(d / dog :ARG0-of (b / bark-01))")
+((dog ?d) (arg0 ?b ?d) (bark-01 ?b))
+>>> to_penman(_, indent=False)
+'(d / dog :ARG0-of (b / bark-01))'
+
+The `penman` library (Goodman 2020) parses and lays out the graphs.
 """
 
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from itertools import count
 from typing import Any
@@ -52,12 +59,13 @@ def to_penman(meaning: Sequence[Predicate], indent: bool = True) -> str:
     from penman.models.amr import model
 
     taken = {item for predicate in meaning for item in predicate if type(item) is str}
+    numbers = defaultdict[str, Iterator[int]](lambda: count(1))
 
     def name(stem: str) -> str:
+        """A new name after a concept's first letter: d, d2, d3..."""
         letter = stem[0].lower() if stem[:1].isascii() and stem[:1].isalpha() else "x"
-        names = (letter + str(i) * (i > 1) for i in count(1))
-        taken.add(free := next(name for name in names if name not in taken))
-        return free
+        names = (f"{letter}{i}" if i > 1 else letter for i in numbers[letter])
+        return next(name for name in names if name not in taken)
 
     concepts = {p[1]: str(p[0]) for p in meaning[::-1] if len(p) == 2 and type(p[1]) in (str, Var)}
     things: list[Term] = [
@@ -84,21 +92,17 @@ def to_penman(meaning: Sequence[Predicate], indent: bool = True) -> str:
     links: Any = networkx.Graph()
     links.add_nodes_from(instances)
     links.add_edges_from((a, b) for a, _, b in edges if b in instances)
+    triples: dict[str, list[Any]] = {x: [(x, ":instance", instances[x])] for x in instances}
+    for edge in edges:
+        triples[edge[0]].append(edge)
+    order = {node: i for i, node in enumerate(instances)}
     tops = {nodes.get(top) for top in meaning.tops} if isinstance(meaning, Graphs) else set()
     targets, graphs = {edge[2] for edge in edges}, []
     for piece in networkx.connected_components(links):
-        ordered = [node for node in instances if node in piece]
-        triples = [
-            triple
-            for node in ordered
-            for triple in [
-                (node, ":instance", instances[node]),
-                *(e for e in edges if e[0] == node),
-            ]
-        ]
+        ordered = sorted(piece, key=order.__getitem__)
         top = min(ordered, key=lambda node: (node not in tops, node in targets))
         try:
-            graph = penman.Graph(triples, top)
+            graph = penman.Graph([triple for node in ordered for triple in triples[node]], top)
             graphs.append(penman.encode(graph, model=model, indent=-1 if indent else None))
         except RecursionError:
             raise InputError("this meaning is too deep to be written in PENMAN") from None
@@ -157,10 +161,11 @@ def _trees(text: str) -> list[Any]:
 
     import penman
 
-    if not (logger := logging.getLogger("penman")).handlers:  # what it would print is raised here
+    if not (logger := logging.getLogger("penman")).handlers:  # its warnings become errors here
         logger.addHandler(logging.NullHandler())
     try:
-        # penman stops in silence at anything that opens no graph, and then misses this last one.
+        # penman stops without an error at text that opens no graph. An extra graph at the end
+        # shows whether it got that far.
         trees = list(penman.iterparse(text + "\n(end / of-the-text)"))
     except penman.DecodeError as error:
         lines = text.splitlines(True)[: max((error.lineno or 1) - 1, 0)]

@@ -22,7 +22,8 @@ MAX_SYMBOLS = 100_000
 
 class Symbols(Lattice):
     def shortcuts(self, names: Container[Term]) -> Iterator[Shortcut]:
-        items = [predicate[3] for predicate in self]
+        """Each `repeat` and `copy` that holds, with the symbols that it stands for."""
+        items = [predicate[3] for predicate in self] if REPEAT in names or COPY in names else []
         for a in range(len(items)):
             for b in range(a + 1, a + (len(items) - a) // 2 + 1):
                 stretch, size = items[a:b], b - a
@@ -51,6 +52,8 @@ def write_sequence(meaning: Sequence[Predicate]) -> str:
 
 
 def symbols_of(meaning: Sequence[Predicate]) -> list[str]:
+    """The symbols in order, with what is repeated or copied written out."""
+
     def fault() -> InputError:
         return InputError(f"this meaning is not one sequence: {show(tuple(meaning))[:200]}")
 
@@ -60,7 +63,7 @@ def symbols_of(meaning: Sequence[Predicate]) -> list[str]:
         match predicate:
             case ("symbol", start, end, Text() as symbol):
                 steps[start] = end, symbol.value
-            case ("repeat", first, start, end, int() as times):
+            case ("repeat", first, start, end, int() as times) if 0 < times <= MAX_SYMBOLS:
                 steps[start] = end, (first, start, times - 1)
             case ("copy", first, last, start, end):
                 steps[start] = end, (first, last, 1)

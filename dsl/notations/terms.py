@@ -23,9 +23,10 @@ from fcg.logic import MAX_DEPTH, Predicate, Text
 QUOTED = "quoted"
 STYLES = ("spaced", "double-quotes")
 _LAMBDAS = re.compile(r"\s*(?:(?:lambda\s|λ)\s*\w+\s*\.\s*)+", re.IGNORECASE)
+_MARK = r"""[^\w\s(),='"]+"""  # as the * in `* cat`
 _TOKEN = re.compile(
-    r"""\s*(?:(?P<mark>[(),=])|(?P<quoted>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-    r"""|(?P<prefix>[^\w\s(),='"]+)\s+(?=[^\s(),=])|(?P<name>[^\s(),='"][^(),=]*)|(?P<end>$))""",
+    r"""\s*(?:(?P<sign>[(),=])|(?P<quoted>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+    rf"""|(?P<prefix>{_MARK})\s+(?=[^\s(),=])|(?P<name>[^\s(),='"][^(),=]*)|(?P<end>$))""",
     re.DOTALL,
 )
 _Token: TypeAlias = tuple[str, str, int]  # its kind, its text and its offset
@@ -44,6 +45,8 @@ def read_term(text: str) -> Subterm:
 
 
 class _Reader:
+    """A recursive descent. `_tokens` is reversed, so the next token is the last."""
+
     def __init__(self, text: str) -> None:
         self._text = text
         self._tokens: list[_Token] = []
@@ -53,7 +56,7 @@ class _Reader:
                 raise self._error("this quote is never closed", len(text) - len(text[at:].lstrip()))
             at, kind = found.end(), found.lastgroup or ""
             self._tokens.append(
-                (found[kind] if kind == "mark" else kind, found[kind], found.start(kind))
+                (found[kind] if kind == "sign" else kind, found[kind], found.start(kind))
             )
         self._tokens.reverse()
 
@@ -108,12 +111,19 @@ class _Reader:
 
 def style_of(texts: Sequence[str]) -> tuple[str, ...]:
     """The ways of writing that most of the texts follow."""
-
-    def mostly(one: str, other: str) -> bool:
-        return sum([text.count(one) - text.count(other) / 2 for text in texts]) > 0
-
+    spacing = sum([text.count(" ( ") - text.count("(") / 2 for text in texts])
     quotes = sum([text.count('"') - text.count("'") for text in texts])
-    return STYLES[:1] * mostly(" ( ", "(") + STYLES[1:] * (quotes > 0)
+    follows = {"spaced": spacing > 0, "double-quotes": quotes > 0}
+    return tuple([style for style in STYLES if follows[style]])
+
+
+def _is_mark(node: Subterm) -> bool:
+    return bool(re.fullmatch(_MARK, node.name))
+
+
+def _takes_mark(node: Subterm) -> bool:
+    """Whether `* node` would be read back as `*(node)`."""
+    return not node.name.endswith("=") and not _is_mark(node)
 
 
 def write_term(meaning: Sequence[Predicate], style: Collection[str]) -> str:
@@ -128,7 +138,7 @@ def write_term(meaning: Sequence[Predicate], style: Collection[str]) -> str:
             keyword, (node, value) = node.name[:-1], node.children
             keyed.insert(0, keyword + equals * bool(keyword) + written(value))
         prefix = ""
-        if len(node.children) == 1 and not re.search(r"\w", node.name):
+        if len(node.children) == 1 and _is_mark(node) and _takes_mark(node.children[0]):
             prefix, node = f"{node.name} ", node.children[0]
         name = node.name
         if node.label[1:]:

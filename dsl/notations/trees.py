@@ -1,4 +1,10 @@
-"""Meanings that are trees: each predicate defines its first variable from the others."""
+"""Meanings that are trees: each predicate defines its first variable from the others.
+
+>>> network_of(Subterm(("capital",), (Subterm(("ohio",)),)))
+((capital ?x1 ?x2) (ohio ?x2))
+>>> tree_of(_).children[0].name
+'ohio'
+"""
 
 from __future__ import annotations
 
@@ -27,6 +33,7 @@ class Subterms(Lattice):
     """
 
     def shortcuts(self, names: Container[Term]) -> Iterator[Shortcut]:
+        """Each predicate again, with an equal subterm from elsewhere in place of one of its own."""
         values: dict[Term, int] = {}  # the same number for equal subterms
         numbers: dict[tuple[object, ...], int] = {}
         below: dict[Term, range] = {}
@@ -63,14 +70,18 @@ def tree_of(meaning: Sequence[Predicate]) -> Subterm:
     roots = [name for name in defined if name not in used]
     if len(defined) < len(meaning) or len(roots) != 1 or used - defined.keys():
         raise InputError(f"this meaning is not one tree: {show(tuple(meaning))[:200]}")
-    room = MAX_NODES
+    room, unreached = MAX_NODES, {*defined}
 
     def tree(name: Var, depth: int) -> Subterm:
         nonlocal room
         if (room := room - 1) < 0 or depth > MAX_DEPTH:
             raise InputError("this meaning is circular, or too large to be written out")
+        unreached.discard(name)
         head, _, *rest = defined[name]
         children = tuple([tree(x, depth + 1) for x in rest if type(x) is Var])
         return Subterm((head, *(x for x in rest if type(x) is not Var)), children)
 
-    return tree(roots[0], 0)
+    whole = tree(roots[0], 0)
+    if unreached:
+        raise InputError("a part of this meaning is circular")
+    return whole

@@ -3,14 +3,16 @@
 Universal PropBank 1.0 adds a column of rolesets, and then a column of roles for each predicate. The
 rolesets are the eleventh column in its English files. In the others they are the tenth, and the
 ninth has `Y` for a predicate.
+
+The `conllu` library is not used, since it gives no line for a fault and does not check the tree.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 from dsl.files import lines
@@ -25,6 +27,8 @@ from dsl.treebanks.trees import (
 )
 from fcg import InputError
 
+MAX_LINES = 10_000  # of one sentence, with its comments
+
 # A word (3), a multiword token (3-4) or an empty node (3.1).
 _ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 _HEAD = re.compile(r"[0-9]{1,9}")
@@ -36,7 +40,8 @@ _NO_ROLE = {*_EMPTY, "V", "C-V"}  # the predicate itself, and its particle
 def read_conllu(path: Path, propbank: bool = False) -> Iterator[Sentence]:
     """The basic trees and, if `propbank`, their frames. Empty nodes are passed over."""
     for blank, group in groupby(enumerate(lines(path), 1), lambda line: not line[1].strip()):
-        if not blank and (tree := _tree(path, block := list(group))):
+        block = [] if blank else list(islice(group, MAX_LINES + 1))
+        if tree := _tree(path, block):
             pairs = (line[1:].partition("=") for _, line in block if line.startswith("#"))
             comments = {key.strip(): value.strip() for key, _, value in pairs}
             # A `propbank` comment says why a sentence has no annotation.
@@ -44,10 +49,10 @@ def read_conllu(path: Path, propbank: bool = False) -> Iterator[Sentence]:
             yield Sentence(tree, frames, comments.get("sent_id") or f"{path.name}:{block[0][0]}")
 
 
-def _frames(path: Path, block: Iterable[tuple[int, str]]) -> tuple[Frame, ...]:
+def _frames(path: Path, block: list[tuple[int, str]]) -> tuple[Frame, ...]:
     rows = [(number, line.rstrip().split("\t")) for number, line in block]
     rows = [(number, fields) for number, fields in rows if fields[0].isdecimal()]
-    column = 9 if any(fields[8] == "Y" for _, fields in rows) else 10
+    column = 9 if any(fields[8:9] == ["Y"] for _, fields in rows) else 10
     cells = [fields[column:] or [_UNSPECIFIED] for _, fields in rows]
     predicates = [at for at, row in enumerate(cells) if row[0] not in _EMPTY]
     for (number, _), row in zip(rows, cells, strict=True):
@@ -68,7 +73,12 @@ def _frames(path: Path, block: Iterable[tuple[int, str]]) -> tuple[Frame, ...]:
     )
 
 
-def _tree(path: Path, block: Iterable[tuple[int, str]]) -> DependencyTree:
+def _tree(path: Path, block: list[tuple[int, str]]) -> DependencyTree:
+    if len(block) > MAX_LINES:
+        raise InputError(
+            f"{path}:{block[0][0]}: expected CoNLL-U, with an empty line after each sentence of"
+            f" at most {MAX_LINES:,} lines"
+        )
     tree: DependencyTree = []
     places: list[str] = []
     tokens: list[tuple[MultiwordToken, bool, str]] = []

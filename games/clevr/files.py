@@ -26,10 +26,12 @@ class Question(NamedTuple):
 
 
 def _index(entry: dict[str, Any], key: str) -> int | None:
-    value = entry.get(key)
-    if value is not None and not str(value).strip().removesuffix(".0").isdecimal():
+    """A spreadsheet may write 3 as 3.0 or "3"."""
+    if (value := entry.get(key)) is None:
+        return None
+    if not (digits := str(value).strip().removesuffix(".0")).isdecimal() or len(digits) > 18:
         raise ValueError(f'"{key}" must be a whole number, not {json.dumps(value)[:40]}')
-    return None if value is None else int(float(value))
+    return int(digits)
 
 
 def read_scenes(path: str | Path) -> dict[int, Scene]:
@@ -80,7 +82,7 @@ def _object(given: dict[str, Any], index: int) -> dict[str, Any]:
 
 def _relationships(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict[str, Any]:
     if not (given := entry.get("relationships")):
-        return _worked_out(entry, objects)
+        return _from_coordinates(entry, objects)
     places = {float(i): i for i in range(len(objects))}  # a spreadsheet writes 1 as 1.0 or "1"
     try:
         found = {
@@ -88,15 +90,17 @@ def _relationships(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict
             for relation in RELATIONS
             if relation in given
         }
-        if all(len(rows) == len(places) for rows in found.values()):
+        if found and all(len(rows) == len(places) for rows in found.values()):
             return found
     except (TypeError, KeyError, ValueError, OverflowError):
         pass
-    raise ValueError('"relationships" must list, for each object, indexes of objects')
+    raise ValueError(
+        f'"relationships" must list, under {", ".join(RELATIONS)} and for each object,'
+        " indexes of objects"
+    )
 
 
-def _worked_out(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict[str, Any]:
-    """The relationships that follow from coordinates, in a scene that has them."""
+def _from_coordinates(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict[str, Any]:
     if "directions" not in entry or not all("3d_coords" in thing for thing in objects):
         return {}
     for i, thing in enumerate(objects):
@@ -138,6 +142,8 @@ def _spelled(answer: Any) -> str | None:
     """An answer as CLEVR spells it. Its generator writes `true`, and pandas 3.0 for 3."""
     if answer is None:
         return None
+    if isinstance(answer, list | dict):
+        raise ValueError(f'"answer" must be a word or a number, not {json.dumps(answer)[:40]}')
     text = str(int(answer) if type(answer) is float and answer.is_integer() else answer)
     text = text.strip().lower()
     return {"true": "yes", "false": "no"}.get(text, text)

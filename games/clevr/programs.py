@@ -1,4 +1,11 @@
-"""CLEVR's functional programs as semantic networks, in the shape that the `clevr` grammar uses."""
+"""CLEVR's functional programs as semantic networks, in the shape that the `clevr` grammar uses.
+
+A program is a list of steps, each of which names earlier steps as its inputs (Johnson et al. 2017).
+
+>>> network([{"function": "scene", "inputs": []}, {"function": "count", "inputs": [0]}])
+((scene ?scene-1) (bind shape ?shape-1 thing)
+ (filter ?set-1 ?scene-1 ?shape-1) (count ?answer-1 ?set-1))
+"""
 
 from __future__ import annotations
 
@@ -34,6 +41,8 @@ class _Translation:
         self.steps += 1
         if self.steps > MAX_STEPS:
             raise ValueError("it is circular, or far too long")
+        if index < 0:
+            raise IndexError(f"there is no step {index}")
         step = self.program[index]
         values = step.get("value_inputs") or step.get("side_inputs") or ()
         return step.get("function") or step["type"], step["inputs"], values
@@ -43,6 +52,8 @@ class _Translation:
         return variable
 
     def bind(self, kind: str, entity: str) -> Var:
+        if type(entity) is not str:
+            raise TypeError(f"a {kind} must be a string")
         self.predicates.append(("bind", kind, variable := fresh(kind), entity))
         return variable
 
