@@ -25,6 +25,16 @@ class Concept:
 
 
 @dataclass(frozen=True)
+class Relation:
+    """It holds where the bias, plus each slope times how far an object lies beyond the landmark on
+    that channel, is positive."""
+
+    slopes: dict[str, float]
+    examples: int = 1
+    bias: float = 0.0
+
+
+@dataclass(frozen=True)
 class Category:
     """Concepts among which `query` chooses, such as the colours."""
 

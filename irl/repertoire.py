@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +11,16 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[np.float64]
 
 
-class Reading(NamedTuple):
+@dataclass(slots=True)
+class Reading:
     """A scene under a repertoire. `margins[concept][object]` is positive where a concept holds."""
 
-    having: dict[str, int]
+    having: dict[str, int]  # the set of objects of each concept, as a bitmask
     margins: dict[str, list[float]]
+    is_certain: bool = False  # whether all margins are too large to be doubted
+    # The repertoire fills these two as they are needed.
+    likeliest: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
+    related: dict[str, list[int]] = field(default_factory=dict)
 
 
 class Percept:

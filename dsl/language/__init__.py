@@ -9,5 +9,5 @@ variants         the three above together: from a definition to plain constructi
 templates        def-template and for-each, with `cells` for the rows of a table
 configuration    :fcg-configurations
 examples         def-tests
-entities         def-concept, def-category and def-perception
+entities         def-concept, def-relation, def-category and def-perception
 """

@@ -1,4 +1,4 @@
-"""`def-perception`, `def-concept` and `def-category`: grounded concepts as text."""
+"""`def-perception`, `def-concept`, `def-relation` and `def-category`: grounded concepts as text."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 
 from dsl.language.forms import Form, FormError, brief, number, read_options, symbols
 from fcg.logic import Term, Text, show
-from irl.concepts import Category, Channel, Concept, Perception
+from irl.concepts import Category, Channel, Concept, Perception, Relation
 
 VERSION = 1
 
@@ -82,6 +82,18 @@ def read_concept(form: Form) -> tuple[str, Concept]:
     return name, Concept(channels, _examples(options), _number(options.get("bias", 0), "a bias"))
 
 
+def read_relation(form: Form) -> tuple[str, Relation]:
+    name, options = _parts(form, "channels", "examples", "bias")
+    slopes: dict[str, float] = {}
+    for item in _list(options["channels"], "channels"):
+        match item:
+            case (Text() as channel, "slope", slope) if channel.value not in slopes:
+                slopes[channel.value] = _number(slope, "a slope")
+            case _:
+                raise FormError(f'expected ("CHANNEL" :slope S) once, found {brief(item)}', item)
+    return name, Relation(slopes, _examples(options), _number(options.get("bias", 0), "a bias"))
+
+
 def read_category(form: Form) -> tuple[str, Category]:
     name, options = _parts(form, "concepts")
     return name, Category(_group(options["concepts"]))
@@ -111,6 +123,12 @@ def show_concept(name: str, concept: Concept) -> str:
     return text + _rows("channels", (_channel(c, True) for c in concept.channels)) + ")"
 
 
+def show_relation(name: str, relation: Relation) -> str:
+    text = f"(def-relation {show(name)} :examples {relation.examples} :bias {relation.bias!r}"
+    rows = (f"({show(Text(channel))} :slope {x!r})" for channel, x in relation.slopes.items())
+    return text + _rows("channels", rows) + ")"
+
+
 def show_category(name: str, category: Category) -> str:
     return f"(def-category {show(name)} :concepts {show(category.concepts)})"
 
@@ -119,11 +137,13 @@ def show_category(name: str, category: Category) -> str:
 READERS: dict[str, Callable[[Form], tuple[str, Any]]] = {
     "def-perception": read_perception,
     "def-concept": read_concept,
+    "def-relation": read_relation,
     "def-category": read_category,
 }
 WRITERS: dict[type, Callable[[str, Any], str]] = {
     Perception: show_perception,
     Concept: show_concept,
+    Relation: show_relation,
     Category: show_category,
 }
 

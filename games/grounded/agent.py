@@ -1,32 +1,25 @@
-"""The grounded learner: the learner of the elicitation game, with concepts of its own making."""
+"""What the two grounded learners share: their concepts, and how games shape those."""
 
 from __future__ import annotations
 
-from collections import Counter, deque
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass
-from random import Random
+from typing import Any, NamedTuple
 
-from fcg import Grammar, InputError, Settings
+import dsl
+from fcg import Grammar, InputError
 from games.grounded import grounded_world, repertoire_of
 from games.grounded.classifiers import new_repertoire
-from games.grounded.induction import Exclusivity, categorise, clusters, slots
-from games.grounded.paper import STRATEGY
-from games.grounded.primitives import update
-from games.grounded.refinement import lessons
 from games.grounded.repertoire import Lesson
-from games.paper import DEFAULT, Learner, Reply
-from games.paper.constructions import Word
-from games.paper.learner import TEXT
 from irl.repertoire import Percept
+from irl.trees import Tree
 
 # Of all thresholds, this one misjudges the fewest objects after the reference game.
 GAMMA = 0.25
 TAU = 0.7
-RECENT_SCENES = 150
-# The default learner takes in its lessons this many games at a time, so that readings last.
-BATCH = 100
-WELL_TRIED = 0.9  # a score
-SETTLED = 15  # more right counts than wrong ones
+RECENT_SCENES = 500
 
 
 @dataclass(frozen=True)
@@ -40,13 +33,28 @@ class Design:
     start: Grammar | None = None
 
 
-class GroundedLearner:
-    def __init__(
-        self, channels: tuple[str, ...], design: Design, random: Random, like: Settings = TEXT
-    ) -> None:
+class Reference(NamedTuple):
+    """The word holds of the topic, and of no other object of the scene.
+
+    With a `landmark`, the word names a relation to that object.
+    """
+
+    scene: Percept
+    word: str
+    topic: int
+    landmark: int | None = None
+
+
+class Agent(ABC):
+    """It gets percepts and words, and nothing else."""
+
+    # Of questions, once they have begun. Both kinds `listen`, `speak` and `align` alike.
+    learner: Any
+
+    def __init__(self, channels: tuple[str, ...], design: Design) -> None:
         self.design = design
         # A threshold learns from its own mistakes and drifts, so its authors do not refine either.
-        self._refines = not design.paper if design.refine is None else design.refine
+        self.refines = not design.paper if design.refine is None else design.refine
         self.repertoire = new_repertoire(channels, design.gamma if design.paper else None)
         if design.start:
             self.repertoire = repertoire_of(design.start)
@@ -54,83 +62,55 @@ class GroundedLearner:
                 other = "default" if design.paper else "paper"
                 raise InputError(f"these concepts were learned with --learner {other}")
         self.world = grounded_world(self.repertoire)
-        strategy = STRATEGY if design.paper else DEFAULT
-        self.learner = Learner(
-            self.world, random, strategy, None, ("yes", "no"), design.start, like
-        )
-        self.clusters: list[list[str]] = []
-        self._recent: deque[Percept] = deque(maxlen=RECENT_SCENES)
-        self._record: Counter[Word] = Counter()
-        self._lessons: list[Lesson] = []
+        self.recent: deque[Percept] = deque(maxlen=RECENT_SCENES)
+
+    def point(self, word: str, scene: Percept, landmark: int | None = None) -> int | None:
+        return self.repertoire.point(scene, word, landmark)
+
+    def see_topic(self, reference: Reference) -> None:
+        scene, word, topic, landmark = reference
+        if landmark is None:
+            others = [i for i in range(len(scene.values)) if i != topic]
+            self.repertoire.learn([Lesson(scene, word, [topic], others)])
+        else:
+            self.repertoire.learn_relation(scene, word, landmark, topic)
+        self.recent.append(scene)
+
+    @abstractmethod
+    def begin_questions(self, truth_words: Mapping[str, str], may_query: bool) -> None:
+        """Before each phase of questions. It is given the tutor's words for yes and no."""
+
+    @abstractmethod
+    def hear_answer(self, reply: Any, answer: str) -> None:
+        """Takes the tutor's answer to the question that its `learner` gave this reply to."""
+
+    @abstractmethod
+    def program(self, reply: Any) -> Tree | None:
+        """What it took the question to mean."""
+
+    @abstractmethod
+    def grounded_words(self) -> dict[str, str]:
+        """The concept or relation of each word that has one."""
+
+    @abstractmethod
+    def links(self) -> dict[str, list[str]]:
+        """The slots that each word for a concept has filled."""
+
+    @abstractmethod
+    def clusters(self) -> list[list[str]]:
+        """The groups of words that fill the same slots."""
 
     @property
+    @abstractmethod
+    def counts(self) -> dict[str, int]:
+        """Of its constructions, in all and by kind."""
+
+    @property
+    @abstractmethod
     def grammar(self) -> Grammar:
-        self.learner.grammar.entities = self.repertoire.entities()
-        return self.learner.grammar
+        """Its constructions, with its concepts."""
 
-    def grounded_words(self) -> dict[str, str]:
-        """The concept of each lexical construction that has one, by the construction's category."""
-        words = self.learner.inventory.by_category
-        return {
-            name: str(w.entity) for name, w in words.items() if w.entity in self.repertoire.rows
-        }
-
-    def links(self) -> dict[str, list[str]]:
-        """The slots that each grounded word has filled."""
-        words, network = self.learner.inventory.by_category, self.learner.grammar.categories
-        return {words[c].form: slots(network, c) for c in self.grounded_words()}
-
-    def point(self, word: str, scene: Percept) -> int | None:
-        return self.repertoire.point(scene, word)
-
-    def see_topic(self, word: str, scene: Percept, topic: int) -> None:
-        """The word singled out the topic, so it holds of no other object."""
-        new, inventory = word not in self.repertoire.rows, self.learner.inventory
-        others = [i for i in range(len(scene.values)) if i != topic]
-        self.repertoire.learn([Lesson(scene, word, [topic], others)])
-        self._recent.append(scene)
-        inventory.game += 1
-        if new:
-            update(self.world.ontology, self.repertoire)
-            inventory.add_word(word, word, "reference", fixed=True)
-
-    def hear_answer(self, reply: Reply, answer: str) -> None:
-        paper, inventory = self.design.paper, self.learner.inventory
-        instructive = reply.word == answer
-        if reply.analysis and not paper:  # under a well-tried pattern, the senses must have erred
-            instructive |= inventory.score(reply.analysis.pattern) >= WELL_TRIED
-        self._entrench(reply, answer)
-        self.learner.learn(reply, answer)
-        self._recent.append(reply.scene)
-        topic = self.learner.answers.topic(answer)
-        if self._refines and reply.meaning and topic and instructive:
-            self._lessons += lessons(self.repertoire, reply.scene, reply.meaning, topic)
-        if paper or not inventory.game % BATCH:
-            self.repertoire.learn(self._lessons)
-            self._lessons = []
-
-    def _entrench(self, reply: Reply, answer: str) -> None:
-        """A word that keeps giving the right counts is settled, like those of the reference game.
-
-        Otherwise a few slips of the senses could upset it later, among questions that say little.
-        """
-        if reply.analysis and answer.isdecimal() and int(answer):
-            for word in reply.analysis.words:
-                if not word.fixed and word.entity in self.repertoire.rows:
-                    self._record[word] += 1 if reply.word == answer else -1
-                    word.fixed = self._record[word] >= SETTLED
-
-    def regroup(self, induce: bool) -> None:
-        """Finds which concepts are rivals and, with `induce`, the categories that `query` takes."""
-        if not self._recent:
-            return
-        repertoire, concepts = self.repertoire, self.grounded_words()
-        exclusive = None if self.design.paper else Exclusivity(repertoire, self._recent)
-        if induce:
-            found = clusters(self.learner.grammar.categories, concepts, self.design.tau, exclusive)
-            words = self.learner.inventory.by_category
-            self.clusters = [[words[category].form for category in group] for group in found]
-            categorise(repertoire, ([concepts[category] for category in group] for group in found))
-            update(self.world.ontology, repertoire)
-        if exclusive:
-            repertoire.compete(exclusive.rivals(repertoire.categories.values()))
+    @property
+    def text(self) -> str:
+        """The grammar as a .cxn file."""
+        return dsl.dumps(self.grammar)

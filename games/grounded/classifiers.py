@@ -10,7 +10,7 @@ import numpy as np
 
 from games.grounded.numerics import grown, logistic
 from games.grounded.repertoire import Repertoire
-from irl.concepts import Category, Concept, Perception
+from irl.concepts import Category, Concept, Perception, Relation
 from irl.repertoire import Array, Percept
 
 TAILS = 6  # degrees of freedom
@@ -32,8 +32,7 @@ class LikelihoodRepertoire(Repertoire):
 
     PRIOR = 0.25
     RATE = 0.25
-    # How much evidence, in nats, the presupposition that there is just one referent can overrule.
-    DOUBT = 3.0
+    DOUBT = 3.0  # nats
 
     def __init__(self, channels: Sequence[str]) -> None:
         self._errors = np.ones((0, len(channels) + 1))  # AdaGrad's sums; the last is the bias's
@@ -51,7 +50,7 @@ class LikelihoodRepertoire(Repertoire):
         relevance: Array = divergence / (divergence + 0.3 + 4 / self._members.count)
         return relevance
 
-    def _weights(self) -> Array:
+    def _derived_weights(self) -> Array:
         return self._relevance() * np.exp(self._tuning)
 
     def _tuning_for(self, weights: Array) -> Array:
@@ -88,8 +87,10 @@ class LikelihoodRepertoire(Repertoire):
         self._tuning[row] += step[:-1]
         self._bias[row] += step[-1]
 
-    def referent(self, percept: Percept, kept: int, concepts: Sequence[str]) -> int | None:
+    def referent(self, percept: Percept, among: int, concepts: Sequence[str]) -> int | None:
         fits = self.fits(percept, concepts)
+        if among != percept.everything:
+            fits = [fit if among >> i & 1 else -math.inf for i, fit in enumerate(fits)]
         second, best = [-math.inf, -math.inf, *sorted(fits)][-2:]
         return fits.index(best) if max(-best, second) < self.DOUBT else None
 
@@ -98,12 +99,13 @@ class ThresholdRepertoire(Repertoire):
     """The rules of Botoko Ekila et al. (2025). Evidence is similarity less the threshold γ."""
 
     PRIOR = 0.012  # theirs is 0.001, on channels scaled to 0-1, whose variance is about 1/12
+    DOUBT = math.inf
 
     def __init__(self, channels: Sequence[str], threshold: float) -> None:
         self.threshold: float = threshold
         super().__init__(channels)
 
-    def _weights(self) -> Array:
+    def _derived_weights(self) -> Array:
         return logistic(self._tuning / 2)
 
     def _tuning_for(self, weights: Array) -> Array:
@@ -116,8 +118,8 @@ class ThresholdRepertoire(Repertoire):
         return similarities
 
     def _evidence(self, values: Array) -> Array:
-        total = (self._similarities(values, slice(None)) * self._weight).sum(2)
-        evidence: Array = total / (self._weight.sum(1) + 1e-300) - self.threshold
+        total = (self._similarities(values, slice(None)) * self.weights).sum(2)
+        evidence: Array = total / (self.weights.sum(1) + 1e-300) - self.threshold
         return evidence
 
     def _tune(self, row: int, members: Array, others: Array) -> None:
@@ -128,9 +130,10 @@ class ThresholdRepertoire(Repertoire):
             for wins in self._similarities(members, rows)[:, 0] > rival:
                 self._tuning[row] += np.where(wins | ~wins.any(), 1, -1)
 
-    def referent(self, percept: Percept, kept: int, concepts: Sequence[str]) -> int | None:
+    def referent(self, percept: Percept, among: int, concepts: Sequence[str]) -> int | None:
         margins = self.read(percept).margins
-        candidates = [i for i in range(kept.bit_length()) if kept >> i & 1]
+        fits = self.fits(percept, concepts)
+        candidates = [i for i, fit in enumerate(fits) if fit > 0 and among >> i & 1]
         return max(candidates, key=lambda i: sum(margins[c][i] for c in concepts), default=None)
 
 
@@ -155,4 +158,7 @@ def restore(entities: Mapping[str, Any]) -> Repertoire:
         if unknown := [name for name in group if name not in concepts]:
             raise ValueError(f"{unknown[0]} is in a category or among rivals, but is no concept")
     repertoire.restore(perception, concepts)
+    for name, entity in entities.items():
+        if isinstance(entity, Relation):
+            repertoire.relations.restore(name, entity)
     return repertoire

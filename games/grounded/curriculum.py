@@ -1,4 +1,8 @@
-"""The experiment of Botoko Ekila et al. (2025): references, then three kinds of question."""
+"""The grounded game: references, and then questions.
+
+In the experiment of Botoko Ekila et al. (2025) three kinds of question come in turn, a phase each.
+The default learner takes the questions of a list as they come, in one phase.
+"""
 
 from __future__ import annotations
 
@@ -17,16 +21,18 @@ from games.clevr.scene import ANY_SHAPE, ATTRIBUTES
 from games.elicitation import HELD_OUT, MADE_UP_SCENES, PRIMITIVES
 from games.framework import Row
 from games.grounded import WORLD, repertoire_of
-from games.grounded.agent import Design, GroundedLearner
-from games.grounded.reference import REGROUP_EVERY, ReferenceGame, SceneTutor
+from games.grounded.agent import Design
+from games.grounded.primitives import ANYTHING
+from games.grounded.reference import ReferenceGame, SceneTutor, new_agent
 from games.grounded.sensors import NOISE, features_only, sense
-from games.paper import Reply
 from games.tutor import Ask, GrammarTutor, Listed, ListTutor, answer_words
 from games.world import ask
+from irl.trees import Evaluator, Tree, constants
 
 # Each phase of questions, with the primitive that they end in.
 QUESTIONS = {"2A": "count", "2B": "exist", "2C": "query"}
 PHASES = ("1", *QUESTIONS)
+MIXED = "2"  # the phase that stands in for those three
 SAVED_TESTS = 500
 NETWORK_FILE = "networks.json"
 
@@ -43,6 +49,8 @@ class Setup:
     tests: int = 5_000
     source: str = "the made-up scenes"
     questions: Sequence[Listed] = ()  # asked in place of those that the tutor can formulate
+    primitives: Sequence[str] = PRIMITIVES["clevr"]
+    both_roles: bool = False
 
     def checked(self) -> Setup:
         """Raises InputError if the tutor cannot speak of the scenes, or the learner sense them."""
@@ -70,47 +78,49 @@ class SceneReference(ReferenceGame):
         self.seen, self.unseen = indexes[:first_unseen], indexes[first_unseen:]
         self.words = words = answer_words(setup.tutor)
         tutor, examiner = (
-            SceneTutor([(scenes[i], self.percepts[i]) for i in part], lambda v: words.get(v, v))
+            SceneTutor(
+                [(scenes[i], self.percepts[i]) for i in part],
+                lambda v: words.get(v, v),
+                "relate" in setup.primitives,
+            )
             for part in (self.seen, self.unseen)
         )
-        agent = GroundedLearner(channels, design, random, setup.tutor.settings)
+        agent = new_agent(channels, design, random, setup.tutor.settings, setup.primitives)
         super().__init__(seed, agent, tutor, examiner, setup.tests)
 
     def files(self) -> dict[str, str]:
         unseen = {index: self.percepts[index] for index in self.unseen[:1_000]}
-        return {"unseen-scenes.json": features_only(unseen, self.agent.repertoire.channels)}
+        features = features_only(unseen, self.agent.repertoire.channels)
+        return {**super().files(), "unseen-scenes.json": features}
 
 
 class Curriculum(SceneReference):
     def __init__(self, setup: Setup, seed: int) -> None:
         super().__init__(setup, seed)
         self._indexes = {scene: index for index, scene in self.scenes.items()}
+        is_mixed = setup.questions and not setup.design.paper
+        self.phases = [MIXED] * len(QUESTIONS) if is_mixed else list(QUESTIONS)
         self.asker: GrammarTutor | dict[tuple[str, bool], ListTutor] = (
             self._list_tutors()
             if setup.questions
-            else GrammarTutor(setup.tutor, clevr.WORLD, PRIMITIVES["clevr"], self.random)
+            else GrammarTutor(setup.tutor, clevr.WORLD, setup.primitives, self.random)
         )
-        for topic in ("yes", "no"):
-            if topic in self.words:
-                self.agent.learner.answers.learn(self.words[topic], topic)
         self.phase = PHASES[0]
         self.networks: dict[str, dict[str, list[str]]] = {}  # each word's slots, after each phase
 
     def _list_tutors(self) -> dict[tuple[str, bool], ListTutor]:
         """One for each phase, in the scenes of the game and in those of the test."""
         tutors, unseen = {}, {self.scenes[index] for index in self.unseen}
-        for phase, test in product(QUESTIONS, (False, True)):
+        for phase, test in product(dict.fromkeys(self.phases), (False, True)):
             listed = [
                 question
                 for question in self.setup.questions
-                if self._ending(question) == QUESTIONS[phase]
+                if (phase == MIXED or self._ending(question) == QUESTIONS[phase])
                 and (question.meaning or (question.scene in unseen) == test)
             ]
             if not listed:
                 where = "the last fifth" if test else "the first four fifths"
-                raise InputError(
-                    f"there is no {QUESTIONS[phase]} question for {where} of the scenes"
-                )
+                raise InputError(f"there is no {_kind(phase)} for {where} of the scenes")
             tutors[phase, test] = ListTutor(listed, clevr.WORLD, self.random)
         return tutors
 
@@ -126,19 +136,34 @@ class Curriculum(SceneReference):
         return {**super().files(), NETWORK_FILE: networks}
 
     def interact(self) -> Row:
-        phase = PHASES[min(3, (self.played - 1) * 4 // self.setup.games)]
-        if begins := phase != self.phase:
+        quarter = min(3, (self.played - 1) * 4 // self.setup.games)
+        if (phase := [PHASES[0], *self.phases][quarter]) != self.phase:
             self.networks[self.phase], self.phase = self.agent.links(), phase
-        if phase not in QUESTIONS:
-            row = super().interact()
-        else:
-            if begins or not self.played % REGROUP_EVERY:
-                self.agent.regroup(phase == "2C" and (begins or not self.setup.design.paper))
+            truth = {topic: self.words[topic] for topic in ("yes", "no") if topic in self.words}
+            self.agent.begin_questions(truth, may_query=QUESTIONS.get(phase, "query") == "query")
+        speaks = bool(quarter) and self.setup.both_roles and self.random.random() < 0.5
+        if quarter:
             index, question = self._question(phase, test=False)
-            reply = self.agent.learner.listen(question.text, self.percepts[index])
-            self.agent.hear_answer(reply, question.answer)
-            row = self._row(question.text, question.answer, reply.word)
-        return {"phase": phase, **row, "grounded": len(self.agent.grounded_words())}
+            row = (self._learner_asks if speaks else self._tutor_asks)(index, question)
+        else:
+            row = super().interact()
+        speaker = {"speaker": "learner" if speaks else "tutor"} if self.setup.both_roles else {}
+        return {"phase": phase, **speaker, **row, "grounded": len(self.agent.grounded_words())}
+
+    def _tutor_asks(self, index: int, question: Ask) -> Row:
+        reply = self.agent.learner.listen(question.text, self.percepts[index])
+        self.agent.hear_answer(reply, question.answer)
+        return self._row(question.text, question.answer, reply.word)
+
+    def _learner_asks(self, index: int, unasked: Ask) -> Row:
+        """Its topic is the answer to a question that the tutor might have asked."""
+        learner, answer = self.agent.learner, None
+        topic = learner.answers.topic(unasked.answer)
+        speech = learner.speak(topic, self.percepts[index]) if topic else None
+        if speech and (found := ask(self.setup.tutor, speech.text, unasked.scene).answer):
+            answer = self.words.get(found, found)
+        learner.align(speech, answer == unasked.answer)
+        return self._row(speech.text if speech else "", unasked.answer, answer)
 
     def _question(self, phase: str, test: bool) -> tuple[int, Ask]:
         indexes = self.unseen if test else self.seen
@@ -150,12 +175,12 @@ class Curriculum(SceneReference):
                 question = self.asker[phase, test].ask([scene], self.words, tries=1)
             if question:
                 return self._indexes[question.scene], question
-        raise InputError(f"the tutor has no {QUESTIONS[phase]} question about these scenes")
+        raise InputError(f"the tutor has no {_kind(phase)} about these scenes")
 
     def evaluate(self) -> dict[str, Any]:
-        """The frozen learner on unseen scenes, with the three kinds of question in turn."""
-        agent, saved = self.agent, dsl.loads(dsl.dumps(self.grammar))
-        world, phases = WORLD.of(saved), list(QUESTIONS)
+        """The frozen learner on unseen scenes, with the questions of each phase in turn."""
+        agent, saved = self.agent, dsl.loads(self.agent.text)
+        world, phases = WORLD.of(saved), list(dict.fromkeys(self.phases))
         right: dict[str, list[bool]] = {phase: [] for phase in phases}
         errors = {"grounding errors": 0, "grammar errors": 0}
         alike = zeros = 0
@@ -165,43 +190,46 @@ class Curriculum(SceneReference):
             right[phase].append(reply.word == question.answer)
             zeros += question.topic == "0"
             if reply.word != question.answer:
-                understood = self._understood(reply, question)
+                understood = self._would_answer(agent.program(reply), question)
                 errors["grounding errors" if understood else "grammar errors"] += 1
             if test < SAVED_TESTS:
                 answer = ask(saved, question.text, self.percepts[index], world).answer
                 alike += answer in (question.answer, question.topic)
+        clusters = agent.clusters()
         return {
             "frozen games": self.tests,
             "answered": sum(map(sum, right.values())) / self.tests,
-            **{f"answered in {p}": sum(r) / len(r) for p, r in right.items() if r},
+            **{f"answered in {p}": sum(r) / len(r) for p, r in right.items() if r and p != MIXED},
             "answered by the saved grammar": alike / min(self.tests, SAVED_TESTS),
             "zero counts": zeros,
             **errors,
             "grounded words": len(agent.grounded_words()),
-            "word clusters": len(agent.clusters),
-            "clusters": agent.clusters,
+            "word clusters": len(clusters),
+            "clusters": clusters,
         }
 
-    def _understood(self, reply: Reply, question: Ask) -> bool:
-        """Whether the learner's program is the tutor's, so that only its senses can have erred."""
-        if reply.meaning is None or question.meaning is None:
-            return False
-        repertoire, entities = self.agent.repertoire, clevr.ONTOLOGY.entities
-        ours, theirs = (
-            [str(p[3]) for p in m if p[0] == "bind"] for m in (reply.meaning, question.meaning)
-        )
-        meant = {
-            self.words.get(name, name)
-            for name in theirs
-            if name != ANY_SHAPE and entities[name].type != "attribute"
+    def _would_answer(self, program: Tree | None, question: Ask) -> bool:
+        """Whether the learner's program gives the answer if it is run with the tutor's senses."""
+        names = {self.words.get(str(x), x): x for x in clevr.ONTOLOGY.entities} | {
+            ANYTHING: ANY_SHAPE
         }
-        steps = [{p[0] for p in m} - {"bind", "filter"} for m in (reply.meaning, question.meaning)]
-        asked = [repertoire.categories[name] for name in ours if name in repertoire.categories]
-        return (
-            steps[0] == steps[1]
-            and meant == {name for name in ours if name in repertoire.rows}
-            and all(question.answer in category for category in asked)
-        )
+        for category, concepts in self.agent.repertoire.categories.items():
+            meant = {names.get(concept) for concept in concepts}
+            for attribute, values in ATTRIBUTES.items():
+                if meant <= {*values}:
+                    names[category] = attribute
+        if program is None or not names.keys() >= {*constants(program)}:
+            return False
+
+        def translated(tree: Tree) -> Tree:
+            return (tree[0], *map(translated, tree[1:])) if type(tree) is tuple else names[tree]
+
+        (value,) = Evaluator([translated(program)], clevr.ONTOLOGY)(question.scene)
+        return str(value) == question.topic
+
+
+def _kind(phase: str) -> str:
+    return "question" if phase == MIXED else f"{QUESTIONS[phase]} question"
 
 
 def without_synonyms(grammar: Grammar) -> Grammar:

@@ -1,4 +1,4 @@
-"""Channels measured in CLEVR's renders: each object's colour, size, shape and shine.
+"""Channels measured in CLEVR's renders: each object's colour, size, shape, shine and place.
 
 Region growing loses gray objects against the gray floor and leaks into reflections. So an object
 is segmented by fitting outlines (round, barrel-like and box-like, at every size) to the edges
@@ -135,6 +135,8 @@ def measure(path: Path, positions: Sequence[Sequence[float]]) -> list[dict[str, 
         for kind, fit in best.items():
             rival = max(value for other, value in best.items() if other != kind)
             channels[kind] = np.tanh(8 * (fit - rival) / (fit + rival + 1e-9))
+        channels["depth"] = depth = places[index, 2]
+        channels["across"] = (places[index, 0] - middle[0]) / FOCAL_LENGTH * depth
         measured[index] = {name: round(float(value), 5) for name, value in channels.items()}
         hidden |= cv2.dilate(region, np.ones((5, 5), np.uint8))
     return [measured[index] for index in range(len(places))]

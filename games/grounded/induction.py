@@ -5,16 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import combinations
-from typing import TypeAlias
 
 import numpy as np
 
-from fcg import CategorialNetwork
 from games.grounded.numerics import logistic
 from games.grounded.repertoire import Repertoire, unused_name
 from irl.repertoire import Percept
-
-Relation: TypeAlias = Callable[[str, str], bool]
 
 # Unrelated concepts hold together as often as chance has it (1), and exclusive ones never (0).
 EXCLUSIVE_BELOW = 0.6
@@ -22,18 +18,12 @@ EXCLUSIVE_BELOW = 0.6
 SURELY_NOT = -8.0
 
 
-def slots(network: CategorialNetwork, filler: str) -> list[str]:
-    """Those that a word was heard in. A link of weight 0 is only a guess, and so no evidence."""
-    return list(network.matches("positive-neighbours", filler))
-
-
-def cosine(network: CategorialNetwork, one: str, other: str) -> float:
+def cosine(ours: Collection[str], theirs: Collection[str]) -> float:
     """Vertex cosine similarity: shared neighbours, over the geometric mean of the degrees."""
-    ours, theirs = set(slots(network, one)), set(slots(network, other))
-    return len(ours & theirs) / math.sqrt(len(ours) * len(theirs)) if ours and theirs else 0.0
+    return len({*ours} & {*theirs}) / math.sqrt(len(ours) * len(theirs)) if ours and theirs else 0.0
 
 
-def components(nodes: Collection[str], related: Relation) -> list[list[str]]:
+def components(nodes: Collection[str], related: Callable[[str, str], bool]) -> list[list[str]]:
     """The connected components of two or more nodes, in the order of `nodes`."""
     import networkx as nx
 
@@ -45,16 +35,40 @@ class Exclusivity:
     """Which concepts exclude one another, as the agent itself judges the objects it has seen."""
 
     def __init__(self, repertoire: Repertoire, seen: Iterable[Percept]) -> None:
-        self._rows = repertoire.rows
-        objects = np.concatenate([scene.values for scene in seen])
+        self._rows, self._weights = repertoire.rows, repertoire.weights
+        objects = np.concatenate([scene.values for scene in dict.fromkeys(seen)])
         parts = np.array_split(objects, len(objects) // 50 + 1)  # to bound the memory
         self._evidence = np.concatenate([repertoire.evidence(part) for part in parts])
         belief = logistic(self._evidence)
         self._rates = belief.mean(0)
-        self._lift = belief.T @ belief / len(belief) / (np.outer(self._rates, self._rates) + 1e-12)
+        self._together = belief.T @ belief / len(belief)
+        self._by_chance = np.outer(self._rates, self._rates) + 1e-12
 
     def __call__(self, one: str, other: str) -> bool:
-        return bool(self._lift[self._rows[one], self._rows[other]] < EXCLUSIVE_BELOW)
+        pair = self._rows[one], self._rows[other]
+        return bool(self._together[pair] < EXCLUSIVE_BELOW * self._by_chance[pair])
+
+    def groups(self) -> list[list[str]]:
+        """Clusters the concepts by average linkage, for as long as two clusters are exclusive.
+
+        Those that weigh the same channels are joined first. In a world without red cubes, red
+        thus joins blue, and the colours together do not exclude the cubes.
+        """
+        units = self._weights / (np.linalg.norm(self._weights, axis=1, keepdims=True) + 1e-12)
+        sums = np.stack([self._together, self._by_chance, units @ units.T])
+        sizes, groups = np.ones(len(units)), [[concept] for concept in self._rows]
+        while True:
+            lift = sums[0] / sums[1]
+            distance = lift - sums[2] / np.outer(sizes, sizes)
+            distance[(lift >= EXCLUSIVE_BELOW) | np.tri(len(groups), dtype=bool)] = np.inf
+            if distance.min() == np.inf:
+                return [sorted(x, key=self._rows.__getitem__) for x in groups if len(x) > 1]
+            one, other = divmod(int(distance.argmin()), len(groups))
+            groups[one] += groups.pop(other)
+            sizes[one] += sizes[other]
+            sums[:, one] += sums[:, other]
+            sums[:, :, one] += sums[:, :, other]
+            sizes, sums = np.delete(sizes, other), np.delete(np.delete(sums, other, 1), other, 2)
 
     def partitions(self, group: Sequence[str]) -> bool:
         """Whether about one concept of the group holds of each object."""
@@ -62,34 +76,26 @@ class Exclusivity:
         left_out = self._evidence[:, rows].max(1) < SURELY_NOT
         return bool(left_out.mean() < 0.03 and self._rates[rows].sum() < 1.4)
 
-    def rivals(self, candidates: Iterable[Sequence[str]] = ()) -> list[Sequence[str]]:
-        """Disjoint groups that may compete: these candidates, then any that exclusivity yields."""
-        groups: list[Sequence[str]] = []
-        for group in [*candidates, *components(self._rows, self)]:
-            if self.partitions(group) and all(set(group).isdisjoint(other) for other in groups):
-                groups.append(group)
-        return groups
-
 
 def clusters(
-    network: CategorialNetwork,
+    slots: Mapping[str, Collection[str]],
     concepts: Mapping[str, str],
     tau: float,
-    exclusive: Relation | None = None,
+    exclusive: Exclusivity | None = None,
 ) -> list[list[str]]:
-    """Clusters of the slot fillers, which `concepts` maps to the concepts that they stand for.
+    """Clusters of words, given the slots that each has filled and the concept that it stands for.
 
     Where exclusivity is known, it must hold too, and in return half the similarity is enough.
     """
 
     def related(one: str, other: str) -> bool:
-        similarity = cosine(network, one, other)
+        similarity = cosine(slots[one], slots[other])
         if exclusive is None:
             return similarity >= tau
         ours, theirs = concepts[one], concepts[other]
         return similarity >= tau / 2 and (ours == theirs or exclusive(ours, theirs))
 
-    return components(concepts, related)
+    return components(slots, related)
 
 
 def categorise(repertoire: Repertoire, groups: Iterable[Iterable[str]]) -> None:

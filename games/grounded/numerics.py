@@ -35,3 +35,9 @@ def logistic(odds: Array) -> Array:
 
 def grown(array: Array, fill: float = 0.0) -> Array:
     return np.concatenate([array, np.full((1, *array.shape[1:]), fill)])
+
+
+def bitmasks(evidence: Array) -> list[int]:
+    """For each row, the set of the columns in which it is positive."""
+    rows = np.packbits(evidence > 0, axis=1, bitorder="little").tolist()
+    return [int.from_bytes(row, "little") for row in rows]

@@ -2,37 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
-
 from games.grounded.repertoire import Lesson, Repertoire
 from irl.repertoire import Percept
+from irl.trees import Tree, constants, steps
 
 # An answer that would overrule more evidence than this is blamed on the grammar instead.
 MAX_SURPRISE = 8.0
+DESCRIBING = ("scene", "filter", "intersect")
 
 
-def lessons(
-    repertoire: Repertoire, scene: Percept, meaning: Iterable[Any], answer: str
-) -> list[Lesson]:
+def lessons(repertoire: Repertoire, scene: Percept, program: Tree, answer: str) -> list[Lesson]:
     """The answer says how many objects fit the description. The best fitting are taken as those.
 
-    Each of the other objects is held against the one concept that it fits least.
+    Each of the other objects is held against the one concept that it fits least. A question with
+    more than one description teaches nothing, since any of them may be to blame.
     """
-    primitives = [predicate[0] for predicate in meaning]
-    concepts = [p[3] for p in meaning if p[0] == "bind" and p[3] in repertoire.rows]
-    steps = [name for name in primitives if name not in ("bind", "scene", "filter")]
-    if not concepts or not scene.everything:
+    rows = repertoire.rows
+    concepts = [x for x in dict.fromkeys(constants(program)) if isinstance(x, str) and x in rows]
+    ending = [step[0] for step in steps(program) if step[0] not in DESCRIBING]
+    if not concepts or len(ending) > 2 or not scene.everything:
         return []
     margins = repertoire.read(scene).margins
     fits = repertoire.fits(scene, concepts)
     ranked = sorted(range(len(fits)), key=fits.__getitem__, reverse=True)
     named = []
-    if steps == ["count"] and answer.isdecimal():
+    if ending == ["count"] and answer.isdecimal():
         size = int(answer)
-    elif steps == ["exist"]:
+    elif ending == ["exist"]:
         size = max(1, sum(fit > 0 for fit in fits)) if answer == "yes" else 0
-    elif sorted(steps) == ["query", "unique"] and answer in repertoire.rows:
+    elif ending == ["query", "unique"] and answer in repertoire.rows:
         size, named = 1, [answer]
     else:
         return []

@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from games.grounded.numerics import Moments, grown
+from games.grounded.numerics import Moments, bitmasks, grown
+from games.grounded.relations import Relations
 from irl.concepts import Category, Channel, Concept, Perception
 from irl.repertoire import Array, Percept, Reading
 
@@ -49,12 +50,15 @@ class Repertoire(ABC):
     threshold: float | None = None
     # The variance that a concept starts with, as a share of its channel's.
     PRIOR: float
+    # How large a margin the presupposition that there is just one referent can overrule.
+    DOUBT: float
 
     def __init__(self, channels: Sequence[str]) -> None:
         self.channels = tuple(channels)
         self.rows: dict[str, int] = {}
         self.categories: dict[str, tuple[str, ...]] = {}
         self.rivals: tuple[tuple[str, ...], ...] = ()
+        self.relations = Relations(channels)
         self._seen = Moments(1, len(channels))
         self._members = Moments(0, len(channels))
         self._tuning = np.zeros((0, len(channels)))  # what the weights have learned from feedback
@@ -62,7 +66,7 @@ class Repertoire(ABC):
         self._settle()
 
     @abstractmethod
-    def _weights(self) -> Array: ...
+    def _derived_weights(self) -> Array: ...
 
     @abstractmethod
     def _tuning_for(self, weights: Array) -> Array:
@@ -75,8 +79,8 @@ class Repertoire(ABC):
     def _evidence(self, values: Array) -> Array: ...
 
     @abstractmethod
-    def referent(self, percept: Percept, kept: int, concepts: Sequence[str]) -> int | None:
-        """The one object that is meant, when filters for these concepts kept none or several."""
+    def referent(self, percept: Percept, among: int, concepts: Sequence[str]) -> int | None:
+        """The one object that is meant, when filters for these concepts keep none or several."""
 
     def percept(self, columns: Mapping[str, ArrayLike]) -> Percept:
         """Objects from a column of values for each channel, by name. Other columns are ignored."""
@@ -104,10 +108,10 @@ class Repertoire(ABC):
         self._varies = variance > np.square(seen.mean[0] * 1e-12)
         self._variance = np.where(self._varies, variance, 1.0)
         self._deviation = np.sqrt((members.squares + self.PRIOR * self._variance) / members.count)
-        self._adopt(self._deviation, self._weights() * self._varies)
+        self._adopt(self._deviation, self._derived_weights() * self._varies)
 
     def _adopt(self, deviation: Array, weight: Array) -> None:
-        self._deviation, self._weight = deviation, weight
+        self._deviation, self.weights = deviation, weight
         self._stamp = object()
 
     def _add(self, concept: str) -> None:
@@ -137,6 +141,11 @@ class Repertoire(ABC):
         self._seen.add(0, np.concatenate(list(scenes.values())))
         self._settle()
 
+    def learn_relation(self, percept: Percept, relation: str, landmark: int, topic: int) -> None:
+        """The topic alone has the relation to the landmark."""
+        self.relations.learn(relation, self._checked(percept.values), landmark, topic)
+        self._stamp = object()
+
     def compete(self, rivals: Iterable[Sequence[str]]) -> None:
         """From now on, just one concept of each of these groups holds of an object."""
         self.rivals = tuple(map(tuple, rivals))
@@ -148,22 +157,40 @@ class Repertoire(ABC):
             if self.rivals:
                 rows, others = _contests(self.rivals, tuple(self.rows))
                 margins[rows] = (margins[rows] - margins[others].max(1)) / 2
-            holds = np.packbits(margins > 0, axis=1, bitorder="little").tolist()
-            having = [int.from_bytes(row, "little") for row in holds]
             percept.stamp = self._stamp
             percept.reading = Reading(
-                dict(zip(self.rows, having, strict=True)),
+                dict(zip(self.rows, bitmasks(margins), strict=True)),
                 dict(zip(self.rows, margins.tolist(), strict=True)),
+                bool((np.abs(margins) >= self.DOUBT).all()),
             )
         return percept.reading
+
+    def likeliest(self, percept: Percept, category: str) -> list[str]:
+        """For each object, the concept of a category that it fits best."""
+        reading = self.read(percept)
+        if (concepts := self.categories[category]) not in reading.likeliest:
+            columns = zip(*[reading.margins[concept] for concept in concepts], strict=True)
+            reading.likeliest[concepts] = [concepts[x.index(max(x))] for x in columns]
+        return reading.likeliest[concepts]
+
+    def related(self, percept: Percept, relation: str) -> list[int]:
+        """For each landmark, the set of objects that have the relation to it."""
+        related = self.read(percept).related
+        if relation not in related:
+            related[relation] = self.relations.holding(relation, percept.values)
+        return related[relation]
 
     def fits(self, percept: Percept, concepts: Sequence[str]) -> list[float]:
         """For each object, its margin under the concept that it fits least."""
         margins = self.read(percept).margins
         return list(map(min, zip(*[margins[concept] for concept in concepts], strict=True)))
 
-    def point(self, percept: Percept, concept: str) -> int | None:
-        """The object that fits a concept best, if the concept is known."""
+    def point(self, percept: Percept, concept: str, landmark: int | None = None) -> int | None:
+        """The object that best fits a concept, or a relation to a landmark, if that is known."""
+        if landmark is not None:
+            if concept not in self.relations.entities():
+                return None
+            return int(self.relations.evidence(concept, percept.values)[landmark].argmax())
         if concept not in self.rows:
             return None
         if self.rivals:
@@ -176,7 +203,7 @@ class Repertoire(ABC):
         overall = tuple(map(_rounded, self.channels, seen.mean[0], spread))
         concepts = {}
         for concept, row in self.rows.items():
-            numbers = self._members.mean[row], self._deviation[row], self._weight[row]
+            numbers = self._members.mean[row], self._deviation[row], self.weights[row]
             channels = [
                 c for c in map(_rounded, self.channels, *numbers) if c.weight >= NEGLIGIBLE_WEIGHT
             ]
@@ -189,6 +216,7 @@ class Repertoire(ABC):
         return {
             unused_name("perception", concepts): perception,
             **concepts,
+            **self.relations.entities(),
             **{name: Category(members) for name, members in self.categories.items()},
         }
 

@@ -125,6 +125,7 @@ def photographed(scenes: Mapping[int, Scene], folder: Path) -> dict[int, Scene]:
             measured = measure(path, [_position(thing, index) for thing in scene.objects])
             objects = [{**o, "features": f} for o, f in zip(scene.objects, measured, strict=True)]
             found[index] = Scene(objects, {}, scene.source)
+            found[index].related = scene.related
     if not found:
         raise InputError(f'{folder}: no image here is named as a scene\'s "image_filename"')
     return found

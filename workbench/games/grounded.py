@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
+from random import Random
 
 from fcg import InputError
 from games.clevr import WORLD
-from games.elicitation import PRIMITIVES
 from games.grounded.agent import TAU
-from games.grounded.curriculum import PHASES, Curriculum, without_synonyms
+from games.grounded.curriculum import PHASES, Curriculum, Setup, without_synonyms
 from workbench import report
 from workbench.games import Call, Playable, grounded_figures, reference
 from workbench.games.questions import read_listed
@@ -31,12 +32,24 @@ def prepare(call: Call) -> Callable[[int], Curriculum]:
         raise InputError(f"the {len(PHASES)} phases need at least {len(PHASES)} --games")
     setup = reference.on_scenes(call)
     design = replace(setup.design, tau=given.tau, refine=given.refine)
-    tutor = setup.tutor if given.synonyms else without_synonyms(setup.tutor)
-    setup = replace(setup, tutor=tutor, design=design)
+    setup = replace(setup, design=design, both_roles=call.roles == "both")
     if call.questions:
-        listed = read_listed(call.questions, setup.scenes, WORLD, PRIMITIVES["clevr"])
-        setup = replace(setup, questions=listed)
+        setup = _with_questions(setup, call.questions)
+    elif not given.synonyms:
+        setup = replace(setup, tutor=without_synonyms(setup.tutor))
     return partial(Curriculum, setup)
+
+
+def _with_questions(setup: Setup, path: Path) -> Setup:
+    """The default learner gets all the primitives, unless the questions' programs need just six."""
+    primitives = setup.primitives
+    if not setup.design.paper:
+        scene = next(iter(setup.scenes.values()), None) or WORLD.make_scene(Random(0))
+        primitives = WORLD.primitives_in(scene)
+    listed = read_listed(path, setup.scenes, WORLD, primitives)
+    if all(q.meaning and {p[0] for p in q.meaning} <= {"bind", *setup.primitives} for q in listed):
+        primitives = setup.primitives
+    return replace(setup, questions=listed, primitives=primitives)
 
 
 def sections(runs: Sequence[report.SavedRun]) -> list[report.Section]:
@@ -49,8 +62,8 @@ def sections(runs: Sequence[report.SavedRun]) -> list[report.Section]:
 
 
 def defaults(call: Call) -> dict[str, object]:
-    return reference.defaults(call) | {"refine": call.learner != "paper"}
+    return reference.defaults(call) | {"roles": "listener", "refine": call.learner != "paper"}
 
 
-OPTIONS = ("tutor", "extensions", "scenes", "questions", "learner", "start")
+OPTIONS = ("tutor", "extensions", "scenes", "questions", "roles", "learner", "start")
 GAME = Playable(prepare, 20_000, Parameters, OPTIONS, sections, defaults)

@@ -17,7 +17,7 @@ from games.paper.constructions import KINDS
 from irl.concepts import Category, Concept, Perception
 from workbench.report import BANDS, COLOURS, Plotted, SavedRun, Section, band, colour_of, plot
 
-TITLES = {"1": "reference", "2A": "counting", "2B": "existence", "2C": "querying"}
+TITLES = {"1": "reference", "2": "questions", "2A": "counting", "2B": "existence", "2C": "querying"}
 MAX_CONCEPTS, MAX_CHANNELS, ACROSS = 40, 4, 4
 INK = "#1c2430"
 SHOWN_WEIGHT = 0.15  # as a share of the concept's heaviest
@@ -26,6 +26,7 @@ SHOWN_WEIGHT = 0.15  # as a share of the concept's heaviest
 def phases(runs: Sequence[SavedRun]) -> Section:
     """The paper's figure 4."""
     phase = runs[0].columns["phase"]
+    kinds = [kind for kind in KINDS if kind in runs[0].columns]
     starts = np.flatnonzero(np.append(True, phase[1:] != phase[:-1]))
     ends = [*starts[1:], len(phase)]
     over = min(500, max(1, len(phase) // 40))
@@ -33,7 +34,7 @@ def phases(runs: Sequence[SavedRun]) -> Section:
     figure = Plotted(4.2)
     left = figure.subplots()
     right = left.twinx()
-    table: list[list[object]] = [["phase", "games", f"success over its last {over:,}", *KINDS]]
+    table: list[list[object]] = [["phase", "games", f"success over its last {over:,}", *kinds]]
     for start, end in zip(starts, ends, strict=True):
         at = np.unique(np.linspace(start + 1, end, 150).astype(int))
         since = np.maximum(at - over, start)
@@ -42,9 +43,9 @@ def phases(runs: Sequence[SavedRun]) -> Section:
         left.axvline(int(start), color="gray", linewidth=0.6)
         title = f"{phase[start]}: {TITLES[phase[start]]}"
         left.text((start + end) / 2, 1.04, title, ha="center")
-        sizes = [float(np.mean([run.columns[kind][end - 1] for run in runs])) for kind in KINDS]
+        sizes = [float(np.mean([run.columns[kind][end - 1] for run in runs])) for kind in kinds]
         table.append([title, int(end - start), success[:, -1].mean(), *map("{:.1f}".format, sizes)])
-    for place, kind in enumerate(KINDS):
+    for place, kind in enumerate(kinds):
         plot(right, runs, kind, colour_of(kind, place))
     left.set(xlabel="games", ylabel="communicative success", ylim=(0, 1.02))
     left.yaxis.set_major_formatter(PercentFormatter(1))

@@ -39,8 +39,6 @@ class Parameters(Sensing):
 
 def _design(call: Call) -> Design:
     given: Sensing = call.parameters
-    if call.learner == "nested":
-        raise InputError("the grounded games have no nested learner")
     if given.gamma is not None and (call.learner != "paper" or not 0 < given.gamma < 1):
         raise InputError("gamma is for --learner paper, and must be between 0 and 1")
     if not 1 <= given.tests <= 1_000_000:
