@@ -12,7 +12,7 @@ in which they were said.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -46,15 +46,9 @@ class Meaning(NamedTuple):
 
 
 def meanings(readings: Sequence[Analysis], laws: Laws) -> list[Meaning]:
-    entities = laws.ontology.entities
     chained = [_chained(_whole(reading), laws) for reading in readings]
     chains = [x for tree in chained for x in _nodes(tree) if type(x) is _Chain]
-    kinds = Counter(
-        kind
-        for chain in chains
-        for kind in dict.fromkeys(entities[x.entity].type for x in _named(chain))
-    )
-    head = max(kinds, key=kinds.__getitem__, default=None)
+    heads = _heads(chains, laws)
     parts = [used(reading) for reading in readings]
     neutral = {
         word
@@ -66,8 +60,21 @@ def meanings(readings: Sequence[Analysis], laws: Laws) -> list[Meaning]:
     for tree, own in zip(chained, parts, strict=True):
         # A frame may hold such a word as text, as in "any other thing that".
         framed = any(not neutral.isdisjoint(one.skeleton.words) for one in own if one.slots)
-        found.append(_meaning(_ordered(tree, head, framed, laws), laws.ontology))
+        found.append(_meaning(_ordered(tree, heads, framed, laws), laws.ontology))
     return found
+
+
+def _heads(chains: Sequence[_Chain], laws: Laws) -> set[Tree]:
+    """The entities of the type that most chains have. Where all have one type, as grounded concepts
+    do, those that the readings seldom filter by first are left out: they are modifiers."""
+    entities = laws.ontology.entities
+    rows = [[x.entity for x in _named(chain)] for chain in chains]
+    kinds = Counter(kind for row in rows for kind in dict.fromkeys(entities[x].type for x in row))
+    head = max(kinds, key=kinds.__getitem__, default=None)
+    first, later = Counter(x for row in rows for x in row[:1]), Counter[Tree]()
+    if len(kinds) == 1:
+        later.update(x for row in rows for x in row[1:] if x not in laws.neutral)
+    return {x for x, entity in entities.items() if entity.type == head and first[x] >= later[x]}
 
 
 def _meaning(tree: Tree, ontology: Ontology) -> Meaning:
@@ -83,25 +90,24 @@ def _meaning(tree: Tree, ontology: Ontology) -> Meaning:
     return Meaning(plain(tree, {}), Network([*binds, *to_network(plain(tree, shared), ontology)]))
 
 
-def _ordered(tree: Tree, head: str | None, framed: bool, laws: Laws) -> Tree:
-    """`head` is the type of entity that most chains have. A neutral word may stand for it."""
+def _ordered(tree: Tree, heads: Container[Tree], framed: bool, laws: Laws) -> Tree:
+    """A chain starts with one of the `heads`. A neutral word may stand for that."""
     if type(tree) is _Said:
         return tree
     if type(tree) is tuple:
         name, *arguments = tree
         if name in laws.converses and _place(arguments[0]) > _place(arguments[1]):
             name, arguments = laws.converses[name], arguments[::-1]
-        return (name, *[_ordered(argument, head, framed, laws) for argument in arguments])
-    entities = laws.ontology.entities
+        return (name, *[_ordered(argument, heads, framed, laws) for argument in arguments])
     said = [x for x in tree.entities if type(x) is not _Said or x.entity not in laws.neutral]
-    nouns = [x for x in _named(tree) if entities[x.entity].type == head]
+    nouns = [x for x in _named(tree) if x.entity in heads]
     noun = max(nouns, key=lambda x: (x in said, x.uses), default=None)
     said.sort(key=lambda x: abs(_place(x) - noun.place) if noun else -_place(x))
-    arguments = [_ordered(x, head, framed, laws) for x in said]
+    arguments = [_ordered(x, heads, framed, laws) for x in said]
     if noun not in said and (noun or framed):
         neutral = (x for x, step in laws.neutral.items() if step == tree.step)
-        arguments[:0] = [x for x in neutral if entities[x].type == head][:1]
-    program = _ordered(tree.source, head, framed, laws)
+        arguments[:0] = [x for x in neutral if x in heads][:1]
+    program = _ordered(tree.source, heads, framed, laws)
     for argument in arguments:
         program = (tree.step, program, argument)
     return program
