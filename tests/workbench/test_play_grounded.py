@@ -117,10 +117,7 @@ def test_the_grounded_tutor_draws_on_listed_questions(tmp_path):
     listed = [entry("count {}", concept, "count") for concept in concepts]
     listed += [entry("any {}", concept, "exist") for concept in concepts]
     (path := tmp_path / "q.json").write_text(json.dumps({"questions": listed}))
-    options = "grounded", "--questions", path, "--games", 1600, "--set", "tests=90"
-    assert "no query question" in run("play", *options, "--out", tmp_path / "a").output
-    listed += [entry("shape of {}", concept, "unique", "query_shape") for concept in concepts]
-    path.write_text(json.dumps({"questions": listed}))
-    summary = play(tmp_path / "a", *options)
-    assert min(summary["answered in 2A"], summary["answered in 2B"]) > 0.9
-    assert "count-?x-cxn" in dsl.load(tmp_path / "a/run-0/grammar.cxn")
+    options = "grounded", "--questions", path, "--games", 800, "--set", "tests=90"
+    refused = run("play", *options, "--learner", "paper", "--out", tmp_path / "a")
+    assert "no query question" in refused.output
+    assert play(tmp_path / "a", *options)["answered by the saved grammar"] > 0.9

@@ -2,12 +2,11 @@ from random import Random
 
 import pytest
 
-from fcg import CategorialNetwork
 from games.clevr.scene import ATTRIBUTES, make_scene
-from games.grounded.agent import Design, GroundedLearner
+from games.grounded.agent import Design
 from games.grounded.classifiers import new_repertoire
 from games.grounded.induction import Exclusivity, categorise, clusters, cosine
-from games.grounded.reference import SceneTutor
+from games.grounded.reference import SceneTutor, new_agent
 from games.grounded.refinement import lessons
 from games.grounded.sensors import sense
 
@@ -17,12 +16,7 @@ WORDS = {"large": "size", "small": "size", "red": "color", "blue": "color"}
 
 
 def network(slots):
-    links = CategorialNetwork()
-    for word, attribute in WORDS.items():
-        links.add(word, *slots[attribute])
-        for slot in slots[attribute]:
-            links.link(word, slot)
-    return links
+    return {word: slots[attribute] for word, attribute in WORDS.items()}
 
 
 @pytest.fixture(scope="module")
@@ -30,18 +24,16 @@ def learned():
     random = Random(0)
     scenes = {i: make_scene(random) for i in range(300)}
     channels, percepts = sense(scenes)
-    agent = GroundedLearner(channels, Design(), random)
+    agent = new_agent(channels, Design(), random)
     tutor = SceneTutor(zip(scenes.values(), percepts.values(), strict=True))
     for _ in range(1000):
-        scene, word, topic = tutor.refer(random)
-        agent.see_topic(word, scene, topic)
+        agent.see_topic(tutor.refer(random))
     return agent.repertoire, scenes, percepts
 
 
 def test_words_cluster_by_their_slots():
     links, concepts = network(SLOTS), {word: word for word in WORDS}
-    links.link("large", "2/2", 0)
-    assert cosine(links, "large", "red") == pytest.approx(2 / 12**0.5)
+    assert cosine(links["large"], links["red"]) == pytest.approx(2 / 12**0.5)
     assert clusters(links, concepts, 0.7) == [["large", "small"], ["red", "blue"]]
     assert clusters(links, concepts, 0.5) == [list(WORDS)]
 
@@ -56,8 +48,18 @@ def test_exclusivity_separates_words_that_share_all_their_slots(learned):
 
 def test_only_groups_that_cover_the_objects_compete(learned):
     repertoire, _, percepts = learned
-    rivals = Exclusivity(repertoire, percepts.values()).rivals([("red", "blue")])
-    assert sorted(map(sorted, rivals)) == sorted(map(sorted, ATTRIBUTES.values()))
+    exclusive = Exclusivity(repertoire, percepts.values())
+    assert sorted(map(sorted, exclusive.groups())) == sorted(map(sorted, ATTRIBUTES.values()))
+    assert all(map(exclusive.partitions, exclusive.groups()))
+    assert not exclusive.partitions(["red", "blue"])
+
+
+def test_colours_and_shapes_stay_apart_in_a_world_without_red_cubes(learned):
+    repertoire, scenes, percepts = learned
+    seen = [percepts[i] for i, x in scenes.items() if not x.having["red"] & x.having["cube"]]
+    exclusive = Exclusivity(repertoire, seen)
+    assert exclusive("red", "cube")
+    assert sorted(map(sorted, exclusive.groups())) == sorted(map(sorted, ATTRIBUTES.values()))
 
 
 def test_a_category_keeps_its_name_as_it_grows():
@@ -74,7 +76,7 @@ def test_a_category_keeps_its_name_as_it_grows():
 def test_an_answer_teaches_only_what_is_plausible(learned):
     repertoire, scenes, percepts = learned
     index = next(i for i, scene in scenes.items() if scene.having["red"] == 0b101)
-    meaning = [("scene",), ("filter",), ("bind", "concept", "?c", "red"), ("count",)]
+    meaning = ("count", ("filter", ("scene",), "red"))
     (lesson,) = lessons(repertoire, percepts[index], meaning, "2")
     assert sorted(lesson.members) == [0, 2]
     assert len(lesson.others) == len(scenes[index].objects) - 2
