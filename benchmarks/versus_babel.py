@@ -9,11 +9,9 @@ if Babel succeeds in time with a result that we also find. Neither side caches r
 
 from __future__ import annotations
 
-import json
-import subprocess
-import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from random import Random
 from typing import Any
 
@@ -70,6 +68,17 @@ def compare(
     return [name, f"{len(pairs)} of {len(inputs)}", *figures, percentile(columns[2], 0.05), chosen]
 
 
+def _reject() -> float:
+    grammar = dsl.load(NP_PP)
+    return timed(lambda: grammar.comprehend(REJECTED.split()).node)[0]
+
+
+def first_rejection() -> float:
+    """The median of nine new processes, with the partial analysis that Babel also returns."""
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        return percentile([pool.submit(_reject).result() for _ in range(9)], 0.5)
+
+
 def rows(options: Any) -> Iterator[list[Any]]:
     clevr, np_pp, random = dsl.load("clevr"), dsl.load(NP_PP), Random(0)
     questions = clevr_questions(options.inputs + 300)
@@ -96,16 +105,8 @@ def rows(options: Any) -> Iterator[list[Any]]:
         options.babel, lisp, Direction.COMPREHENSION, [words], SETTINGS[0], 300, 0
     )
     assert (theirs.status, np_pp.comprehend(words).status) == ("failed", "no-solution")
-    command = [sys.executable, "-m", "workbench", "comprehend", NP_PP, REJECTED, "--json"]
-    runs = {
-        "np-pp, ten words rejected": lambda: timed(np_pp.comprehend, words)[0],
-        "the same, as the first input of a process": lambda: json.loads(
-            subprocess.run(command, capture_output=True).stdout
-        )["ms"],
-    }
-    for name, run in runs.items():
-        ours = percentile([run() for _ in range(9)], 0.5)
-        yield [name, "1 of 1", theirs.ms, "", ours, "", theirs.ms / ours, "", "", ""]
+    ours = first_rejection()
+    yield ["np-pp, rejected", "1 of 1", theirs.ms, "", ours, "", theirs.ms / ours, "", "", ""]
 
 
 def main() -> None:
