@@ -32,7 +32,7 @@ from irl.trees import Evaluator, Tree, constants
 # Each phase of questions, with the primitive that they end in.
 QUESTIONS = {"2A": "count", "2B": "exist", "2C": "query"}
 PHASES = ("1", *QUESTIONS)
-MIXED = "2"  # the phase that stands in for those three
+MIXED = "2Q"  # the phase that stands in for those three
 SAVED_TESTS = 500
 NETWORK_FILE = "networks.json"
 
@@ -132,7 +132,8 @@ class Curriculum(SceneReference):
         return "count" if answer.isdecimal() else "exist" if answer in truth else "query"
 
     def files(self) -> dict[str, str]:
-        networks = json.dumps({"version": 1, "after phase": self.networks})
+        last = {MIXED: self.agent.links()} if self.phase == MIXED else {}
+        networks = json.dumps({"version": 1, "after phase": self.networks | last})
         return {**super().files(), NETWORK_FILE: networks}
 
     def interact(self) -> Row:

@@ -17,7 +17,7 @@ from games.paper.constructions import KINDS
 from irl.concepts import Category, Concept, Perception
 from workbench.report import BANDS, COLOURS, Plotted, SavedRun, Section, band, colour_of, plot
 
-TITLES = {"1": "reference", "2": "questions", "2A": "counting", "2B": "existence", "2C": "querying"}
+TITLES = {"1": "reference", "2Q": "questions", "2A": "counting", "2B": "existence", "2C": "querying"}
 MAX_CONCEPTS, MAX_CHANNELS, ACROSS = 40, 4, 4
 INK = "#1c2430"
 SHOWN_WEIGHT = 0.15  # as a share of the concept's heaviest
@@ -108,8 +108,9 @@ def clusters(run: SavedRun) -> Section:
     networks = json.loads((run.folder / NETWORK_FILE).read_text("utf-8"))["after phase"]
     found: list[list[str]] = run.summary["clusters"]
     figure = Plotted(3.6)
-    for axes, (phase, links) in zip(figure.subplots(1, 3), networks.items(), strict=True):
-        _network(axes, links, found, shaded=phase == "2B")
+    for place, (phase, links) in enumerate(networks.items(), 1):
+        axes = figure.add_subplot(1, len(networks), place)
+        _network(axes, links, found, shaded=place == len(networks))
         axes.set_title(f"after phase {phase}", fontsize=10)
         for word, slots in links.items():
             cluster = next((i for i, group in enumerate(found, 1) if word in group), "")

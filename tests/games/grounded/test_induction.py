@@ -77,7 +77,8 @@ def test_an_answer_teaches_only_what_is_plausible(learned):
     repertoire, scenes, percepts = learned
     index = next(i for i, scene in scenes.items() if scene.having["red"] == 0b101)
     meaning = ("count", ("filter", ("scene",), "red"))
-    (lesson,) = lessons(repertoire, percepts[index], meaning, "2")
+    lesson, *against_rivals = lessons(repertoire, percepts[index], meaning, "2")
     assert sorted(lesson.members) == [0, 2]
     assert len(lesson.others) == len(scenes[index].objects) - 2
+    assert [(x.members, x.others) for x in against_rivals] == [((), lesson.members)] * 7
     assert lessons(repertoire, percepts[index], meaning, "0") == []

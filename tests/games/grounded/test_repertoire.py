@@ -64,10 +64,11 @@ def test_a_reading_follows_what_is_learned_since():
 def test_uniqueness_overrules_doubt_but_not_certainty():
     repertoire = taught()
     repertoire.compete([("hot", "cold")])
-    assert repertoire.referent(scene(0.2, 0.49), 0b00, ["hot"]) == 1
+    assert repertoire.referent(scene(0.2, 0.49), 0b11, ["hot"]) == 1
     assert repertoire.referent(scene(0.8, 0.51), 0b11, ["hot"]) == 0
     assert repertoire.referent(scene(0.8, 0.81), 0b11, ["hot"]) is None
-    assert repertoire.referent(scene(0.2, 0.21), 0b00, ["hot"]) is None
+    assert repertoire.referent(scene(0.8, 0.49), 0b10, ["hot"]) == 1
+    assert repertoire.referent(scene(0.2, 0.21), 0b11, ["hot"]) is None
 
 
 @pytest.mark.parametrize("threshold", [None, 0.2])

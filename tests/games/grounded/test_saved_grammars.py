@@ -76,7 +76,7 @@ def test_ask_works_in_several_processes(fruit, tmp_path):
     [
         ({"grams": 3}, 'scene 0: object 0 lacks the channel "Sugar (%)"'),
         ({"grams": "3", "Sugar (%)": 1}, '"grams" must be a number'),
-        ({"grams": float("nan"), "Sugar (%)": 1}, "not NaN"),
+        ({"grams": float("nan"), "Sugar (%)": 1}, "NaN"),
         ([1, 2], 'needs "features"'),
     ],
 )
