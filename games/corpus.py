@@ -7,12 +7,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from time import process_time
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import dsl
 from dsl import Corpus, Notation, Pair
 from fcg import Grammar, Options
 from games.evaluation import Evaluation, evaluate, read_pairs_for
+
+if TYPE_CHECKING:
+    from games.induction.teaching import Pupil
 
 MAX_HELD_OUT = 300
 MIN_PAIRS = 20  # of fewer, none are held out
@@ -60,7 +63,7 @@ class Learned:
 def learn(
     corpus: Corpus | str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
     notation: str | None = None,
-    start: str | os.PathLike[str] | None = None,
+    start: str | os.PathLike[str] | Pupil | None = None,
     held_out: float = 0.1,
     seed: int = 0,
     loose: bool | None = None,
@@ -75,7 +78,7 @@ def learn(
     from games import induction
     from games.induction.teaching import Pupil, complete
 
-    pupil = None if start is None else Pupil(start)
+    pupil = Pupil(start) if isinstance(start, str | os.PathLike) else start
     if not isinstance(corpus, Corpus):
         paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
         corpus = (

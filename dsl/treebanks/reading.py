@@ -11,12 +11,12 @@ from dsl.treebanks.conllu import read_conllu
 from dsl.treebanks.trees import DependencyTree, Sentence
 from fcg import InputError
 
-_CONLLU = (".conllu", ".conll")
+CONLLU_ENDINGS = (".conllu", ".conll")
 
 
 def is_treebank(corpus: Path) -> bool:
     """Whether it is CoNLL-U, or a folder with some in it."""
-    return any(ending(path) in _CONLLU for path in (corpus, *corpus.rglob("*")))
+    return any(ending(path) in CONLLU_ENDINGS for path in (corpus, *corpus.rglob("*")))
 
 
 def read_trees(corpus: Path, parser: str | None = None) -> Iterator[DependencyTree]:
@@ -28,8 +28,8 @@ def read_sentences(
     corpus: Path, parser: str | None = None, propbank: bool = False
 ) -> Iterator[Sentence]:
     """As `read_trees`, with each tree's name and, if `propbank`, its frames."""
-    for path in files_in(corpus, *_CONLLU, *[".txt"] * bool(parser)):
-        if ending(path) in _CONLLU:
+    for path in files_in(corpus, *CONLLU_ENDINGS, *[".txt"] * bool(parser)):
+        if ending(path) in CONLLU_ENDINGS:
             yield from read_conllu(path, propbank)
         elif parser:
             yield from spacy.parser(parser).sentences(path)

@@ -33,9 +33,12 @@ class Parser:
         self._clear = self._pipeline.lang == "en" and {"dobj", "pobj"} <= set(labels)
 
     def sentences(self, path: Path) -> Iterator[Sentence]:
-        spans = (span for whole in self._documents(_paragraphs(path)) for span in whole.sents)
-        for number, span in enumerate(spans, 1):
-            yield Sentence(self._tree(span), None, f"{path.name}#{number}")
+        for number, tree in enumerate(self.split(paragraphs(path)), 1):
+            yield Sentence(tree, None, sentence_name(path, number))
+
+    def split(self, texts: Iterable[str]) -> Iterator[DependencyTree]:
+        """A tree for each sentence that the parser finds in the texts."""
+        return (self._tree(span) for whole in self._documents(texts) for span in whole.sents)
 
     def parse(self, texts: Iterable[str]) -> Iterator[DependencyTree]:
         """A tree for each text, with a root for each sentence that the parser finds in it."""
@@ -72,7 +75,11 @@ def _word(token: Any, start: int) -> TreeWord:
     )
 
 
-def _paragraphs(path: Path) -> Iterator[str]:
+def sentence_name(path: Path, number: int) -> str:
+    return f"{path.name}#{number}"
+
+
+def paragraphs(path: Path) -> Iterator[str]:
     """Lines are joined, as text may be wrapped, until one ends in a stop or is blank."""
     held = ""
     for line in lines(path):
