@@ -15,6 +15,7 @@ from typing import Any
 import click
 
 from fcg import FcgError, GrammarWarning
+from workbench.console import warn
 
 # Each command is the function of its own name, in this module of workbench.commands.
 COMMANDS = {
@@ -52,9 +53,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():
             warnings.simplefilter("always", GrammarWarning)
-            warnings.showwarning = lambda message, *_, **__: click.echo(
-                f"warning: {message}", err=True
-            )
+            warnings.showwarning = lambda message, *_, **__: warn(message)
             try:
                 return super().invoke(ctx)
             except FcgError as error:

@@ -8,7 +8,7 @@ from textwrap import indent
 import dsl
 import games
 from games.clevr import make_scene
-from workbench.running.batch import USUAL_WIDTH
+from workbench.console import USUAL_WIDTH
 from workbench.views.solutions import Display
 
 

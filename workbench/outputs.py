@@ -1,4 +1,8 @@
-"""The folder of an experiment. Each file is written whole, and a run's summary comes last."""
+"""The folder that `fcg play` or `fcg learn` writes.
+
+Each file is written whole, and a summary comes last. So after a kill every file that is there can
+be used, and a folder that has its summary is complete.
+"""
 
 from __future__ import annotations
 
@@ -52,18 +56,22 @@ class Output:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Keeps other processes out. If nothing comes of the experiment, it leaves no trace."""
+        """Makes the folder, and keeps other processes out of it.
+
+        If the work ends with nothing to show, the folder is left as it was found.
+        """
         existed, planned = self.folder.exists(), (self.folder / PLAN).exists()
         self.folder.mkdir(parents=True, exist_ok=True)
         with self._locked():
             try:
                 yield
-            except Exception:
+            except Exception:  # after Ctrl-C the plan stays, so that --resume works
                 if not planned and [path.name for path in self.folder.iterdir()] == [PLAN]:
                     (self.folder / PLAN).unlink()
-                    if not existed:
-                        self.folder.rmdir()
                 raise
+            finally:
+                if not existed and not any(self.folder.iterdir()):
+                    self.folder.rmdir()
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -77,7 +85,7 @@ class Output:
             try:
                 fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                raise InputError(f"another process is playing in {self.folder}") from None
+                raise InputError(f"another process is writing to {self.folder}") from None
             yield
         finally:
             os.close(handle)
@@ -88,9 +96,8 @@ class Output:
 
     def save(self, name: str, text: str | bytes) -> None:
         """The folder may be a stranger's, with a link where a file of ours is to go."""
-        if not Path(os.path.realpath(path := self.folder / name)).is_relative_to(
-            self.folder.resolve()
-        ):
+        path = self.folder / name
+        if not Path(os.path.realpath(path)).is_relative_to(self.folder.resolve()):
             raise InputError(f"{path} leads out of its folder by a link, so it is not written")
         dsl.save(path, text)
 

@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 import sys
 import traceback
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from runpy import run_path
 
-from fcg import Grammar, InputError
+from fcg import FcgError, Grammar, InputError
 from games import World, shipped_world
 from games.world import SHIPPED
 
@@ -35,13 +38,26 @@ def _users_world(module: str) -> World:
     try:
         names = run_path(module) if ending == ".py" else vars(import_module(module))
     except Exception as error:
-        raise InputError(f"the world {module} does not load: {describe(error)}") from None
+        raise InputError(f"the world {module} does not load: {explain(error)}") from None
     if not isinstance(world := names.get("WORLD"), World):
         raise InputError(f"{module} must define WORLD, a games.World")
     return world
 
 
-def describe(error: Exception) -> str:
+@contextmanager
+def blaming_world(module: str | None) -> Iterator[None]:
+    """In a world that `--world` names, an exception is the user's fault, and becomes an error."""
+    try:
+        yield
+    except (FcgError, BrokenExecutor):
+        raise
+    except Exception as error:
+        if module is None:
+            raise
+        raise InputError(f"the world {module} failed: {explain(error)}") from None
+
+
+def explain(error: Exception) -> str:
     """An error in a user's Python, with its place and without a traceback."""
     frames = [
         f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith("<")

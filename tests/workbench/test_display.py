@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import dsl
 from fcg.logic import Var
 from workbench.cli import fcg
+from workbench.commands import process
 from workbench.pages.layout import draw
-from workbench.running import batch
 from workbench.views.outline import laid_out
 from workbench.views.solutions import Display
 
@@ -50,7 +50,7 @@ def test_a_chain_of_thousands_is_no_deeper_than_a_screen():
 def test_only_a_terminal_gets_a_meaning_on_several_lines(monkeypatch):
     call = "comprehend", NP_PP, "the man sees the dog in the park on the hill", "--all"
     assert len(run(*call).splitlines()) == 2
-    monkeypatch.setattr(batch, "terminal_width", lambda: 60)
+    monkeypatch.setattr(process, "terminal_width", lambda: 60)
     first, second = (set(dsl.read(text)[0]) for text in run(*call)[2:].split("\n2."))
     assert [predicate[0] for predicate in first ^ second] == ["on", "on"]
     assert "laid_out" not in json.loads(run(*call, "--json"))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.workbench.test_cli import fcg, records
-from workbench.running.parallel import CHUNK, in_parallel
+from workbench.running import batch
 
 
 @dataclass
@@ -38,20 +38,20 @@ def cluster():
 
 def test_an_endless_stream_is_read_only_a_little_ahead():
     source = count()
-    stream = in_parallel(Doubler(), source, 2, None)
+    stream = batch.records(Doubler(), source, 2, None)
     assert [r["value"] for r in islice(stream, 1000)] == list(range(0, 2000, 2))
     stream.close()
-    assert next(source) < 1000 + 10 * CHUNK
+    assert next(source) < 1000 + 10 * batch.CHUNK
 
 
 def test_a_worker_that_dies_loses_no_input(tmp_path):
-    found = list(in_parallel(Doubler(tmp_path / "died", once=70, fatal=200), range(300), 2, None))
+    found = list(batch.records(Doubler(tmp_path / "died", once=70, fatal=200), range(300), 2, None))
     assert found.pop(200) == {"status": "error", "value": 200}
     assert [r["value"] for r in found] == [2 * i for i in range(300) if i != 200]
 
 
 def test_a_cluster_worker_that_dies_loses_no_input(tmp_path, cluster):
-    found = in_parallel(Doubler(tmp_path / "died", once=70), range(300), 1, cluster)
+    found = batch.records(Doubler(tmp_path / "died", once=70), range(300), 1, cluster)
     assert [r["value"] for r in found] == list(range(0, 600, 2))
     assert (tmp_path / "died").exists()
 

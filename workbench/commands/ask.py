@@ -16,24 +16,25 @@ import games
 from fcg import FcgError, Grammar, InputError
 from games.clevr import Question, read_questions
 from workbench.commands import options
+from workbench.console import stdin_lines
 from workbench.explaining import failures
 from workbench.extensions import load_grammar
 from workbench.running import batch
-from workbench.running.batch import Record
-from workbench.worlds import describe, load_world
+from workbench.running.jobs import Record
+from workbench.worlds import blaming_world, load_world
 
 
 @dataclass
-class Asker:
+class AskJob:
     grammar: Grammar
-    module: str | None
+    module: str | None  # that --world names
     scenes: Mapping[int, Any]
     scene: int  # for a question that names none
     made_up: bool = False
 
     @cached_property
     def world(self) -> games.World:
-        return load_world(self.module, self.grammar).of(self.grammar)
+        return load_world(self.module, self.grammar)
 
     def __getstate__(self) -> dict[str, Any]:
         """Primitives are functions, so each worker loads the world for itself."""
@@ -45,13 +46,10 @@ class Asker:
         if index not in self.scenes:
             return self.failed(item, f"there is no scene {index}")
         try:
-            answer = games.ask(self.grammar, question.text, self.scenes[index], self.world)
+            with blaming_world(self.module):
+                answer = games.ask(self.grammar, question.text, self.scenes[index], self.world)
         except FcgError as error:
             return self.failed(item, str(error))
-        except Exception as error:
-            if self.module is None:
-                raise
-            return self.failed(item, f"a primitive failed: {describe(error)}")
         record = self._record(question.text, answer.status, answer.answer)
         if repairs := answer.comprehension.repairs:
             record["repairs"] = [repair.to_json() for repair in repairs]
@@ -72,8 +70,9 @@ class Asker:
         scene = {"made_up_scene": True} if self.made_up else {}
         return {"question": question, "status": status, "answer": answer, **scene}
 
-    def show(self, record: Record) -> list[str]:
-        return [] if record["answer"] is None else [record["answer"]]
+
+def _lines(record: Record) -> list[str]:
+    return [] if record["answer"] is None else [record["answer"]]
 
 
 def _listed(path: Path, needs_index: bool) -> Iterator[Question]:
@@ -117,7 +116,7 @@ def ask(
         raise click.UsageError("give a QUESTION or --questions, not both")
     if questions and scenes is None and scene is None:
         raise click.UsageError("--questions needs the --scenes that they are about, or one --scene")
-    job = Asker(load_grammar(grammar, encoding, extensions), world, {}, scene or 0)
+    job = AskJob(load_grammar(grammar, encoding, extensions), world, {}, scene or 0)
     if scenes is None:
         seeded, job.made_up = job.world.seeded_scene(job.scene)
         job.scenes = {job.scene: seeded}
@@ -132,11 +131,12 @@ def ask(
                 f"{scenes} has no scene {scene}: it has {min(job.scenes)} to {max(job.scenes)}"
             )
 
-    items: Iterable[str | Question] = [" ".join(words)] if words else batch.stdin_lines()
+    items: Iterable[str | Question] = [" ".join(words)] if words else stdin_lines()
     if questions:
         needs_index = scene is None and len(job.scenes) > 1
         if questions.is_file():  # a fault at its end should not wait for all the answers
             deque(_listed(questions, needs_index), 0)
         listed = _listed(questions, needs_index)
         items = listed if scene is None else (question.text for question in listed)
-    batch.run(job, items, as_json, jobs, cluster, not words)
+    found = batch.records(job, items) if words else batch.records(job, items, jobs, cluster)
+    batch.print_and_exit(found, _lines, as_json, many=not words)

@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import csv
-import json
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import click
 from rich.cells import cell_len, set_cell_size
 
-from dsl.treebanks import spacy
-from dsl.treebanks.reading import read_sentences
 from games.experiment import cell
 from workbench.commands import options
+from workbench.console import echo_json, terminal_width, warn
 from workbench.extensions import load_grammar
-from workbench.frames.query import Query, Searcher
+from workbench.frames.corpora import records_of_corpus
+from workbench.frames.query import FindJob, Query
 from workbench.running import batch
+from workbench.wording import quantity
 
 COLUMNS = ("id", "predicate", "lemma", "roleset", "constructions", "left", "word", "right")
 PIPED_WIDTH = 160
@@ -29,8 +28,8 @@ SENSE_WIDTH = 14
 
 def _concordance(hits: Iterable[dict[str, Any]]) -> None:
     """On a terminal, lines are cut to its width. Elsewhere nothing is cut."""
-    cut = sys.stdout.isatty()
-    width = shutil.get_terminal_size().columns if cut else PIPED_WIDTH
+    cut = terminal_width()
+    width = cut or PIPED_WIDTH
     side = max(10, (width - SENSE_WIDTH) * 2 // 5)
     for hit in hits:
         roleset, left, right = hit["roleset"], hit["left"], hit["right"]
@@ -96,31 +95,27 @@ def find(
     if as_csv and as_json:
         raise click.UsageError("give --csv or --json, not both")
     loaded = load_grammar(grammar, encoding, extensions)
-    searcher = Searcher(loaded, Query.of(loaded, construction, roleset, lemma, roles))
-    sentences = chain.from_iterable(read_sentences(x, parser or spacy.DEFAULT) for x in corpus)
-    progress = sys.stderr.isatty() and not sys.stdout.isatty()
+    job = FindJob(loaded, Query.of(loaded, construction, roleset, lemma, roles))
     count = read = failed = 0
 
     def hits() -> Iterator[dict[str, Any]]:
         nonlocal count, read, failed
-        for record in batch.records(searcher, sentences, jobs, cluster, progress):
+        for record in batch.with_progress(records_of_corpus(job, corpus, parser, jobs, cluster)):
             read += 1
             if "reason" in record:
                 failed += 1
-                click.echo(f"warning: {record['id']}: {record['reason']}", err=True)
+                warn(f"{record['id']}: {record['reason']}")
             for hit in record["hits"]:
                 count += 1
-                yield hit
+                yield {"id": record["id"], **hit}
 
     found = islice(hits(), first)
     if as_json:
         for hit in found:
-            click.echo(json.dumps(hit, ensure_ascii=False))
+            echo_json(hit)
     elif as_csv:
-        _table(found, searcher.query.labels)
+        _table(found, job.query.labels)
     else:
         _concordance(found)
-    click.echo(
-        f"{count:,} frame{'s' * (count != 1)} in {read:,} sentence{'s' * (read != 1)}", err=True
-    )
+    click.echo(f"{quantity(count, 'frame')} in {quantity(read, 'sentence')}", err=True)
     sys.exit(1 if failed else 0)

@@ -2,22 +2,45 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module, metadata
 from pathlib import Path
 from time import process_time
+from typing import Any
 
 import click
 
 import dsl
-import games
-from dsl.files import ending
 from dsl.treebanks.reading import is_treebank
 from workbench.commands import options
-from workbench.commands.evaluate import lines, warn_of
-from workbench.learning.phrasebook import page
+from workbench.learning import Outcome, Request
 from workbench.outputs import SUMMARY, Output
+from workbench.pages.sections import Origin, render
+from workbench.playing.plans import again_folder
+
+
+def _kind(request: Request) -> str:
+    """The module of workbench.learning that learns from this corpus."""
+    for_pairs = request.notation or request.loose is not None or request.encoding != "utf-8"
+    if request.parser or any(map(is_treebank, request.corpus)):
+        if for_pairs or request.start or request.scenes or request.world:
+            raise click.UsageError(
+                "--from, --notation, --scenes, --world, --loose and --encoding are not for trees"
+            )
+        return "frames"
+    if request.scenes:
+        if for_pairs:
+            raise click.UsageError(
+                "--notation, --loose and --encoding are for pairs, not for questions"
+            )
+        return "answers"
+    options.require_scenes(request.corpus)
+    if request.world:
+        raise click.UsageError("--world is for questions, which need --scenes")
+    return "pairs"
 
 
 @contextmanager
@@ -39,20 +62,24 @@ def _stages() -> Iterator[Callable[[str], object]]:
     yield tell
 
 
-def _save(learned: games.Learned, output: Output, corpus: Sequence[Path], before: float) -> None:
-    with output.claimed():
-        output.check_unused()
-        output.save("grammar.cxn", learned.text)
-        output.save("report.html", page(learned, [path.name for path in corpus]))
-        output.write(
-            SUMMARY, {**learned.to_json(), "total_seconds": round(process_time() - before, 3)}
-        )
+def _origin(context: click.Context) -> Origin:
+    """The command that is running, with its defaults spelled out and a new folder."""
+    call = ["fcg", "learn"]
+    for option in context.command.params:
+        value = context.params[str(option.name)]
+        if isinstance(option, click.Argument):
+            call += map(str, value)
+        elif isinstance(value, bool):
+            call.append(option.opts[0] if value else option.secondary_opts[0])
+        elif value is not None:
+            call += option.opts[0], again_folder(value) if option.name == "out" else str(value)
+    return Origin(shlex.join(call), metadata.version("holophrase"), {})
 
 
 @click.command()
 @click.argument("corpus", nargs=-1, required=True, type=Path)
 @click.option("--out", type=Path, required=True, metavar="DIR", help="A new or empty folder.")
-@click.option("--scenes", type=Path, metavar="FILE", help="With these, CORPUS is questions.")
+@options.question_scenes
 @options.world
 @click.option(
     "--notation",
@@ -73,65 +100,28 @@ def _save(learned: games.Learned, output: Output, corpus: Sequence[Path], before
     "--loose/--no-loose", default=None, help="Add loose constructions. By default a trial decides."
 )
 @click.option("--encoding", default="utf-8", metavar="NAME", help="The corpus's encoding.")
-def learn(
-    corpus: tuple[Path, ...],
-    out: Path,
-    scenes: Path | None,
-    world: str | None,
-    notation: str | None,
-    start: str | None,
-    held_out: float,
-    seed: int,
-    parser: str | None,
-    loose: bool | None,
-    encoding: str,
-) -> None:
+@click.pass_context
+def learn(context: click.Context, /, out: Path, **given: Any) -> None:
     """Learn a grammar from pairs, from questions with answers, or from trees with frames."""
-    before = process_time()
-    (output := Output(out)).check_unused()
-    if parser or any(map(is_treebank, corpus)):
-        from workbench.learning.frames import learn_frames
-
-        if start or notation or scenes or loose is not None or encoding != "utf-8":
-            raise click.UsageError(
-                "--from, --notation, --scenes, --loose and --encoding are not for trees"
-            )
-        with _stages() as progress:
-            told = learn_frames(corpus, output, parser, held_out, seed, progress)
-        return click.echo("\n".join(told))
-    if scenes:
-        if notation or loose:
-            raise click.UsageError("--notation and --loose are for pairs, not for questions")
-        from workbench.learning.answers import learn_from_answers, summary
-
-        with _stages() as progress:
-            answered = learn_from_answers(corpus, scenes, world, start, held_out, seed, progress)
-        _save(answered, output, corpus, before)
-        warn_of(answered.corpus.faults)
-        click.echo("\n".join(summary(answered, out)))
-        sys.exit(1 if answered.corpus.faults or not len(answered.grammar) else 0)
-    if world or any(ending(path) == ".json" for path in corpus):
-        raise click.UsageError("questions need the --scenes that they are about")
-    stated = None
-    if start and not notation:
-        from games.induction.teaching import Pupil
-
-        stated = dsl.Notation.of(Pupil(start).grammar.settings)
-    pairs = dsl.read_pairs(corpus, notation or stated, encoding)
-    warn_of(pairs.faults)
-    with _stages() as progress:
-        learned = games.learn(pairs, None, start, held_out, seed, loose, progress)
-    _save(learned, output, corpus, before)
-    if odd := learned.set_aside:
-        places = ", ".join(pair.place for pair in odd[:3]) + ", ..." * (len(odd) > 3)
-        click.echo(
-            f"{len(odd):,} of the pairs were set aside, as likely mistakes or too long: {places}"
-        )
-    if learned.held_out:
-        click.echo(f"On {len(learned.held_out.verdicts):,} pairs that a trial had not seen:")
-        click.echo("\n".join(lines(learned.held_out)) + "\n")
+    before, request, output = process_time(), Request(**given), Output(out)
+    learner = import_module(f"workbench.learning.{_kind(request)}")
+    output.check_unused()
+    # The folder is claimed first, and the grammar saved first, so that no learning is in vain.
+    with output.claimed(), _stages() as progress:
+        output.check_unused()  # another process may have filled it before it was claimed
+        outcome: Outcome = learner.learn(request, progress)
+        output.save("grammar.cxn", outcome.text)
+        progress("writing the report")
+        title = f"A grammar learned from {', '.join(path.name for path in request.corpus)}"
+        output.save("report.html", render(title, outcome.sections(), _origin(context)))
+        if outcome.large:
+            dsl.load(out / "grammar.cxn")  # this fills the cache, so that it opens quickly
+        seconds = round(process_time() - before, 3)
+        output.write(SUMMARY, {**outcome.summary, "total_seconds": seconds})
+    for line in outcome.remarks:
+        click.echo(line)
     click.echo(
-        f"{len(learned.grammar):,} constructions from all {len(pairs.pairs):,} pairs are in"
+        f"{outcome.summary['constructions']:,} constructions from all {outcome.source} are in"
         f" {out / 'grammar.cxn'}; see {out / 'report.html'}"
     )
-    sys.exit(1 if pairs.faults else 0)
+    sys.exit(0 if outcome.complete else 1)

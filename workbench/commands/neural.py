@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import shutil
 import sys
@@ -17,8 +16,8 @@ import click
 import dsl
 from fcg import FcgError, InputError
 from workbench.commands import options
+from workbench.console import BadLine, echo_json, stdin_lines
 from workbench.extensions import load_grammar
-from workbench.running.batch import BadLine, stdin_lines
 
 if TYPE_CHECKING:
     from neural import Model
@@ -187,8 +186,7 @@ def train(
     from workbench.neural import terminal
 
     chosen = (library.Recipe.load(recipe) if recipe else library.Recipe()).changed(
-        {key: value for key, value in flags.items() if value is not None}
-        | _assignments(changes, "--set")
+        options.given(flags) | _assignments(changes, "--set")
     )
     if not chosen.model:
         raise click.UsageError("name the pretrained model with --model")
@@ -251,7 +249,7 @@ def score(
         for record in _scored(model, some, gates, construction):
             failed |= record["status"] != "ok"
             if as_json:
-                click.echo(json.dumps(record, ensure_ascii=False))
+                echo_json(record)
             elif record["status"] != "ok":
                 click.echo(f"error: {record['reason']}", err=True)
                 click.echo(f"nan\t{record['input'][:100]}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -13,9 +12,10 @@ from fcg import Direction, FcgError, Grammar, InputError
 from fcg.logic import show
 from fcg.profiling import Profile
 from workbench.commands import options
+from workbench.console import BadLine, echo_json, stdin_lines, warn
 from workbench.extensions import load_grammar
 from workbench.meanings import read_meaning
-from workbench.running import batch
+from workbench.wording import quantity
 
 
 @click.command()
@@ -45,28 +45,28 @@ def profile(
     An utterance is comprehended, and its meaning is then formulated.
     """
     loaded = load_grammar(grammar, encoding, extensions)
-    lines = [] if sys.stdin.isatty() else list(batch.stdin_lines())
+    lines = [] if sys.stdin.isatty() else list(stdin_lines())
     if not (inputs := lines or _declared(loaded, meanings)):
         raise InputError(f"{grammar} declares no such tests: give the inputs on standard input")
-    chosen: Any = {key: value for key, value in limits.items() if value is not None}
+    chosen = options.given(limits)
     forward, back = (Profile(loaded, direction, None if every else 1) for direction in Direction)
     refused = False
     for line in inputs:
         try:
-            if isinstance(line, batch.BadLine):
+            if isinstance(line, BadLine):
                 raise InputError(line.reason)
             meaning = read_meaning(loaded, line) if meanings else forward.run(line, chosen).meaning
             if meaning:
                 back.run(meaning, chosen)
         except FcgError as error:
             refused = True
-            click.echo(f"warning: {_brief(line)} is left out: {error.message}", err=True)
+            warn(f"{_brief(line)} is left out: {error.message}")
     records = [_record(each) for each in (forward, back) if each.times]
     if as_json:
-        texts = [json.dumps(record, ensure_ascii=False) for record in records]
+        for record in records:
+            echo_json(record)
     else:
-        texts = ["\n".join(_report(record, rows)) for record in records]
-    click.echo(("\n" if as_json else "\n\n").join(texts))
+        click.echo("\n\n".join(["\n".join(_report(record, rows)) for record in records]))
     sys.exit(1 if refused else 0)
 
 
@@ -110,7 +110,7 @@ def _report(record: dict[str, Any], rows: int) -> Iterator[str]:
     inputs, costs, slowest = record["inputs"], record["constructions"], record["slowest"]
     statuses = ", ".join([f"{count} {status}" for status, count in record["statuses"].items()])
     yield (
-        f"{record['direction'].capitalize()} of {inputs} input{'s' * (inputs > 1)} ({statuses}):"
+        f"{record['direction'].capitalize()} of {quantity(inputs, 'input')} ({statuses}):"
         f" {record['ms']:.1f} ms, and {record['compiling_ms']:.1f} ms of compiling"
     )
     yield f"The slowest took {slowest['ms']:.1f} ms: {_brief(slowest['input'])}"
@@ -125,7 +125,7 @@ def _report(record: dict[str, Any], rows: int) -> Iterator[str]:
     causes = [f"  {count} kept out: {cause}" for cause, count in record["obstacles"].items()]
     yield from _cut(causes, rows)
     if flaws := record["not_phrases"]:
-        yield f"It cannot use {len(flaws)} construction{'s' * (len(flaws) > 1)}:"
+        yield f"It cannot use {quantity(len(flaws), 'construction')}:"
         places = [f"{flaw['position']}: " if flaw["position"] else "" for flaw in flaws]
         lines = [
             f"  {at}{show(x['name'])}: {x['why']}" for at, x in zip(places, flaws, strict=True)
@@ -134,6 +134,6 @@ def _report(record: dict[str, Any], rows: int) -> Iterator[str]:
 
 
 def _cut(lines: list[str], rows: int) -> list[str]:
-    return lines[:rows] + [f"  and {len(lines) - rows} more; --rows shows them"] * (
-        len(lines) > rows
-    )
+    if len(lines) <= rows:
+        return lines
+    return [*lines[:rows], f"  and {len(lines) - rows} more; --rows shows them"]

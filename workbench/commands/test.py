@@ -45,7 +45,7 @@ def test(
             raise GrammarError(f"{tables[0]} has no rows under its header")
     if not loaded.examples:
         raise GrammarError(f'{grammar} declares no tests: add (def-tests (accepts "a sentence"))')
-    loaded.settings = replace(loaded.settings, **{k: v for k, v in limits.items() if v is not None})
+    loaded.settings = replace(loaded.settings, **options.given(limits))
     run = TestRun(loaded, first)
     for line in run.report():
         click.echo(line)

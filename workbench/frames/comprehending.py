@@ -6,55 +6,46 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from dsl.files import files_in
 from dsl.treebanks import spacy
-from dsl.treebanks.conllu import read_conllu
-from dsl.treebanks.reading import read_sentences
-from dsl.treebanks.trees import DependencyTree, Sentence, text_of
-from dsl.treebanks.units import MAX_WORDS, TreeUnits, check_reads_trees, initial_structure
-from fcg import FcgError, InputError
-from workbench.running.batch import Record
-from workbench.views import frames as display
-
-if TYPE_CHECKING:
-    from workbench.commands.process import Processor
-
-
-def parsed(text: str, parser: str | None = None) -> DependencyTree:
-    if (count := len(text.split())) > MAX_WORDS or len(text) > spacy.MAX_PARAGRAPH:
-        raise InputError(
-            f"this is too long for a sentence, with {count:,} words; give running text as a file"
-        )
-    return next(spacy.parser(parser or spacy.DEFAULT).parse([text]))
+from dsl.treebanks.trees import Sentence, text_of
+from dsl.treebanks.units import TreeUnits, check_reads_trees, initial_structure
+from fcg import FcgError
+from workbench.frames.corpora import parsed, pick, records_of_text, trees_in
+from workbench.running import batch
+from workbench.running.jobs import Record
+from workbench.running.processing import ProcessJob
+from workbench.views.frames import frame_lines
 
 
 @dataclass
-class FrameFinder:
-    """Takes sentences, or texts to parse, through what processes any other input."""
+class FramesJob:
+    """It makes units of a sentence, or of a text that it parses, and hands them to `job`."""
 
-    processor: Processor
+    job: ProcessJob
     parser: str | None
 
     def __call__(self, item: Sentence | str) -> Record:
         try:
             tree = parsed(item, self.parser) if isinstance(item, str) else item.tree
-            units = initial_structure(tree, self.processor.grammar)
+            units = initial_structure(tree, self.job.grammar)
         except FcgError as error:
             return self.failed(item, str(error))
-        record = self.processor(units)
+        record = self.job(units)
         return {**record, **_about(item, units), "frames": record.get("frames", [])}
 
     def failed(self, item: Sentence | str, reason: str) -> Record:
-        return {**self.processor.failed("", reason), **_about(item, None), "frames": []}
+        return {**self.job.failed("", reason), **_about(item, None), "frames": []}
 
-    def show(self, record: Record) -> list[str]:
-        found = display.lines(record["frames"]) if record["status"] == "ok" else []
-        lines = [*record.get("trees", ()), *(f"  {line}" for line in found)]
-        return [record["input"], *lines, *record.get("why_not", ()), *[""] * bool(found)]
+
+def lines(record: Record) -> list[str]:
+    frames = frame_lines(record["frames"]) if record["status"] == "ok" else []
+    shown = [record["input"], *record.get("trees", ()), *(f"  {line}" for line in frames)]
+    shown += record.get("why_not", ())
+    return [*shown, ""] if frames else shown
 
 
 def _about(item: Sentence | str, units: TreeUnits | None) -> Record:
@@ -64,43 +55,37 @@ def _about(item: Sentence | str, units: TreeUnits | None) -> Record:
     return {"input": text_of(item.tree), "id": item.name, "tokens": tokens}
 
 
-def on_trees(
-    processor: Processor,
+def records(
+    process: ProcessJob,
     texts: Iterable[str],
+    jobs: int,
+    cluster: str | None,
     conllu: Path | None = None,
     text: Path | None = None,
     sentence: str | None = None,
     parser: str | None = None,
-) -> tuple[FrameFinder, Iterable[Sentence | str]]:
-    """The job and its inputs, which are the `texts` unless a file is given."""
-    check_reads_trees(processor.grammar)
+) -> Iterator[Record]:
+    """A record for each sentence of the file that is given, or else for each of the `texts`."""
+    check_reads_trees(process.grammar)
     if conllu and text:
         raise click.UsageError("give --conllu or --text, not both")
     if sentence and not (conllu or text):
         raise click.UsageError("--sentence picks from a file, so it needs --conllu or --text")
-    job = FrameFinder(replace(processor, width=None), parser)
+    job = FramesJob(replace(process, width=None), parser)
+    if text and not (sentence or process.trace):
+        return records_of_text(job, files_in(text, ".txt"), parser, jobs, cluster)
+    items: Iterable[Sentence | str] = texts
     if conllu:
-        found = trees_in(conllu)
+        items = _picked(trees_in(conllu), sentence)
     else:
         pipeline = spacy.parser(parser or spacy.DEFAULT)  # a missing one fails the whole call
-        if not text:
-            return job, texts
-        found = chain.from_iterable(map(pipeline.sentences, files_in(text, ".txt")))
-    return job, [pick(found, sentence)] if sentence else found
+        if text:
+            files = files_in(text, ".txt")
+            items = _picked(chain.from_iterable(map(pipeline.sentences, files)), sentence)
+    if process.trace:
+        items = batch.only_one(items, "--trace takes one UTTERANCE; --sentence picks one")
+    return batch.records(job, items, jobs, cluster)
 
 
-def trees_in(corpus: Path) -> Iterator[Sentence]:
-    """A file is CoNLL-U, whatever its name ends in."""
-    return read_sentences(corpus) if corpus.is_dir() else read_conllu(corpus)
-
-
-def pick(corpus: Iterator[Sentence], wanted: str) -> Sentence:
-    """A sentence by its `sent_id`, or by its number from 1."""
-    numbered = None
-    for number, sentence in enumerate(corpus, 1):
-        if sentence.name == wanted:
-            return sentence
-        numbered = sentence if str(number) == wanted else numbered
-    if numbered is None:
-        raise InputError(f"there is no sentence with the sent_id or the number {wanted}")
-    return numbered
+def _picked(sentences: Iterator[Sentence], wanted: str | None) -> Iterable[Sentence]:
+    return [pick(sentences, wanted)] if wanted else sentences

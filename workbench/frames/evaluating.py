@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,17 +16,19 @@ from dsl.treebanks.units import check_reads_trees
 from fcg import FcgError, Grammar, Options
 from games.frames import Scores, read_annotated
 from games.frames.alignment import aligned, carried
+from workbench.console import echo_json, warn
 from workbench.explaining import failures
-from workbench.frames.comprehending import parsed
+from workbench.frames.corpora import parsed
 from workbench.running import batch
-from workbench.running.batch import Record
+from workbench.running.jobs import Record
+from workbench.views.evaluations import score_lines
 
 
 @dataclass
-class Examiner:
+class ScoreJob:
     grammar: Grammar
     parser: str | None = None  # with one, only the text of a sentence is used
-    given: bool = False  # whether the predicates and their senses are
+    given: bool = False  # whether the predicates and their senses are given, and only roles sought
     options: Options = field(default_factory=lambda: Options())
 
     def __call__(self, item: Sentence) -> Record:
@@ -50,11 +51,11 @@ class Examiner:
         record: Record = {"status": "error", "id": item.name, "found": [], "expected": item.frames}
         return {**record, "reason": reason}
 
-    def show(self, record: Record) -> list[str]:
-        found, expected = _items(record["found"]), _items(record["expected"])
-        wrong = [f"    found    {item}" for item in found if item not in expected]
-        wrong += [f"    expected {item}" for item in expected if item not in found]
-        return [record["id"], *wrong] if wrong else []
+
+def _differences(record: Record) -> list[str]:
+    found, expected = _items(record["found"]), _items(record["expected"])
+    wrong = [f"    found    {item}" for item in found if item not in expected]
+    return wrong + [f"    expected {item}" for item in expected if item not in found]
 
 
 def _items(frames: Iterable[Frame]) -> list[str]:
@@ -65,30 +66,26 @@ def _items(frames: Iterable[Frame]) -> list[str]:
     ]
 
 
-def lines(scores: Scores) -> Iterator[str]:
-    yield f"{'':<12}{'precision':>10}{'recall':>9}{'F1':>9}{'expected':>10}"
-    for name, t in scores.tallies.items():
-        yield f"{name:<12}{t.precision:>10.2%}{t.recall:>9.2%}{t.f1:>9.2%}{t.expected:>10,}"
-
-
 def evaluate(
-    job: Examiner, corpus: Iterable[Path], as_json: bool, each: bool, jobs: int, cluster: str | None
+    job: ScoreJob, corpus: Iterable[Path], as_json: bool, each: bool, jobs: int, cluster: str | None
 ) -> None:
     check_reads_trees(job.grammar)
     if job.parser and not cluster:
         spacy.parser(job.parser)  # a missing one fails the call, not each sentence
     scores, failed = Scores(), 0
-    progress = sys.stderr.isatty() and not each
-    for record in batch.records(job, read_annotated(corpus), jobs, cluster, progress):
+    found = batch.records(job, read_annotated(corpus), jobs, cluster)
+    for record in batch.with_progress(found, printing=each):
         scores.add(record["found"], record["expected"])
         if "reason" in record:
             failed += 1
-            click.echo(f"warning: {record['id']}: {record['reason']}", err=True)
+            warn(f"{record['id']}: {record['reason']}")
         if each and as_json:
             sides = {side: _items(record[side]) for side in ("found", "expected")}
-            click.echo(json.dumps({"id": record["id"], **sides}, ensure_ascii=False))
-        elif each and (shown := job.show(record)):
-            click.echo("\n".join(shown))
-    figures = {**scores.to_json(), "failed": failed}
-    click.echo(json.dumps(figures) if as_json else "\n".join(lines(scores)))
+            echo_json({"id": record["id"], **sides})
+        elif each and (wrong := _differences(record)):
+            click.echo("\n".join([record["id"], *wrong]))
+    if as_json:
+        echo_json({**scores.to_json(), "failed": failed})
+    else:
+        click.echo("\n".join(score_lines(scores)))
     sys.exit(1 if failed or scores.overall.f1 < 1 else 0)

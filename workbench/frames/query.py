@@ -1,4 +1,11 @@
-"""What `fcg find` looks for, and looking for it in one sentence."""
+"""What `fcg find` looks for, and looking for it in one sentence.
+
+A role is asked for by its label, with any tests on what fills it:
+
+>>> role = RoleTest.read("arg2:marker=to,upos=pro*", ["ARG1", "ARG2"])
+>>> set(role.labels), role.tests
+({'ARG2'}, (('marker', 'to'), ('upos', 'pro*')))
+"""
 
 from __future__ import annotations
 
@@ -15,8 +22,8 @@ from dsl.treebanks.units import check_reads_trees, features_of
 from fcg import FcgError, Grammar, InputError
 from fcg.errors import suggestion
 from workbench.explaining import failures
-from workbench.running.batch import Record
-from workbench.views import frames as display
+from workbench.running.jobs import Record
+from workbench.views.frames import bracketed, fillers, to_json
 
 _FEATURES = ("lemma", "upos", "relation", "marker")
 KEYS = (*_FEATURES, "form", "text")
@@ -43,7 +50,7 @@ def _among(pattern: str, names: Collection[str], what: str, ending: str = "") ->
 
 class RoleTest(NamedTuple):
     labels: frozenset[str]
-    tests: tuple[tuple[str, str], ...]  # on its head word, but for `text`
+    tests: tuple[tuple[str, str], ...]  # `text` is of the whole role, and other keys of its head
 
     @classmethod
     def read(cls, written: str, labels: Collection[str]) -> RoleTest:
@@ -67,7 +74,7 @@ class RoleTest(NamedTuple):
         roles = [i for i, role in enumerate(frame.roles) if role.label in self.labels]
         if not (roles and self.tests):
             return bool(roles)
-        columns, texts = features_of(tree, _FEATURES), display.fillers(tree, frame)
+        columns, texts = features_of(tree, _FEATURES), fillers(tree, frame)
         for i in roles:
             head = frame.roles[i].head
             values = [*(column[head] for column in columns), tree[head].form, texts[i]]
@@ -111,14 +118,14 @@ class Query:
 
 
 @dataclass
-class Searcher:
+class FindJob:
     grammar: Grammar
     query: Query
 
     def __call__(self, item: Sentence) -> Record:
         tree, query = item.tree, self.query
         if not any(fits(word.lemma or word.form, query.lemma) for word in tree):
-            return {"status": "ok", "hits": []}
+            return {"status": "ok", "id": item.name, "hits": []}
         try:
             result = comprehend_tree(self.grammar, tree)
         except FcgError as error:
@@ -126,21 +133,17 @@ class Searcher:
         if not (result and result.node):
             return self.failed(item, failures.reason(result))
         frames = [frame for frame in frames_in(result.node, tree) if query.holds(tree, frame)]
-        return {"status": "ok", "hits": [_hit(item, frame) for frame in frames]}
+        return {"status": "ok", "id": item.name, "hits": [_hit(tree, frame) for frame in frames]}
 
     def failed(self, item: Sentence, reason: str) -> Record:
         return {"status": "error", "hits": [], "id": item.name, "reason": reason}
 
-    def show(self, record: Record) -> list[str]:
-        return [f"{hit['left']} {hit['word']} {hit['right']}" for hit in record["hits"]]
 
-
-def _hit(sentence: Sentence, frame: Frame) -> Record:
-    left, word, right = map(str.strip, display.bracketed(sentence.tree, frame))
+def _hit(tree: DependencyTree, frame: Frame) -> Record:
+    left, word, right = map(str.strip, bracketed(tree, frame))
     return {
-        "id": sentence.name,
-        **display.to_json(sentence.tree, frame),
-        "lemma": sentence.tree[frame.predicate].lemma,
+        **to_json(tree, frame),
+        "lemma": tree[frame.predicate].lemma,
         "constructions": " ".join(dict.fromkeys(role.construction for role in frame.roles)),
         "left": left,
         "word": word,

@@ -2,40 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from fcg import FcgError, InputError
+from fcg import InputError
 from games import learning
 from games.evaluation import read_answered
 from games.induction.teaching import Pupil
-from workbench.worlds import describe, load_world
+from workbench.console import warn_of_rows
+from workbench.learning import Outcome, Request, phrasebook
+from workbench.worlds import blaming_world, load_world
 
 MAX_SHOWN = 5
 
 
-def learn_from_answers(
-    corpus: Sequence[Path],
-    scenes: Path,
-    module: str | None,
-    start: str | None,
-    held_out: float,
-    seed: int,
-    progress: Callable[[str], object],
-) -> learning.Answered:
-    world = load_world(module, Pupil(start).grammar if start else None)
-    known = world.scenes_in(scenes)
-    if not (questions := list(read_answered(corpus, known))):
-        raise InputError(f"{corpus[0]}: there are no questions in it")
-    try:
-        return learning.learn_from_answers(questions, known, world, start, held_out, seed, progress)
-    except Exception as error:
-        if module is None or isinstance(error, FcgError):
-            raise
-        raise InputError(f"a primitive failed: {describe(error)}") from None
+def learn(request: Request, progress: Callable[[str], object]) -> Outcome:
+    assert request.scenes
+    world = load_world(request.world, Pupil(request.start).grammar if request.start else None)
+    scenes = world.scenes_in(request.scenes)
+    if not (questions := list(read_answered(request.corpus, scenes))):
+        raise InputError(f"{request.corpus[0]}: there are no questions in it")
+    with blaming_world(request.world):
+        learned = learning.learn_from_answers(
+            questions, scenes, world, request.start, request.held_out, request.seed, progress
+        )
+    warn_of_rows(learned.corpus.faults)
+    return Outcome(
+        learned.text,
+        learned.to_json(),
+        partial(phrasebook.sections, learned),
+        f"{learned.questions:,} questions",
+        list(_remarks(learned)),
+        complete=bool(len(learned.grammar)) and not learned.corpus.faults,
+    )
 
 
-def summary(learned: learning.Answered, out: Path) -> Iterator[str]:
+def _remarks(learned: learning.Answered) -> Iterator[str]:
     if learned.novelty:
         yield "Of the questions that were held out from a trial, it answered"
     for name, (right, rows) in learned.novelty.items():
@@ -48,7 +50,3 @@ def summary(learned: learning.Answered, out: Path) -> Iterator[str]:
         yield f"No question was found to use {', '.join(learned.unused_primitives)}."
     if not learned.compressed:
         yield "Compression lost answers, so the constructions are saved as they were first read."
-    yield (
-        f"{len(learned.grammar):,} constructions from all {learned.questions:,} questions are in"
-        f" {out / 'grammar.cxn'}; see {out / 'report.html'}"
-    )

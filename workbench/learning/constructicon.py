@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 
 import dsl
 from fcg import Grammar
 from games.frames import Scores
 from games.frames.collostructions import Head, Usage
-from workbench.pages.sections import Section, render
+from workbench.pages.sections import Section
 from workbench.views.frames import bracketed
 
 MAX_CONSTRUCTIONS = 200  # of each kind
@@ -28,14 +27,10 @@ _NAMES = (
 )
 
 
-def page(
-    grammar: Grammar,
-    usage: Usage,
-    sentences: int,
-    counts: Mapping[str, int],
-    scores: Scores | None,
-    corpus: Sequence[Path],
-) -> str:
+def sections(
+    grammar: Grammar, usage: Usage, sentences: int, counts: Mapping[str, int], scores: Scores | None
+) -> list[Section]:
+    """`usage` is what the grammar finds in this many `sentences`."""
     kinds = Counter(card.sets[0] for card in grammar.cards)
     text = (
         f"From {counts['frames']:,} frames in {counts['sentences']:,} sentences:"
@@ -44,15 +39,15 @@ def page(
         f" {counts['links']:,} links. Uses and examples are what the grammar finds in"
         f" {sentences:,} of those sentences."
     )
-    sections = [Section("The grammar", text), *([_trial(scores)] if scores else [])]
-    sections += [
+    return [
+        Section("The grammar", text),
+        *([_trial(scores)] if scores else []),
         _constructions(
             grammar, usage, "pattern", "Patterns", f"Each gives several roles. {_NAMES}"
         ),
         _constructions(grammar, usage, "role", "Single roles", "They apply where no pattern does."),
         _predicates(usage),
     ]
-    return render(f"The constructicon of {', '.join(path.name for path in corpus)}", sections)
 
 
 def _trial(scores: Scores) -> Section:

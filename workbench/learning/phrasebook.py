@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
-from importlib import metadata
+from collections.abc import Iterator, Mapping
 from typing import Any
-
-import click
 
 from games import Learned
 from workbench.pages.inventory import phrases, words
-from workbench.pages.sections import MAX_LISTED, Origin, Section, render
-from workbench.playing.plans import again_folder
+from workbench.pages.sections import MAX_LISTED, Section
 
 _MEASURES = {
     "accuracy": "The share of held-out rows that got the right meaning or answer",
@@ -23,28 +18,10 @@ _MEASURES = {
 }
 
 
-def page(learned: Learned, sources: Sequence[str]) -> str:
-    utterances = [pair.utterance for pair in learned.corpus.pairs]
-    grammar = phrases(learned.grammar, utterances), words(learned.grammar)
-    sections = [_results(learned.to_json()), *grammar, *_faults(learned)]
-    return render(f"A grammar learned from {', '.join(sources)}", sections, _origin())
-
-
-def _origin() -> Origin | None:
-    """The command that is running, with its defaults spelled out and a new folder."""
-    if (context := click.get_current_context(silent=True)) is None:
-        return None
-    call = ["fcg", "learn"]
-    for option in context.command.params:
-        value = context.params[str(option.name)]
-        if isinstance(option, click.Argument):
-            call += map(str, value)
-        elif value is False:
-            call += option.secondary_opts[:1]
-        elif value is not None:
-            value = again_folder(value) if option.name == "out" else value
-            call += [option.opts[0], *[str(value)] * (value is not True)]
-    return Origin(shlex.join(call), metadata.version("holophrase"), {})
+def sections(learned: Learned) -> list[Section]:
+    grammar, utterances = learned.grammar, [pair.utterance for pair in learned.corpus.pairs]
+    results = _results(learned.to_json())
+    return [results, phrases(grammar, utterances), words(grammar), *_faults(learned)]
 
 
 def _results(summary: Mapping[str, Any]) -> Section:

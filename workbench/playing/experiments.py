@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import nullcontext
 from dataclasses import fields, replace
 from functools import partial
@@ -28,7 +28,7 @@ from workbench.playing import plans
 from workbench.playing.plans import FILES, SPECIFIC, flag
 from workbench.running.cluster import ClusterError
 from workbench.running.executors import open_executor
-from workbench.worlds import describe
+from workbench.worlds import blaming_world
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
@@ -185,9 +185,13 @@ def _play(
         bar.advance(task, games - played[index])
         played[index] = games
 
+    def stints(executor: Executor | None) -> Iterator[tuple[int, Any]]:
+        with blaming_world(asked["world"]):
+            yield from play_runs(left, executor, len(left) if cluster else jobs, tick)
+
     try:
         with parallel as executor, bar:
-            for index, progress in play_runs(left, executor, len(left) if cluster else jobs, tick):
+            for index, progress in stints(executor):
                 if not progress.state:
                     output.record(index, progress)
                 tick(index, progress.played)
@@ -196,12 +200,6 @@ def _play(
         raise FcgError(
             f"{reason}; {_finished(asked, output)}: add --resume to play the rest"
         ) from None
-    except (FcgError, OSError):
-        raise
-    except Exception as error:
-        if asked["world"] is None:
-            raise
-        raise InputError(f"the world {asked['world']} failed: {describe(error)}") from None
 
 
 def _finished(asked: Mapping[str, Any], output: Output) -> str:

@@ -6,17 +6,17 @@ import sys
 
 import click
 
+from workbench import console
 from workbench.repl import editing, inventory, processing, semantics  # noqa: F401
 from workbench.repl.commands import execute, statements
 from workbench.repl.session import Session
-from workbench.running import batch
 
 
 def run(grammar: str, world: str | None, encoding: str, extensions: str | None = None) -> int:
     """The exit status, which for piped input says whether every line succeeded."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         session = Session(grammar, world, encoding, click.echo, extensions)
-        for text in statements(batch.stdin_lines()):
+        for text in statements(console.stdin_lines()):
             execute(session, text)
             if session.finished:
                 break
@@ -25,6 +25,6 @@ def run(grammar: str, world: str | None, encoding: str, extensions: str | None =
     from workbench.repl.terminal import Terminal, echo
 
     session = Session(grammar, world, encoding, echo, extensions)
-    session.width = batch.terminal_width
+    session.width = console.terminal_width
     Terminal(session).run()
     return 0

@@ -12,9 +12,9 @@ from fcg import Direction, FcgError, InputError
 from fcg.errors import suggestion
 from fcg.logic import Text
 from irl import ProgramError
+from workbench.console import BadLine
 from workbench.repl.session import Session
-from workbench.running.batch import BadLine
-from workbench.worlds import describe
+from workbench.worlds import explain
 
 Action = Callable[[Session, str], None]
 PAGE = 40
@@ -112,7 +112,7 @@ def execute(session: Session, text: str) -> None:
     except BrokenPipeError:
         raise
     except Exception as error:  # such as in a user's primitive; typed definitions must outlive it
-        session.fail(f"error: {describe(error)}")
+        session.fail(f"error: {explain(error)}")
 
 
 def paged(session: Session, lines: Iterable[str]) -> None:

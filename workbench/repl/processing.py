@@ -14,7 +14,7 @@ from fcg import Direction, Node, Result, Solutions
 from fcg.logic import show
 from workbench.authoring.testing import same_meaning
 from workbench.explaining import failures
-from workbench.frames.comprehending import parsed, pick, trees_in
+from workbench.frames.corpora import parsed, pick, trees_in
 from workbench.meanings import read_meaning
 from workbench.repl.commands import command, paged
 from workbench.repl.session import Session

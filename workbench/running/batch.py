@@ -1,100 +1,79 @@
-"""Streaming many inputs through one job, in order."""
+"""Streaming many inputs through one job, and printing the records in their order.
+
+Pools of workers and progress bars are slow to import, so that waits until they are needed.
+"""
 
 from __future__ import annotations
 
-import json
-import shutil
 import sys
-from collections.abc import Iterable, Iterator
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from time import monotonic
+from typing import Any
 
 import click
 
 from fcg.result import SOLVED
+from workbench.console import echo_json
+from workbench.running.jobs import Job, Record, record_of
 
-MAX_LINE = 1 << 20
-USUAL_WIDTH = 100
-Record = dict[str, Any]
-
-
-class Job(Protocol):
-    """What to do with each input. It is pickled once, to go to the workers."""
-
-    def __call__(self, item: Any) -> Record:
-        """A record with a `status` and, for a failure, a `reason`."""
-
-    def failed(self, item: Any, reason: str) -> Record:
-        """The record of an input that could not be processed at all."""
-
-    def show(self, record: Record) -> list[str]:
-        """The lines that say what was found."""
-
-
-class BadLine(str):
-    """A line of standard input that cannot be used, and why."""
-
-    reason: str
-
-
-def stdin_lines() -> Iterator[str]:
-    """The lines that are not blank. A bad one does not stop the rest."""
-    stream = sys.stdin.buffer
-    while raw := stream.readline(MAX_LINE):
-        reason = None
-        if len(raw) == MAX_LINE and not raw.endswith(b"\n"):
-            raw, reason = raw[:100], f"a line may be at most {MAX_LINE >> 20} MB long"
-            while (rest := stream.readline(MAX_LINE)) and not rest.endswith(b"\n"):
-                pass
-        text = raw.decode("utf-8-sig", "replace")
-        if "\ufffd" in text or "\0" in text:
-            reason = reason or "this line is not UTF-8 text"
-        for line in filter(None, map(str.strip, text.split("\r"))):
-            if reason:
-                line = BadLine(line)
-                line.reason = reason
-            yield line
-
-
-def terminal_width() -> int | None:
-    """None where output goes to a file or a program, which gets each solution on one line."""
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-
-
-def process(job: Job, item: Any) -> Record:
-    return job.failed(item, item.reason) if isinstance(item, BadLine) else job(item)
+CHUNK = 64  # inputs that go to a worker together
 
 
 def records(
-    job: Job, items: Iterable[Any], jobs: int, cluster: str | None, progress: bool
+    job: Job, items: Iterable[Any], jobs: int = 1, cluster: str | None = None, chunk: int = CHUNK
 ) -> Iterator[Record]:
-    found: Iterator[Record] = (process(job, item) for item in items)
-    if jobs > 1 or cluster:
-        from workbench.running.parallel import in_parallel
+    if jobs == 1 and not cluster:
+        return (record_of(job, item) for item in items)
+    from workbench.running.parallel import in_parallel
 
-        found = in_parallel(job, items, jobs, cluster)
-    if progress:
-        from workbench.running.progress import counted
-
-        return counted(found)
-    return found
+    return in_parallel(job, items, jobs, cluster, chunk)
 
 
-def run(
-    job: Job, items: Iterable[Any], as_json: bool, jobs: int, cluster: str | None, many: bool
+def only_one(items: Iterable[Any], refusal: str) -> list[Any]:
+    """The items, for a call that can take no more and no fewer than one."""
+    if len(first := list(islice(items, 2))) != 1:
+        raise click.UsageError(refusal)
+    return first
+
+
+def with_progress(found: Iterable[Record], printing: bool = True) -> Iterator[Record]:
+    """Counts the records on the terminal, unless the command is `printing` them there itself."""
+    if not sys.stderr.isatty() or (printing and sys.stdout.isatty()):
+        yield from found
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
+        task, failed, start = progress.add_task("starting"), 0, monotonic()
+        for done, record in enumerate(found, 1):
+            failed += record["status"] not in SOLVED
+            rate = done / (monotonic() - start)
+            progress.update(
+                task, description=f"{done:,} inputs, {failed:,} failed, {rate:,.0f} a second"
+            )
+            yield record
+
+
+def print_and_exit(
+    found: Iterable[Record], lines_of: Callable[[Record], list[str]], as_json: bool, many: bool
 ) -> None:
-    """Prints a record for each item, and exits with the status that they call for."""
-    progress = many and sys.stderr.isatty() and not sys.stdout.isatty()
+    """Prints each record, and exits with 1 if any is a failure."""
     failed = False
-    for record in records(job, items, jobs if many else 1, cluster if many else None, progress):
+    for record in with_progress(found) if many else found:
         failed = failed or record["status"] not in SOLVED
         if as_json:
-            click.echo(json.dumps(record, ensure_ascii=False))
+            echo_json(record)
             continue
         done = ", ".join(repair["done"] for repair in record.get("repairs", ()))
-        for line in job.show(record):
+        for line in lines_of(record):
             click.echo(f"{line}  ; repaired: {done}" if done else line)
-        if record["status"] not in SOLVED:
-            # Among many, a failure keeps its line, so that output and input stay side by side.
-            reason = record["reason"]
-            click.echo(f"; {' '.join(reason.splitlines()[:1])}" if many else reason, err=not many)
+        if record["status"] in SOLVED:
+            continue
+        if many:  # a failure keeps its line, so that output and input stay side by side
+            click.echo("; " + record["reason"].partition("\n")[0])
+        else:
+            click.echo(record["reason"], err=True)
     sys.exit(1 if failed else 0)

@@ -32,6 +32,7 @@ class ClusterError(FcgError):
 @contextmanager
 def open_cluster(address: str) -> Iterator[Executor]:
     try:
+        import dask
         from distributed import Client
     except ImportError:
         raise FcgError(
@@ -39,12 +40,14 @@ def open_cluster(address: str) -> Iterator[Executor]:
         ) from None
     if not (wait := os.environ.get(WAIT_VARIABLE, WAIT)).isdecimal():
         raise FcgError(f"{WAIT_VARIABLE} must be a whole number of seconds, not {wait}")
-    with _without_logs():
+    # Dask warns of large arguments, in case they are sent again and again. Ours are sent once.
+    unlimited = {"distributed.admin.large-graph-warning-threshold": "1TB"}
+    with _without_logs(), dask.config.set(unlimited):
         try:
             client = Client(address, timeout=TIMEOUT)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
             raise ClusterError(f"cannot reach a Dask scheduler at {address} ({error})") from None
-        with client, _Watched(client, address, int(wait)) as executor:
+        with client, Cluster(client, address, int(wait)) as executor:
             yield executor
 
 
@@ -58,7 +61,7 @@ def _without_logs() -> Iterator[None]:
         logging.disable(logging.NOTSET)
 
 
-class _Watched(Executor):
+class Cluster(Executor):
     def __init__(self, client: Any, address: str, wait: int) -> None:
         self._client, self._address, self._wait = client, address, wait
         self._dask = client.get_executor(pure=False)
@@ -67,16 +70,29 @@ class _Watched(Executor):
         threading.Thread(target=self._watch, daemon=True).start()
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        try:
+        with self._connected():
             theirs = self._dask.submit(fn, *args, **kwargs)
-        except Exception:
-            if self._client.status == "running":
-                raise
-            raise self._lost() from None
         ours: Future[Any] = Future()
         self._pending.add(ours)
         theirs.add_done_callback(partial(self._relay, ours))
         return ours
+
+    def share(self, data: bytes) -> Any:
+        """What stands for the data as an argument of `submit`. Each worker fetches it once.
+
+        It is the result of a task, and not scattered, so that it outlives the workers that hold it.
+        """
+        with self._connected():
+            return self._client.submit(bytes, data, pure=False)
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception:
+            if self._client.status == "running":
+                raise
+            raise self._lost() from None
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Closing the client cancels what is left."""

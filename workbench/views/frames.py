@@ -52,7 +52,7 @@ def frames_of(result: Result) -> list[dict[str, Any]]:
     return [to_json(tree, frame) for frame in frames_in(result.node, tree)] if result.node else []
 
 
-def lines(frames: Sequence[dict[str, Any]]) -> list[str]:
+def frame_lines(frames: Sequence[dict[str, Any]]) -> list[str]:
     """Frames, given as JSON, each over its roles."""
     width = max([len(role["label"]) for frame in frames for role in frame["roles"]], default=0)
     shown = []

@@ -6,7 +6,7 @@ from dsl.treebanks.units import TreeUnits
 from fcg import Grammar, Result
 from fcg.logic import rename, show
 from workbench.views.dependencies import analysis_of
-from workbench.views.frames import frames_of, lines
+from workbench.views.frames import frame_lines, frames_of
 from workbench.views.outline import laid_out
 from workbench.views.variables import Names
 
@@ -20,7 +20,7 @@ class Display:
         """Its text or its meaning, in which a variable has the name that it had in the others."""
         text = show(result.meaning or ()) if result.text is None else result.text
         if isinstance(result.input, TreeUnits):
-            text = "\n".join(lines(frames_of(result)))
+            text = "\n".join(frame_lines(frames_of(result)))
         elif result.meaning is not None and result.node and self._width:
             held, names = self._names.meaning(result.node)
             held.sort(key=lambda one: one.place)
