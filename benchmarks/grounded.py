@@ -1,6 +1,6 @@
-"""The grounded experiment on real CLEVR scenes: python -m benchmarks.grounded [PART...].
+"""The grounded game on real CLEVR scenes: python -m benchmarks.grounded [PART...].
 
-Needs FCG_DATA. Prints the grounded game's tables in docs/results.md.
+Needs FCG_DATA. Prints the figures on learning from sensor values in docs/results.md.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import os
 import resource
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -17,12 +18,15 @@ from time import process_time
 from typing import Any
 
 import dsl
-from games.clevr import Scene, read_scenes
+from games import ask
+from games.clevr import ONTOLOGY, Scene, read_questions, read_scenes
 from games.experiment import collecting_rarely
+from games.grounded import WORLD
 from games.grounded.agent import Design
 from games.grounded.curriculum import PHASES, Curriculum, Setup, without_synonyms
 from games.grounded.sensors import NOISE, photographed, simulate
 from games.paper.constructions import KINDS
+from games.tutor import Listed
 
 CLUSTERS = [
     "blue brown cyan gray green purple red yellow",
@@ -31,33 +35,48 @@ CLUSTERS = [
     "large small",
     "metal rubber",
 ]
-COLUMNS = (
-    "answered",
-    "answered by the saved grammar",
-    "grounding errors",
-    "grammar errors",
-    "constructions",
-    "grounded words after phase 1",
-    "grounded words",
-    "the five clusters",
-    "seconds",
-)
 PAPER = Design(paper=True)
+SHORT = 4_000  # games
+FAMILIES = 13_332  # games, of which 9,999 are questions
 Measures = dict[str, Any]
 
 
-def run(setup: Setup, seed: int) -> Measures:
+def play(setup: Setup, seed: int) -> tuple[Curriculum, Measures]:
     start, measures = process_time(), {}
     game = Curriculum(setup, seed)
-    for phase in PHASES:
+    for _ in PHASES:
         rows = [game.play() for _ in range(setup.games // len(PHASES))]
-        measures[f"success after phase {phase}"] = fmean(row["success"] for row in rows[-500:])
-        measures[f"grounded words after phase {phase}"] = rows[-1]["grounded"]
-        measures |= {f"{kind} after phase {phase}": rows[-1][kind] for kind in KINDS}
-    measures |= {"seconds": process_time() - start, "constructions": len(game.grammar)}
-    measures |= game.evaluate()
-    found = sorted(" ".join(sorted(cluster)) for cluster in measures["clusters"])
-    return {**measures, "the five clusters": int(found == CLUSTERS)}
+        after = f"after phase {game.phase}"
+        measures[f"success {after}"] = fmean(row["success"] for row in rows[-500:])
+        measures |= {f"{x} {after}": rows[-1][x] for x in ("grounded", *KINDS) if x in rows[-1]}
+    measures["seconds of play"] = process_time() - start
+    measures["constructions"] = len(game.grammar)
+    measures["seconds with saving"] = process_time() - start
+    return game, measures | game.evaluate()
+
+
+def six_families(setup: Setup, seed: int) -> Measures:
+    _, measures = play(setup, seed)
+    found = sorted(" ".join(sorted(cluster)) for cluster in measures.pop("clusters"))
+    return measures | {"the five clusters": int(found == CLUSTERS)}
+
+
+def all_families(setup: Setup, seed: int, data: Path, on_images: bool) -> Measures:
+    """The saved grammar answers the real questions or, on images, all of the held-out renders'."""
+    made = [q for q in read_questions(data / "train_questions.json.gz") if q.scene in setup.scenes]
+    listed = [Listed(q.text, None, setup.scenes[q.scene or 0], q.answer) for q in made]
+    setup = replace(setup, tutor=dsl.load("clevr"), games=FAMILIES, questions=listed)
+    game, measures = play(replace(setup, primitives=list(ONTOLOGY.primitives)), seed)
+    world = WORLD.of(saved := game.grammar)
+    if on_images:
+        percepts: Mapping[Any, Any] = game.percepts
+        tests = [question for question in made if question.scene in game.unseen]
+    else:
+        percepts = world.scenes_in(data / "val_scenes.json.gz")
+        tests = list(read_questions(data / "val_questions.json.gz"))
+    right = fmean(ask(saved, q.text, percepts[q.scene], world).answer == q.answer for q in tests)
+    del measures["clusters"]
+    return measures | {f"answered, of the {len(tests):,} test questions": right}
 
 
 def row(*cells: object) -> None:
@@ -88,29 +107,35 @@ def scrambled(scenes: Mapping[int, Scene], seed: int) -> dict[int, Scene]:
     return {i: Scene([sensed(thing) for thing in s.objects], {}) for i, s in scenes.items()}
 
 
-def variants(full: Setup, data: Path) -> dict[str, Callable[[int], Setup]]:
-    short, images = replace(full, games=4_000), dict[int, Scene]()
-
-    def on_images(_: int) -> Setup:
-        images.update(images or photographed(full.scenes, data / "train_images"))
-        return replace(short, scenes=images)
-
-    return {
+def parts(full: Setup, data: Path) -> dict[str, Callable[[int], Measures]]:
+    """Each takes a seed."""
+    short = replace(full, games=SHORT)
+    images = cache(lambda: replace(short, scenes=photographed(full.scenes, data / "train_images")))
+    setups: dict[str, Callable[[int], Setup]] = {
         "full": lambda _: full,
         "short": lambda _: short,
+        "both-roles": lambda _: replace(short, both_roles=True),
         "scrambled": lambda seed: replace(short, scenes=scrambled(full.scenes, seed)),
         "synonyms": lambda _: replace(short, tutor=dsl.load("clevr")),
-        "images": on_images,
+        "images": lambda _: images(),
         "paper": lambda _: replace(full, design=PAPER),
         "paper-refining": lambda _: replace(full, design=replace(PAPER, refine=True)),
     }
-
-
-def noise_curve(setup: Setup, seeds: range) -> None:
-    row("noise", "default", "paper")
     for noise in (0.01, 0.05, 0.1, 0.2):
-        setups = [replace(setup, noise=noise, design=design) for design in (Design(), PAPER)]
-        row(noise, *(spread([run(one, seed) for seed in seeds], "answered") for one in setups))
+        for name, design in (("noise", Design()), ("paper-noise", PAPER)):
+            setups[f"{name}-{noise}"] = partial(_always, replace(short, noise=noise, design=design))
+
+    def on_six(name: str, seed: int) -> Measures:
+        return six_families(setups[name](seed), seed)
+
+    return {name: partial(on_six, name) for name in setups} | {
+        "families": lambda seed: all_families(full, seed, data, False),
+        "families-images": lambda seed: all_families(images(), seed, data, True),
+    }
+
+
+def _always(setup: Setup, seed: int) -> Setup:
+    return setup
 
 
 def thresholds(setup: Setup) -> None:
@@ -143,22 +168,18 @@ def main() -> None:
     data, seeds = Path(os.environ["FCG_DATA"], "clevr"), range(asked.seeds)
     scenes = read_scenes(data / "train_scenes.json.gz")
     full = Setup(without_synonyms(dsl.load("clevr")), scenes=scenes, tests=asked.tests)
-    setups = variants(full, data)
-    known = [*setups, "noise", "thresholds"]
+    measured = parts(full, data)
+    known = [*measured, "thresholds"]
     if not set(asked.parts) <= set(known):
         parser.error(f"the parts are {', '.join(known)}")
     for part in asked.parts or known:
-        if part == "noise":
-            noise_curve(replace(full, games=4_000), seeds)
-        elif part == "thresholds":
+        if part == "thresholds":
             thresholds(full)
         else:
-            runs = [run(setups[part](seed), seed) for seed in seeds]
-            row("part", *COLUMNS)
-            row(part, *(spread(runs, column) for column in COLUMNS))
-            row("phase", "success", *KINDS)
-            for phase in PHASES:
-                row(phase, *(spread(runs, f"{m} after phase {phase}") for m in ("success", *KINDS)))
+            runs = [measured[part](seed) for seed in seeds]
+            row(part, "mean (range)")
+            for name in runs[0]:
+                row(name, spread(runs, name))
         print()
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
 

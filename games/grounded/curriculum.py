@@ -140,7 +140,7 @@ class Curriculum(SceneReference):
         quarter = min(3, (self.played - 1) * 4 // self.setup.games)
         if (phase := [PHASES[0], *self.phases][quarter]) != self.phase:
             self.networks[self.phase], self.phase = self.agent.links(), phase
-            truth = {topic: self.words[topic] for topic in ("yes", "no") if topic in self.words}
+            truth = {x: word for x, word in self.words.items() if x in ("yes", "no")}
             self.agent.begin_questions(truth, may_query=QUESTIONS.get(phase, "query") == "query")
         speaks = bool(quarter) and self.setup.both_roles and self.random.random() < 0.5
         if quarter:

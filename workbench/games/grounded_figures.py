@@ -17,7 +17,13 @@ from games.paper.constructions import KINDS
 from irl.concepts import Category, Concept, Perception
 from workbench.report import BANDS, COLOURS, Plotted, SavedRun, Section, band, colour_of, plot
 
-TITLES = {"1": "reference", "2Q": "questions", "2A": "counting", "2B": "existence", "2C": "querying"}
+TITLES = {
+    "1": "reference",
+    "2Q": "questions",
+    "2A": "counting",
+    "2B": "existence",
+    "2C": "querying",
+}
 MAX_CONCEPTS, MAX_CHANNELS, ACROSS = 40, 4, 4
 INK = "#1c2430"
 SHOWN_WEIGHT = 0.15  # as a share of the concept's heaviest
