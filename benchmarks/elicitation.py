@@ -207,11 +207,11 @@ def peaks(keep: Path, seeds: int) -> None:
     real = [q for file in files for q in read_questions(clevr_data() / file)]
     listed = [Listed(q.text, network(q.program)) for q in real if q.family in range(84, 90)]
     fewer = tuple(repair for repair in PAPER.repairs if repair is not item_based_to_lexical)
-    setup = Setup(WORLD, dsl.load("clevr"), listed, list(scenes().values()), strategy=PAPER)
+    setup = Setup(WORLD, dsl.load("clevr"), listed, list(scenes().values()), paper=PAPER)
     rows = []
     for name, chosen in (
         ("CLEVR's own questions", setup),
-        ("and no `item-based->lexical`", replace(setup, strategy=replace(PAPER, repairs=fewer))),
+        ("and no `item-based->lexical`", replace(setup, paper=replace(PAPER, repairs=fewer))),
     ):
         games = (Elicitation(chosen, seed) for seed in range(seeds))
         played = ([game.play() for _ in range(5_000)] for game in games)

@@ -14,10 +14,8 @@ from fcg import Grammar, InputError, tokenise
 from fcg.logic import Network, equivalent
 from games import learning, paper
 from games.framework import Game, Row
-from games.induction import TOP
 from games.learning.corpus import text_settings
-from games.learning.findings import pupil_of
-from games.paper import DEFAULT, Strategy
+from games.paper import Strategy
 from games.paper.learner import TEXT
 from games.tutor import Ask, GrammarTutor, Listed, ListTutor
 from games.world import World, ask
@@ -40,17 +38,11 @@ class Setup:
     questions: Sequence[Listed] = ()
     scenes: Sequence[Any] = ()  # made up, if there are none
     both_roles: bool = True
-    strategy: Strategy = DEFAULT
+    paper: Strategy | None = None  # for the paper's learner, in place of the default one
     start: Grammar | None = None
     primitives: Sequence[str] | None = None
     max_size: int = 7
     tests: int = 1_000
-    nested: bool | None = None  # whether the learner is that of `games.learning`
-
-
-def is_nested(grammar: Grammar) -> bool:
-    """Whether a learned grammar is one of phrases, rather than the flat learner's."""
-    return grammar.settings.top == (("cat", TOP),)
 
 
 class Elicitation(Game):
@@ -76,45 +68,23 @@ class Elicitation(Game):
         random = Random(self.random.getrandbits(64))
         like = setup.tutor.settings if setup.tutor else TEXT
         self.learner: Any  # either kind, which play by the same methods
-        if self._needs_nesting():
-            if setup.start and not is_nested(setup.start):
-                raise InputError("the nested learner can only go on from a grammar of its own")
-            pupil = pupil_of(setup.start) if setup.start else None
+        if setup.paper:
+            self.learner = paper.Learner(
+                world, random, setup.paper, primitives, shared, setup.start, like, setup.max_size
+            )
+            for topic, word in self.words.items():  # in the paper, both agents have the answers
+                self.learner.answers.learn(word, topic)
+        else:
             if not setup.tutor:
                 like = text_settings([question.text for question in setup.questions])
             self.learner = learning.Learner(
-                world, self.scenes, like, random, primitives, shared, pupil
+                world, self.scenes, like, random, primitives, shared, setup.start
             )
             if odd := next((q for q in setup.questions if not self.learner.can_take(q.text)), None):
                 raise InputError(f'the question "{odd.text[:40]}..." {self.learner.UNUSABLE}')
-        else:
-            self.learner = paper.Learner(
-                world, random, setup.strategy, primitives, shared, setup.start, like, setup.max_size
-            )
-        if not setup.strategy.reflect:  # in the paper, an answer is a concept that both agents have
-            for topic, word in self.words.items():
-                self.learner.answers.learn(word, topic)
         self.heard: set[tuple[str, ...]] = set()
         self.expressed: set[Any] = set()
         self._used: set[str] = set()
-
-    def _needs_nesting(self) -> bool:
-        """Unless the setup says, the flat learner is for tutors with flat sentences of tokens."""
-        setup = self.setup
-        if setup.nested is not None:
-            return setup.nested
-        if not setup.strategy.reflect:
-            return False
-        if setup.start:
-            return is_nested(setup.start)
-        if self.tutor and not setup.questions:
-            return (
-                self.tutor.outlines.are_nested or self.tutor.grammar.settings.form == "characters"
-            )
-        flat = PRIMITIVES.get(setup.world.name)
-        if flat and setup.primitives and set(setup.primitives) <= set(flat):
-            return False
-        return bool(flat) or any(not q.meaning or self._depth(q.meaning) for q in setup.questions)
 
     def _depth(self, meaning: Network) -> int:
         ontology = self.setup.world.ontology
@@ -161,8 +131,7 @@ class Elicitation(Game):
     def evaluate(self) -> dict[str, Any]:
         """The frozen learner, and its grammar as saved and loaded again, on what it has not met."""
         self._used = set(self.tutor.used if self.tutor else ())  # in the games, not in the test
-        nested = isinstance(self.learner, learning.Learner)
-        saved = self.grammar if nested else dsl.loads(dsl.dumps(self.grammar))
+        saved = dsl.loads(dsl.dumps(self.grammar)) if self.setup.paper else self.grammar
         measures: dict[str, Any] = {}
         if questions := self._unseen_questions():
             world, listen = self.setup.world, self.learner.listen
@@ -172,11 +141,11 @@ class Elicitation(Game):
             )
             right = [ask(saved, q.text, q.scene, world).answer == q.topic for q in questions]
             measures["answered by the saved grammar"] = _share(right)
-            if nested:
+            if not self.setup.paper:
                 kinds = self.learner.novelty([self.learner.units(q.text) for q in questions])
                 shapes = [x for x, kind in zip(right, kinds, strict=True) if kind == "new shapes"]
                 measures |= _apart("new shapes", shapes)
-        if nested and self.tutor and self.setup.tests and not self.listed:
+        if not self.setup.paper and self.tutor and self.setup.tests and not self.listed:
             deeper = self._deeper_questions(self.tutor)
             right = [
                 ask(saved, q.text, q.scene, self.setup.world).answer == q.topic for q in deeper
@@ -220,7 +189,7 @@ class Elicitation(Game):
         if None not in self.expressed:
             gaps["primitives"] = [x for x in self.setup.world.ontology.primitives if x not in said]
         files = {}
-        if isinstance(self.learner, learning.Learner):
+        if not self.setup.paper:
             files["grammar.cxn"] = self.learner.findings.text
             gaps.setdefault("primitives", learning.unused_primitives(self.learner))
             gaps["shortfalls"] = [x._asdict() for x in learning.shortfalls(self.learner)]

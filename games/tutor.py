@@ -9,14 +9,14 @@ from random import Random
 from typing import Any, NamedTuple
 
 from fcg import Grammar, InputError
-from fcg.logic import Network, Text, show
+from fcg.logic import Network
+from games.answer_words import answer_words
 from games.framework import rescored
 from games.outlines import Outlines
 from games.world import World, ask
 from irl import Program
 from irl.trees import Evaluator, Tree, constants
 
-ANSWER_WORDS = "answer-words"
 MAX_WORDINGS = 100
 # A meaning with n remembered wordings is formulated afresh with the chance VARIETY / (VARIETY + n).
 VARIETY = 4
@@ -30,16 +30,6 @@ class Ask(NamedTuple):
     meaning: Network | None
     topic: str
     scene: Any
-
-
-def answer_words(grammar: Grammar) -> dict[str, str]:
-    """A grammar's words for answers: `(def-network answer-words ((says red "rojo")))`."""
-    words = {}
-    for entry in grammar.networks.get(ANSWER_WORDS, ()):
-        if len(entry) != 3 or entry[0] != "says" or type(entry[2]) is not Text:
-            raise InputError(f'{ANSWER_WORDS}: expected (says ANSWER "word"), found {show(entry)}')
-        words[entry[1].value if type(entry[1]) is Text else str(entry[1])] = entry[2].value
-    return words
 
 
 class GrammarTutor:

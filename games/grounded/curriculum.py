@@ -13,6 +13,7 @@ import dsl
 from fcg import Construction, Grammar, InputError
 from fcg.logic import Term, Text, leaves, rename, variables
 from games import clevr
+from games.answer_words import answer_words
 from games.clevr.scene import ANY_SHAPE, ATTRIBUTES
 from games.elicitation import HELD_OUT, MADE_UP_SCENES, PRIMITIVES
 from games.framework import Row
@@ -21,7 +22,7 @@ from games.grounded.agent import Design, GroundedLearner
 from games.grounded.reference import REGROUP_EVERY, ReferenceGame, SceneTutor
 from games.grounded.sensors import NOISE, features_only, sense
 from games.paper import Reply
-from games.tutor import Ask, GrammarTutor, Listed, ListTutor, answer_words
+from games.tutor import Ask, GrammarTutor, Listed, ListTutor
 from games.world import ask
 
 # Each phase of questions, with the primitive that they end in.

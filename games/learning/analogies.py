@@ -137,8 +137,8 @@ def compounds(memory: Memory) -> Iterator[tuple[Hypothesis, Units]]:
         if len(before) >= SAMPLE // 4:
             form = (*own(word, 0)[::-1], *word.skeleton.words, *own(word, 1))
             if form != (short := tuple(word.skeleton.words)):
-                elsewhere = sum(contains(example.units, short) for example in memory.unexplained)
-                if 2 * elsewhere < len(word.users):
+                texts = (example.units for example in memory.examples)
+                if sum(contains(x, short) and not contains(x, form) for x in texts) < 2:
                     yield word, form
 
 

@@ -99,7 +99,7 @@ def ranked(
     units: Units, scene: Any, hypotheses: Hypotheses, without: Hypothesis | None = None
 ) -> Ranking:
     """For each value that a question can have in a scene, its best analysis. The best is first."""
-    tops, phrases = hypotheses.chart(units).packed()
+    tops, phrases = hypotheses.packed(units)
     table = evaluated(phrases, hypotheses, scene, without)
     whole = [analysis for top in tops for analysis in table[top]]
     return sorted(fillers(whole, hypotheses.top), key=lambda pair: -pair[0])

@@ -42,9 +42,11 @@ class _Row(NamedTuple):
 
 
 class Association:
-    def __init__(self, world: World, primitives: Sequence[str], scenes: Sequence[Any]) -> None:
+    def __init__(
+        self, world: World, primitives: Sequence[str], scenes: Sequence[Any], characters: bool
+    ) -> None:
         ontology = world.ontology
-        self._spell = world.spell
+        self._spell, self._characters = world.spell, characters
         trees = _small_programs(world, primitives, scenes)
         named = [constants(tree) for tree in trees]
         self.entities = list(dict.fromkeys(entity for some in named for entity in some))
@@ -112,7 +114,7 @@ class Association:
         texts = [example.units for example in examples]
         if len({units[-1:] for units in texts}) == 1:  # an end mark is part of no word
             texts = [units[:-1] for units in texts]
-        stretches = _stretches(texts, lexicon)
+        stretches = _stretches(texts, lexicon, self._characters)
         holds = np.zeros((len(stretches), len(examples)), np.float32)
         for row, places in zip(holds, stretches.values(), strict=True):
             row[list(places)] = 1
@@ -151,7 +153,7 @@ class Association:
             # "The red" may do better than "red", but that does not make "the" a part of it.
             enough = (saved[:, entity] > saved[best, entity] / 2) & (saved.argmax(1) == entity)
             within = [i for i in enough.nonzero()[0] if contains(forms[best], forms[i])]
-            best = min(within, key=lambda i: len(forms[i]))
+            best = min(within, key=lambda i: (len(forms[i]), -saved[i, entity]))
             lexicon[form := forms[best]] = self.entities[entity]
             changed = holds[best].nonzero()[0]
             pulls[changed] = self._pulls([examples[i] for i in changed], lexicon)
@@ -220,10 +222,12 @@ def _is_free(form: Units, units: Units, lexicon: Mapping[Units, Any]) -> bool:
     return any(units[i : i + len(form)] == form and i + len(form) in edges for i in edges)
 
 
-def _stretches(texts: Sequence[Units], lexicon: Mapping[Units, Any]) -> dict[Units, set[int]]:
+def _stretches(
+    texts: Sequence[Units], lexicon: Mapping[Units, Any], characters: bool
+) -> dict[Units, set[int]]:
     """The stretches that recur, each with the texts that have it, the longest first.
 
-    One that is always part of the same longer stretch is left out.
+    One that is always part of the same longer stretch is left out, unless it is a single token.
     """
     edges = []
     for units in texts:
@@ -243,7 +247,8 @@ def _stretches(texts: Sequence[Units], lexicon: Mapping[Units, Any]) -> dict[Uni
             whole = [(t, i) for t, i in places if i + len(form) in edges[t]]
             before = {texts[t][i - 1] if i else t for t, i in whole}
             after = {texts[t][i + len(form) : i + len(form) + 1] or t for t, i in whole}
-            if len(before) > 1 and len(after) > 1 and form not in lexicon:
+            is_token = len(form) == 1 and not characters and len(whole) >= MIN_COUNT
+            if (is_token or (len(before) > 1 and len(after) > 1)) and form not in lexicon:
                 found[form] = {t for t, _ in whole}
     return dict(reversed(found.items()))
 

@@ -11,13 +11,14 @@ from time import process_time
 from typing import Any
 
 from dsl import Corpus, Notation, Pair
-from fcg import InputError, Settings
+from fcg import Grammar, InputError, Settings
 from games.clevr import Question
 from games.corpus import MAX_HELD_OUT, MIN_PAIRS, Learned
 from games.evaluation import Evaluation, evaluate
 from games.experiment import collecting_rarely
 from games.induction import settings_of
 from games.induction.teaching import Pupil
+from games.learning.inheritance import grammar_of, open_learned
 from games.learning.learner import REMEMBERED, Learner
 from games.learning.shortfalls import Shortfall, shortfalls, unused_primitives
 from games.world import World, shipped_world
@@ -54,12 +55,12 @@ def learn_from_answers(
     questions: Sequence[Question],
     scenes: Mapping[Any, Any],
     world: World | None = None,
-    start: str | os.PathLike[str] | None = None,
+    start: str | os.PathLike[str] | Pupil | Grammar | None = None,
     held_out: float = 0.1,
     seed: int = 0,
     progress: Callable[[str], object] = lambda stage: None,
 ) -> Answered:
-    """A grammar from all the questions, which extends the one in the file `start` if that is given.
+    """A grammar from all the questions, which extends `start`, or the one in that file or folder.
 
     It is tested on the share `held_out` before it hears those. Programs are never looked at.
     """
@@ -69,11 +70,12 @@ def learn_from_answers(
     for place, question in enumerate(questions):
         if question.answer is None or question.scene not in scenes:
             raise InputError(f"question {place} needs an answer, and a scene among those given")
-    pupil = None if start is None else Pupil(start)
-    world = world or shipped_world(pupil.grammar.settings.world if pupil else None)
+    earlier = open_learned(start) if isinstance(start, str | os.PathLike) else start
+    grammar = grammar_of(earlier)
+    world = world or shipped_world(None if grammar is None else grammar.settings.world)
     like = text_settings([question.text for question in questions])
     used = [scenes[index] for index in dict.fromkeys(question.scene for question in questions)]
-    learner = Learner(world, used, like, random, world.primitives_in(used[0]), pupil=pupil)
+    learner = Learner(world, used, like, random, world.primitives_in(used[0]), start=earlier)
     usable = [question for question in questions if learner.can_take(question.text)]
     if not usable:
         raise InputError(f"every question {learner.UNUSABLE}")

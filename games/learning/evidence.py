@@ -45,7 +45,7 @@ class Answers:
         self._shared = set(self._entities() if shared is None else shared)
         self.learned: dict[str, str] = {}  # the topic of each word
         self._heard: Counter[str] = Counter()
-        self._chances: dict[str, float] = {}
+        self._worths: dict[str, float] = {}
 
     def _entities(self) -> dict[str, str]:
         """The type of each entity, by its spelling."""
@@ -53,7 +53,7 @@ class Answers:
 
     def hear(self, word: str) -> None:
         self._heard[word] += 1
-        self._chances = {}
+        self._worths = {}
 
     def is_given(self, word: str) -> bool:
         return word in self._shared or bool(NUMBER.fullmatch(word))
@@ -71,24 +71,24 @@ class Answers:
     def learn(self, word: str, topic: str) -> None:
         self.learned.pop(word, None)
         self.learned[word] = topic
-        self._chances = {}
+        self._worths = {}
 
     def is_right(self, value: Any, example: Example) -> bool:
         return value is not None and self._world.spell(value) == self.topic(example.answer)
 
-    def chance(self, word: str) -> float:
-        """How likely a guess is to be this answer, if one knows the answer's type."""
-        if not self._chances:
-            types, totals = self._entities(), Counter[str | None]()
-            kinds = {word: types.get(self.topic(word) or "") for word in self._heard}
-            for heard, count in self._heard.items():
-                totals[kinds[heard]] += count
-            self._chances = {w: (n + 1) / (totals[kinds[w]] + 2) for w, n in self._heard.items()}
-        return self._chances.get(word, 0.5)
-
     def worth(self, example: Example) -> float:
         """The bits that a right program saves."""
-        return log2((1 - NOISE) / self.chance(example.answer) + NOISE)
+        return self._worths.get(example.answer) or self._weigh().get(example.answer, 1.0)
+
+    def _weigh(self) -> dict[str, float]:
+        """An answer's chance is that of guessing it, if one knows its type."""
+        types, totals = self._entities(), Counter[str | None]()
+        kinds = {word: types.get(self.topic(word) or "") for word in self._heard}
+        for word, count in self._heard.items():
+            totals[kinds[word]] += count
+        chances = {word: (n + 1) / (totals[kinds[word]] + 2) for word, n in self._heard.items()}
+        self._worths = {word: log2((1 - NOISE) / x + NOISE) for word, x in chances.items()}
+        return self._worths
 
 
 def segmented(units: Units, lexicon: Mapping[Units, Any]) -> Iterator[Units]:

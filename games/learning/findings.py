@@ -7,13 +7,12 @@ checked on the answers. If it does worse than the readings did, they are written
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import dsl
 from fcg import Grammar, Settings
 from fcg.logic import Text, Var, show
+from games.answer_words import ANSWER_WORDS, answer_words
 from games.induction import Inventory, Pair, induce, settings_for
 from games.induction.teaching import Pupil
 from games.learning.analyses import Analysis
@@ -21,7 +20,6 @@ from games.learning.evidence import Example
 from games.learning.meanings import Meaning, meanings
 from games.learning.reader import Reader
 from games.learning.transcription import transcribed
-from games.tutor import ANSWER_WORDS, answer_words
 from games.world import World, answer
 from irl import Program
 
@@ -34,12 +32,6 @@ class Findings(NamedTuple):
     grammar: Grammar
     meanings: dict[Example, Meaning]
     compressed: bool = True
-
-
-def pupil_of(grammar: Grammar) -> Pupil:
-    with TemporaryDirectory() as folder:
-        dsl.dump(grammar, path := Path(folder, "grammar.cxn"))
-        return Pupil(path)
 
 
 def find_patterns(

@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import count, groupby, permutations
+from itertools import groupby, permutations
 from math import log2
 from typing import NamedTuple, TypeAlias
 
@@ -21,6 +21,7 @@ from dsl.language.constructions import read_construction
 from dsl.language.phrases import expand_phrase
 from dsl.language.templates import Allowance
 from fcg import Construction, Grammar, Settings
+from fcg.chart.packing import Packing
 from fcg.chart.phrases import Chart
 from fcg.logic import Term, Text, Var, rename
 from games.learning.evidence import SYMBOL, Example, Units, segmented
@@ -28,6 +29,7 @@ from irl import Ontology
 from irl.trees import Evaluator, Tree, constants, steps
 
 QUESTION = "*question*"  # the type of a whole utterance
+MAX_KEPT = 100_000  # phrases, in the analyses of recent questions
 SMOOTHING = 3.0  # how many uses of a slot it takes to outweigh what is usual for its type
 
 
@@ -122,7 +124,8 @@ class Hypotheses:
         self.by_name: dict[str, Hypothesis] = {}
         self.by_skeleton: dict[Skeleton, Hypothesis] = {}
         self.top = Weights(Counter(), {})
-        self._numbers = count(1)
+        self._numbers = 0
+        self._changed()
         settings = Settings(form=like.form or "tokens", top=(("cat", QUESTION),), max_seconds=1e9)
         self._grammar = Grammar("hypotheses", (), replace(settings, ranking="weights"))
         # Links have no direction, so the category of a slot differs from its type by a slash.
@@ -149,7 +152,9 @@ class Hypotheses:
         )
 
     def add(self, skeleton: Skeleton, program: Tree, support: int = 1) -> Hypothesis:
-        new = Hypothesis(f"h{next(self._numbers)}", skeleton, program, self.ontology)
+        self._changed()
+        self._numbers += 1
+        new = Hypothesis(f"h{self._numbers}", skeleton, program, self.ontology)
         new.support = support
         self.by_name[new.name] = self.by_skeleton[skeleton] = new
         self._grammar.add(self._construction(new))
@@ -171,9 +176,26 @@ class Hypotheses:
     def remove(self, hypothesis: Hypothesis) -> None:
         del self.by_name[hypothesis.name], self.by_skeleton[hypothesis.skeleton]
         self._grammar.remove(hypothesis.name)
+        self._changed()
 
     def chart(self, units: Units) -> Chart:
         return self._grammar.chart("".join(units) if self.characters else units)
+
+    def packed(self, units: Units) -> Packing:
+        """The analyses of a whole question. They are kept, since short questions often recur."""
+        if (found := self._packings.get(units)) is None:
+            if self._kept > MAX_KEPT:
+                self._changed()
+            found = self._packings[units] = self.chart(units).packed()
+            self._kept += 1 + len(found.phrases)
+        return found
+
+    def _changed(self) -> None:
+        self._packings: dict[Units, Packing] = {}
+        self._kept = 0
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_packings": {}, "_kept": 0}
 
     def weigh(self) -> None:
         """Derives the weights from the counts."""

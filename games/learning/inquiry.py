@@ -61,26 +61,33 @@ class Inquiry:
         if competes and (pool := self._controlled(pool, share)).explained:
             found = self.intentions.read(pool, effort, known)
         if found and not pool.skeleton.slots and self.laws.is_empty(found.program):
-            return self._neutral_word(found)
+            return self._empty_word(found)
         return None if found and old and old.program == found.program else found
 
-    def _neutral_word(self, intention: Intention) -> Intention | None:
-        form = tuple(intention.skeleton.words)
+    def _empty_word(self, intention: Intention) -> Intention | None:
+        """A word such as "thing" names the entity that changes nothing or, in a world without one,
+        all that there is. Either would fit any word, so it has to stand where nouns do."""
+        form, ontology = tuple(intention.skeleton.words), self.hypotheses.ontology
         for entity in self.neutral_entities(form):
-            role = self.hypotheses.role(self.hypotheses.ontology.entities[entity].type)
+            role = self.hypotheses.role(ontology.entities[entity].type)
             return intention._replace(skeleton=Skeleton(str(role), form), program=entity)
+        for name in self.laws.filters if not self.laws.neutral else ():
+            kind, _, role = ontology.primitives[name].types
+            if kind == intention.skeleton.type and self._takes_turns(form, role):
+                return intention
         return None
 
     def neutral_entities(self, form: Units) -> Iterator[Hashable]:
         """The entities that change nothing, and among whose fellows a word stands."""
-        texts = [example.units for example in self.memory.shortest(ASSOCIATED)]
         for entity in self.laws.neutral:
             role = self.hypotheses.role(self.hypotheses.ontology.entities[entity].type)
-            fellows = [
-                tuple(x.skeleton.words) for x in self.hypotheses if x.is_word and x.type == role
-            ]
-            if role and takes_turns(form, texts, fellows):
+            if role and self._takes_turns(form, role):
                 yield entity
+
+    def _takes_turns(self, form: Units, role: str) -> bool:
+        texts = [example.units for example in self.memory.shortest(ASSOCIATED)]
+        fellows = [tuple(x.skeleton.words) for x in self.hypotheses if x.is_word and x.type == role]
+        return takes_turns(form, texts, fellows)
 
     def _controlled(self, pool: Pool, share: float) -> Pool:
         """Adds explained questions with the same gap. The unexplained are no fair sample of all."""

@@ -8,27 +8,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
 from fcg import Grammar, Settings, tokenise
-from games.induction import Rule
-from games.induction.inventory import entry_of
+from games.answer_words import answer_words
 from games.induction.teaching import Pupil
 from games.learning.analyses import Ranking, interpretation, ranked
 from games.learning.evidence import Answers, Example, Units
 from games.learning.findings import Findings, find_patterns
+from games.learning.hypotheses import QUESTION
+from games.learning.inheritance import grammar_of, has_phrases, inheritance, pupil_of
 from games.learning.memory import Memory
-from games.learning.reader import Reader
+from games.learning.reader import STUCK, Reader
 from games.learning.speaking import Speaker, Speech
-from games.tutor import answer_words
+from games.paper.constructions import HOLOPHRASE, ITEM_BASED, KINDS, LEXICAL
 from games.world import World, answer
 
 PAIRS = 3_000  # that pattern finding gets, besides those of rare constructions
 REMEMBERED = 30_000
 MAX_UNITS = 120
-REHEARSED = 8  # scenes for each example of an earlier grammar
 START = 150  # games; the learner considers a fresh start whenever they have doubled
 LOST = 0.05  # the share of the latest questions, not understood, that calls for one
 PATIENCE = 10  # the fewest new failures that make the learner reflect
@@ -47,7 +46,7 @@ class Reply(NamedTuple):
 class Learner:
     """`like` says how text is split. The primitives are tried out in some of the `scenes`.
 
-    A `pupil` is an earlier grammar, to which it adds what that cannot answer.
+    `start` is a grammar that was learned earlier, to which it adds what that cannot answer.
     """
 
     UNUSABLE = f"is empty, or has more than {MAX_UNITS} words or, without spaces, characters"
@@ -60,10 +59,16 @@ class Learner:
         random: Random,
         primitives: Iterable[str] | None = None,
         shared_answers: Collection[str] | None = None,
-        pupil: Pupil | None = None,
+        start: Pupil | Grammar | None = None,
     ) -> None:
-        self.world, self.random, self._pupil = world, random, pupil
-        like = pupil.grammar.settings if pupil else like
+        self.world, self.random = world, random
+        if isinstance(start, Grammar) and has_phrases(start):
+            start = pupil_of(start)
+        self._pupil = start if isinstance(start, Pupil) else None
+        earlier = grammar_of(start)
+        if earlier is not None:  # its constructions hold tokens as they were split then
+            marks = earlier.settings.punctuation + ("" if self._pupil else like.punctuation)
+            like = replace(earlier.settings, punctuation="".join(dict.fromkeys(marks)))
         if like.form == "characters":
             like = replace(like, punctuation="", end_mark="")
         self.settings = Settings(
@@ -80,9 +85,11 @@ class Learner:
         self._reflected = 0, 0  # how many examples had been heard then, and were unexplained
         self._speaker: Speaker | None = None
         self._induced = -1  # how many had been heard when the speaker got its grammar
+        self._is_content = True  # whether no game has been lost since
         self._findings: Findings | None = None
-        if pupil:
-            self._rehearse(pupil.grammar, scenes)
+        self._inherits = earlier is not None
+        if earlier is not None:
+            self._take_up(earlier)
 
     def _new_reader(self) -> Reader:
         answers = Answers(self.world, self._shared_answers)
@@ -98,22 +105,17 @@ class Learner:
     def memory(self) -> Memory:
         return self.reader.memory
 
-    def _rehearse(self, grammar: Grammar, scenes: Sequence[Any]) -> None:
-        """Takes up a learned grammar: its words, and its answers to its own examples."""
+    def _take_up(self, grammar: Grammar) -> None:
+        words, patterns, rehearsals = inheritance(grammar, self.world, self._scenes, self.random)
         for topic, word in answer_words(grammar).items():
             self.answers.learn(word, topic)
-        entries = [entry for cxn in grammar if (entry := entry_of(cxn))]
-        for entry in entries:
-            match entry.rule:
-                case Rule(meaning=[("bind", _, _, entity)], slots=()):
-                    if entity in self.world.ontology.entities:
-                        self.reader.guess(self.units(" ".join(entry.rule.words), ""), entity)
-        for text in dict.fromkeys(entry.example for entry in entries if entry.example):
-            result = grammar.comprehend(text, repairs=False)
-            some = self.random.sample(scenes, min(len(scenes), 30 * REHEARSED))
-            topics = ((answer(result, scene, self.world).answer, scene) for scene in some)
-            for said, scene in islice(((x, scene) for x, scene in topics if x), REHEARSED):
-                self.hear(text, scene, self.answers.word(said) or said)
+        for text, entity in words:
+            self.reader.guess(self.units(text, ""), entity)
+        for skeleton, program in patterns:
+            self.reader.propose(skeleton, program)
+        for text, scene, topic in rehearsals:
+            self.hear(text, scene, self.answers.word(topic) or topic)
+        self.memory.review(self.memory.examples)
         self.reflect()
 
     def units(self, text: str, end_mark: str | None = None) -> Units:
@@ -148,6 +150,9 @@ class Learner:
         self.reader.read(after_round)
         if len(self.memory.examples) > REMEMBERED:
             self.reader.keep(REMEMBERED // 2)
+        self._has_reflected()
+
+    def _has_reflected(self) -> None:
         self._failures, self._reflected = 0, (self.heard, len(self.memory.unexplained))
         self._findings = None
 
@@ -165,49 +170,71 @@ class Learner:
         """Takes the tutor's answer. It reflects ever more rarely on failures that persist."""
         example = self.hear(reply.text, reply.scene, answer, reply.tokens)
         self.memory.record(example, interpretation(reply.ranking, example, self.answers))
-        self._failures += reply.word != answer
+        if reply.word != answer:
+            self._failures += 1
+            self._is_content = False
+            self.reader.revise(example)
         heard, unexplained = self._reflected
-        if (
-            self._failures >= max(PATIENCE, unexplained // 5)
-            or self.heard > 1.25 * heard + PATIENCE
-        ):
+        is_due = self.heard > 1.25 * heard + PATIENCE
+        if len(self.memory.examples) > REMEMBERED:
+            self.reader.keep(REMEMBERED // 2)
+        if self._is_stuck():
+            if is_due:
+                self._start_afresh()
+        elif self._failures >= max(PATIENCE, unexplained // 5) or (is_due and self._failures):
             self.reflect()
-        if self.heard >= 2 * self._started:
-            self._start_afresh()
+            if (
+                self.heard >= 2 * self._started
+                and not self._inherits
+                and self._share_failed() > LOST
+            ):
+                self._start_afresh()
+
+    def _is_stuck(self) -> bool:
+        memory = self.memory
+        return not self._inherits and len(memory.unexplained) > STUCK * len(memory.examples)
+
+    def _share_failed(self) -> float:
+        """Of the latest quarter of the questions, those that it cannot analyse even now."""
+        latest = list(self.memory.examples.values())[len(self.memory.examples) * 3 // 4 :]
+        return sum(not found.first for found in latest) / len(latest)
 
     def _start_afresh(self) -> None:
-        """Guesses from the first few games can lead astray. If much is still not understood, all
-        that is remembered is read from nothing, and the reading that explains more is kept."""
-        examples, self._started = self.memory.examples, self.heard
-        latest = list(examples.values())[len(examples) * 3 // 4 :]
-        if self._pupil or sum(not found.first for found in latest) <= LOST * len(latest):
-            return
+        """Guesses from the first few games can lead astray. So all that is remembered is read from
+        nothing, and the reading that explains more is kept."""
+        old, self._started = self.reader, max(START, self.heard)
         reader = self._new_reader()
-        for example in examples:
+        for example in old.memory.examples:
             reader.answers.hear(example.answer)
             reader.memory.add(example)
         reader.read()
-        if len(reader.memory.unexplained) < len(self.memory.unexplained):
-            self.reader, self._findings = reader, None
+        if len(reader.memory.unexplained) <= len(old.memory.unexplained):
+            self.reader = reader
+        self._has_reflected()
 
     def speak(self, topic: str, scene: Any) -> Speech | None:
-        """Its grammar is induced anew whenever it has heard half as much again."""
-        if self._speaker is None or self.heard > 1.5 * self._induced + PATIENCE:
-            found, self._induced = self.findings, self.heard
+        """After a lost game, its grammar is induced anew once it has heard half as much again."""
+        is_due = not self._is_content and self.heard > 1.5 * self._induced + PATIENCE
+        if self._speaker is None or is_due:
+            found, self._induced, self._is_content = self.findings, self.heard, True
             self._speaker = Speaker(found.grammar, found.meanings.values(), self.world, self.random)
         return self._speaker.speak(topic, scene)
 
     def align(self, speech: Speech | None, success: bool) -> None:
+        self._is_content &= success
         if speech and self._speaker and not success:
             self._speaker.withdraw(speech)
 
     @property
     def counts(self) -> dict[str, int]:
-        hypotheses = [one for one in self.reader.hypotheses if one.uses]
-        words = sum(
-            not one.slots and one.type in self.reader.hypotheses.takes for one in hypotheses
-        )
-        return {"constructions": len(hypotheses), "lexical": words}
+        """Of the hypotheses that are in use, by the papers' three kinds."""
+        counts = dict.fromkeys(("constructions", *KINDS), 0)
+        for one in self.reader.hypotheses.by_name.values():
+            if one.uses:
+                whole = one.type == QUESTION
+                counts[ITEM_BASED if one.slots else HOLOPHRASE if whole else LEXICAL] += 1
+                counts["constructions"] += 1
+        return counts
 
     @property
     def grammar(self) -> Grammar:

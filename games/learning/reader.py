@@ -19,6 +19,7 @@ from fcg import Settings
 from games.learning.analogies import compounds, deletions, inflections, modifiers, substitutions
 from games.learning.analyses import interpret
 from games.learning.association import ASSOCIATED, Association
+from games.learning.changes import likeliest_change
 from games.learning.evidence import SYMBOL, Answers, Example, Units, contains
 from games.learning.gaps import gaps
 from games.learning.hypotheses import Form, Hypotheses, Hypothesis, Skeleton, Slot, slot
@@ -67,7 +68,7 @@ class Reader:
         self.memory = Memory(self.hypotheses, answers)
         self.laws = Laws(world, primitives, scenes[:8])
         self.intentions = Intentions(world, primitives, answers, self.laws)
-        self._association = Association(world, primitives, scenes)
+        self._association = Association(world, primitives, scenes, self.hypotheses.characters)
         self._associated = 0, 0  # how many examples and words there were at the time
         self._ventured = 0  # how many examples there were at the last bold guesses
         self._adoptions = Counter[Skeleton]()  # since reading began or resumed
@@ -114,7 +115,7 @@ class Reader:
             after_round()
             if any(changes) or self._delete(self.hypotheses) or self._associate(stalled=True):
                 continue
-            if self._rest() or self._readmit() or self._venture():
+            if self._rest() or self._readmit() or self._venture() or self._guess_neutral_words():
                 continue
             if not chances or self._adoptions.total() - adopted < len(self.hypotheses) // 20 + 1:
                 break
@@ -130,9 +131,21 @@ class Reader:
             *list(self.memory.unexplained)[-most // 2 :],
         }
         for example in [example for example in self.memory.examples if example not in kept]:
-            self.memory.forget(example)
-            self._pools.remove(example)
+            self._forget(example)
         self._rested &= kept
+
+    def revise(self, example: Example) -> None:
+        """After a wrong answer. If a word has changed, what was heard of it before is forgotten."""
+        if change := likeliest_change(example, self.memory):
+            for old in [user for user in change.word.users if user.number < change.since]:
+                self._forget(old)
+            self._due |= change.word.users
+            self._guesses.add(self._add(change.word.skeleton, change.entity))
+            self._review()
+
+    def _forget(self, example: Example) -> None:
+        self.memory.forget(example)
+        self._pools.remove(example)
 
     def _review(self) -> None:
         due, self._due = self._due, {}
@@ -155,7 +168,8 @@ class Reader:
         self._due |= hypothesis.wrong
         self._due |= dict.fromkeys(islice(reversed(hypothesis.users), REDONE if needless else None))
 
-    def _propose(self, skeleton: Skeleton, program: Tree) -> Hypothesis | None:
+    def propose(self, skeleton: Skeleton, program: Tree) -> Hypothesis | None:
+        """Adds a hypothesis on trial, unless it has had its trial or its skeleton has a meaning."""
         if (skeleton, program) in self._proposed or skeleton in self.hypotheses.by_skeleton:
             return None
         self._proposed.add((skeleton, program))
@@ -197,13 +211,18 @@ class Reader:
             if len(form) == 1 or self.hypotheses.characters:
                 self.guess(form, entity)
         self._inflect(proven=False)
-        tokens = Counter(unit for example in short for unit in example.units)
-        for token, _ in tokens.most_common(COMMON):
-            if (token,) not in self.hypotheses.words():
-                for entity in self._inquiry.neutral_entities((token,)):
-                    self.guess((token,), entity)
+        self._guess_neutral_words()
         self._pools.reopen_all()
         return True
+
+    def _guess_neutral_words(self) -> bool:
+        """No answer points to a word such as "thing", which only shows by where it stands."""
+        short = self.memory.shortest(ASSOCIATED) if self.memory.unexplained else ()
+        tokens = Counter(unit for example in short for unit in example.units)
+        known = self.hypotheses.words()
+        forms = [(token,) for token, _ in tokens.most_common(COMMON) if (token,) not in known]
+        found = [(form, x) for form in forms for x in self._inquiry.neutral_entities(form)]
+        return bool([guess for guess in found if self.guess(*guess)])
 
     def _reconsider(self, word: Hypothesis) -> bool:
         """What has a newly proven word as mere text, and means its entity, is read afresh."""
@@ -344,14 +363,14 @@ class Reader:
                 self._remove(word)
                 changed = True
         for proposal in modifiers(proven, self.laws.meets):
-            if new := self._propose(*proposal):
+            if new := self.propose(*proposal):
                 self._spares.add(new)
                 changed = True
         for proposals in substitutions(self.hypotheses, proven):
             known = self.hypotheses.by_skeleton
             if all(known[s].program == program for s, program in proposals if s in known):
                 for skeleton, program in proposals:
-                    changed |= bool(self._propose(skeleton, program))
+                    changed |= bool(self.propose(skeleton, program))
         return changed
 
     def _inflect(self, proven: bool = True) -> bool:
@@ -362,7 +381,7 @@ class Reader:
     def guess(self, form: Units, entity: Hashable) -> bool:
         """Takes a word to name an entity, until the examples say otherwise. Says if that is new."""
         role = self.hypotheses.role(self.hypotheses.ontology.entities[entity].type)
-        if new := role and self._propose(Skeleton(role, form), entity):
+        if new := role and self.propose(Skeleton(role, form), entity):
             self._guesses.add(new)
         return bool(new)
 
@@ -371,4 +390,4 @@ class Reader:
             self.hypotheses.ontology.primitives[name].types[0] for name in self.laws.filters
         }
         proposals = list(deletions(among, self._pools.by_skeleton, filtered))
-        return bool([proposal for proposal in proposals if self._propose(*proposal)])
+        return bool([proposal for proposal in proposals if self.propose(*proposal)])

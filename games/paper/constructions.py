@@ -8,11 +8,19 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias, cast
 
-from fcg import ConditionalUnit, Construction, ContributingUnit, FeatureType, Settings
+from fcg import (
+    ConditionalUnit,
+    Construction,
+    ContributingUnit,
+    FeatureType,
+    Grammar,
+    InputError,
+    Settings,
+)
 from fcg.construction import HASH, Feature
 from fcg.logic import Term, Text, Var
 from games.paper.chains import Chain, only_chain
-from irl import Ontology
+from irl import Ontology, ProgramError
 from irl.trees import Evaluator, Tree, constants, to_network, to_trees
 
 LEXICAL, ITEM_BASED, HOLOPHRASE = KINDS = "lexical", "item-based", "holophrase"
@@ -206,8 +214,25 @@ def _role(features: Sequence[Any]) -> Any:
     return dict(features)["role"]
 
 
-def read_back(cxn: Construction, ontology: Ontology) -> Word | Pattern:
-    """The word or pattern that a construction was made from."""
+def parts_of(grammar: Grammar, ontology: Ontology) -> list[Word | Pattern]:
+    """The words and patterns that a saved grammar was made from."""
+    parts = []
+    for cxn in grammar:
+        if cxn.attributes.get("format", FORMAT) != FORMAT:
+            raise InputError(f"{cxn.name} was learned by another version of Holophrase")
+        try:
+            parts.append(_read_back(cxn, ontology))
+        except ProgramError as error:
+            raise InputError(f"{cxn.name} is not about this world: {error}") from None
+        except (KeyError, IndexError, ValueError, TypeError, AttributeError):
+            raise InputError(
+                f"a learner can go on only from a learned grammar, and {cxn.name} in"
+                f" {grammar.name} is not a learned construction"
+            ) from None
+    return parts
+
+
+def _read_back(cxn: Construction, ontology: Ontology) -> Word | Pattern:
     *units, own = cast(Any, cxn.conditional)
     meaning, form = own.formulation_lock[0][2], own.comprehension_lock[0][2]
     items: dict[Term, Any] = {p[1]: p[2].value for p in form if p[0] == "string"}

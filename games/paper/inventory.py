@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count, product
 from typing import Any
 
-from fcg import Construction, Grammar, InputError, Settings
+from fcg import Construction, Grammar, Settings
 from games.framework import entrench
 from games.paper import chains
 from games.paper.constructions import (
@@ -19,13 +19,13 @@ from games.paper.constructions import (
     Word,
     item_based,
     lexical,
-    read_back,
+    parts_of,
     sets_of,
     settings_like,
     slots_of,
 )
 from games.world import World
-from irl import Composer, Program, ProgramError
+from irl import Composer, Program
 from irl.trees import Tree, constants
 
 LINK_WEIGHT = 0.1
@@ -72,19 +72,8 @@ class Inventory:
 
     def inherit(self, grammar: Grammar) -> None:
         """Takes over what an earlier learner has saved."""
-        for cxn in grammar:
-            if cxn.attributes.get("format", FORMAT) != FORMAT:
-                raise InputError(f"{cxn.name} was learned by another version of Holophrase")
-            try:
-                part = read_back(cxn, self.ontology)
-            except ProgramError as error:
-                raise InputError(f"{cxn.name} is not about this world: {error}") from None
-            except (KeyError, IndexError, ValueError, TypeError, AttributeError):
-                raise InputError(
-                    f"a learner can go on only from a learned grammar, and {cxn.name} in"
-                    f" {grammar.name} is not a learned construction"
-                ) from None
-            self._enter(part, replace(cxn, sets=sets_of(part)))
+        for part in parts_of(grammar, self.ontology):
+            self._enter(part, replace(grammar[part.name], sets=sets_of(part)))
         for one, other, weight in grammar.categories.links():
             if one in self.grammar.categories and other in self.grammar.categories:
                 self.grammar.categories.link(one, other, weight)

@@ -10,9 +10,9 @@ from typing import Any
 
 from fcg.logic import Network, Text
 from fcg.logic.terms import NUMBER
+from games.answer_words import ANSWER_WORDS, answer_words
 from games.paper.constructions import Shape
 from games.paper.inventory import Inventory
-from games.tutor import ANSWER_WORDS, answer_words
 from games.world import World
 
 SPAN = 150  # games are kept for each word, so that rare words keep theirs for longer

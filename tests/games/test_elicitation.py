@@ -13,7 +13,7 @@ from games import ask
 from games.clevr import WORLD, make_scene
 from games.elicitation import PRIMITIVES, Elicitation, Setup
 from games.naming import Naming, Parameters
-from games.paper import DEFAULT, PAPER, Learner
+from games.paper import PAPER
 from games.tutor import GrammarTutor
 from workbench.worlds import load_world
 
@@ -39,11 +39,9 @@ def english(clevr):
 
 
 def test_the_default_learner_generalises(english):
-    assert english.evaluate() == {
-        "unseen questions": 150,
-        "answered": 1,
-        "answered by the saved grammar": 1,
-    }
+    measures = english.evaluate()
+    assert measures["unseen questions"] == 150
+    assert measures["answered"] == measures["answered by the saved grammar"] == 1
     assert len(english.grammar) <= 149
     assert english.evaluate_speech(english.tutor, english.grammar)["meanings recovered"] > 0.98
 
@@ -52,7 +50,6 @@ def test_big_is_both_text_and_a_filter(english):
     scene = next(s for s in SCENES if (s.having["large"] & s.having["cube"]).bit_count() == 1)
     saved = dsl.loads(dsl.dumps(english.grammar))
     assert ask(saved, "How big is the big cube?", scene).answer == "large"
-    assert saved["how-many-?x-are-there-cxn"].attributes["kind"] == "item-based"
 
 
 def test_a_word_changes_its_meaning(english, clevr):
@@ -60,7 +57,7 @@ def test_a_word_changes_its_meaning(english, clevr):
     swap = {'"red"': '"blue"', '"blue"': '"red"'}
     game.tutor.speak(dsl.loads(re.sub('"red"|"blue"', lambda m: swap[m[0]], dsl.dumps(clevr))))
     assert success(game, 700, last=300) > 0.99
-    assert [word.entity for word in game.learner.inventory.words["red"]] == ["blue"]
+    assert game.learner.reader.hypotheses.words()["red",] == "blue"
 
 
 def test_a_learner_that_goes_on_keeps_what_it_knew(english):
@@ -73,16 +70,27 @@ def test_a_learner_that_goes_on_keeps_what_it_knew(english):
     assert all(game.learner.listen(q.text, q.scene).word == q.answer for q in questions)
 
 
+def test_a_flat_grammar_is_taught_further():
+    flat = Elicitation(cards(paper=PAPER, both_roles=False), 0)
+    success(flat, 1_500)
+    saved, scenes = dsl.loads(dsl.dumps(flat.grammar)), flat.scenes[:200]
+    taught = Elicitation(cards(start=saved, both_roles=False), 1)
+    before, after = (
+        sum(ask(grammar, q.text, q.scene, flat.setup.world).answer == q.answer for q in questions)
+        for questions in [list(map(flat.tutor.ask, scenes))]
+        for grammar in (saved, taught.grammar)
+    )
+    assert after >= before > 150
+    assert success(taught, 600, last=200) > 0.99
+
+
 def test_only_a_learned_grammar_can_be_taken_up(clevr):
     with pytest.raises(InputError, match="not a learned construction"):
-        Learner(WORLD, Random(0), DEFAULT, start=clevr)
+        Elicitation(Setup(WORLD, clevr, scenes=SCENES, start=clevr), 0)
 
 
 def test_wrong_feedback_now_and_then_does_no_lasting_harm(english):
-    learner, random = (
-        Learner(WORLD, Random(0), DEFAULT, PRIMITIVES["clevr"], start=english.grammar),
-        Random(0),
-    )
+    learner, random = pickle.loads(cloudpickle.dumps(english.learner)), Random(0)
     questions = [english.tutor.ask(scene) for scene in SCENES * 3]
     for question in questions:
         answer = random.choice(questions).answer if random.random() < 0.05 else question.answer
@@ -95,7 +103,7 @@ def test_spanish_with_its_own_answer_words():
     assert game.learner.answers.topic("sí") is game.learner.answers.topic("rojo") is None
     assert success(game, 1_400, last=300) > 0.98
     assert game.learner.answers.word("yes") == "sí"
-    assert not {"un", "una", "el", "la"} & game.learner.inventory.words.keys()
+    assert not {("un",), ("una",), ("el",), ("la",)} & game.learner.reader.hypotheses.words().keys()
 
 
 def test_spanish_agrees():
@@ -109,9 +117,9 @@ def test_another_world_in_both_roles():
     assert success(Elicitation(cards(), 0), 3_000, last=500) > 0.995
 
 
-@pytest.mark.parametrize("strategy", [DEFAULT, PAPER])
-def test_a_checkpoint_changes_nothing(strategy):
-    whole, broken = (Elicitation(cards(strategy=strategy), 3) for _ in range(2))
+@pytest.mark.parametrize("paper", [None, PAPER])
+def test_a_checkpoint_changes_nothing(paper):
+    whole, broken = (Elicitation(cards(paper=paper), 3) for _ in range(2))
     for _ in range(3):
         assert [whole.play() for _ in range(250)] == [broken.play() for _ in range(250)]
         broken = pickle.loads(cloudpickle.dumps(broken))

@@ -256,7 +256,7 @@ def test_questions_need_no_grammar_and_their_text_stays_text(tmp_path):
     play(*call, "--out", tmp_path / "nested")
     page = (tmp_path / "nested/report.html").read_text()
     assert "What could not be learned" in page and "<script>" not in page
-    said = play(*call, "--learner", "flat", "--out", out := tmp_path / "o")
+    said = play(*call, "--learner", "paper", "--out", out := tmp_path / "o")
     assert "2 questions are used" in said and "success: 0.9000" in said
     assert "<script>" not in (out / "report.html").read_text()
     assert "'=<script>" in (out / "run-0/games.csv").read_text()

@@ -37,8 +37,8 @@ def _choice(*names: str) -> click.Choice[str]:
 @click.option("--roles", type=_choice("both", "listener"), help="The learner's; by default both.")
 @click.option(
     "--learner",
-    type=_choice("default", "nested", "flat", "paper"),
-    help="By default flat, or nested if the tutor calls for it.",
+    type=_choice("default", "paper"),
+    help="With paper, the learner has only the published mechanisms.",
 )
 @click.option("--from", "start", metavar="RUN|GRAMMAR", help="Go on teaching an earlier learner.")
 @click.option(

@@ -11,8 +11,8 @@ from typing import Any
 
 from fcg import InputError
 from games import World
-from games.elicitation import PRIMITIVES, UNLEARNED, Elicitation, Setup, is_nested
-from games.paper import DEFAULT, PAPER
+from games.elicitation import PRIMITIVES, UNLEARNED, Elicitation, Setup
+from games.paper import PAPER
 from games.paper.constructions import KINDS
 from games.tutor import Listed
 from workbench import report
@@ -21,11 +21,12 @@ from workbench.games.questions import read_listed
 from workbench.worlds import load_world
 
 MAX_SHOWN = 20
+SCORING = "reward", "inhibition", "penalty", "recall"
 
 
 @dataclass(frozen=True)
 class Parameters:
-    """None leaves a number as the learner has it."""
+    """The first four are for the paper's learner. None leaves a number as that has it."""
 
     reward: float | None = None
     inhibition: float | None = None
@@ -42,8 +43,10 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
     needs_grammar = call.tutor or both_roles or not call.questions
     tutor = call.tutor_grammar() if needs_grammar else None
     world = load_world(call.world, tutor)
-    numbers = {key: getattr(given, key) for key in ("reward", "inhibition", "penalty", "recall")}
+    numbers = {key: getattr(given, key) for key in SCORING}
     numbers = {key: value for key, value in numbers.items() if value is not None}
+    if numbers and call.learner != "paper":
+        raise InputError(f"{min(numbers)} is for --learner paper")
     if any(value < 0 for value in numbers.values()) or given.tests < 0:
         raise InputError("reward, inhibition, penalty, recall and tests cannot be negative")
     if not 1 <= given.max_size <= 30:
@@ -56,12 +59,11 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
         listed,
         list(scenes.values()),
         both_roles,
-        replace(PAPER if call.learner == "paper" else DEFAULT, **numbers),
+        replace(PAPER, **numbers) if call.learner == "paper" else None,
         call.start,
         primitives,
         given.max_size,
         given.tests,
-        {"nested": True, "flat": False}.get(call.learner or ""),
     )
     return partial(Elicitation, setup)
 
@@ -72,9 +74,8 @@ def _in_play(
     """The primitives, and the listed questions. These bring in all, if they may need them."""
     named = call.parameters.primitives.lower().replace(",", " ").split()
     usual = list(PRIMITIVES.get(world.name, world.ontology.primitives))
-    is_flat = call.learner in ("paper", "flat") or (call.start and not is_nested(call.start))
     primitives = named or usual
-    if named == ["all"] or (call.questions and not named and not is_flat):
+    if named == ["all"] or (call.questions and not named and call.learner != "paper"):
         scene = next(iter(scenes.values())) if scenes else world.make_scene(Random(0))
         primitives = world.primitives_in(scene)
     if unknown := [name for name in primitives if name not in world.ontology.primitives]:
@@ -85,11 +86,9 @@ def _in_play(
 
 
 def sections(runs: Sequence[report.SavedRun]) -> list[report.Section]:
-    found = [report.dynamics(runs)]
-    if set(KINDS) <= runs[0].columns.keys():
-        by_type = report.curves(runs, KINDS, "constructions of the learner")
-        found.append(report.Section("Constructions by type", report.BANDS, by_type))
-    return [*found, *_unlearned(runs[0]), *report.learned(runs[0])]
+    by_type = report.curves(runs, KINDS, "constructions of the learner")
+    kinds = report.Section("Constructions by type", report.BANDS, by_type)
+    return [report.dynamics(runs), kinds, *_unlearned(runs[0]), *report.learned(runs[0])]
 
 
 def _unlearned(run: report.SavedRun) -> Iterator[report.Section]:
@@ -105,9 +104,8 @@ def _unlearned(run: report.SavedRun) -> Iterator[report.Section]:
 
 
 def defaults(call: Call) -> dict[str, object]:
-    strategy = PAPER if call.learner == "paper" else DEFAULT
-    numbers = {key: getattr(strategy, key) for key in ("reward", "inhibition", "penalty", "recall")}
-    primitives = f"{','.join(PRIMITIVES['clevr'])} (with --questions or in other worlds, all)"
+    numbers = {key: getattr(PAPER, key) for key in SCORING if call.learner == "paper"}
+    primitives = f"{','.join(PRIMITIVES['clevr'])} (in other worlds, or for --questions, all)"
     return {"tutor": "clevr", "roles": "both", "primitives": primitives, **numbers}
 
 

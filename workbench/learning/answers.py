@@ -8,7 +8,7 @@ from pathlib import Path
 from fcg import FcgError, InputError
 from games import learning
 from games.evaluation import read_answered
-from games.induction.teaching import Pupil
+from games.learning.inheritance import grammar_of, open_learned
 from workbench.worlds import describe, load_world
 
 MAX_SHOWN = 5
@@ -23,12 +23,15 @@ def learn_from_answers(
     seed: int,
     progress: Callable[[str], object],
 ) -> learning.Answered:
-    world = load_world(module, Pupil(start).grammar if start else None)
+    earlier = open_learned(start) if start else None
+    world = load_world(module, grammar_of(earlier))
     known = world.scenes_in(scenes)
     if not (questions := list(read_answered(corpus, known))):
         raise InputError(f"{corpus[0]}: there are no questions in it")
     try:
-        return learning.learn_from_answers(questions, known, world, start, held_out, seed, progress)
+        return learning.learn_from_answers(
+            questions, known, world, earlier, held_out, seed, progress
+        )
     except Exception as error:
         if module is None or isinstance(error, FcgError):
             raise
