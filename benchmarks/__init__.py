@@ -1,1 +1,1 @@
-"""Timings. Run each from the repository root as `python -m benchmarks.NAME`."""
+"""The scripts behind docs/results.md. Run each as `python -m benchmarks.NAME`, from the root."""

@@ -27,6 +27,7 @@ from dsl.files import lines
 from dsl.treebanks import spacy
 from dsl.treebanks.frames import comprehend_tree, frames_in, role_words
 from dsl.treebanks.trees import text_of
+from fcg import Grammar
 from games.frames import Scores, Tally, read_annotated
 from games.frames.alignment import aligned, carried
 
@@ -45,7 +46,11 @@ def command(*arguments: object) -> tuple[float, int]:
 
 
 class WordScores:
-    """Each word of a core role counts, and so does the predicate."""
+    """Each word of a core role counts, and so does the predicate.
+
+    `theirs` is Van Eecke and Beuls's score. It leaves out four verbs, and any frame that is found
+    but whose roleset the sentence does not have. `every_frame` leaves out nothing.
+    """
 
     def __init__(self) -> None:
         self.theirs, self.every_frame = Tally(), Tally()
@@ -68,7 +73,10 @@ class WordScores:
         }
 
 
-def measure(grammar, test, trees, spans, given=False) -> list[object]:
+def measure(
+    grammar: Grammar, test: list, trees: list, spans: dict[str, list[dict]], given: bool = False
+) -> list[object]:
+    """The F1 scores on `trees`, one for each test sentence. With `given`, predicates are known."""
     scores, words = Scores(), WordScores()
     for sentence, tree in zip(test, trees, strict=True):
         result = comprehend_tree(grammar, tree, sentence.frames if given else None)

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import json
-import os
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -15,7 +13,7 @@ import click
 
 import dsl
 import neural
-from benchmarks.timing import table, timed
+from benchmarks.timing import data, table, timed
 from dsl.files import lines
 
 GPT2 = "openai-community/gpt2"
@@ -29,7 +27,7 @@ TAGS = {
 
 
 def english(name: str) -> Path:
-    return Path(os.environ["FCG_DATA"]) / "english" / name
+    return data() / "english" / name
 
 
 def mined(grammar: str) -> neural.Data:
@@ -102,30 +100,16 @@ def scoring() -> None:
 
 
 @main.command()
-@click.option("--model", default="distilbert/distilgpt2")
-@click.option("--steps", default=8)
-def step(model: str, steps: int) -> None:
-    """A step of CA-LoRA beside one of plain LoRA, in turns, on the same batches and loss."""
-    from neural.training import Run
-
-    data, recipe = mined("argument-structure"), neural.Recipe(model=model, gate_steps=0)
-    runs = [Run(data, replace(recipe, method=method), "cpu") for method in ("ca-lora", "lora")]
-    times = [[timed(run.step)[0] for run in runs] for _ in range(steps + 1)][1:]
-    ours, plain = map(sum, zip(*times, strict=True))
-    row = [ours / steps, plain / steps, ours / plain, median(a / b for a, b in times)]
-    table(["CA-LoRA ms", "LoRA ms", "ratio", "median ratio"], [row])
-
-
-@main.command()
 @click.argument("name")
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE")
 def recipe(name: str, changes: tuple[str, ...]) -> None:
     """Three steps of a shipped recipe, with its parameter counts."""
-    from neural.training import Run
+    from neural.training import Trainer
 
     settings = dict(change.split("=") for change in changes)
     chosen = neural.Recipe.load(name).changed({"steps": 3, "gate_steps": 3, **settings})
-    run = Run(replace(data := mined("argument-structure-paper"), pairs=data.split("train")), chosen)
+    whole = mined("argument-structure-paper")
+    run = Trainer(replace(whole, pairs=whole.split("train")), chosen)
     for _ in range(chosen.steps):
         click.echo(run.step().terms)
     gate = sum(p.numel() for p in run.model.gate.parameters()) if run.model.gate else 0

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from neural import Data, Evaluation, Model, Recipe
 from neural.evaluation.pairs import constructions
-from neural.training import Run
+from neural.training import Trainer
 
 LATE = "causative-inchoative"
 EARLY_STEPS, LATE_STEPS, TESTED = 60, 20, 100
@@ -28,7 +28,7 @@ def forced(data_folder: Path, model_folder: Path, path: Path) -> None:
 
 def _taught(data: Data, recipe: Recipe, names: list[str], earlier: Model | None = None) -> Model:
     """The gate learns every construction's label in the first run, and stays so in the second."""
-    run = Run(data, recipe, only=names)
+    run = Trainer(data, recipe, only=names)
     if earlier:
         run.model.load_state_dict(earlier.trainable(), strict=False)
         if run.model.gate:

@@ -17,7 +17,7 @@ from neural import Data, Evaluation, Recipe
 from neural.evaluation.comparison import BASE
 from neural.evaluation.measures import Measure, gain
 from neural.evaluation.pairs import read_blimp
-from neural.loss import Curriculum
+from neural.loss import Schedule
 
 Runs = dict[str, list[Measure]]  # of each condition, by seed
 
@@ -55,8 +55,8 @@ def _verb_kinds(out: Path, blimp: Path, seeds: int) -> list[str]:
     data, drawn = Data.load(out / "data"), []
     verbs = {(pair.good, pair.bad): pair.verbs for pair in data.pairs}
     for seed in range(seeds):
-        curriculum = Curriculum(data, recipe := Recipe(seed=seed))
-        examples = [e for n in range(recipe.steps) for e in curriculum.step(n) if e.bad]
+        schedule = Schedule(data, recipe := Recipe(seed=seed))
+        examples = [e for n in range(recipe.steps) for e in schedule.step(n) if e.bad]
         drawn.append({verb for e in examples for verb in verbs[e.good, e.bad]})
     always, ever = set.intersection(*drawn), set.union(*drawn)
     pairs = [r["pair"] for _, records in sorted(read_blimp(blimp).items()) for r in records]

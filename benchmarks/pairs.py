@@ -37,7 +37,10 @@ def share(marks: list[bool]) -> str:
 def measure(
     name: str, task: Task, judge: Judge, said: int, apart: tuple[str, ...] = ()
 ) -> Iterator[Row]:
-    """Also gives a row for each of the groups of test pairs that are named `apart`."""
+    """A row for the task, and one for each group of test pairs that is named in `apart`.
+
+    `said` test meanings are formulated, and a tenth as many of each group.
+    """
     train, test = task
     ms, learned = timed(lambda: games.learn(train, held_out=0))
     grammar, rows = learned.grammar, []

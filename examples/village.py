@@ -22,6 +22,7 @@ count.computes("number")(lambda village, among: len(among))
 
 
 def settle(random):
+    """A new scene."""
     village = {}
     for person, years in zip(PEOPLE, random.sample(range(20, 90), len(PEOPLE)), strict=True):
         others = [other for other in PEOPLE if other != person]

@@ -1,5 +1,13 @@
 """CA-LoRA: teaching a language model the constructions of a grammar.
 
+The method is Yadla's Construction-Aware LoRA, with the changes that docs/neural.md lists. It has
+three stages, each of which reads the files of the one before:
+
+    mining        `inventory` finds constructions in trees, `evidence` sorts the verbs into classes,
+                  and `pairing` makes minimal pairs, by the edits in `clauses`
+    training      `model` adds adapters to a network, and `loss` makes it prefer the good sentences
+    evaluation    `scoring` gives log-probabilities, for the benchmarks in `evaluation`
+
 Names are imported when they are first used, so that mining does not wait for PyTorch.
 """
 
@@ -14,7 +22,7 @@ if TYPE_CHECKING:
     from neural.evaluation.heads import Tuning as Tuning
     from neural.evaluation.suite import Suite as Suite
     from neural.evaluation.suite import evaluate as evaluate
-    from neural.frames import Frame as Frame
+    from neural.instances import Instance as Instance
     from neural.inventory import Inventory as Inventory
     from neural.mining import mine as mine
     from neural.model import Model as Model
@@ -34,7 +42,7 @@ _MODULES = {
     "neural.evaluation.comparison": ("Comparison", "Evaluation"),
     "neural.evaluation.heads": ("Tuning",),
     "neural.evaluation.suite": ("Suite", "evaluate"),
-    "neural.frames": ("Frame",),
+    "neural.instances": ("Instance",),
     "neural.inventory": ("Inventory",),
     "neural.mining": ("mine",),
     "neural.model": ("Model",),

@@ -3,6 +3,13 @@
 A causal model gets a tree of prefixes: "She gave him it" and "She gave it him" become the row
 `BOS She gave him it`, in which each token attends to its own ancestors. Last tokens are left out,
 as nothing is predicted from them.
+
+>>> passes = [Pass([0, 5, 6, 7], [1, 2, 3], owner=0), Pass([0, 5, 7, 6], [1, 2, 3], owner=1)]
+>>> inputs = as_trees(passes, torch.device("cpu")).inputs
+>>> inputs["input_ids"].tolist(), inputs["position_ids"].tolist()
+([[0, 5, 6, 7]], [[0, 1, 2, 2]])
+>>> inputs["attention_mask"][0, 3].tolist()  # the 7 does not see the 6
+[True, True, False, True]
 """
 
 from __future__ import annotations
@@ -16,16 +23,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-GATED = -1
+GATED = -1  # as a route: the gate mixes the adapters
 ROW = 256  # attention is quadratic in a row's length, so a larger tree is cut into several
 
 
-class Item(NamedTuple):
+class Pass(NamedTuple):
     """Tokens to be scored in one pass. A masked model has all of `wanted` hidden at once."""
 
     ids: Sequence[int]
     wanted: Sequence[int]  # rising positions in `ids`
-    owner: int
+    owner: int  # the number of its sentence
     route: int = GATED  # or the adapter to force on
 
 
@@ -39,26 +46,28 @@ class Batch:
     position: Tensor
 
 
-def _shared(one: Item | None, other: Item) -> int:
+def _shared(one: Pass | None, other: Pass) -> int:
+    """The length of the prefix that two passes can compute together."""
     if one is None or one.route != other.route:
         return 0
     both = zip(one.ids[: one.wanted[-1]], other.ids[: other.wanted[-1]], strict=False)
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], both))
 
 
-def in_prefix_order(items: Sequence[Item]) -> list[Item]:
+def _in_prefix_order(items: Sequence[Pass]) -> list[Pass]:
     return sorted(items, key=lambda item: (item.route, list(item.ids[: item.wanted[-1]])))
 
 
-def _new_tokens(items: Sequence[Item]) -> list[int]:
+def _new_tokens(items: Sequence[Pass]) -> list[int]:
+    """How many tokens each pass adds to the tree of those before it."""
     return [b.wanted[-1] - _shared(a, b) for a, b in zip([None, *items], items, strict=False)]
 
 
-def _cut(items: Sequence[Item], sizes: Sequence[int], most: int) -> Iterator[list[Item]]:
-    """Runs of about equal size, near `most` at the largest."""
+def _cut(items: Sequence[Pass], sizes: Sequence[int], most: int) -> Iterator[list[Pass]]:
+    """Cuts the passes into runs of about equal total size, which is about `most` or less."""
     total = max(sum(sizes), 1)
     parts, done, at = -(-total // most), 0, 0
-    run: list[Item] = []
+    run: list[Pass] = []
     for item, size in zip(items, sizes, strict=True):
         if run and size and (part := (2 * done + size) * parts // (2 * total)) != at:
             yield run
@@ -69,13 +78,13 @@ def _cut(items: Sequence[Item], sizes: Sequence[int], most: int) -> Iterator[lis
         yield run
 
 
-def chunks(items: Sequence[Item], trees: bool, tokens: int) -> Iterator[list[Item]]:
+def chunks(items: Sequence[Pass], trees: bool, tokens: int) -> Iterator[list[Pass]]:
     """Batches of about this many tokens: of like prefixes for trees, else of one length.
 
     Rows are not padded, as padding reaches the other tokens in a network with convolutions.
     """
     if trees:
-        ordered = in_prefix_order(items)
+        ordered = _in_prefix_order(items)
         yield from _cut(ordered, _new_tokens(ordered), tokens)
         return
     ordered = sorted(items, key=lambda item: len(item.ids))
@@ -84,8 +93,9 @@ def chunks(items: Sequence[Item], trees: bool, tokens: int) -> Iterator[list[Ite
         yield from _cut(alike, [length] * len(alike), tokens)
 
 
-def as_trees(items: Sequence[Item], device: torch.device, row: int = ROW) -> Batch:
-    ordered = in_prefix_order(items)
+def as_trees(items: Sequence[Pass], device: torch.device, row: int = ROW) -> Batch:
+    """Each row is a tree of prefixes, with about `row` tokens at most."""
+    ordered = _in_prefix_order(items)
     rows, targets = [], []
     for r, run in enumerate(_cut(ordered, _new_tokens(ordered), row)):
         nodes: list[tuple[int, int, int, int]] = []  # token, position, route, parent
@@ -114,7 +124,7 @@ def as_trees(items: Sequence[Item], device: torch.device, row: int = ROW) -> Bat
     return _batch(inputs, targets, device)
 
 
-def as_rows(items: Sequence[Item], device: torch.device, pad: int, mask: int | None) -> Batch:
+def as_rows(items: Sequence[Pass], device: torch.device, pad: int, mask: int | None) -> Batch:
     """A row for each item. With `mask` its wanted tokens are hidden; without, it is causal."""
     shape = len(items), max(len(item.ids) for item in items)
     ids, present = np.full(shape, pad), np.zeros(shape, np.int64)

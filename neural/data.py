@@ -15,7 +15,7 @@ SUMMARY, PAIRS, SENTENCES = "summary.json", "pairs.jsonl", "sentences.jsonl"
 SPLITS = ("train", "validation", "test")
 
 
-class Pair(NamedTuple):
+class MinimalPair(NamedTuple):
     construction: str
     good: str
     bad: str
@@ -27,7 +27,7 @@ class Pair(NamedTuple):
     strength: float = 1.0  # of the evidence that `good` is the better, from 0 to 1
 
 
-class Sentence(NamedTuple):
+class MinedSentence(NamedTuple):
     text: str
     frames: list[dict[str, Any]]
     split: str
@@ -36,8 +36,8 @@ class Sentence(NamedTuple):
 @dataclass(frozen=True)
 class Data:
     priors: dict[str, float]  # the share of sentences that each construction has
-    pairs: list[Pair]
-    sentences: list[Sentence]  # those that may be trained on
+    pairs: list[MinimalPair]
+    sentences: list[MinedSentence]  # those that may be trained on
     digest: str
 
     @classmethod
@@ -47,9 +47,9 @@ class Data:
         summary = read_document(folder / SUMMARY, KIND)
         with expecting(folder, "what `fcg neural mine` writes"):
             priors = {name: float(c["prior"]) for name, c in summary["constructions"].items()}
-            pairs = [Pair(**record) for record in records(folder / PAIRS)]
+            pairs = [MinimalPair(**record) for record in records(folder / PAIRS)]
             sentences = [
-                Sentence(**r) for r in records(folder / SENTENCES) if r["split"] == "train"
+                MinedSentence(**r) for r in records(folder / SENTENCES) if r["split"] == "train"
             ]
         if unknown := {pair.construction for pair in pairs} - priors.keys():
             raise InputError(f"{folder / PAIRS}: {min(unknown)} is not in {SUMMARY}")
@@ -59,5 +59,5 @@ class Data:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return cls(priors, pairs, sentences, digest.hexdigest()[:16])
 
-    def split(self, name: str) -> list[Pair]:
+    def split(self, name: str) -> list[MinimalPair]:
         return [pair for pair in self.pairs if pair.split == name]

@@ -1,4 +1,14 @@
-"""What a construction's attributes say about teaching it: weight, vocabulary and violations."""
+"""What a construction's attributes say about teaching it: weight, vocabulary and violations.
+
+An *entry* is a construction that the template `argument-structure` has made:
+
+    (argument-structure conative (attempted-action target) (agent verb at target) ...
+      :vocabulary (((agent people) (verb hitting-verb) (target "the door" "the box")))
+      :violations ((wrong-preposition (replace at "of"))))
+
+Its vocabulary is a list of *scenes*, here one, each with the fillers of every slot. A violation is
+a list of edits. This module checks both, and replaces the names of classes by their members.
+"""
 
 from __future__ import annotations
 
@@ -11,14 +21,14 @@ from fcg import Construction, Grammar, GrammarError
 from fcg.construction import HASH
 from fcg.logic import Term, Text, show
 from neural.english import TAGS
-from neural.fillers import Fillers, Member, Row, plain
+from neural.fillers import FillerRow, Fillers, Member, plain
 
 Classes: TypeAlias = Mapping[str, Mapping[str, Member]]  # the verbs that evidence puts in each
 
 NONE = "none"  # the route of a sentence that has none of the constructions
 ATTRIBUTES = ("weight", "vocabulary", "violations", "variant-of")
 TENSE = "tense"  # in a scene: the auxiliaries and the verb's Penn tag, as in "has been VBG"
-ENOUGH = 20  # verbs from evidence, below which those that the grammar lists are kept too
+ENOUGH = 20  # if evidence puts fewer verbs in a class, those that the grammar lists are kept too
 
 
 class Edit(NamedTuple):
@@ -34,7 +44,9 @@ class Violation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ArgumentStructure:
+    """What one entry says."""
+
     name: str
     construction: str  # the one that it is a variant of, or its own name
     frame: str
@@ -55,13 +67,13 @@ def is_word_class(grammar: Grammar, name: str) -> bool:
     return ("word-class",) in grammar.networks.get(name, ())
 
 
-def read_entries(grammar: Grammar, classes: Classes) -> dict[str, Entry]:
+def read_entries(grammar: Grammar, classes: Classes) -> dict[str, ArgumentStructure]:
     """The constructions that give a word `slots`, by name."""
     entries = {}
     for cxn in grammar:
         features = {f[0]: f[1] for unit in cxn.contributing for f in unit.features if len(f) == 2}
         if "slots" in features:
-            entries[cxn.name] = _Reader(grammar, classes, cxn, features["slots"]).entry()
+            entries[cxn.name] = _EntryReader(grammar, classes, cxn, features["slots"]).entry()
     if not entries:
         raise GrammarError(
             f"{grammar.name} has no entry made with the template `argument-structure`"
@@ -74,15 +86,15 @@ def read_entries(grammar: Grammar, classes: Classes) -> dict[str, Entry]:
     return entries
 
 
-class _Reader:
+class _EntryReader:
     def __init__(self, grammar: Grammar, classes: Classes, cxn: Construction, slots: Term) -> None:
         self._grammar, self._classes, self._cxn = grammar, classes, cxn
         self._slots: tuple[Any, ...] = tuple(slot[0] for slot in self._list(slots, "slots"))
 
-    def entry(self) -> Entry:
+    def entry(self) -> ArgumentStructure:
         cxn, attributes = self._cxn, cast(Any, self._cxn.attributes)
         for key in attributes:
-            if close := get_close_matches(key, ATTRIBUTES, 1, 0.8) * (key not in ATTRIBUTES):
+            if key not in ATTRIBUTES and (close := get_close_matches(key, ATTRIBUTES, 1, 0.8)):
                 self._fail(f"unknown attribute :{key}; did you mean :{close[0]}?")
         weight = attributes.get("weight", 0.1)
         if not isinstance(weight, int | float) or weight <= 0:
@@ -101,7 +113,7 @@ class _Reader:
         scenes = self._list(attributes.get("vocabulary", ()), ":vocabulary")
         violations = self._list(attributes.get("violations", ()), ":violations")
         self._slot("verb")
-        return Entry(
+        return ArgumentStructure(
             cxn.name,
             attributes.get("variant-of", cxn.name),
             meaning[0][0],
@@ -126,7 +138,7 @@ class _Reader:
         return str(name)
 
     def _fillers(self, slots: tuple[str, ...], items: Any) -> Fillers:
-        rows: dict[Row, Member] = {}
+        rows: dict[FillerRow, Member] = {}
         for item in items:
             for filler, member in self._spelled_out(item):
                 rows[filler if type(filler) is tuple else (filler,)] = member
@@ -134,10 +146,14 @@ class _Reader:
         fitting = (len(row) == width and all(isinstance(x, str) for x in row) for row in rows)
         if not items or not all(fitting):
             self._fail(f"expected fillers for {width} slot(s), found {show(tuple(items))}")
-        for row in rows if TENSE in slots and TENSE not in self._slots else ():
-            if plain(tense := row[slots.index(TENSE)]).rpartition(" ")[2] not in TAGS:
-                self._fail(f"the tense {show(tense)} must end in one of {', '.join(sorted(TAGS))}")
+        if TENSE in slots and TENSE not in self._slots:
+            for row in rows:
+                self._check_tense(row[slots.index(TENSE)])
         return Fillers(slots, rows)
+
+    def _check_tense(self, tense: str) -> None:
+        if plain(tense).rpartition(" ")[2] not in TAGS:
+            self._fail(f"the tense {show(tense)} must end in one of {', '.join(sorted(TAGS))}")
 
     def _spelled_out(self, item: Term) -> list[tuple[Any, Member]]:
         """The members of a class or of a list of phrases, or else the filler itself."""

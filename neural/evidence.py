@@ -26,13 +26,13 @@ from neural.verbnet import VerbNet, matches
 
 # The odds that a verb has a use, if VerbNet gives it such a frame and if it gives it only others.
 LISTED, UNLISTED = 9.0, 0.2
-RARER = 10  # errors of speakers and parsers make a use this many times rarer than true ones do
+RARER = 10  # a verb that lacks a use is still seen in it by error, this many times more rarely
 OFTEN, UNSEEN = 50, 0.1  # the most and the least that a verb's uses count for when verbs are drawn
-FEWEST = 5  # occurrences of a verb that VerbNet lacks: a parser's slip must not make one
+FEWEST = 5  # occurrences of a verb that VerbNet lacks; fewer may all be a parser's slips
 LIKELY = 2 / 3  # the chance from which a verb counts as a member
 
 
-class Use(NamedTuple):
+class VerbUse(NamedTuple):
     entries: tuple[str, ...]
     patterns: tuple[tuple[str, ...], ...]  # of VerbNet's frames
 
@@ -84,7 +84,7 @@ class Evidence:
         return chances if word == "has" else {verb: 1 - chance for verb, chance in chances.items()}
 
     def classes(self) -> dict[str, dict[str, Member]]:
-        """A verb that is often seen is drawn more often, but not so as to crowd out the rest."""
+        """The members of each class. A frequent verb is drawn more often, up to a limit."""
         holds = {c: self._holds(c[0], c[1:]) for c in set(chain(*self._classes.values()))}
         classes: dict[str, dict[str, Member]] = {}
         for name, conditions in self._classes.items():
@@ -99,7 +99,10 @@ class Evidence:
 
 
 def _log_likelihood(hits: int, total: int, mean: float) -> float:
-    """Of a beta-binomial whose rate is Beta(1, b) with this mean: verbs differ in their rates."""
+    """Of so many hits, less a constant, where each verb has its own rate.
+
+    The rates are Beta(1, b) with this mean, which makes the count a beta-binomial.
+    """
     b = 1 / mean - 1
     return log(b) + lgamma(hits + 1) + lgamma(total - hits + b) - lgamma(total + b + 1)
 
@@ -116,18 +119,20 @@ def _symbols(term: Term) -> bool:
     return type(term) is tuple and all(type(item) is str for item in term)
 
 
-def _read_uses(grammar: Grammar, entries: set[str]) -> dict[str, Use]:
+def _read_uses(grammar: Grammar, entries: set[str]) -> dict[str, VerbUse]:
     uses = {}
     for name, names, *patterns in _declared(grammar, "verb-use"):
         if not all(map(_symbols, (names, *patterns))) or not all("verb" in p for p in patterns):
             _fail(grammar, "verb-use", name, "expected (ENTRY...), and patterns like (np verb np)")
         if unknown := set(names) - entries:
             _fail(grammar, "verb-use", name, f"{min(unknown)} is no entry")
-        uses[name] = Use(names, tuple(patterns))
+        uses[name] = VerbUse(names, tuple(patterns))
     return uses
 
 
-def _read_classes(grammar: Grammar, uses: Mapping[str, Use]) -> dict[str, list[tuple[str, ...]]]:
+def _read_classes(
+    grammar: Grammar, uses: Mapping[str, VerbUse]
+) -> dict[str, list[tuple[str, ...]]]:
     classes = {}
     allowed = [*product(("has", "lacks"), uses), *product(("prefers",), uses, uses)]
     for name, *conditions in _declared(grammar, "verb-class"):

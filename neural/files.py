@@ -1,4 +1,4 @@
-"""Reading JSON with errors that say where the trouble is, and writing over no one else's file."""
+"""The JSON files of `fcg neural`. Errors name their place, and no other file is overwritten."""
 
 from __future__ import annotations
 

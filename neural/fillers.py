@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeAlias
 from fcg.logic import Text
 
 # A symbol is a lemma, which is inflected where it stands for a verb. A `Text` is used as it is.
-Filler: TypeAlias = str
-Row: TypeAlias = tuple[Filler, ...]
+FillerText: TypeAlias = str
+FillerRow: TypeAlias = tuple[FillerText, ...]
 Usable: TypeAlias = Callable[[str], bool]
 
 
@@ -20,17 +20,17 @@ class Member(NamedTuple):
     frequency: float = 1.0  # with which it is drawn
 
 
-def plain(filler: Filler) -> str:
+def plain(filler: FillerText) -> str:
     return filler.value if isinstance(filler, Text) else filler
 
 
 class Fillers:
     """The rows of fillers that some slots may take together."""
 
-    def __init__(self, slots: tuple[str, ...], rows: Mapping[Row, Member]) -> None:
+    def __init__(self, slots: tuple[str, ...], rows: Mapping[FillerRow, Member]) -> None:
         self.slots, self._rows = slots, dict(rows)
         self._strengths = {plain(row[0]).lower(): m.strength for row, m in rows.items()}
-        self._urns: dict[Usable, tuple[list[Row], list[float]]] = {}
+        self._urns: dict[Usable, tuple[list[FillerRow], list[float]]] = {}
 
     def verbs(self) -> list[str]:
         return [self._verb(row) for row in self._rows] if "verb" in self.slots else []
@@ -39,7 +39,7 @@ class Fillers:
         """0 for what is not among the first slot's fillers."""
         return self._strengths.get(lemma, 0.0)
 
-    def draw(self, random: Random, usable: Usable) -> tuple[Row, float] | None:
+    def draw(self, random: Random, usable: Usable) -> tuple[FillerRow, float] | None:
         """A row whose verb is usable, if there is one, and its strength."""
         if usable not in self._urns:
             rows = [r for r in self._rows if "verb" not in self.slots or usable(self._verb(r))]
@@ -50,5 +50,5 @@ class Fillers:
         (row,) = random.choices(rows, cum_weights=weights)
         return row, self._rows[row].strength
 
-    def _verb(self, row: Row) -> str:
+    def _verb(self, row: FillerRow) -> str:
         return plain(row[self.slots.index("verb")]).lower()

@@ -11,11 +11,11 @@ from dsl.treebanks.frames import comprehend_tree, frames_in
 from dsl.treebanks.trees import DependencyTree, text_of
 from dsl.treebanks.units import reads_trees
 from fcg import Grammar, GrammarError
-from neural.clauses import Clause, Piece, filled, with_stop
+from neural.clauses import Clause, Segment, filled, with_stop
 from neural.english import lemmatised
-from neural.entries import TENSE, Entry, is_word_class, read_entries
-from neural.fillers import Filler, Usable, plain
-from neural.frames import Frame
+from neural.entries import TENSE, ArgumentStructure, is_word_class, read_entries
+from neural.fillers import FillerText, Usable, plain
+from neural.instances import Instance
 
 _FEATURES = ("lemma", "upos", "relation", "dependents")  # unless the grammar names its own
 _DONE = ["no-applicable-cxns"]
@@ -36,19 +36,19 @@ class Inventory:
             name: Grammar(name, [grammar[name]], grammar.settings) for name in self.entries
         }
 
-    def frames(self, tree: DependencyTree) -> list[Frame]:
+    def frames(self, tree: DependencyTree) -> list[Instance]:
         tree = lemmatised(tree)
         result = comprehend_tree(self._reader, tree, goals=_DONE)
         if not result or result.node is None:
             raise GrammarError(f"the grammar does not come to an end on: {text_of(tree)}")
         return [
-            Frame(self.entries[name], tree, {"verb": verb, **{x.label: x.head for x in roles}})
+            Instance(self.entries[name], tree, {"verb": verb, **{x.label: x.head for x in roles}})
             for verb, name, roles in frames_in(result.node, tree)
         ]
 
-    def example(self, entry: Entry, random: Random, usable: Usable) -> Clause | None:
+    def example(self, entry: ArgumentStructure, random: Random, usable: Usable) -> Clause | None:
         """A clause from one of the entry's scenes, unless that has no usable verb."""
-        fillers: dict[str, Filler] = {}
+        fillers: dict[str, FillerText] = {}
         strength = 1.0
         for choice in random.choice(entry.vocabulary):
             if not (drawn := choice.draw(random, usable)):
@@ -57,7 +57,9 @@ class Inventory:
             strength = min(strength, drawn[1])
         return self.formulate(entry, fillers, strength)
 
-    def formulate(self, entry: Entry, fillers: dict[str, Filler], strength: float = 1.0) -> Clause:
+    def formulate(
+        self, entry: ArgumentStructure, fillers: dict[str, FillerText], strength: float = 1.0
+    ) -> Clause:
         """The engine expresses the frame, which orders the slots and supplies the fixed words."""
         meaning = [(entry.frame, "verb"), *((role, "verb", role) for role in entry.roles)]
         position = self.grammar[entry.name].position
@@ -65,6 +67,7 @@ class Inventory:
         if not result or result.node is None:
             raise GrammarError(f"{entry.name} cannot formulate its own frame", position)
         structure, clause = result.node.structure, []
+        # A grammar may have a slot of its own that is called `tense`.
         tense = "VBD" if TENSE in entry.slots else plain(fillers.get(TENSE, "VBD"))
         auxiliaries, _, tag = tense.rpartition(" ")
         for slot, name in cast(Any, structure.unit("verb")["slots"]):
@@ -76,9 +79,9 @@ class Inventory:
                 raise GrammarError(message, position)
             if slot == "verb":
                 if auxiliaries:
-                    clause.append(Piece(None, auxiliaries))
-                piece = Piece(slot, "", tag=tag)
-                clause.append(filled(piece, fillers.get(slot, str(fixed)), strength))
+                    clause.append(Segment(None, auxiliaries))
+                segment = Segment(slot, "", tag=tag)
+                clause.append(filled(segment, fillers.get(slot, str(fixed)), strength))
             elif plain(filler := fillers.get(slot, str(fixed))):
-                clause.append(filled(Piece(slot, ""), filler))
+                clause.append(filled(Segment(slot, ""), filler))
         return with_stop(clause)

@@ -1,4 +1,15 @@
-"""What a step trains on, and the loss: L_LM + β·Σ_C (likelihood + λ·margin) + the gate's."""
+"""What a step trains on, and the loss: L_LM + β·Σ_C (likelihood + λ·margin) + the gate's.
+
+Take the pair "She gave him it" and "She gave it him", whose log-probabilities are -20 and -21. With
+τ = 4 and a strength of 1, the good sentence should lead by 4 and leads by 1, so the margin is 3.
+Once it leads by 4, the pair adds nothing more.
+
+The other two terms keep the model from drifting while it learns that. L_LM is over running text,
+and the likelihood over the good sentences. Each is the mean cross-entropy of the tokens or, with an
+*anchor*, their divergence from that frozen copy of the pretrained model.
+
+The formula is Yadla's, but for the margin, which as printed there is always 0.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +23,7 @@ import torch
 from torch import Tensor
 
 from fcg import InputError
-from neural.batches import GATED, Batch, Item, chunks
+from neural.batches import GATED, Batch, Pass, chunks
 from neural.data import Data
 from neural.model import Model
 from neural.recipe import Recipe
@@ -22,7 +33,7 @@ MASKED_SHARE = 7  # one token in seven is hidden in running text, as in pretrain
 T = TypeVar("T")
 
 
-class Example(NamedTuple):
+class TrainingExample(NamedTuple):
     good: str
     bad: str | None  # None for running text
     construction: int | None  # of a pair
@@ -48,14 +59,18 @@ class _Epochs(Generic[T]):
 
 
 def _turns(weights: Sequence[float]) -> tuple[list[int], list[tuple[int, int]]]:
-    """Each construction's number of turns in a round, and the round, with those evenly spread."""
+    """Each construction's number of turns in a round, and the round as (turn, construction).
+
+    >>> _turns([0.2, 0.1])
+    ([2, 1], [(0, 0), (0, 1), (1, 0)])
+    """
     least = min(filter(None, weights))
     shares = [round(min(weight / least, 1000)) for weight in weights]
     turns = [(turn, c) for c, share in enumerate(shares) for turn in range(share)]
     return shares, sorted(turns, key=lambda at: (at[0] + 0.5) / shares[at[1]])
 
 
-class Curriculum:
+class Schedule:
     """A step's examples follow from the seed and its number, so resuming needs no more state."""
 
     def __init__(self, data: Data, recipe: Recipe, only: Sequence[str] = ()) -> None:
@@ -79,23 +94,27 @@ class Curriculum:
         turn, c = self._round[place]
         return rounds * self._shares[c] + turn, c
 
-    def step(self, number: int) -> list[Example]:
+    def step(self, number: int) -> list[TrainingExample]:
         size, names = self._recipe.batch, self._names
         turns = [self._turn(at) for at in range(number * size, (number + 1) * size)]
         examples, weight = [], len(names) / size
         for turn, c in turns:
             pair = self._pairs[c][turn]
             label = c if pair.instance else None
-            examples.append(Example(pair.good, pair.bad, c, label, weight, 0, pair.strength))
+            examples.append(
+                TrainingExample(pair.good, pair.bad, c, label, weight, 0, pair.strength)
+            )
         for at in range(number * self._text_batch, (number + 1) * self._text_batch):
             sentence = self._text[at]
-            route = names.index(sentence.frames[0]["construction"]) if sentence.frames else -1
-            label = route % (len(names) + 1)
-            examples.append(Example(sentence.text, None, None, label, 1 / self._text_batch, at))
+            frames = sentence.frames  # without any, it takes the last route, which is "none"
+            label = names.index(frames[0]["construction"]) if frames else len(names)
+            examples.append(
+                TrainingExample(sentence.text, None, None, label, 1 / self._text_batch, at)
+            )
         return examples
 
 
-def _items(model: Model, recipe: Recipe, examples: Sequence[Example]) -> list[Item]:
+def _passes_of(model: Model, recipe: Recipe, examples: Sequence[TrainingExample]) -> list[Pass]:
     """Example i's good sentence has the owner 2i, and its bad one 2i + 1."""
     items = []
     for i, example in enumerate(examples):
@@ -112,7 +131,7 @@ def _items(model: Model, recipe: Recipe, examples: Sequence[Example]) -> list[It
     return items
 
 
-def _batches(model: Model, items: Sequence[Item]) -> list[Batch]:
+def _batches(model: Model, items: Sequence[Pass]) -> list[Batch]:
     """One tree, or else rows of one length. Bad sentences go apart, as no anchor reads them."""
     if model.trees:
         return [model.batch(items)]
@@ -128,14 +147,14 @@ def _by_sentence(values: Tensor, owners: Tensor, examples: int) -> tuple[Tensor,
     return totals[::2], totals[1::2], (totals / counts)[::2]
 
 
-def _on_label(gates: Tensor, batch: Batch, examples: Sequence[Example]) -> Tensor:
+def _on_label(gates: Tensor, batch: Batch, examples: Sequence[TrainingExample]) -> Tensor:
     """For each wanted token, the log weight of the route that the gate should choose."""
     labels = batch.owner.new_tensor([e.label or 0 for e in examples])[batch.owner // 2]
     return gates.flatten(0, 1)[batch.inputs["places"][batch.place], labels]
 
 
 def _mislabelling(
-    model: Model, chosen: Tensor, owners: Tensor, examples: Sequence[Example]
+    model: Model, chosen: Tensor, owners: Tensor, examples: Sequence[TrainingExample]
 ) -> Tensor:
     """The gate's cross-entropy at every token. Running text counts as much as all the pairs."""
     weights = [
@@ -163,9 +182,9 @@ def _divergence(anchor: Model, found: Tensor, batch: Batch) -> Tensor:
     return found.new_zeros(len(found)).index_put((held,), divergences)[batch.place]
 
 
-def gate_loss(model: Model, recipe: Recipe, examples: Sequence[Example]) -> Tensor:
+def gate_loss(model: Model, recipe: Recipe, examples: Sequence[TrainingExample]) -> Tensor:
     """The gate's term alone, which needs no pass through the network."""
-    batch = model.batch(_items(model, replace(recipe, margin="none"), examples))
+    batch = model.batch(_passes_of(model, replace(recipe, margin="none"), examples))
     gates = model.log_gates(batch.inputs["input_ids"], batch.inputs["attention_mask"])
     return _mislabelling(model, _on_label(gates, batch, examples), batch.owner, examples)
 
@@ -173,7 +192,7 @@ def gate_loss(model: Model, recipe: Recipe, examples: Sequence[Example]) -> Tens
 def loss_terms(
     model: Model,
     recipe: Recipe,
-    examples: Sequence[Example],
+    examples: Sequence[TrainingExample],
     call: Any = None,
     anchor: Model | None = None,
 ) -> dict[str, Tensor]:
@@ -181,7 +200,7 @@ def loss_terms(
 
     With an `anchor`, text and good sentences are to be as likely as it finds them, and no likelier.
     """
-    batches = _batches(model, _items(model, recipe, examples))
+    batches = _batches(model, _passes_of(model, recipe, examples))
     scores, likeness, chosen = [], [], []
     for batch in batches:
         output, gates = (call or model)(**batch.inputs)

@@ -19,15 +19,15 @@ from dsl.treebanks.trees import DependencyTree, text_of
 from dsl.treebanks.units import MAX_WORDS
 from fcg import InputError
 from neural.clauses import Clause, spell
-from neural.data import KIND, PAIRS, SENTENCES, SPLITS, SUMMARY, Pair, Sentence
+from neural.data import KIND, PAIRS, SENTENCES, SPLITS, SUMMARY, MinedSentence, MinimalPair
 from neural.english import lemmas, lemmatised
 from neural.entries import Classes, read_entries
 from neural.evidence import Evidence
 from neural.files import check_document, check_replaceable, write_document
-from neural.frames import Frame
+from neural.instances import Instance
 from neural.inventory import Inventory
 from neural.pairing import Pairing
-from neural.splits import Verbs
+from neural.splits import VerbSplits
 from neural.verbnet import VerbNet
 
 HELD_OUT_SHARE = 0.2  # of `at_least`, for each of validation and test
@@ -53,7 +53,7 @@ def mine(
     of more than `max_words` words count towards the evidence, but are not trained on as text.
     """
     check_document(out / SUMMARY, KIND)
-    for file, record in ((PAIRS, Pair), (SENTENCES, Sentence)):
+    for file, record in ((PAIRS, MinimalPair), (SENTENCES, MinedSentence)):
         fields = (f'"{name}": ' for name in record._fields if name not in record._field_defaults)
         check_replaceable(out / file, "what `fcg neural mine` writes", *fields)
     miner = _Miner(inventory, verbnet, per_verb, clause_words, max_words, Random(seed))
@@ -76,7 +76,7 @@ def mine(
     return summary
 
 
-def _write(path: Path, records: Iterable[Pair | Sentence]) -> None:
+def _write(path: Path, records: Iterable[MinimalPair | MinedSentence]) -> None:
     with path.open("w", encoding="utf-8") as file:
         for record in records:
             file.write(json.dumps(record._asdict(), ensure_ascii=False) + "\n")
@@ -95,7 +95,7 @@ class _Miner:
         self._inventory, self._random = inventory, random
         self._per_verb, self._max_words = per_verb, max_words
         self._clause_words = min(clause_words, max_words)
-        self._verbs = Verbs(inventory.entries.values())
+        self._verbs = VerbSplits(inventory.entries.values())
         self.evidence = Evidence(inventory.grammar, inventory.entries, verbnet)
         self._matches: Counter[str] = Counter()
         self._samples: dict[str, list[dict[str, str]]] = {n: [] for n in inventory.constructions}
@@ -103,7 +103,7 @@ class _Miner:
         self._clauses: dict[tuple[str, str], dict[str, tuple[float, Clause]]] = defaultdict(dict)
         self.sentences = self._skipped = 0
 
-    def read(self, trees: Iterable[DependencyTree]) -> Iterator[Sentence]:
+    def read(self, trees: Iterable[DependencyTree]) -> Iterator[MinedSentence]:
         for tree in trees:
             if len(tree) > MAX_WORDS:
                 self._skipped += 1
@@ -119,19 +119,21 @@ class _Miner:
             # Running text must not show the model a held-out verb either.
             usable = short and self._splits(tree) <= {"train"}
             if frames or usable:
-                yield Sentence(text, list(map(_described, frames)), "train" if usable else "unused")
+                yield MinedSentence(
+                    text, list(map(_described, frames)), "train" if usable else "unused"
+                )
 
     def _splits(self, words: DependencyTree) -> set[str]:
         return {self._verbs.split(verb) for w in words if w.upos == "verb" for verb in lemmas(w)}
 
-    def _count(self, tree: DependencyTree, frames: list[Frame]) -> None:
+    def _count(self, tree: DependencyTree, frames: list[Instance]) -> None:
         self._matches.update(frame.construction for frame in frames)
         entries = {frame.verb: frame.entry.name for frame in frames}
         for at, word in enumerate(tree):
             if word.upos == "verb":
                 self.evidence.count(word.lemma, entries.get(at))
 
-    def _offer(self, frame: Frame, tree: DependencyTree) -> None:
+    def _offer(self, frame: Instance, tree: DependencyTree) -> None:
         """Keeps a random few of a verb's shortest clauses."""
         if not frame.entry.violations:
             return
@@ -186,7 +188,7 @@ class _Miner:
         }
 
 
-def _described(frame: Frame) -> dict[str, Any]:
+def _described(frame: Instance) -> dict[str, Any]:
     return {
         "construction": frame.construction,
         "frame": frame.entry.frame,

@@ -1,8 +1,9 @@
-"""A pretrained network with an adapter for each construction, and the gate that mixes them.
+"""A pretrained network with LoRA adapters (Hu et al. 2022), and for CA-LoRA the gate.
 
-The adapters of a layer lie side by side in one peft LoRA layer: construction k owns rows
-k·r to (k+1)·r of A, and the same columns of B. Scaling those outputs of A by the gate gives
-Σ w_k·B_k·A_k·x in two matrix products, however many constructions there are.
+CA-LoRA has an adapter for each construction. Those of a layer lie side by side in one peft LoRA
+layer: construction k owns rows k·r to (k+1)·r of A, and the same columns of B. With two of rank 2,
+and the gate's weights 0.9 and 0.1, the four outputs of A are scaled by 0.9, 0.9, 0.1 and 0.1. That
+gives Σ w_k·B_k·A_k·x in two matrix products, however many constructions there are.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from transformers.pytorch_utils import Conv1D
 
 import dsl
 from fcg import InputError
-from neural.batches import GATED, Batch, Item, as_rows, as_trees
+from neural.batches import GATED, Batch, Pass, as_rows, as_trees
 from neural.entries import NONE
 from neural.files import check_document, expecting, read_document, write_document
 from neural.gate import Gate
@@ -57,7 +58,7 @@ class Model(nn.Module):
             tokenizer.model_max_length, getattr(network.config, "max_position_embeddings", 1 << 20)
         )
         self.gate: Gate | None = None
-        self._weights: Tensor | None = None
+        self._weights: Tensor | None = None  # the gate's, during a call of `forward`
         self._single: Any = None  # peft's settings for one of the adapters
         self._logits = Logits(network.eval())
         if recipe and recipe.method != "full":
@@ -139,7 +140,7 @@ class Model(nn.Module):
             self._weights = None
         return output, gates
 
-    def batch(self, items: Sequence[Item]) -> Batch:
+    def batch(self, items: Sequence[Pass]) -> Batch:
         if self.trees:
             return as_trees(items, self.device)
         mask = self.tokenizer.mask_token_id if self.masked else None
@@ -242,7 +243,10 @@ def _under_new_head(weights: dict[str, Tensor], model: Model) -> dict[str, Tenso
 
 
 def lora_config(network: Any, recipe: Recipe, copies: int = 1, alphas: int = 1) -> Any:
-    """For every projection in the network's blocks, at `copies` times the recipe's ranks."""
+    """peft's settings for every projection in the network's blocks.
+
+    The ranks are `copies` times the recipe's, and α is `alphas` times that of one adapter.
+    """
     from peft import LoraConfig
 
     layers = {

@@ -7,30 +7,30 @@ from collections.abc import Sequence
 from random import Random
 
 from neural.clauses import Clause, edited, spell, strength_of, verb_of
-from neural.data import SPLITS, Pair
-from neural.entries import Entry, Violation
+from neural.data import SPLITS, MinimalPair
+from neural.entries import ArgumentStructure, Violation
 from neural.inventory import Inventory
-from neural.splits import Verbs
+from neural.splits import VerbSplits
 
-TRIES = 60  # for a new sentence with one violation, since a small vocabulary runs out of them
+TRIES = 60  # draws for a new pair, after which a violation's vocabulary counts as used up
 
 
 class Pairing:
-    def __init__(self, inventory: Inventory, verbs: Verbs, random: Random) -> None:
+    def __init__(self, inventory: Inventory, verbs: VerbSplits, random: Random) -> None:
         self._inventory, self._random = inventory, random
         self._usable = {split: verbs.of(split) for split in SPLITS}
-        self.pairs: dict[tuple[str, str], Pair] = {}
+        self.pairs: dict[tuple[str, str], MinimalPair] = {}
         self.counts: Counter[tuple[str, str, str]] = Counter()  # by construction, split and source
         self._made: Counter[tuple[str, str, str]] = Counter()  # by entry, violation and split
 
-    def vary(self, entry: Entry, clause: Clause, split: str) -> None:
+    def vary(self, entry: ArgumentStructure, clause: Clause, split: str) -> None:
         """A pair for each violation that fits a clause of the corpus."""
         for violation in entry.violations:
             # A repair is only sure to be good with the vocabulary that it was written for.
             if not violation.repair:
                 self._add(entry, violation, clause, split, "corpus")
 
-    def generate(self, entries: Sequence[Entry], split: str, wanted: int) -> None:
+    def generate(self, entries: Sequence[ArgumentStructure], split: str, wanted: int) -> None:
         """Fills up one construction's pairs, so that each violation has its share of `wanted`.
 
         What a small vocabulary cannot supply for one violation is asked of the others.
@@ -38,7 +38,7 @@ class Pairing:
         ways = [(entry, v) for entry in entries if entry.vocabulary for v in entry.violations]
         name, share = entries[0].construction, wanted // max(len(ways), 1)
 
-        def made(way: tuple[Entry, Violation]) -> int:
+        def made(way: tuple[ArgumentStructure, Violation]) -> int:
             return self._made[way[0].name, way[1].name, split]
 
         while ways:
@@ -52,8 +52,14 @@ class Pairing:
                 ways.remove(way)
 
     def _add(
-        self, entry: Entry, violation: Violation, clause: Clause, split: str, source: str
+        self,
+        entry: ArgumentStructure,
+        violation: Violation,
+        clause: Clause,
+        split: str,
+        source: str,
     ) -> bool:
+        """False if the violation does not fit the clause, or the pair is not new."""
         name, edits, repair = violation
         bad = edited(clause, edits, self._random, self._usable[split])
         good = edited(bad, repair, self._random, self._usable[split]) if bad and repair else clause
@@ -64,7 +70,7 @@ class Pairing:
             return False
         verbs = [verb_of(good), verb_of(bad)]
         strength = round(min(strength_of(good), strength_of(bad)), 3)
-        self.pairs[texts] = Pair(
+        self.pairs[texts] = MinimalPair(
             entry.construction, *texts, name, verbs, split, source, not repair, strength
         )
         self.counts[entry.construction, split, source] += 1

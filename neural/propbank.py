@@ -9,6 +9,7 @@ PropBank's roles tell "she sang" from "it broke", which a tree alone does not.
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -16,12 +17,13 @@ from fcg import Grammar, InputError
 from fcg.logic import Text
 from neural.verbnet import Syntax, VerbNet
 
-FEWEST = 10  # uses of a verb, before it says anything that a frame is missing
+FEWEST = 10  # uses of a verb; with fewer, a frame may be missing by chance
 RAREST = 0.03  # of its uses, below which a frame is taken for a slip
 
 # What the numbered arguments most often are. Their meaning differs from verb to verb.
 _ROLES = {"0": {"agent"}, "1": {"theme", "patient"}, "2": {"recipient"}}
 _ORDER = ("nsubj", "verb", "iobj", "obj", "nsubj-pass", "obl")
+_SUBTYPE = re.compile(r"-(?!pass)[a-z]+")  # as in obl-agent and obl-tmod, which are obliques too
 
 
 def read_propbank(grammar: Grammar, verbnet: VerbNet | None = None) -> VerbNet:
@@ -51,12 +53,13 @@ def _frame(slots: Sequence[str]) -> Syntax:
     for slot in slots:
         path, _, label = slot.rpartition(".")
         relation, _, marker = path.partition("/")
+        relation = _SUBTYPE.sub("", relation)
         phrase = frozenset({"np", *_ROLES.get(label[-1:], ())})
         if relation == "nsubj":
             parts[relation] = [phrase]
         elif relation not in _ORDER:
             parts.setdefault("obl", []).append(frozenset({"clause"}))
         elif not (marker and label.endswith("0")):
-            parts.setdefault(relation, []).extend([frozenset({"prep", marker})] * bool(marker))
-            parts[relation].append(phrase)
+            preposition = [frozenset({"prep", marker})] if marker else []
+            parts.setdefault(relation, []).extend([*preposition, phrase])
     return tuple([part for relation in _ORDER for part in parts.get(relation, ())])

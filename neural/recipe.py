@@ -34,7 +34,7 @@ _MAY_BE_ZERO = (
     "passes",
     "learning_rate",
 )
-# The paper's.
+# The settings that the paper searches.
 GRID = {
     "beta": (0.1, 0.3, 0.5),
     "lambda": (1.0,),
@@ -111,7 +111,7 @@ class Recipe:
 
     @classmethod
     def stored(cls, settings: Mapping[str, Any]) -> Recipe:
-        """From a model or a checkpoint. A setting that it lacks is newer than it is."""
+        """From a model or a checkpoint. A setting that it predates gets the old behaviour."""
         return cls(**{"method": "ca-lora", "targets": "text", "skew": 0.0, **settings}).used()
 
     def used(self) -> Recipe:
@@ -121,7 +121,10 @@ class Recipe:
 
     @property
     def anchored(self) -> bool:
-        """Without a paired margin, a model held to the pretrained one would learn nothing."""
+        """Whether training holds the model to the pretrained one's predictions.
+
+        That needs the paired margin, since nothing else would move the model.
+        """
         return self.targets == "pretrained" and self.margin == "paired"
 
     @property

@@ -1,5 +1,8 @@
-"""Log-probabilities in nats: a causal model's by the chain rule, a masked one's by masking each
-token in turn (pseudo-log-likelihood)."""
+"""Log-probabilities of sentences, in nats.
+
+A causal model's is by the chain rule. A masked model's is the pseudo-log-likelihood (Salazar et al.
+2020): for "she left", log P(she | _ left) + log P(left | she _), which takes a pass for each token.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +15,10 @@ from torch import Tensor
 from transformers import DynamicCache
 
 from fcg import InputError
-from neural.batches import GATED, ROW, Batch, Item, chunks
+from neural.batches import GATED, ROW, Batch, Pass, chunks
 from neural.model import Model
 
-GPU_TOKENS = 8192
+GPU_TOKENS = 8192  # in a batch
 
 
 class Tokens(NamedTuple):
@@ -58,14 +61,14 @@ def tokenise(model: Model, texts: Sequence[str], bos: bool = True) -> list[Token
 
 def passes(
     model: Model, tokens: Tokens, owner: int, route: int = GATED, most: int = 0
-) -> list[Item]:
+) -> list[Pass]:
     """What it takes to score a sentence. With `most`, a masked model hides every most-th token."""
     count = min(most or len(tokens.wanted), len(tokens.wanted)) if model.masked else 1
     groups = [tokens.wanted[i::count] for i in range(count)]
-    return [Item(tokens.ids, wanted, owner, route) for wanted in groups if wanted]
+    return [Pass(tokens.ids, wanted, owner, route) for wanted in groups if wanted]
 
 
-def read_off(logits: Tensor, batch: Batch) -> Tensor:
+def _read_off(logits: Tensor, batch: Batch) -> Tensor:
     """The log-probability of each wanted token."""
     return logits[0].float().log_softmax(-1)[batch.place, batch.target]
 
@@ -80,7 +83,7 @@ def token_scores(
     scores = [[0.0] * len(tokens.ids) for tokens in sentences]
     for chunk in chunks(items, model.trees, ROW if model.device.type == "cpu" else GPU_TOKENS):
         batch = model.batch(chunk)
-        values = read_off(model(**batch.inputs)[0].logits, batch).tolist()
+        values = _read_off(model(**batch.inputs)[0].logits, batch).tolist()
         for i, at, value in zip(batch.owner.tolist(), batch.position.tolist(), values, strict=True):
             scores[i][at] = value
     return scores

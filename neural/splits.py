@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterable
 
-from neural.entries import Entry
+from neural.entries import ArgumentStructure
 from neural.fillers import Usable
 
 _TURNS = ("train", "test", "train", "validation", "train", "train", "test", "train")
@@ -15,10 +15,13 @@ def _hash(verb: str) -> int:
     return zlib.crc32(verb.encode())
 
 
-class Verbs:
-    """Each verb belongs to one split, whatever the construction, the corpus or the seed."""
+class VerbSplits:
+    """Each verb belongs to one split, whatever the construction, the corpus or the seed.
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    The verbs that the grammar lists are dealt out in turns, and any other goes by its hash.
+    """
+
+    def __init__(self, entries: Iterable[ArgumentStructure]) -> None:
         self.splits: dict[str, str] = {}
         # Dealing out each list in turn, the shortest first, gives every split some of each class.
         for verbs in sorted((verbs for entry in entries for verbs in entry.verb_lists()), key=len):

@@ -13,7 +13,7 @@ from itertools import product
 from pathlib import Path
 from statistics import fmean
 from time import perf_counter, process_time
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import torch
 from accelerate import Accelerator, PartialState
@@ -23,7 +23,7 @@ import dsl
 from fcg import InputError
 from neural.data import Data
 from neural.files import VERSION, check_document, read_document, write_document
-from neural.loss import Curriculum, gate_loss, loss_terms
+from neural.loss import Schedule, gate_loss, loss_terms
 from neural.model import CARD, KIND, WEIGHTS, Model
 from neural.pretrained import choose_device, load_pretrained
 from neural.recipe import GRID, Recipe
@@ -32,16 +32,16 @@ from neural.scoring import preferences
 CHECKPOINT = "checkpoint.pt"
 TRIALS, TRIALS_KIND = "grid.json", "holophrase-neural-grid"
 GATE_BATCH, GATE_RATE = 20, 3e-3  # while the gate trains alone
-WARM_UP = 0.1
+WARM_UP = 0.1  # the share of the steps in which the learning rate rises
 
 
-class Step(NamedTuple):
+class StepReport(NamedTuple):
     number: int  # from 1
     recipe: Recipe
     terms: dict[str, float]
 
 
-Observer = Callable[[Step], object]
+Observer: TypeAlias = Callable[[StepReport], object]
 
 
 @contextmanager
@@ -59,18 +59,19 @@ def pace(step: int, steps: int) -> float:
 
 
 def _used(recipe: Recipe, data: Data) -> Recipe:
+    """The recipe as it applies to this data, which may have no running text."""
     return replace(recipe.used(), text_batch=recipe.text_batch if data.sentences else 0)
 
 
-class Run:
-    """With `only`, the adapters train on the pairs of those constructions alone."""
+class Trainer:
+    """One run of training, step by step. `only` limits the pairs to those of some constructions."""
 
     def __init__(
         self, data: Data, recipe: Recipe, device: str | None = None, only: Sequence[str] = ()
     ) -> None:
         recipe = _used(recipe, data)
         self.recipe, self._data = recipe, data
-        self._curriculum = Curriculum(data, recipe, only)
+        self._schedule = Schedule(data, recipe, only)
         self.accelerator = Accelerator(
             cpu=choose_device(device).type == "cpu",
             kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False)],
@@ -105,20 +106,20 @@ class Run:
         if not self.model.gate:
             return
         recipe = replace(self.recipe, batch=GATE_BATCH, text_batch=GATE_BATCH)
-        curriculum = Curriculum(self._data, recipe)
+        schedule = Schedule(self._data, recipe)
         optimiser = torch.optim.AdamW(self.model.gate.parameters(), GATE_RATE)
         for number in range(recipe.gate_steps):
-            torch.autograd.backward(gate_loss(self.model, recipe, curriculum.step(number)))
+            torch.autograd.backward(gate_loss(self.model, recipe, schedule.step(number)))
             optimiser.step()
             optimiser.zero_grad()
 
-    def step(self) -> Step:
+    def step(self) -> StepReport:
         with self._timed():
             return self._step()
 
-    def _step(self) -> Step:
+    def _step(self) -> StepReport:
         recipe, accelerator = self.recipe, self.accelerator
-        examples = self._curriculum.step(self.done)
+        examples = self._schedule.step(self.done)
         totals: dict[str, torch.Tensor] = {}
         for part in range(recipe.accumulate):
             share = examples[accelerator.process_index * recipe.accumulate + part :: self._parts]
@@ -140,7 +141,7 @@ class Run:
         self._optimiser.zero_grad()
         self.done += 1
         losses = {name: float(accelerator.reduce(term, "sum")) for name, term in totals.items()}
-        return Step(self.done, recipe, losses)
+        return StepReport(self.done, recipe, losses)
 
     def checkpoint(self, path: Path) -> None:
         state = {
@@ -198,6 +199,7 @@ def _peak_memory(device: torch.device) -> int | None:
 def _check_same(
     path: Path, recipe: Recipe, data: Data, settings: Mapping[str, Any], digest: str
 ) -> None:
+    """Refuses to go on with a run that had other data or settings."""
     if digest != data.digest:
         raise InputError(f"{path}: this run was begun on other data")
     for name, value in asdict(_used(Recipe.stored(settings), data)).items():
@@ -233,7 +235,7 @@ def train(
         card = read_document(out / CARD, KIND)
         _check_same(out, recipe, data, card["recipe"], card["training"]["data"])
         return dict(card["training"])
-    run = Run(data, recipe, device)
+    run = Trainer(data, recipe, device)
     main = run.accelerator.is_main_process
     out.mkdir(parents=True, exist_ok=True)
     if resume and (out / CHECKPOINT).exists():

@@ -36,8 +36,9 @@ def read_verbnet(folder: Path) -> VerbNet:
             root = ElementTree.fromstringlist(list(lines(path)))
         except ElementTree.ParseError as error:
             raise InputError(f"{path}: expected VerbNet's XML: {error}") from None
-        for verb, frames in _members(root, [], {}) if root.tag == "VNCLASS" else ():
-            verbs[verb].update(frames)
+        if root.tag == "VNCLASS":
+            for verb, frames in _members(root, [], {}):
+                verbs[verb].update(frames)
     if not verbs:
         raise InputError(f"{folder}: there is no VerbNet class with members here")
     return dict(verbs)

@@ -45,6 +45,8 @@ def evaluate(
         scenes = (world or shipped_world(grammar.settings.world)).scenes_in(Path(scenes))
     if isinstance(corpus, str | os.PathLike):
         corpus = list(read_answered([Path(corpus)], scenes))
+    else:
+        corpus = list(_answered(corpus, scenes, ""))
     asker = QuestionJudge(grammar, round_trip, options, scenes, world)
     return Evaluation(_verdicts(asker, corpus, executor))
 
@@ -67,15 +69,20 @@ def read_pairs_for(
 
 def read_answered(paths: Iterable[Path], scenes: Mapping[int, Any]) -> Iterable[Question]:
     """Questions, each of which must have an answer and a scene."""
-    only = next(iter(scenes)) if len(scenes) == 1 else None
     for path in paths:
-        for place, question in enumerate(read_questions(path)):
-            scene = only if question.scene is None else question.scene
-            if question.answer is None:
-                raise InputError(f'{path}: question {place} has no "answer"')
-            if scene not in scenes:
-                lack = (
-                    'no "image_index"' if scene is None else f"the scene {scene}, which is missing"
-                )
-                raise InputError(f"{path}: question {place} has {lack}")
-            yield question._replace(scene=scene, program=None)
+        yield from _answered(read_questions(path), scenes, f"{path}: ")
+
+
+def _answered(
+    questions: Iterable[Question], scenes: Mapping[int, Any], source: str
+) -> Iterable[Question]:
+    """If there is only one scene, a question need not name it."""
+    only = next(iter(scenes)) if len(scenes) == 1 else None
+    for place, question in enumerate(questions):
+        scene = only if question.scene is None else question.scene
+        if question.answer is None:
+            raise InputError(f'{source}question {place} has no "answer"')
+        if scene not in scenes:
+            lack = 'no "image_index"' if scene is None else f"the scene {scene}, which is missing"
+            raise InputError(f"{source}question {place} has {lack}")
+        yield question._replace(scene=scene, program=None)

@@ -24,6 +24,8 @@ MAX_RIVALS = 20  # the readings after the first, among which the right one is lo
 
 @dataclass
 class Verdict:
+    """On one row. docs/evaluating.md lists the causes. The last three fields need formulation."""
+
     input: str
     expected: str
     place: str = ""  # in the corpus
@@ -69,6 +71,7 @@ class _Judge:
         return result
 
     def _unknown(self, result: Result) -> list[str]:
+        """The tokens that no construction has, in a grammar where that can be told."""
         words = self.grammar.index(Direction.COMPREHENSION).vocabulary
         if words.uses_characters or words.lexicon.is_open:
             return []
@@ -113,6 +116,7 @@ class PairJudge(_Judge):
         return verdict
 
     def blank(self, pair: Pair) -> Verdict:
+        """The verdict before anything is known, which stands if the row cannot be processed."""
         written = pair.written or show(pair.meaning)
         return Verdict(pair.utterance, written, pair.place, pair.rest[0] if pair.rest else "")
 

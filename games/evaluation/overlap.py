@@ -4,6 +4,11 @@
                                    attribute ?x dog       relation chase/3 ?e ?y
 
 A predicate over just two variables is one relation, as in AMR.
+
+>>> from dsl import read_meaning
+>>> one, other = (read_meaning(f"((chase ?e ?x ?y) ({noun} ?x))") for noun in ("dog", "cat"))
+>>> overlap(one, other, tops=False)
+Overlap(shared=3, found=4, expected=4)
 """
 
 from __future__ import annotations
@@ -32,7 +37,7 @@ class _Triples(NamedTuple):
     nodes: list[_Triple]
     attributes: list[_Triple]
     relations: list[_Triple]
-    ground: Counter[Predicate]
+    ground: Counter[Predicate]  # those without variables, which match only themselves
 
     @property
     def size(self) -> int:
@@ -57,6 +62,7 @@ def overlap(found: Sequence[Predicate], expected: Sequence[Predicate], tops: boo
 
         import smatch
 
+        # The library also keeps a global cache, which is wrong for any other pair of networks.
         chance = _Seeded()
         Random.seed(chance, 0)
         with _lock, patch.multiple(smatch, random=chance, match_triple_dict={}):
@@ -80,9 +86,8 @@ def _triples(network: Sequence[Predicate], prefix: str, tops: bool) -> _Triples:
             attributes.append(("is", nodes[0], label))
             labels.setdefault(nodes[0], label)
             role = show(predicate[0])
-            relations += [(f"{role}/{i}", nodes[0], x) for i, x in zip(places, nodes, strict=True)][
-                1:
-            ]
+            further = zip(places[1:], nodes[1:], strict=True)
+            relations += [(f"{role}/{i}", nodes[0], node) for i, node in further]
     if tops and names:
         targets = {target for *_, target in relations}
         stated = [names[top] for top in getattr(network, "tops", ()) if top in names]

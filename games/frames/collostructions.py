@@ -20,7 +20,7 @@ from dsl.treebanks.trees import DependencyTree, Frame
 SIGNIFICANT = 3.84
 IDEAL_LENGTH = 9  # of an example, in words
 
-Example: TypeAlias = tuple[DependencyTree, Frame]
+Attestation: TypeAlias = tuple[DependencyTree, Frame]
 Head: TypeAlias = tuple[str, str]  # a predicate's lemma and word class
 
 
@@ -43,7 +43,7 @@ class Usage:
         self.heads: Counter[Head] = Counter()
         self.rolesets: defaultdict[Head, Counter[str]] = defaultdict(Counter)
         self.uses: defaultdict[str, Counter[Head]] = defaultdict(Counter)  # by construction
-        self.examples: dict[tuple[str, Head], Example] = {}
+        self.examples: dict[tuple[str, Head], Attestation] = {}
 
     def add(self, tree: DependencyTree, frames: Iterable[Frame]) -> None:
         for frame in frames:

@@ -17,7 +17,7 @@ from dsl.treebanks.reading import read_sentences
 from dsl.treebanks.trees import Sentence
 from dsl.treebanks.units import CUES, MAX_WORDS, OTHER
 from fcg import FeatureType, Grammar, InputError, Settings
-from games.frames.corpus import KEYS, Corpus
+from games.frames.columns import KEYS, Columns
 from games.frames.predicates import evoking, senses
 from games.frames.roles import argument_structure
 
@@ -47,7 +47,7 @@ def read_annotated(paths: Iterable[Path]) -> Iterator[Sentence]:
 
 
 def learn(sentences: Iterable[Sentence], name: str = "frames", seed: int = 0) -> Grammar:
-    corpus, random = Corpus(sentences), np.random.default_rng(seed)
+    corpus, random = Columns(sentences), np.random.default_rng(seed)
     if not corpus.frames:
         raise InputError("there are no frames to learn from")
     grammar = Grammar(name, settings=SETTINGS)

@@ -2,7 +2,7 @@
 
 In "she wants to leave", the way from "leave" to "she" goes up an `xcomp` and down an `nsubj`:
 
->>> str(Path(("xcomp",), ("nsubj",), "none")), str(Path((), ("obl",), "to"))
+>>> str(TreePath(("xcomp",), ("nsubj",), "none")), str(TreePath((), ("obl",), "to"))
 ('xcomp^nsubj', 'obl/to')
 """
 
@@ -12,12 +12,12 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from dsl.treebanks.units import NONE
-from games.frames.corpus import Corpus
+from games.frames.columns import Columns
 
 MAX_STEPS = 4
 
 
-class Path(NamedTuple):
+class TreePath(NamedTuple):
     up: tuple[str, ...]  # the relation of each word that is left for its head
     down: tuple[str, ...]  # and then that of each dependent that is entered
     marker: str | None = None  # the filler's preposition or conjunction, if the path ends downwards
@@ -30,13 +30,13 @@ class Path(NamedTuple):
     def steps(self) -> int:
         return len(self.up) + len(self.down)
 
-    def beginnings(self) -> list[Path]:
+    def beginnings(self) -> list[TreePath]:
         """The path to each word on the way, from the predicate itself to the filler."""
-        ups = [Path(self.up[:i], ()) for i in range(len(self.up) + 1)]
-        return ups + [Path(self.up, self.down[: i + 1]) for i in range(len(self.down))]
+        ups = [TreePath(self.up[:i], ()) for i in range(len(self.up) + 1)]
+        return ups + [TreePath(self.up, self.down[: i + 1]) for i in range(len(self.down))]
 
 
-def path_between(corpus: Corpus, predicate: int, filler: int) -> Path | None:
+def path_between(corpus: Columns, predicate: int, filler: int) -> TreePath | None:
     """None if it is too long, or if there is none."""
     relations, chains = corpus.keys["relation"], ([predicate], [filler])
     for chain in chains:
@@ -46,12 +46,12 @@ def path_between(corpus: Corpus, predicate: int, filler: int) -> Path | None:
     if top is None:
         return None
     up, down = ([relations[at] for at in chain[: chain.index(top)]] for chain in chains)
-    path = Path(tuple(up), tuple(down[::-1]), corpus.keys["marker"][filler] if down else None)
+    path = TreePath(tuple(up), tuple(down[::-1]), corpus.keys["marker"][filler] if down else None)
     return path if 0 < path.steps <= MAX_STEPS else None
 
 
 def walks(
-    corpus: Corpus, predicate: int, wanted: Container[tuple[object, ...]]
+    corpus: Columns, predicate: int, wanted: Container[tuple[object, ...]]
 ) -> Iterator[tuple[tuple[object, ...], tuple[int, ...]]]:
     """Each path from a predicate, with its words. `wanted` has the `beginnings` to follow."""
     relations, markers = corpus.keys["relation"], corpus.keys["marker"]

@@ -1,4 +1,9 @@
-"""The constructions that find predicates: one evokes a frame, and another gives it a sense."""
+"""The constructions that find predicates: one evokes a frame, and another gives it a sense.
+
+In "she gave it away", `evoking-verb-cxn` marks "gave" with `(evokes frame)`. The senses of the
+lemma then compete for it. The link from `give_away.02` to `particle=away` makes that one the
+heaviest, so it adds `(frame ?word "give_away.02")` to the meaning.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +17,10 @@ from dsl.treebanks.frames import sense
 from fcg import ConditionalUnit, Construction, ContributingUnit
 from fcg.construction import Feature
 from fcg.logic import Term, Text, Var
-from games.frames.corpus import Corpus, numbers
-from games.frames.fitting import Link, Test, fit
+from games.frames.columns import Columns, numbers
+from games.frames.fitting import WeighedCue, WeightedLink, fit
 from games.frames.paths import path_between
-from games.frames.roles import Slot, is_core
+from games.frames.roles import RoleSlot, is_core
 
 EVOKING_CUES = (
     *("word", "ending", "tag", "function", "valency", "marking", "usage"),
@@ -27,7 +32,7 @@ SENSE_CUES = (
 )
 # A word that evokes a frame must get a sense, so every sense weighs well above 0.
 SENSE_SCORE = 10.0
-NEW_SENSE_SCORE = 0.01
+NEW_SENSE_SCORE = 0.01  # so it applies only where no other sense does
 
 _WORD, _LEMMA = Var("word"), Var("lemma")
 
@@ -45,7 +50,9 @@ def _construction(
     )
 
 
-def evoking(corpus: Corpus, random: np.random.Generator) -> tuple[list[Construction], list[Link]]:
+def evoking(
+    corpus: Columns, random: np.random.Generator
+) -> tuple[list[Construction], list[WeightedLink]]:
     """One construction for each word class that has predicates."""
     upos, predicates = corpus.keys["upos"], [frame.predicate for frame in corpus.frames]
     classes = {name: i for i, name in enumerate(sorted({upos[at] for at in predicates}))}
@@ -56,8 +63,8 @@ def evoking(corpus: Corpus, random: np.random.Generator) -> tuple[list[Construct
         len(names),
         numbers(classes[upos[at]] for at in words.tolist()),
         np.isin(words, predicates),
-        [Test(cue, words, names) for cue in EVOKING_CUES]
-        + [Test("word", words, ["frame-evoking"] * len(names))],
+        [WeighedCue(cue, words, names) for cue in EVOKING_CUES]
+        + [WeighedCue("word", words, ["frame-evoking"] * len(names))],
         random,
     )
     made = []
@@ -68,7 +75,9 @@ def evoking(corpus: Corpus, random: np.random.Generator) -> tuple[list[Construct
     return made, fitted.links
 
 
-def senses(corpus: Corpus, random: np.random.Generator) -> tuple[list[Construction], list[Link]]:
+def senses(
+    corpus: Columns, random: np.random.Generator
+) -> tuple[list[Construction], list[WeightedLink]]:
     """One construction for each roleset of each lemma, and one for a lemma that is new."""
     lemmas = corpus.keys["lemma"]
     counts = Counter((lemmas[frame.predicate], frame.roleset) for frame in corpus.frames)
@@ -81,19 +90,19 @@ def senses(corpus: Corpus, random: np.random.Generator) -> tuple[list[Constructi
         (roleset if roleset.rpartition(".")[0] == lemma else f"{lemma}/{roleset}").lower()
         for lemma, roleset in pairs
     ]
-    trials = [
+    candidates = [
         (i, frame.predicate, pairs[i][1] == frame.roleset)
         for frame in corpus.frames
         if len(options := rivals[lemmas[frame.predicate]]) > 1
         for i in options
     ]
-    words = numbers(trial[1] for trial in trials)
+    words = numbers(candidate[1] for candidate in candidates)
     fitted = fit(
         corpus,
         len(names),
-        numbers(trial[0] for trial in trials),
-        np.array([trial[2] for trial in trials], bool),
-        [Test(cue, words, names) for cue in SENSE_CUES],
+        numbers(candidate[0] for candidate in candidates),
+        np.array([candidate[2] for candidate in candidates], bool),
+        [WeighedCue(cue, words, names) for cue in SENSE_CUES],
         random,
     )
     linked = {category for category, _, _ in fitted.links}
@@ -115,14 +124,14 @@ def senses(corpus: Corpus, random: np.random.Generator) -> tuple[list[Constructi
     return made, fitted.links
 
 
-def _valencies(corpus: Corpus, pairs: list[tuple[str, str]]) -> dict[int, Term]:
+def _valencies(corpus: Columns, pairs: list[tuple[str, str]]) -> dict[int, Term]:
     """For each sense of a verb, its sets of core roles in full clauses, each after its count."""
     places = {pair: i for i, pair in enumerate(pairs)}
     counts: dict[int, Counter[tuple[Text, ...]]] = defaultdict(Counter)
     for at, roleset, roles in corpus.frames:
         core = [role for role in roles if is_core(role.label)]
         paths = [path_between(corpus, at, role.head) for role in core]
-        slots = [Slot(x, r.label) for x, r in zip(paths, core, strict=True) if x and not x.up]
+        slots = [RoleSlot(x, r.label) for x, r in zip(paths, core, strict=True) if x and not x.up]
         has_subject = any(slot.path.down[0].startswith("nsubj") for slot in slots)
         if corpus.keys["upos"][at] == "verb" and len(slots) == len(core) and has_subject:
             sense_at = places[corpus.keys["lemma"][at], roleset]

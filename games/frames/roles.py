@@ -26,20 +26,21 @@ from dsl.treebanks.units import NONE
 from fcg import ConditionalUnit, Construction, ContributingUnit
 from fcg.construction import Feature
 from fcg.logic import Text, Var
-from games.frames.corpus import Corpus, Numbers, Weights, numbers
-from games.frames.fitting import Link, Test, fit
-from games.frames.paths import MAX_STEPS, Path, path_between, walks
+from games.frames.columns import Columns, LogOdds, Numbers, numbers
+from games.frames.fitting import WeighedCue, WeightedLink, fit
+from games.frames.paths import MAX_STEPS, TreePath, path_between, walks
 
 MIN_ROLE = 2  # uses in the corpus
 MIN_SHARE = 0.004  # of the places where its path is found
 # Several labels share the odds that a word has a role, so the best is worth giving below even odds.
 LENIENCY = 0.7
-MIN_PATTERN = 8
+MIN_PATTERN = 8  # uses in the corpus
 MAX_PATTERN_STEPS = 2
 
 PREDICATE, FILLER = 0, -1
-# A word by its place on the path, and the cues that it is weighed by among each kind of relative.
-CUES = (
+# Each row has a word's place on the path, the relatives that share a category for it (those with
+# the same label, label and marker, or label and path), and the cues that are linked to that.
+ROLE_CUES = (
     (PREDICATE, "label", ("sense", "usage", "valency", "tag")),
     (PREDICATE, "marker", ("sense", "class")),
     (PREDICATE, "path", ("sense", "usage", "tag", "valency", "function", "marking")),
@@ -58,10 +59,10 @@ def is_core(label: str) -> bool:
     return bool(_CORE.fullmatch(label))
 
 
-class Slot(NamedTuple):
+class RoleSlot(NamedTuple):
     """A role at the end of a path."""
 
-    path: Path
+    path: TreePath
     label: str
 
     def __str__(self) -> str:
@@ -72,38 +73,40 @@ class Slot(NamedTuple):
         return is_core(self.label)
 
     def category(self, place: int, kin: str) -> str | None:
+        """What it shares with its `kin` for the word at a place, if its path has that place."""
         path = self.path
         if place >= path.steps:
             return None
         marker = path.marker if path.marker != NONE else f"bare-{path.down[-1]}"
-        shared = {"label": "", "marker": f"{marker or 'head'}.", "path": f"{Path(*path[:2])}."}
+        shared = {"label": "", "marker": f"{marker or 'head'}.", "path": f"{TreePath(*path[:2])}."}
         word = {PREDICATE: "predicate", FILLER: "filler"}.get(place, f"step-{place}")
         return f"{shared[kin]}{self.label}-{word}".lower()
 
 
-class Trials(NamedTuple):
+class Candidates(NamedTuple):
     """Every place where a slot's path leads from a predicate of the corpus."""
 
     slots: Numbers
-    words: Numbers  # a row for each trial: the words on the path, and the filler again to fill it
+    words: Numbers  # a row for each: the words on the path, padded with the last of them
     right: np.typing.NDArray[np.bool_]
 
 
 def argument_structure(
-    corpus: Corpus, random: np.random.Generator
-) -> tuple[list[Construction], list[Link]]:
+    corpus: Columns, random: np.random.Generator
+) -> tuple[list[Construction], list[WeightedLink]]:
+    """Single roles are fitted first. Each pattern then gets a bonus over the sum of its roles."""
     annotated = [
         [(path_between(corpus, frame.predicate, role.head), role.label) for role in frame.roles]
         for frame in corpus.frames
     ]
-    used = [[Slot(path, label) for path, label in roles if path] for roles in annotated]
-    slots, trials = _trials(corpus, Counter(slot for frame in used for slot in frame))
-    tests = (
-        Test(cue, trials.words[:, place], [slot.category(place, kin) for slot in slots])
-        for place, kin, cues in CUES
+    used = [[RoleSlot(path, label) for path, label in roles if path] for roles in annotated]
+    slots, candidates = _candidates(corpus, Counter(slot for frame in used for slot in frame))
+    weighed = (
+        WeighedCue(cue, candidates.words[:, place], [slot.category(place, kin) for slot in slots])
+        for place, kin, cues in ROLE_CUES
         for cue in cues
     )
-    single = fit(corpus, len(slots), trials.slots, trials.right, tests, random)
+    single = fit(corpus, len(slots), candidates.slots, candidates.right, weighed, random)
     scores = {slot: score + LENIENCY for slot, score in zip(slots, single.scores, strict=True)}
 
     cores = Counter(tuple([slot for slot in frame if slot.core]) for frame in used)
@@ -112,7 +115,7 @@ def argument_structure(
     bonuses, links = _fit_patterns(
         corpus,
         {_name(pattern): [numbered[slot] for slot in pattern] for pattern in patterns},
-        trials,
+        candidates,
         single.weights + LENIENCY,
         random,
     )
@@ -123,8 +126,8 @@ def argument_structure(
     return made + [_construction([slot], scores[slot]) for slot in slots], links + single.links
 
 
-def _trials(corpus: Corpus, uses: Counter[Slot]) -> tuple[list[Slot], Trials]:
-    """The slots that are worth a construction, the commonest first, and their trials."""
+def _candidates(corpus: Columns, uses: Counter[RoleSlot]) -> tuple[list[RoleSlot], Candidates]:
+    """The slots that are worth a construction, the commonest first, and their candidates."""
     slots = [slot for slot, count in uses.most_common() if count >= MIN_ROLE]
     wanted = {start for slot in slots for start in slot.path.beginnings()}
     found: dict[tuple[object, ...], list[int]] = {slot.path: [] for slot in slots}
@@ -140,17 +143,19 @@ def _trials(corpus: Corpus, uses: Counter[Slot]) -> tuple[list[Slot], Trials]:
         for path, words in rows.items()
     }
     slots = [slot for slot in slots if uses[slot] >= MIN_SHARE * len(rows[slot.path])]
-    return slots, Trials(
+    return slots, Candidates(
         np.repeat(numbers(range(len(slots))), [len(rows[slot.path]) for slot in slots]),
         np.concatenate([np.empty((0, MAX_STEPS + 1), np.int32), *(rows[s.path] for s in slots)]),
         np.concatenate([np.empty(0, bool), *(truth[slot.path] == slot.label for slot in slots)]),
     )
 
 
-def _patterns(cores: Counter[tuple[Slot, ...]], known: dict[Slot, float]) -> list[tuple[Slot, ...]]:
+def _patterns(
+    cores: Counter[tuple[RoleSlot, ...]], known: dict[RoleSlot, float]
+) -> list[tuple[RoleSlot, ...]]:
     """The common sets of core roles, each in the order that its words most often have."""
-    orders: dict[frozenset[Slot], tuple[Slot, ...]] = {}
-    counts: Counter[frozenset[Slot]] = Counter()
+    orders: dict[frozenset[RoleSlot], tuple[RoleSlot, ...]] = {}
+    counts: Counter[frozenset[RoleSlot]] = Counter()
     for pattern, count in cores.most_common():
         distinct = min(len({s.path[:2] for s in pattern}), len({s.label for s in pattern}))
         near = all(slot in known and slot.path.steps <= MAX_PATTERN_STEPS for slot in pattern)
@@ -161,20 +166,20 @@ def _patterns(cores: Counter[tuple[Slot, ...]], known: dict[Slot, float]) -> lis
 
 
 def _fit_patterns(
-    corpus: Corpus,
+    corpus: Columns,
     patterns: dict[str, list[int]],
-    trials: Trials,
-    weights: Weights,
+    candidates: Candidates,
+    weights: LogOdds,
     random: np.random.Generator,
-) -> tuple[list[float], list[Link]]:
+) -> tuple[list[float], list[WeightedLink]]:
     """A pattern outweighs its parts if its weakest part, with what is fitted here, is above 0."""
     if not patterns:
         return [], []
-    best = {}  # by slot: the predicates that have it, and the heaviest trial of each
+    best = {}  # by slot: the predicates that have it, and the heaviest candidate of each
     for slot in {slot for parts in patterns.values() for slot in parts}:
-        rows = np.arange(*np.searchsorted(trials.slots, [slot, slot + 1]))
+        rows = np.arange(*np.searchsorted(candidates.slots, [slot, slot + 1]))
         rows = rows[np.argsort(-weights[rows], kind="stable")]
-        predicates, first = np.unique(trials.words[rows, PREDICATE], return_index=True)
+        predicates, first = np.unique(candidates.words[rows, PREDICATE], return_index=True)
         best[slot] = predicates, rows[first]
     columns = []
     for i, parts in enumerate(patterns.values()):
@@ -183,32 +188,33 @@ def _fit_patterns(
             words = np.intersect1d(words, best[slot][0], assume_unique=True)
         rows = np.stack([best[slot][1][np.searchsorted(best[slot][0], words)] for slot in parts])
         columns.append(
-            (np.full_like(words, i), words, trials.right[rows].all(0), weights[rows].min(0))
+            (np.full_like(words, i), words, candidates.right[rows].all(0), weights[rows].min(0))
         )
     which, words, right, weakest = map(np.concatenate, zip(*columns, strict=True))
-    tests = [Test("sense", words, [*patterns])]
-    fitted = fit(corpus, len(patterns), which, right, tests, random, weakest)
+    weighed = [WeighedCue("sense", words, [*patterns])]
+    fitted = fit(corpus, len(patterns), which, right, weighed, random, weakest)
     return fitted.scores, fitted.links
 
 
-def _name(slots: Sequence[Slot]) -> str:
+def _name(slots: Sequence[RoleSlot]) -> str:
     return "+".join(map(str, slots))
 
 
-def _construction(slots: Sequence[Slot], score: float) -> Construction:
+def _construction(slots: Sequence[RoleSlot], score: float) -> Construction:
     """The fragment of a tree that the slots' paths make together."""
-    start = Path((), ())
+    start = TreePath((), ())
     names = {start: Var("predicate")}
-    names.update({Path(*slot.path[:2]): Var(slot.label.lower()) for slot in slots})
+    names.update({TreePath(*slot.path[:2]): Var(slot.label.lower()) for slot in slots})
     predicate = names[start]
-    locks: dict[Path, list[Feature]] = {start: []}
+    locks: dict[TreePath, list[Feature]] = {start: []}
     for slot in slots:
         locks.update({place: [] for place in slot.path.beginnings() if place not in locks})
         for place, feature in _tests(slot, names):
-            locks[place] += [feature] * (feature not in locks[place])
+            if feature not in locks[place]:
+                locks[place].append(feature)
     if len(slots) > 1:
         locks[start].append(("sense", _name(slots)))
-    fillers = [names[Path(*slot.path[:2])] for slot in slots]
+    fillers = [names[TreePath(*slot.path[:2])] for slot in slots]
     roles = [
         ("role", predicate, Text(s.label), filler) for s, filler in zip(slots, fillers, strict=True)
     ]
@@ -226,7 +232,7 @@ def _construction(slots: Sequence[Slot], score: float) -> Construction:
     )
 
 
-def _tests(slot: Slot, names: dict[Path, Var]) -> Iterator[tuple[Path, Feature]]:
+def _tests(slot: RoleSlot, names: dict[TreePath, Var]) -> Iterator[tuple[TreePath, Feature]]:
     """What a slot asks of each word on its path. The words between get their `names` here."""
     places = slot.path.beginnings()
     for earlier, place in pairwise(places):
@@ -242,6 +248,6 @@ def _tests(slot: Slot, names: dict[Path, Var]) -> Iterator[tuple[Path, Feature]]
     yield places[FILLER], ("fills", ("not", names[places[PREDICATE]]))
     if slot.core:
         yield places[PREDICATE], (slot.label.lower(), ())
-    for at, kin, cues in CUES:
+    for at, kin, cues in ROLE_CUES:
         if category := slot.category(at, kin):
             yield from ((places[at], (cue, category)) for cue in cues)

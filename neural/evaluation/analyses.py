@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from neural.data import Data, Pair
+from neural.data import Data, MinimalPair
 from neural.evaluation.measures import sample
 from neural.model import Model
 from neural.scoring import gates, preferences, tokenise
@@ -26,7 +26,7 @@ COERCION = (
 )
 
 
-def _instances(data: Data, split: str, size: int) -> list[Pair]:
+def _instances(data: Data, split: str, size: int) -> list[MinimalPair]:
     found = {pair.good: pair for pair in data.split(split) if pair.instance}.values()
     return [
         pair

@@ -33,8 +33,8 @@ class Evaluation:
         document = read_document(path, KIND)
         with expecting(path, "what `fcg neural evaluate` writes"):
             measures = {name: Measure(**m) for name, m in document["measures"].items()}
-            head = [document[key] for key in ("model", "label", "training", "recipe")]
-            return cls(head[0], head[1], head[2], head[3], measures, document["analyses"])
+            names = ("model", "label", "training", "recipe", "analyses")
+            return cls(measures=measures, **{name: document[name] for name in names})
 
     def rows(self) -> dict[str, Measure]:
         """Each measure, followed by its parts under names such as `blimp/binding`."""
@@ -54,7 +54,7 @@ class Evaluation:
         return rows
 
 
-class Cell(NamedTuple):
+class Pooled(NamedTuple):
     mean: float
     deviation: float | None  # between runs
     items: int
@@ -80,7 +80,9 @@ class Comparison:
         def settings(e: Evaluation) -> Any:
             return {**e.recipe, "seed": 0}, e.training.get("data")
 
-        label = first = evaluation.label + f" ({evaluation.model})" * (len(self.models) > 1)
+        label = first = (
+            f"{evaluation.label} ({evaluation.model})" if self.models[1:] else evaluation.label
+        )
         number = 1
         while label in self.runs and settings(self.runs[label][0]) != settings(evaluation):
             number += 1
@@ -91,11 +93,11 @@ class Comparison:
     def rows(self) -> list[str]:
         return list(self._rows)
 
-    def cell(self, row: str, label: str) -> Cell | None:
+    def cell(self, row: str, label: str) -> Pooled | None:
         if not (measures := self._rows[row].get(label)):
             return None
         values = [measure.value() for measure in measures]
-        return Cell(fmean(values), stdev(values) if values[1:] else None, len(measures[0].values))
+        return Pooled(fmean(values), stdev(values) if values[1:] else None, len(measures[0].values))
 
     def gain(self, row: str, label: str, over: str) -> tuple[float, float, float] | None:
         found = self._rows.get(row, {})

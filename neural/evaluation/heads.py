@@ -12,7 +12,7 @@ import torch
 from neural.model import Model
 from neural.training import pace, seeded
 
-Features = dict[str, Any]
+Encoding = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,13 @@ def with_head(name: str, head: str, tuning: Tuning, **settings: Any) -> Model:
         return Model.load(name, tuning.device, head, **settings).requires_grad_(True)
 
 
-def _outputs(model: Model, features: Sequence[Features], batch: int) -> Iterator[Any]:
+def _outputs(model: Model, features: Sequence[Encoding], batch: int) -> Iterator[Any]:
     for at in range(0, len(features), batch):
         inputs = model.tokenizer.pad(list(features[at : at + batch]), return_tensors="pt")
         yield model(**inputs.to(model.device))[0]
 
 
-def fit(model: Model, features: Sequence[Features], tuning: Tuning) -> None:
+def fit(model: Model, features: Sequence[Encoding], tuning: Tuning) -> None:
     optimiser = torch.optim.AdamW(model.parameters(), tuning.learning_rate, fused=True)
     steps = tuning.epochs * -(-len(features) // tuning.batch)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: pace(step, steps))
@@ -54,7 +54,7 @@ def fit(model: Model, features: Sequence[Features], tuning: Tuning) -> None:
 
 
 @torch.inference_mode()
-def predict(model: Model, features: Sequence[Features], tuning: Tuning, *names: str) -> list[Any]:
+def predict(model: Model, features: Sequence[Encoding], tuning: Tuning, *names: str) -> list[Any]:
     """For each example, its row of each named output."""
     return [
         row

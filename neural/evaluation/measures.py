@@ -17,8 +17,17 @@ RESAMPLES = 1000
 
 @dataclass(frozen=True)
 class Measure:
-    """`statistic` is accuracy, macro (the mean of the groups' accuracies), perplexity (`gold`
-    holds the numbers of tokens), pearson, mcc, auc or mean. All but perplexity are out of 100."""
+    """The outcomes of one benchmark. All statistics but perplexity are out of 100.
+
+    accuracy, mean    the mean of `values`
+    macro             the mean of the groups' means
+    perplexity        `values` are log-probabilities, and `gold` the numbers of tokens
+    pearson, mcc      the correlation of `values` with `gold`
+    auc               how well `values` tell the items whose `gold` is 1 from those with 0
+
+    >>> Measure("macro", "", [1, 1, 0, 1], groups=["a", "b", "b", "a"]).value()
+    75.0
+    """
 
     statistic: str
     items: str  # a fingerprint: measures may be compared only if it is the same

@@ -10,7 +10,7 @@ from dsl.decimals import read_numbers
 from dsl.files import files_in, lines
 from dsl.tables import read_table
 from fcg import InputError
-from neural.data import Data, Pair
+from neural.data import Data, MinimalPair
 from neural.evaluation.glue import read_task
 from neural.evaluation.measures import Measure, fingerprint, sample
 from neural.files import expecting, records
@@ -70,7 +70,7 @@ def constructions(
     if model.record.get("data", data.digest) != data.digest:
         raise InputError("the model was trained on other data, so these verbs may not be unseen")
     test = data.split("test")
-    chosen: list[Pair] = []
+    chosen: list[MinimalPair] = []
     correct: list[float] = []
     for name in data.priors:
         some = sample([pair for pair in test if pair.construction == name], size, name)

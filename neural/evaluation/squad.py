@@ -11,7 +11,7 @@ import torch
 
 from dsl.files import files_in
 from fcg import InputError
-from neural.evaluation.heads import Features, Tuning, fit, predict, with_head
+from neural.evaluation.heads import Encoding, Tuning, fit, predict, with_head
 from neural.evaluation.measures import Measure, fingerprint, sample
 from neural.files import expecting, read_json
 from neural.model import Model
@@ -19,27 +19,27 @@ from neural.model import Model
 MAX_ANSWER = 30  # tokens
 
 
-class Question(NamedTuple):
+class SquadQuestion(NamedTuple):
     text: str
     context: str
     answers: list[tuple[int, str]]  # where each starts, and its text
 
 
-class Window(NamedTuple):
+class Excerpt(NamedTuple):
     """A question with as much of its context as fits."""
 
-    features: Features
+    features: Encoding
     spans: dict[int, tuple[int, int]]  # the characters of each token of the context
     null: int  # the token that stands for "no answer"
 
 
-def read_squad(folder: Path, part: str) -> list[Question]:
+def read_squad(folder: Path, part: str) -> list[SquadQuestion]:
     files = [path for path in files_in(folder, ".json") if path.name.lower().startswith(part)]
     if not files:
         raise InputError(f"{folder}: there is no {part}-v2.0.json here")
     with expecting(files[-1], "SQuAD's layout"):
         questions = [
-            Question(
+            SquadQuestion(
                 qa["question"].strip(),
                 paragraph["context"],
                 [(int(answer["answer_start"]), answer["text"]) for answer in qa["answers"]],
@@ -53,7 +53,7 @@ def read_squad(folder: Path, part: str) -> list[Question]:
     return questions
 
 
-def windows(model: Model, question: Question, most: int) -> list[Window]:
+def windows(model: Model, question: SquadQuestion, most: int) -> list[Excerpt]:
     tokenizer = model.tokenizer
     asked = tokenizer(question.text, add_special_tokens=False, return_offsets_mapping=True)
     text = question.text[: max((end for _, end in asked["offset_mapping"][: most // 4]), default=0)]
@@ -75,11 +75,12 @@ def windows(model: Model, question: Question, most: int) -> list[Window]:
             features["token_type_ids"] = encoded["token_type_ids"][i]
         sides = zip(encoded.sequence_ids(i), encoded["offset_mapping"][i], strict=True)
         spans = {at: span for at, (side, span) in enumerate(sides) if side == 1}
-        found.append(Window(features, spans, len(ids) if end else 0))
+        found.append(Excerpt(features, spans, len(ids) if end else 0))
     return found
 
 
-def labelled(window: Window, question: Question) -> Features:
+def labelled(window: Excerpt, question: SquadQuestion) -> Encoding:
+    """With the tokens where the answer starts and ends, or "no answer" unless it is all inside."""
     first = last = window.null
     if question.answers and window.spans:
         start, text = question.answers[0]
@@ -90,7 +91,7 @@ def labelled(window: Window, question: Question) -> Features:
     return {**window.features, "start_positions": first, "end_positions": last}
 
 
-def answer(question: Question, found: list[Window], logits: list[Any]) -> str:
+def answer(question: SquadQuestion, found: list[Excerpt], logits: list[Any]) -> str:
     """The best span of any window, unless every window likes "no answer" better than that."""
     best, text = min(s[w.null] + e[w.null] for w, (s, e) in zip(found, logits, strict=True)), ""
     for window, (starts, ends) in zip(found, logits, strict=True):

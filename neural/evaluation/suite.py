@@ -69,6 +69,7 @@ def evaluate(
     del model  # each task loads a copy of its own
     for folder in suite.glue:
         note(f"task/{folder.resolve().name}", glue(name, folder, suite.tuning))
-    for key, measure in (squad(name, suite.squad, suite.tuning) if suite.squad else {}).items():
-        note(key, measure)
+    if suite.squad:
+        for key, measure in squad(name, suite.squad, suite.tuning).items():
+            note(key, measure)
     return result

@@ -1,4 +1,10 @@
-"""SyntaxGym's suites: inequalities between the surprisals of regions (Hu et al. 2020)."""
+"""SyntaxGym's suites: inequalities between the surprisals of regions (Hu et al. 2020).
+
+An item is right if its formula holds. Here region 2 must surprise more in one condition:
+
+>>> holds("(2;%mismatch%) > (2;%match%)", {"match": {"2": 3.1}, "mismatch": {"2": 7.5}})
+True
+"""
 
 from __future__ import annotations
 
@@ -71,7 +77,7 @@ def _regions(model: Model, condition: Any, needed: set[str]) -> tuple[Tokens, li
     text = ""
     owners: list[str] = []
     for region in condition["regions"]:
-        # A space after a region is kept, as the published results need.
+        # A space after a region is kept, since the published results were computed with it.
         if content := region["content"].lstrip():
             text += " " * bool(text) + content
             owners += [str(region["region_number"])] * (len(text) - len(owners))

@@ -8,6 +8,8 @@ from click.testing import CliRunner
 
 import dsl
 import games
+from fcg import InputError
+from games.clevr import read_questions
 from games.evaluation.overlap import overlap
 from workbench.cli import fcg
 
@@ -89,6 +91,10 @@ def test_questions(tmp_path, clevr):
     evaluation = games.evaluate(clevr, questions, scenes)
     assert [verdict.cause for verdict in evaluation.verdicts] == list(asked.values())
     assert (evaluation.round_trip, evaluation.smatch) == (1, None)
+    given = list(read_questions(questions))
+    assert games.evaluate(clevr, given, scenes).accuracy == evaluation.accuracy
+    with pytest.raises(InputError, match="question 0 has the scene 5, which is missing"):
+        games.evaluate(clevr, [given[0]._replace(scene=5)], scenes)
 
     def run(*more):
         return CliRunner().invoke(fcg, ["evaluate", "clevr", str(questions), *more])

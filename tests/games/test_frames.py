@@ -11,6 +11,7 @@ from dsl.treebanks.trees import Frame, FrameRole, TreeWord
 from fcg import Direction, GrammarError, InputError
 from fcg.processing import Processing
 from fcg.search.greedy import by_definition
+from games.evaluation import overlap
 from games.frames import Scores, collostructions, learn, paths, read_annotated
 from games.frames.alignment import aligned, carried
 from tests.games.treebank import corpus, sentence
@@ -37,7 +38,7 @@ def scored(grammar, sentences, given=False):
     return scores
 
 
-@pytest.mark.parametrize("module", [units, paths, collostructions])
+@pytest.mark.parametrize("module", [units, paths, collostructions, overlap])
 def test_examples(module):
     failed, tried = doctest.testmod(module)
     assert tried and not failed

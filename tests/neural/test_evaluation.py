@@ -12,7 +12,7 @@ from neural import Comparison, Evaluation, Model, Tuning, score
 from neural.evaluation import pairs as benchmarks
 from neural.evaluation.glue import glue, read_task
 from neural.evaluation.measures import Measure, gain, sample
-from neural.evaluation.squad import Question, f1, labelled, squad, windows
+from neural.evaluation.squad import SquadQuestion, f1, labelled, squad, windows
 from neural.evaluation.syntaxgym import holds, syntaxgym
 from neural.files import read_json
 
@@ -176,7 +176,7 @@ def test_an_unknown_layout_is_named(tmp_path):
 def test_squad_finds_a_span_in_a_later_window_and_abstains(adapted, tmp_path, kind):
     context = "The boy kicked the ball. " * 6 + "Anna gave Tom a camera."
     start = context.index("a camera")
-    model, question = adapted(kind), Question("What?", context, [(start, "a camera")])
+    model, question = adapted(kind), SquadQuestion("What?", context, [(start, "a camera")])
     first, *_, last = windows(model, question, 32)
     assert labelled(first, question)["start_positions"] == first.null
     assert labelled(last, question)["start_positions"] in last.spans

@@ -132,6 +132,16 @@ def test_bad_evidence_is_named_before_the_corpus_is_read(tmp_path, form, message
         mine([], Inventory(grammar(form)), tmp_path)
 
 
+@pytest.mark.parametrize("relation", ["obl", "obl-agent"])
+def test_a_passive_in_propbank_counts_as_its_active(relation):
+    grammar = dsl.loads(
+        '(def-fcg-cxn break.01 (<- (?w -- (lemma break))) :attributes (:verb "break"'
+        f' :valencies ((10 "nsubj-pass.arg1" "{relation}/by.arg0"))))'
+    )
+    (frame,) = read_propbank(grammar)["break"]
+    assert matches(["agent", "verb", "patient"], frame)
+
+
 def test_a_grammar_learned_from_propbank_gives_frames_too(tmp_path, verbnet):
     (path := tmp_path / "a.conllu").write_text(corpus(400), "utf-8")
     learned = dsl.loads(dsl.dumps(learn(read_annotated([path]))))

@@ -14,7 +14,7 @@ from neural.clauses import edited, spell
 from neural.english import lemmas, lemmatised
 from neural.entries import Edit
 from neural.fillers import Fillers, Member
-from neural.splits import Verbs
+from neural.splits import VerbSplits
 
 
 def test_frames_and_their_roles(inventory, corpus):
@@ -67,7 +67,7 @@ def test_the_constructions_of_the_plain_clause(wide, tmp_path, rows, entry):
 
 
 def test_a_clause_is_cut_out_of_its_sentence(wide, tmp_path):
-    rows = ["1 When when SCONJ IN 3 mark", "2 it it PRON PRP 3 nsubj"]
+    rows = ["1 Because because SCONJ IN 3 mark", "2 it it PRON PRP 3 nsubj"]
     rows += ["3 rained rain VERB VBD 6 advcl", "4 , , PUNCT , 6 punct", "5 we we PRON PRP 6 nsubj"]
     rows += ["6 took take VERB VBD 0 root", "7 taxis taxi NOUN NNS 6 obj"]
     rows += ["8 and and CCONJ CC 9 cc", "9 read read VERB VBD 6 conj"]
@@ -101,7 +101,7 @@ def test_edits(inventory, corpus):
 
 
 def test_no_verb_is_in_two_splits(pairs, inventory):
-    verbs = Verbs(inventory.entries.values())
+    verbs = VerbSplits(inventory.entries.values())
     assert all(verbs.split(verb) == pair.split for pair in pairs.pairs for verb in pair.verbs)
     assert all(verbs.split(f["verb"]) == "train" for s in pairs.sentences for f in s.frames)
     assert len({(pair.construction, pair.split) for pair in pairs.pairs}) == 15

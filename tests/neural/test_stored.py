@@ -7,7 +7,7 @@ import torch
 
 import neural
 from neural.evaluation.comparison import Evaluation
-from neural.training import Run
+from neural.training import Trainer
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +29,7 @@ def test_data_and_adapter_give_the_stored_evaluation():
 
 def test_a_checkpoint_ends_in_the_stored_adapter():
     stored = neural.Model.load("model")
-    run = Run(neural.Data.load(Path("data")), stored.recipe, "cpu")
+    run = Trainer(neural.Data.load(Path("data")), stored.recipe, "cpu")
     run.restore(Path("checkpoint.pt"))
     assert [run.step().number for _ in range(2)] == [3, 4]
     torch.testing.assert_close(run.model.trainable(), stored.trainable(), atol=1e-3, rtol=0)

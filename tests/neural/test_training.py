@@ -9,8 +9,8 @@ from safetensors.torch import load_file
 
 from fcg import InputError
 from neural import Model, Recipe, gates, preferences, search, train
-from neural.loss import Curriculum, loss_terms
-from neural.training import Run
+from neural.loss import Schedule, loss_terms
+from neural.training import Trainer
 
 
 def weights(folder):
@@ -18,7 +18,7 @@ def weights(folder):
 
 
 def terms(model, pairs):
-    return loss_terms(model, model.recipe, Curriculum(pairs, model.recipe).step(0))
+    return loss_terms(model, model.recipe, Schedule(pairs, model.recipe).step(0))
 
 
 def moved(model, term):
@@ -41,7 +41,7 @@ def test_the_margin_has_a_gradient_for_every_adapter(adapted, pairs, kind):
 @pytest.mark.parametrize("kind", ["gpt2", "roberta"])
 def test_the_anchor_costs_nothing_until_the_model_has_moved(adapted, pairs, kind):
     model = adapted(kind)
-    anchor, examples = Model.load(model.recipe.model), Curriculum(pairs, model.recipe).step(0)
+    anchor, examples = Model.load(model.recipe.model), Schedule(pairs, model.recipe).step(0)
     found = loss_terms(model, model.recipe, examples, anchor=anchor)
     assert min(found["language"], found["likelihood"]) > 1e-6
     assert "gate.score" in moved(model, found["language"])
@@ -52,7 +52,7 @@ def test_the_anchor_costs_nothing_until_the_model_has_moved(adapted, pairs, kind
 
 
 def test_the_gate_learns_the_constructions(pairs, recipe):
-    model = Run(pairs, recipe(gate_steps=60), "cpu").model
+    model = Trainer(pairs, recipe(gate_steps=60), "cpu").model
     some = [pair for pair in pairs.split("train") if pair.instance][::4]
     weights = (gates(model, pair.good)[-1][1] for pair in some)
     right = [max(w, key=w.get) == pair.construction for w, pair in zip(weights, some, strict=True)]
@@ -69,7 +69,7 @@ def test_the_margin_as_printed_is_always_zero(adapted, pairs):
 @pytest.mark.parametrize("kind", ["gpt2", "roberta"])
 def test_the_margin_is_that_of_the_scorer(adapted, pairs, kind):
     model = adapted(kind, routing="gated", beta=0.5, tau=2, passes=0, **{"lambda": 3})
-    step = [(e.good, e.bad) for e in Curriculum(pairs, model.recipe).step(0) if e.bad]
+    step = [(e.good, e.bad) for e in Schedule(pairs, model.recipe).step(0) if e.bad]
     expected = 0.5 * 3 * sum(max(0, 2 - margin) for margin in preferences(model, step))
     assert terms(model, pairs)["margin"].item() == pytest.approx(expected, abs=1e-3)
 
@@ -87,8 +87,8 @@ def test_frequent_constructions_get_more_turns(pairs, recipe):
     data = replace(pairs, priors=dict(zip(pairs.priors, [0.09, 0.04, *[0.01] * 3], strict=True)))
 
     def turns(skew, only=()):
-        curriculum = Curriculum(data, recipe(skew=skew, batch=8), only)
-        found = [e for n in range(5) for e in curriculum.step(n) if e.bad]
+        schedule = Schedule(data, recipe(skew=skew, batch=8), only)
+        found = [e for n in range(5) for e in schedule.step(n) if e.bad]
         return [len({e for e in found if e.construction == c}) for c in range(5)]
 
     assert (turns(0), turns(0.5)) == ([8] * 5, [15, 10, 5, 5, 5])
@@ -104,8 +104,8 @@ def test_a_model_records_the_settings_that_were_used(pairs, recipe, tmp_path):
 
 
 def test_training_sees_only_the_training_split(pairs, recipe):
-    curriculum = Curriculum(pairs, recipe())
-    seen = {(e.good, e.bad) for n in range(30) for e in curriculum.step(n) if e.bad}
+    schedule = Schedule(pairs, recipe())
+    seen = {(e.good, e.bad) for n in range(30) for e in schedule.step(n) if e.bad}
     assert seen == {(pair.good, pair.bad) for pair in pairs.split("train")}
 
 

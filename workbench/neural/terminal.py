@@ -15,7 +15,7 @@ from neural.entries import ENOUGH
 
 if TYPE_CHECKING:
     from neural import Evaluation
-    from neural.training import Observer, Step
+    from neural.training import Observer, StepReport
 
 T = TypeVar("T")
 
@@ -60,7 +60,7 @@ def training() -> Iterator[Observer]:
     with _progress() as progress:
         task = progress.add_task("loading", total=None)
 
-        def observe(step: Step) -> None:
+        def observe(step: StepReport) -> None:
             steps = step.recipe.steps
             losses = ", ".join(f"{name} {value:.2f}" for name, value in step.terms.items())
             progress.update(task, description=losses, total=steps, completed=step.number)

@@ -7,22 +7,22 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from dsl.treebanks.trees import DependencyTree, text_of
-from neural.clauses import Clause, Piece, spell, with_stop
+from neural.clauses import Clause, Segment, spell, with_stop
 from neural.english import penn_tag
-from neural.entries import Entry
+from neural.entries import ArgumentStructure
 
-# A verb with a subject and one of these relations heads a clause that can stand alone,
+# A verb with a subject and one of these relations heads a clause that can stand alone.
 _FREE = ("root", "conj", "parataxis", "advcl", "ccomp")
-# once it has lost these dependents.
-_LOOSE = ("conj", "cc", "parataxis", "advcl", "mark", "discourse", "vocative", "list", "punct")
+# That clause leaves these dependents behind.
+_DETACHED = ("conj", "cc", "parataxis", "advcl", "mark", "discourse", "vocative", "list", "punct")
 _FINITE = ("VBD", "VBP", "VBZ")
 
 
 @dataclass(frozen=True)
-class Frame:
+class Instance:
     """One use of a construction. Positions count the tree's words from 0."""
 
-    entry: Entry
+    entry: ArgumentStructure
     tree: DependencyTree
     heads: dict[str, int]  # of the slots that are filled
 
@@ -62,7 +62,9 @@ class Frame:
     def extent(self) -> list[int]:
         """The words of the verb's own clause if that can stand alone, and otherwise all of them.
 
-        Of "When it rained, she took the bus and read", that leaves "she took the bus".
+        Of "Because it rained, she took the bus and read", that leaves "she took the bus". A
+        question, or a sentence with "when", "how" or the like, stays whole: that word may belong
+        to the clause, though it stands outside it.
         """
         tree, everything = self.tree, list(range(len(self.tree)))
         below = [at for at in everything if tree[at].head == self.verb]
@@ -75,13 +77,13 @@ class Frame:
             or any(word.form == "?" or word.xpos == "WRB" for word in tree)
         ):
             return everything
-        kept = {at for at in below if kinds[at] not in _LOOSE or at in self.heads.values()}
+        kept = {at for at in below if kinds[at] not in _DETACHED or at in self.heads.values()}
         while more := {at for at in everything if tree[at].head in kept} - kept:
             kept |= more
         return sorted({self.verb, *kept})
 
     def clause(self) -> Clause | None:
-        """The extent in pieces, if its slots are whole and in the order that edits assume."""
+        """The extent in segments, if its slots are whole and in the order that edits assume."""
         clause, slots, extent = [], self._slots(self.heads), self.extent()
         # A word that has lost the comma after it needs that comma's space.
         tree = {
@@ -94,11 +96,11 @@ class Frame:
             head = tree[self.heads[slot]] if slot else words[0]
             tag = penn_tag(head) if slot == "verb" else ""
             bound = self._joined(places[0]) or self._joined(places[-1] + 1)
-            clause.append(Piece(slot, text_of(words), head.lemma, tag, words[-1].space, bound))
-        # The pieces do not add up to the text if a slot ends inside a token such as "zum".
-        if spell(clause) != spell([Piece(None, text_of(tree[at] for at in extent))]):
+            clause.append(Segment(slot, text_of(words), head.lemma, tag, words[-1].space, bound))
+        # The segments do not add up to the text if a slot ends inside a token such as "zum".
+        if spell(clause) != spell([Segment(None, text_of(tree[at] for at in extent))]):
             return None
-        order = [piece.slot for piece in clause if piece.slot]
+        order = [segment.slot for segment in clause if segment.slot]
         if order != [slot for slot in self.entry.slots if slot in self.heads]:
             return None
         whole = len(extent) == len(tree) or tree[extent[-1]].form in (".", "!")

@@ -1,4 +1,11 @@
-"""A corpus as columns of numbers, with a row for each word."""
+"""A corpus as columns of numbers, with a row for each word.
+
+After a first sentence of five words, "She sang" has the rows 5 and 6:
+
+    heads                   6         -1
+    keys["relation"]        nsubj     root
+    cues["word"]            17        18       where values[17] is the category word=she
+"""
 
 from __future__ import annotations
 
@@ -15,9 +22,9 @@ from dsl.treebanks.trees import Frame, FrameRole, Sentence
 from dsl.treebanks.units import CUES, features_of
 
 Numbers: TypeAlias = NDArray[np.int32]
-Weights: TypeAlias = NDArray[np.float32]
+LogOdds: TypeAlias = NDArray[np.float32]
 
-KEYS = ("lemma", "upos", "relation", "marker")
+KEYS = ("lemma", "upos", "relation", "marker")  # features that a lock matches exactly, unlike cues
 
 
 def numbers(items: Iterable[int]) -> Numbers:
@@ -29,7 +36,7 @@ def numbering() -> defaultdict[str, int]:
     return defaultdict(count().__next__)
 
 
-class Corpus:
+class Columns:
     """Words are numbered through the whole corpus, in `heads` and `frames` too."""
 
     def __init__(self, sentences: Iterable[Sentence]) -> None:
@@ -54,7 +61,7 @@ class Corpus:
         for frame in self.frames:
             self.cues["sense"][frame.predicate] = values[sense(frame.roleset)]
         self.values = [*values]  # the category that each number in `cues` stands for
-        self.below: list[list[int]] = [[] for _ in self.heads]
+        self.below: list[list[int]] = [[] for _ in self.heads]  # each word's dependents
         for at, head in enumerate(self.heads):
             if head >= 0:
                 self.below[head].append(at)
