@@ -122,12 +122,10 @@ class ConstructionInventory:
         for index in self._indexes.values():
             index.add(cards)
 
-    def with_constructions(self, constructions: Iterable[Construction]) -> Self:
-        """A view with these constructions too, for use while this grammar stays as it is."""
+    def fork(self) -> Self:
+        """A copy whose constructions can be added and removed. All else is shared."""
         other = copy(self)
         other._cards, other._shapes = dict(self._cards), dict(self._shapes)
-        for cxn in constructions:
-            other.add(cxn)
         return other
 
     def remove(self, name: str) -> Construction:
@@ -151,3 +149,25 @@ class ConstructionInventory:
             raise InputError("this grammar cannot read text: pass dsl.read_meaning(text) instead")
         meaning = self.extensions.read_meaning(text)
         return meaning if isinstance(meaning, Network) else Network(meaning)
+
+
+class GrammarView:
+    """A grammar with further constructions that come and go. What they share is compiled once."""
+
+    def __init__(self, grammar: ConstructionInventory) -> None:
+        self._grammar, self._view = grammar, grammar.fork()
+        self._added: list[Construction] = []
+
+    def having(self, added: list[Construction]) -> ConstructionInventory:
+        """The grammar with just these. It changes at the next call."""
+        if not added:
+            return self._grammar
+        if added != self._added:
+            for name in dict.fromkeys(cxn.name for cxn in self._added):
+                self._view.remove(name)
+                if name in self._grammar:
+                    self._view.add(self._grammar[name])
+            for cxn in added:
+                self._view.add(cxn)
+            self._added = added
+        return self._view

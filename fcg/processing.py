@@ -18,7 +18,7 @@ from fcg.extensions import GoalTest, Units
 from fcg.fixes import Repair
 from fcg.form import Rendering, Unwritable, character_root, render, token_root, write
 from fcg.form.scope import render_scoped
-from fcg.inventory import ConstructionInventory
+from fcg.inventory import ConstructionInventory, GrammarView
 from fcg.logic import (
     PYTHON,
     Backend,
@@ -248,17 +248,18 @@ class Processing:
         options: Options = {**self._options, **_UNREPAIRED}
         options.pop("observer", None)
 
-        def mended(repairs: Sequence[Repair], utterance: Any) -> Processing:
-            added = [cxn for repair in repairs for cxn in repair.fix.constructions]
-            grammar = self._grammar.with_constructions(added) if added else self._grammar
+        def mended(view: GrammarView, repairs: Sequence[Repair], utterance: Any) -> Processing:
+            grammar = view.having([cxn for repair in repairs for cxn in repair.fix.constructions])
             return Processing(grammar, Direction.COMPREHENSION, utterance, options)
 
+        # One view has all the fixes, among which the chart chooses. The other has those on trial.
+        offered, tried = GrammarView(self._grammar), GrammarView(self._grammar)
         words = diagnosed(self._grammar, root, budget.check_time)
         for utterance, repairs in mendings(
-            lambda repairs: mended(repairs, self._input).problem(budget=budget), words
+            lambda repairs: mended(offered, repairs, self._input).problem(budget=budget), words
         ):
             cost = sum([repair.cost for repair in repairs])
-            for result in (trial := mended(repairs, utterance)).results():
+            for result in (trial := mended(tried, repairs, utterance)).results():
                 result.status, result.input, result.repairs = "repaired", self._input, repairs
                 result.weight = None if result.weight is None else round(result.weight - cost, 9)
                 self._repairs = repairs

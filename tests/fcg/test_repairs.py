@@ -8,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 import dsl
-from fcg import Fix, GrammarError, GrammarWarning
+from fcg import Fix, GrammarError, GrammarWarning, inventory
+from fcg.compiler.index import Index
 from fcg.logic import equivalent
 from workbench.cli import fcg
 
@@ -158,3 +159,11 @@ def test_the_command_reports_repairs_and_tests_do_not_use_them(tmp_path):
     assert record["repairs"][0]["done"] == 'skipped "it"'
     assert run("comprehend", "play it", "--no-repairs").exit_code == 1
     assert run("test").exit_code == 0
+
+
+def test_guesses_that_are_tried_in_turn_do_not_each_compile_the_grammar(monkeypatch):
+    grammar, built = dsl.load("clevr"), []
+    grammar.settings = replace(grammar.settings, repairs=(("guess-word", 1),))
+    monkeypatch.setattr(inventory, "Index", lambda *args: built.append(args) or Index(*args))
+    assert not grammar.comprehend("There is a red block; re there any blocks to the right of it?")
+    assert len(built) <= 3
