@@ -48,7 +48,7 @@ def play(setup: Setup, seed: int) -> tuple[Curriculum, Measures]:
         rows = [game.play() for _ in range(setup.games // len(PHASES))]
         after = f"after phase {game.phase}"
         measures[f"success {after}"] = fmean(row["success"] for row in rows[-500:])
-        measures |= {f"{x} {after}": rows[-1][x] for x in ("grounded", *KINDS) if x in rows[-1]}
+        measures |= {f"{x} {after}": rows[-1][x] for x in ("grounded", *KINDS)}
     measures["seconds of play"] = process_time() - start
     measures["constructions"] = len(game.grammar)
     measures["seconds with saving"] = process_time() - start

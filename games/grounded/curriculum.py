@@ -17,6 +17,7 @@ import dsl
 from fcg import Construction, Grammar, InputError
 from fcg.logic import Term, Text, leaves, rename, variables
 from games import clevr
+from games.answer_words import answer_words
 from games.clevr.scene import ANY_SHAPE, ATTRIBUTES
 from games.elicitation import HELD_OUT, MADE_UP_SCENES, PRIMITIVES
 from games.framework import Row
@@ -25,7 +26,7 @@ from games.grounded.agent import Design
 from games.grounded.primitives import ANYTHING
 from games.grounded.reference import ReferenceGame, SceneTutor, new_agent
 from games.grounded.sensors import NOISE, features_only, sense
-from games.tutor import Ask, GrammarTutor, Listed, ListTutor, answer_words
+from games.tutor import Ask, GrammarTutor, Listed, ListTutor
 from games.world import ask
 from irl.trees import Evaluator, Tree, constants
 

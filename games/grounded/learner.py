@@ -26,8 +26,8 @@ from games.induction.inventory import Entry, entry_of
 from games.induction.names import Names
 from games.learning import Learner
 from games.learning.analyses import Analysis
-from games.learning.findings import pupil_of
 from games.learning.learner import Reply
+from games.paper.constructions import KINDS, LEXICAL
 from irl.trees import Tree
 
 REGROUP_EVERY = 250  # games
@@ -94,7 +94,7 @@ class GroundedLearner(Agent):
         words = {word: topic for topic, word in self._truth_words.items()}
         self.learner = learner = Learner(
             self.world, list(dict.fromkeys(self.recent)), self._like, self._random,
-            self._primitives, None, pupil_of(self._earlier) if self._earlier else None,
+            self._primitives, None, self._earlier,
         )  # fmt: skip
         learner.tell({name: name for name in self._names()} | words)
         for example in heard:
@@ -154,7 +154,11 @@ class GroundedLearner(Agent):
         if self.learner:
             return self.learner.counts
         words = len(self._names())
-        return {"constructions": len(self._earlier or ()) or words, "lexical": words}
+        return {
+            "constructions": len(self._earlier or ()) or words,
+            **dict.fromkeys(KINDS, 0),
+            LEXICAL: words,
+        }
 
     @property
     def grammar(self) -> Grammar:
