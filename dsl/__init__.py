@@ -1,4 +1,17 @@
-"""The .cxn language: reading and writing grammars, meanings and tables."""
+"""Text in and out: grammars, meanings, corpora and tables.
+
+reader, writer      s-expressions to terms, and a grammar to .cxn text
+language/           the forms of a .cxn file
+loading/            from files to a `Grammar`
+babel/              Babel's Lisp files and PyFCG's JSON
+checking/           `fcg check`
+editing/            grammars that are being edited
+notations/          meanings as PENMAN, terms or sequences
+pairs               corpora of utterances with their meanings
+treebanks/          dependency trees and frames
+tables, decimals    CSV and TSV files, and the numbers in them
+files               reading and saving, for all of the above
+"""
 
 from dsl.babel.ofef import dumps_ofef, ofef_losses
 from dsl.babel.writer import dumps_lisp, lisp_losses

@@ -1,7 +1,10 @@
 """Numbers as people write them: 1286.5, 1,286.5, 1.286,5 and 1 286,5 are all the same.
 
 On its own, 1,286 is either of two numbers. A cell such as 0,5 or 12.25 can be read in only one way,
-and so shows how its column, or else its table, marks decimals. Where nothing shows it, we ask.
+and so shows how its column, or else its table, marks decimals. If nothing does, that is an error.
+
+>>> read_number("1,286", "."), read_number("1,286", ",")
+(1286.0, 1.286)
 """
 
 from __future__ import annotations

@@ -1,4 +1,14 @@
-"""Reading s-expressions as terms. Nothing that is read is ever run."""
+"""Reading s-expressions as terms. Nothing that is read is ever run.
+
+>>> document = Document('(Dog :name "Rex")\\n  (bark ?x 3)', "a.cxn")
+>>> document.forms
+[('dog', 'name', Text('Rex')), ('bark', ?x, 3)]
+>>> print(document.position(document.forms[1]))
+a.cxn:2:3
+
+Lark parses by `sexpr.lark`, and `_Builder` makes the terms as it goes. A list is a plain tuple, so
+the document keeps its offset under its `id`. The syntax is a subset of Common Lisp's.
+"""
 
 from __future__ import annotations
 
@@ -109,6 +119,7 @@ class Document:
             raise self.error(str(error), item.start_pos) from None
 
     def listed(self, items: list[Term], start: int) -> tuple[Term, int]:
+        """Makes a list, dotted or not, and notes where it starts."""
         if self.left_out:
             items = [item for item in items if item is not _LEFT_OUT]
         if _DOT not in items:
@@ -131,7 +142,7 @@ class Document:
 def blank_comments(text: str) -> tuple[str, int | None]:
     """The text with `#| |#` blanked out, and the start of one that is never closed.
 
-    They nest, which is beyond a lexer's patterns.
+    These comments nest, so the lexer's regular expressions cannot skip them.
     """
     parts: list[str] = []
     done = 0
@@ -155,6 +166,7 @@ def _next_comment(text: str, start: int) -> int | None:
     return next((piece.start() for piece in found if piece[0] == "#|"), None)
 
 
+# One parser serves all texts, so its callbacks find their document here.
 _reading: ContextVar[Document] = ContextVar("reading")
 # Fresh variables equal nothing that a text can spell.
 _DOT = fresh(".")
@@ -193,6 +205,7 @@ class _Builder(Transformer[Token, Any]):
         return document.listed([document.term(item) for item in items[1:-1]], items[0].start_pos)
 
     def shallow(self, items: Any) -> Any:
+        """A simple list comes as one token, for speed, and is taken apart here."""
         document, token = _reading.get(), items[0]
         stack: Any = [([], 0)]
         for found in _SHALLOW_PIECE.finditer(token):

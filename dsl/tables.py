@@ -130,17 +130,17 @@ def _separator(path: Path, lines: list[str]) -> str:
 
         One is taken off for a row with an odd quote, since a quoted cell was probably cut.
         """
-        rows = [cells for cells in sample(separator) if len(cells) > 1]
-        usual = max(Counter(map(len, rows)).values(), default=0)
+        widths = Counter(map(len, rows := sample(separator)))
+        whole, usual = widths.pop(1, 0), max(widths.values(), default=0)
         halves = sum(any(cell.count('"') % 2 for cell in cells) for cells in rows)
-        return len(rows) + usual - halves
+        return widths.total() + usual - halves if widths.total() >= whole else 0
 
     # Sentences and meanings have commas but no tabs, so the tab needs no even rows to win.
     best, is_tsv = max(SEPARATORS, key=fit), ".tsv" in path.name.lower()
     tabbed = sum(len(cells) > 1 for cells in sample("\t"))
     if tabbed and (4 if is_tsv else 2) * tabbed >= fit(best):
         return "\t"
-    return best if fit(best) else "\t" if is_tsv else ","
+    return best if fit(best) > 0 else "\t" if is_tsv else ","
 
 
 def _rows(path: Path, lines: list[str], separator: str) -> Iterator[CsvRow]:

@@ -1,4 +1,14 @@
-"""The composer: from a target value to the programs that give it, simplest first."""
+"""The composer: from a target value to the programs that give it, simplest first.
+
+>>> from irl import Primitive
+>>> add = Primitive("add", total="number", one="number", other="number")
+>>> _ = add.computes("total")(lambda scene, one, other: one + other)
+>>> composer = Composer(Ontology([add], {"number": [2]}))
+>>> next(composer.compose(Goal(["number"], scenes=[None], targets=[6]))).tree
+('add', ('add', 2, 2), 2)
+
+`irl.search` explains how they are found.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +19,7 @@ from fcg.logic import Network, Predicate, Var
 from irl.goals import Goal
 from irl.ontology import Ontology
 from irl.program import ProgramError
-from irl.search import Behaviour, Chunk, Limit, Search, chunk_of
+from irl.search import Behaviour, Chunk, Enumeration, Limit, chunk_of
 from irl.trees import Tree, constants, forward, to_network, to_trees
 
 
@@ -26,7 +36,7 @@ class Composition(NamedTuple):
 class Compositions(Iterator[Composition]):
     """The programs for a goal, found as they are asked for."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Enumeration) -> None:
         self._search = search
         self._found = (
             Composition(tree, item.values, search.ontology)
@@ -49,9 +59,9 @@ class Compositions(Iterator[Composition]):
 
 
 class Overview:
-    """What the programs for a goal have to offer, without listing them."""
+    """The values and entities of all programs for a goal, found without listing the programs."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Enumeration) -> None:
         self._solutions: list[Behaviour] = list(search.solutions())
         self.limit = search.limit
 
@@ -59,7 +69,7 @@ class Overview:
         return list(dict.fromkeys(item.values for item in self._solutions))
 
     def entities(self) -> set[Hashable]:
-        """The entities that at least one of the programs names, other than those that it must."""
+        """The entities that at least one of the programs names, besides the required ones."""
         seen, stack = set(self._solutions), list(self._solutions)
         while stack:
             for _, parts in stack.pop().ways:
@@ -122,6 +132,8 @@ class Composer:
     def survey(self, goal: Goal) -> Overview:
         return Overview(self._search(goal, False))
 
-    def _search(self, goal: Goal, every: bool) -> Search:
+    def _search(self, goal: Goal, every: bool) -> Enumeration:
         limits = self.max_size, self.max_items
-        return Search(self.ontology, self._chunks, goal, every, *limits, self.computed_entities)
+        return Enumeration(
+            self.ontology, self._chunks, goal, every, *limits, self.computed_entities
+        )

@@ -2,6 +2,18 @@
 
 Which arguments are bound at each point does not depend on the scene, so the order of evaluation
 is worked out once, and a `Program` then runs in any number of scenes.
+
+>>> from irl import Ontology, Primitive
+>>> double = Primitive("double", twice="number", once="number")
+>>> _ = double.computes("twice")(lambda scene, once: 2 * once)
+>>> _ = double.computes("once")(lambda scene, twice: twice // 2)
+>>> x, y = Var("x"), Var("y")
+>>> program = Program([("double", x, y), ("double", 12, x)], Ontology([double]))
+>>> [(solution[x], solution[y]) for solution in program.solutions(None)]
+[(6, 3)]
+
+Only the second predicate has a bound argument, so it runs first, and both run backwards. This is
+the evaluation of IRL (Van den Broeck 2008; Spranger et al. 2012), with its order fixed in advance.
 """
 
 from __future__ import annotations
@@ -34,8 +46,8 @@ class Program:
         self.types: dict[Term, str] = {}  # the most specific type of each argument
         self._values: _Values = {}  # of bind statements and constant arguments
         self._steps: list[_Step] = []
-        self._narrowed: dict[Term, None] = {}
-        self._consistent = True
+        self._narrowed: dict[Term, None] = {}  # variables whose type `_check_types` must test
+        self._consistent = True  # no two bind statements disagree
         pending = []
         for predicate in self.network:
             if predicate[0] == "bind":
@@ -88,6 +100,7 @@ class Program:
         return primitive, arguments
 
     def _declare(self, variable: Var, kind: str, predicate: Predicate) -> None:
+        """Notes a further type of a variable. One of the two must be a subtype of the other."""
         known = self.types.setdefault(variable, kind)
         if known == kind:
             return
@@ -196,7 +209,7 @@ class Program:
                 yield values  # type: ignore[misc]  # only variables are left
 
     def answers(self, scene: Any) -> list[Any]:
-        """The distinct values that the target takes. Whether a network holds, `solutions` tells."""
+        """The distinct values that the target takes. For a network without one, use `solutions`."""
         if (target := self.target) is None:
             raise ProgramError(
                 "the network has no target: no single variable occurs only as a first argument"

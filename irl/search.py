@@ -5,9 +5,9 @@ the scenes. In two scenes whose red things are all cubes,
 
     (filter (scene) red)  and  (filter (filter (scene) red) cube)
 
-have the same values, so they are one item, which is built on only once (Udupa et al. 2013). An item
-is dropped if it is undefined, or if the size that is left cannot hold both the way to the target's
-type and the rest of the partial network.
+have the same values, so they are one item (a `Behaviour`), which is built on only once (Udupa et
+al. 2013). An item is dropped if it is undefined, or if the size that is left cannot hold both the
+way to the target's type and the rest of the partial network.
 
 The target prunes the last step. A primitive that can run backwards says what its last argument must
 be, and the items with that value are looked up. Any other is computed a scene at a time, and
@@ -41,9 +41,9 @@ class Chunk(NamedTuple):
     type: str
     takes: Sequence[str]
     function: Callable[..., Any]
-    size: int
-    binds: int = 0
-    used: int = 0
+    size: int  # how many primitives it counts as
+    binds: int = 0  # how many entities it names
+    used: int = 0  # its bit, if it is a part of the partial network
     primitive: Primitive | None = None  # if it is just that
 
 
@@ -70,10 +70,10 @@ class Behaviour:
 
     def __init__(self, values: tuple[Any, ...], used: int, binds: int, leaf: Tree = None) -> None:
         self.values = values
-        self.used = used
-        self.binds = binds
-        self.leaf = leaf
-        self.gaps = False
+        self.used = used  # a bit for each part of the partial network
+        self.binds = binds  # how many entities the first of the programs names
+        self.leaf = leaf  # the entity or input, if no primitive is applied
+        self.gaps = False  # whether a value is undefined in some scene
         self.ways: list[tuple[Chunk, tuple[Behaviour, ...]]] = []
 
     def trees(self, every: bool) -> Iterator[Tree]:
@@ -87,7 +87,9 @@ class Behaviour:
                     yield rename(chunk.tree, dict(zip(chunk.variables, arguments, strict=True)))
 
 
-class Search:
+class Enumeration:
+    """One search for one goal. With `every`, programs of different sizes are kept apart."""
+
     def __init__(
         self,
         ontology: Ontology,
@@ -110,11 +112,12 @@ class Search:
         self.by_value: dict[tuple[int, str], dict[Any, list[Behaviour]]] = {}
         self.sizes: list[int] = []  # of each part that must be used; its place is its bit
         self.once = -1  # the bits of the parts that may not be used again
-        self.needs: dict[int, int] = {}
+        self.needs: dict[int, int] = {}  # what `_need` has worked out
         self.cramped = False  # whether a program has been dropped for want of room
 
         self._add_leaves()
         kinds = dict.fromkeys(entity.type for entity in ontology.entities.values())
+        # The types of argument that take only an entity.
         self.named = {
             general
             for chunk in (() if computed_entities else self.chunks)
@@ -146,6 +149,7 @@ class Search:
             self._leaf(kind, Behaviour((value,) * len(goal.scenes), 0, 1, id))
 
     def _require(self, size: int) -> int:
+        """Notes a part that every program must use, and gives its bit."""
         self.sizes.append(size)
         return 1 << len(self.sizes) - 1
 
@@ -184,6 +188,7 @@ class Search:
         return need
 
     def _pool(self, size: int, general: str) -> list[Behaviour]:
+        """The items of one size that have a type, or one of its subtypes."""
         if (size, general) not in self.pools:
             self.pools[size, general] = [
                 item
@@ -214,14 +219,14 @@ class Search:
             yield from sorted(found, key=lambda item: item.binds)
             for chunk in later:
                 self._apply(chunk, size, None)
-            for item in (
-                made if self.by_value else ()
-            ):  # what was found backwards has been found again
+            # What was found backwards has now been found again.
+            for item in made if self.by_value else ():
                 item.ways = list({(id(way[0]), way[1]): way for way in item.ways}.values())
             if self.limit:
                 return
             if any(items for kind, items in level.items() if kind not in self.final):
                 largest = size
+            # Past this size, no chunk can be filled with the items that exist.
             if size >= self.widest * largest + max([0, *(chunk.size for chunk in self.chunks)]):
                 self.limit = "size" if self.cramped else None
                 return
@@ -292,7 +297,7 @@ class Search:
         room: int,
         made: list[Behaviour],
     ) -> None:
-        """The innermost loop: all arguments but the last are chosen."""
+        """Applies a chunk to the arguments in `head` and to each of the `pool` as its last."""
         goal, function, items, needs = self.goal, chunk.function, self.items, self.needs
         taken, spare, gaps = chunk.used, goal.max_binds - chunk.binds, False
         for part in head:

@@ -19,7 +19,10 @@ Tree: TypeAlias = Any
 
 
 def forward(primitive: Primitive) -> Callable[..., Any] | None:
-    """The function from a scene and a primitive's inputs to its one output, or else to None."""
+    """A primitive as a function of a scene and its inputs, if it can compute its output.
+
+    The function gives None unless there is exactly one output.
+    """
     procedure = primitive.by_bound[len(primitive.by_bound) - 2] if primitive.types else None
     if procedure is None:
         return None

@@ -40,7 +40,7 @@ def load_draft(grammar: str, encoding: str = "utf-8", extensions: str | None = N
     """As `load_grammar`, for the checker, which needs the loader."""
     loader = Loader.of(grammar, encoding)
     if extensions is not None:
-        draft, extended = loader.draft, loader.draft.grammar()
+        draft, extended = loader.builder, loader.builder.grammar()
         extend(extended, extensions, draft.grammar)
         draft.constructions, draft.categories = list(extended), extended.categories
         draft.settings = {f.name: getattr(extended.settings, f.name) for f in fields(Settings)}

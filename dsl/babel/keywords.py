@@ -1,6 +1,6 @@
 """The colon of `(:arg0 ?s ?x)`. It means nothing to us, but Babel tells `:arg0` from `arg0`.
 
-Terms do not hold it, so a writer looks it up in the texts that the constructions were read from.
+Terms do not keep the colon, so a writer looks it up in the constructions' source texts.
 AMR has both `(:name ?p ?n)` and `(name ?n)`, so a symbol is judged together with its place.
 """
 

@@ -1,13 +1,21 @@
-"""The Lisp around a grammar. It is never run: this module judges whether that could matter."""
+"""The Lisp around a grammar. It is never run: this module judges whether that could matter.
+
+>>> from dsl.reader import read
+>>> skipper = Skipper()
+>>> for form in read("(defun prune () (delete-cxn x)) (print 1) (prune)"):
+...     print(skipper.skip(form))
+None
+None
+(prune ...) is Lisp and is not run; it would delete constructions
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from dsl.reader import Document
 from fcg import GrammarError
-from fcg.logic import Term, Text, leaves, show
+from fcg.logic import Term, leaves, show
 
 ENDINGS = (".lisp", ".fcg", ".lsp", ".cl", ".asd")
 
@@ -44,7 +52,7 @@ def is_lisp(form: Term) -> bool:
 
 
 def read_document(text: str, file: str) -> Document:
-    """Lisp has loaded a grammar by the time that it meets an unfinished call at the file's end."""
+    """A file may end in an unfinished call, since Lisp has loaded all before it by then."""
     try:
         return Document(text, file, lisp=True)
     except GrammarError as error:
@@ -64,20 +72,6 @@ def read_document(text: str, file: str) -> Document:
         return document
 
 
-def components(system: Sequence[Term]) -> list[str]:
-    """The files that an ASDF system lists, in order."""
-    parts = system[system.index("components") + 1] if "components" in system[:-1] else ()
-    files = []
-    for part in parts if type(parts) is tuple else ():
-        match part:
-            case ("file", Text() as name, *_):
-                files.append(name.value + ".lisp")
-            case ("module", name, *_):
-                folder = name.value if type(name) is Text else str(name)
-                files += [f"{folder}/{file}" for file in components(part)]
-    return files
-
-
 class Skipper:
     """Remembers the functions that the files define, to know what a call of one would do."""
 
@@ -86,11 +80,12 @@ class Skipper:
         self._seen: set[str] = set()
 
     def effect(self, form: Term) -> str | None:
+        """What a form would do to the grammar, judged by the functions that it names."""
         found = {self._effects.get(leaf) for leaf in leaves(form) if type(leaf) is str}
         return next((effect for effect in _EFFECTS if effect in found), None)
 
     def skip(self, form: Term) -> str | None:
-        """What to tell the user, if the grammar may behave otherwise for want of this form."""
+        """A warning, if the grammar may behave differently because this form is skipped."""
         if type(form) is not tuple or not form or type(form[0]) is not str or form[0] == "quote":
             return None
         head, effect = form[0], self.effect(form)

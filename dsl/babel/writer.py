@@ -43,7 +43,7 @@ def dumps_lisp(grammar: Grammar) -> str:
 
 
 def babel_constructions(grammar: Grammar) -> list[Construction]:
-    """With their keywords marked, and their texts escaped."""
+    """The constructions with their keywords marked, and their texts escaped."""
     marked = with_colons(grammar)
     return [one for cxn in marked for one in for_babel(cxn)] if _characters(grammar) else marked
 

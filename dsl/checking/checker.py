@@ -1,4 +1,14 @@
-"""What is probably wrong with a grammar that loads."""
+"""What is probably wrong with a grammar that loads.
+
+>>> loader = Loader()
+>>> loader.read_text('''(def-phrase dog :features ((args (?thing)))
+...                        :meaning ((dog ?thing) (big ?thign)) :form ("dog"))''', "g.cxn")
+>>> print(*check_loaded(loader))
+g.cxn:2:47: ?thign is used only once in dog; did you mean ?thing?
+
+The checks here compare names. `fcg.checks` finds the constructions that can never apply, or apply
+for ever. Constructions of one shape are checked together, so that a large lexicon costs little.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +45,7 @@ def check(files: Files, encoding: str = "utf-8") -> list[Finding]:
 
 
 def check_loaded(loader: Loader) -> list[Finding]:
-    found = findings(loader, loader.draft.grammar(), Memo())
+    found = findings(loader, loader.builder.grammar(), Memo())
     unique = dict.fromkeys(Finding(f.position, f.message, kind=f.kind) for f in found)
     return sorted(unique, key=lambda f: (f.start.file, f.start.offset) if f.start else ())
 
@@ -43,9 +53,9 @@ def check_loaded(loader: Loader) -> list[Finding]:
 def findings(
     loader: Loader, grammar: Grammar, memo: Memo, unread: Container[Term] = ()
 ) -> Iterator[Finding]:
-    """In no order. `memo` may be from an earlier reading with the same feature types.
+    """The findings in no order. `memo` may be from an earlier reading with the same types.
 
-    `unread` are the symbols of definitions that did not load. They are not missed.
+    `unread` are the symbols of definitions that did not load. No check reports them missing.
     """
     return unsilenced(_findings(loader, grammar, memo, unread), loader.texts)
 
@@ -55,11 +65,11 @@ def _findings(
 ) -> Iterator[Finding]:
     views = {direction: Applicability(grammar, direction, memo.get) for direction in Direction}
     yield from (Finding(warning.position, warning.message) for warning in loader.warnings)
-    misspelt = _misspellings(grammar, [v.groups for v in views.values()], loader.draft.position)
+    misspelt = _misspellings(grammar, [v.groups for v in views.values()], loader.builder.position)
     yield from (finding._replace(kind="misspelt") for finding in misspelt)
     yield from _duplicates(grammar, memo)
     yield from _singletons(grammar, memo)
-    yield from () if REST_OF in unread else _unfinished(grammar)
+    yield from () if REST_OF in unread else _untaken_gaps(grammar)
     checks: list[tuple[str, str, Callable[[Applicability], Iterable[Any]]]] = [
         ("never-applies", "can never apply", lambda view: view.hopeless(unread)),
         ("endless", "applies for ever", Applicability.endless),
@@ -79,7 +89,7 @@ def _findings(
 
 @lru_cache(maxsize=1 << 14)
 def _alike(name: str, others: frozenset[str]) -> str | None:
-    """One that differs by a slip of the finger, and not as arg0 does from arg1."""
+    """The name that this may be a typing error for. Names such as arg0 and arg1 do not count."""
     letters = name.strip("0123456789-")
     rivals = [
         o for o in others if abs(len(o) - len(name)) < 3 and o.strip("0123456789-") != letters
@@ -93,7 +103,8 @@ def _misspellings(
     grammar: Grammar, views: Iterable[Groups], opening: Position | None
 ) -> Iterator[Finding]:
     """A name is suspect if it is written in one place only, and is nearly one that is in more."""
-    # By the feature whose values they are, or None for features, each name's first user.
+    # Names are grouped by their owner: the feature whose values they are, or None for features.
+    # `users` has the first construction to use each name.
     users: dict[str | None, dict[str, tuple[Card, Mention]]] = defaultdict(dict)
     repeated: dict[str | None, set[str]] = defaultdict(set)
     tested: dict[str | None, set[str]] = defaultdict(set)
@@ -181,7 +192,7 @@ def _canonical(cxn: Construction) -> Term:
 
 
 def _singletons(grammar: Grammar, memo: Memo) -> Iterator[Finding]:
-    """A variable is in order if any variant uses it again, as an optional part may."""
+    """Variables that are used once. One is in order if another variant uses it twice."""
     repeated = cache(lambda: _repeated(grammar, memo))
     for shape, cards in by_shape(grammar.cards).items():
         suspects = memo.get(shape, _suspects, shape)
@@ -196,7 +207,7 @@ def _singletons(grammar: Grammar, memo: Memo) -> Iterator[Finding]:
 
 
 def _repeated(grammar: Grammar, memo: Memo) -> set[tuple[str, Term]]:
-    """Each definition that has variants, with the variables that one of them uses in earnest."""
+    """Each definition that has variants, with each variable that is in order in one of them."""
     found: set[tuple[str, Term]] = set()
     for card in grammar.cards:
         if definition := card.cxn.definition:
@@ -206,8 +217,8 @@ def _repeated(grammar: Grammar, memo: Memo) -> set[tuple[str, Term]]:
     return found
 
 
-def _unfinished(grammar: Grammar) -> Iterator[Finding]:
-    """Phrases with a gap, in a grammar that has no `rest-of`."""
+def _untaken_gaps(grammar: Grammar) -> Iterator[Finding]:
+    """Phrases with a gap, in a grammar that has no `rest-of` to take them."""
     shapes = by_shape(grammar.cards)
     if all(CONTINUES not in leaves(shape.body[1]) for shape in shapes if CONTINUES in shape.fixed):
         for cxn in [c.cxn for s, cards in shapes.items() if CONTINUED in s.fixed for c in cards]:
@@ -220,7 +231,7 @@ def _suspects(shape: Shape) -> list[Var]:
 
 
 def _single(cxn: Construction) -> tuple[list[Var], Counter[Var]]:
-    """The variables that are used once and in no usual way, and how often each variable is."""
+    """The variables that are used once without good reason, and the count of every variable."""
     # A feature that is in both locks is matched once.
     locks = [(name, *dict.fromkeys(one + other)) for name, one, other in cxn.conditional]
     body = (*map(tuple, cxn.contributing), *locks)

@@ -48,7 +48,7 @@ class Finding(NamedTuple):
 
     @property
     def position(self) -> Position | None:
-        """To find a part, its definition is read again. So that is only done on demand."""
+        """This is found on demand, since the definition must be read again for it."""
         return place(*self.part) if self.part else self.start
 
     def __str__(self) -> str:

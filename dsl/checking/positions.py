@@ -13,7 +13,7 @@ from fcg.construction import HASH
 from fcg.logic import Term
 
 _plain = lru_cache(maxsize=8)(blank_comments)
-_piece = lru_cache(maxsize=1_024)(Segment)
+_segment = lru_cache(maxsize=1_024)(Segment)
 
 
 def _lists(form: Term) -> Iterator[Form]:
@@ -37,10 +37,10 @@ def place(
     start = cxn.position
     if start is None or not start.text.startswith("(", start.offset):  # OFEF has no lists
         return start
-    piece = _piece(segment_at(_plain(start.text)[0], start.offset), True)
-    if type(piece.form) is not tuple or not piece.form:
+    segment = _segment(segment_at(_plain(start.text)[0], start.offset), True)
+    if type(segment.form) is not tuple or not segment.form:
         return start
-    found = [piece.form]
+    found = [segment.form]
     for name in (unit, *path) if unit is not None else ():
         inner = [
             item
@@ -52,5 +52,5 @@ def place(
     holders = [item for outer in found for item in _lists(outer) if holding in item]
     if unit is not None and holders:
         holders = [outer for outer in found if any(holding in item for item in _lists(outer))]
-    inside = piece.document.position(holders[0] if holders else found[-1])
+    inside = segment.document.position(holders[0] if holders else found[-1])
     return start._replace(offset=start.offset + inside.offset) if inside else start

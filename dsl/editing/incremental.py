@@ -3,6 +3,11 @@
 It is the ordinary loader and checker, with three differences. Unsaved texts stand in for their
 files. A definition with a fault is passed over, so that the rest can still be checked. And what was
 worked out for a definition is used again as long as that definition's text stays the same.
+
+>>> text = '(def-phrase a :form (3)) (def-phrase b :form ("b"))'
+>>> loader = IncrementalLoader([Path("g.cxn")], {os.path.realpath("g.cxn"): text})
+>>> [cxn.name for cxn in loader.grammar], [str(error.position) for error in loader.errors]
+(['b'], ['g.cxn:1:1'])
 """
 
 from __future__ import annotations
@@ -31,7 +36,7 @@ from fcg.settings import FeatureTypes
 
 
 class ReadingCache:
-    """What the readings of one grammar share."""
+    """What one reading of a grammar keeps for the next."""
 
     def __init__(self) -> None:
         self.documents: dict[str, SegmentedDocument] = {}
@@ -58,11 +63,11 @@ class IncrementalLoader(Loader):
         paths: Sequence[Path],
         unsaved: Mapping[str, str],
         encoding: str = "utf-8",
-        memory: ReadingCache | None = None,
+        cache: ReadingCache | None = None,
     ) -> None:
         super().__init__(paths[0].stem, encoding)
-        self.memory = memory or ReadingCache()
-        self.memory.next_reading()
+        self.cache = cache or ReadingCache()
+        self.cache.next_reading()
         self.errors: list[FcgError] = []
         self.documents: dict[str, SegmentedDocument] = {}  # by the files' names in messages
         self.included: dict[Position, Path] = {}  # by the form that includes each
@@ -73,18 +78,20 @@ class IncrementalLoader(Loader):
             try:
                 self.read_file(path)
             except FcgError as error:
-                self.errors += [] if str(path) in self.documents else [error]  # or it is empty
-        self.all_drafts = self.drafts
+                self.errors += (
+                    [] if str(path) in self.documents else [error]
+                )  # an empty file is no error
+        self.all_builders = self.builders
         self.choose(None)
-        self.grammar = self._grammar_of(self.draft)
+        self.grammar = self._grammar_of(self.builder)
 
     @cached_property
     def findings(self) -> list[Finding]:
-        memo = self.memory.constructions(self.grammar.settings.types)
+        memo = self.cache.constructions(self.grammar.settings.types)
         return list(findings(self, self.grammar, memo, self._unread))
 
     def text_of(self, file: str) -> str:
-        """By its real path. The text of a file that could not be read is empty."""
+        """The text of the file with this real path, or nothing if it could not be read."""
         texts = (text for name, text in self.texts.items() if os.path.realpath(name) == file)
         return next(texts, "").removeprefix("\ufeff")
 
@@ -101,22 +108,22 @@ class IncrementalLoader(Loader):
         return super()._text(path) if text is None else text
 
     def _parse(self, text: str, file: str, is_lisp: bool) -> Document:
-        document = self.memory.documents.get(file)
+        document = self.cache.documents.get(file)
         if document is None or document.text != text.removeprefix("\ufeff"):
-            document = self.memory.documents[file] = SegmentedDocument(
-                text, file, is_lisp, self.memory.forms
+            document = self.cache.documents[file] = SegmentedDocument(
+                text, file, is_lisp, self.cache.forms
             )
         self.documents[file] = document
         self.errors += document.faults
-        for piece in document.places if document.faults else ():
-            if not piece.is_sound:
-                self._unread.update(map(term_of, leaves(form := with_sources(piece))))
+        for segment in document.places if document.faults else ():
+            if not segment.is_sound:
+                self._unread.update(map(term_of, leaves(form := with_sources(segment))))
                 if is_list(form) and form[0] == "def-template":
                     self._unfinished.update(form[1:2])
         return document
 
     def _call(self, form: Form, template: Template) -> None:
-        """A template that is unfinished makes nothing, or each of its calls would have an error."""
+        """Calls of an unfinished template are passed over, so that each does not get an error."""
         if template.name in self._unfinished:
             self._pass_over(form[1:])
         else:
@@ -132,12 +139,13 @@ class IncrementalLoader(Loader):
         self._pass_over(form[1:] if is_unknown and is_list(form) else form)
 
     def _is_sound(self, position: Position | None) -> bool:
-        """An unfinished form has the reader's error, and needs no other."""
+        """Whether a position is in a finished form. Any other has an error from the reader."""
         document = self.documents.get(position.file) if position else None
-        piece = document.piece(position.offset) if document and position else None
-        return piece is None or piece.is_sound
+        segment = document.segment(position.offset) if document and position else None
+        return segment is None or segment.is_sound
 
     def _pass_over(self, form: Term) -> None:
+        """Notes the atoms of a form that did not load, so that no check reports them missing."""
         for atom in set(leaves(form)) - self._unread:
             self._unread.add(atom)
             if type(atom) is str and atom in self.templates:
@@ -146,7 +154,7 @@ class IncrementalLoader(Loader):
     def _once(self, form: Form, context: Hashable, compute: Callable[[], Result]) -> Result:
         left = self._allowance.left
         result: Result
-        _, result, cost = self.memory.forms.get((id(form), context), self._costed, form, compute)
+        _, result, cost = self.cache.forms.get((id(form), context), self._costed, form, compute)
         self._allowance.left = left
         self._allowance.spend(cost)
         return result
@@ -156,23 +164,25 @@ class IncrementalLoader(Loader):
         left = self._allowance.left
         return form, compute(), left - self._allowance.left
 
-    def _made(self, draft: GrammarBuilder, form: Form) -> tuple[Construction | None, str | None]:
-        """What is kept has no position, since a position holds the whole of its text."""
+    def _read_construction(
+        self, builder: GrammarBuilder, form: Form
+    ) -> tuple[Construction | None, str | None]:
+        """The cached construction has no position, which would keep the whole text alive."""
         lenient = self._document.lisp
         cxn, remark = self._once(
-            form, draft.manner(lenient), lambda: draft.read(form, None, lenient)
+            form, builder.reading_key(lenient), lambda: builder.read(form, None, lenient)
         )
         return cxn and replace(cxn, position=self._position), remark
 
-    def _grammar_of(self, draft: GrammarBuilder) -> Grammar:
+    def _grammar_of(self, builder: GrammarBuilder) -> Grammar:
         try:
-            grammar = Grammar(draft.name, (), Settings(**draft.settings))
+            grammar = Grammar(builder.name, (), Settings(**builder.settings))
         except GrammarError as error:
-            self.errors.append(GrammarError(error.message, draft.position))
-            grammar = Grammar(draft.name, (), Settings(**{**draft.settings, "top": ()}))
+            self.errors.append(GrammarError(error.message, builder.position))
+            grammar = Grammar(builder.name, (), Settings(**{**builder.settings, "top": ()}))
         types, cards = grammar.settings.types, []
-        memo = self.memory.constructions(types)
-        for cxn in draft.constructions:
+        memo = self.cache.constructions(types)
+        for cxn in builder.constructions:
             key = (
                 cxn.contributing,
                 cxn.conditional,
@@ -187,7 +197,7 @@ class IncrementalLoader(Loader):
             else:
                 cards.append(Card(cxn.name, shape, atoms, cxn.score, cxn.sets, cxn, variables))
         grammar.add_cards(cards)
-        return draft.completed(grammar)
+        return builder.completed(grammar)
 
 
 def _split(

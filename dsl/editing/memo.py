@@ -30,6 +30,7 @@ class Memo:
         return result
 
     def next_reading(self) -> None:
+        """Once there are many more entries than a reading uses, the unused ones start to go."""
         self._most_uses, self._uses = max(self._most_uses, self._uses), 0
         if len(self._recent) > 1.5 * self._most_uses + 1_000:
             self._recent, self._older = {}, self._recent

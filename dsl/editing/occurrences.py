@@ -4,71 +4,34 @@ In `(noun cat "cat")` and `(?n (cat noun))`, the symbol `noun` is once a templat
 and `cat` once a predicate and once a feature. Only its place tells, and for the argument of a
 template only the place where it ends up. So calls are expanded, by the ordinary templates, on the
 atoms of `source_atoms`. The forms may be unfinished: what makes no sense is passed over.
+
+>>> from dsl.editing.segments import Segment
+>>> from dsl.editing.source_atoms import with_sources
+>>> form = with_sources(Segment("(def-phrase cat :features ((cat noun)) :meaning ((cat ?x", False))
+>>> [found.kind for found in occurrences(form, {}, {}) if found.term == "cat"]
+['construction', 'feature', 'predicate']
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import suppress
-from typing import Literal, NamedTuple, TypeAlias, get_args
 
+from dsl.editing.bodies import BodyWalk, Occurrence, as_list, keys_and_values
 from dsl.editing.source_atoms import SourceAtom, fillable, holes, is_list, spelled, term_of
 from dsl.language import configuration
-from dsl.language.constructions import OPTIONS
+from dsl.language.constructions import GRAMMAR_OPTIONS, GRAMMARS, OPTIONS
 from dsl.language.entities import READERS
 from dsl.language.examples import KINDS
 from dsl.language.forms import Form
-from dsl.language.one_of import ALL_OF, ONE_OF
 from dsl.language.phrases import PHRASE_OPTIONS
 from dsl.language.templates import Allowance, Template, fill
-from dsl.language.word_order import GAP, OPERATORS, PART_OPTIONS
-from dsl.loading.loader import GRAMMAR_OPTIONS, GRAMMARS, MAX_EXPANSION_DEPTH
+from dsl.loading.loader import MAX_EXPANSION_DEPTH
 from fcg import FeatureType, GrammarError
-from fcg.construction import HASH
-from fcg.logic import Term, Text, Var, leaves
+from fcg.logic import Term, leaves
 from fcg.patterns import FEATURE_TYPES
 
-Named: TypeAlias = Literal[
-    "construction",
-    "network",
-    "template",
-    "parameter",
-    "variable",
-    "feature",
-    "value",  # categories and the constants of a meaning too, since variables carry them all
-    "predicate",
-    "set",
-]
-# A keyword is a word of the language, and an option is one that is written with a colon.
-NameKind: TypeAlias = Named | Literal["string", "file", "number", "keyword", "option"]
-
-NAMED = get_args(Named)  # the kinds of thing whose names a grammar chooses
-FORM_PREDICATES = ("string", "sequence", "meets", "precedes", "before", "adjacent", "first", "last")
 TEMPLATES = ("def-template", "def-description")
-_OPERATORS = (HASH, "not", ">>", "--", "<-", ONE_OF, ALL_OF, GAP)
-
-
-class Occurrence(NamedTuple):
-    kind: NameKind
-    atom: Term  # a `SourceAtom`, if it comes from a text
-    owner: str | None = None  # the feature that it is in
-    defines: bool = False  # it is declared or contributed here
-    scope: Hashable = None  # of a variable or parameter
-    choices: Collection[str] = ()  # the words of the language that may stand here
-
-    @property
-    def term(self) -> Term:
-        return term_of(self.atom)
-
-    @property
-    def space(self) -> NameKind:
-        """The kind within which a name means one thing. A variable may make a predicate a value."""
-        return "value" if self.kind == "predicate" else self.kind
-
-    @property
-    def key(self) -> Hashable:
-        """Two uses of one thing have the same."""
-        return self.space, self.term, self.scope
 
 
 def occurrences(
@@ -80,13 +43,13 @@ def occurrences(
 
 
 def occurrences_in_meaning(predicates: Term) -> list[Occurrence]:
-    walk = _Walk({}, {})
+    walk = BodyWalk({})
     walk.predicates(predicates, "meaning")
     return walk.found
 
 
 def template_of(form: Term) -> Template | None:
-    """The template that a definition of words makes. A description's name has its `@`."""
+    """The template that a form of `SourceAtom`s defines. A description's name has its `@`."""
     match form:
         case (head, str() as name, tuple() as parameters, *body) if head in TEMPLATES:
             name = "@" * (head == "def-description") + name
@@ -115,49 +78,14 @@ def _parameters(term: Term, bound: Mapping[str, Hashable]) -> Iterator[Occurrenc
             yield from _parameters(item, inner if names and i > 2 else bound)
 
 
-def _pairs(items: Form) -> Iterator[tuple[Term, Term]]:
-    return zip(items[::2], (*items[1::2], ()), strict=False)
+class _Walk(BodyWalk):
+    """Goes through whole definitions. The `rest` that a method takes is all after the head."""
 
-
-def _items(term: Term) -> Form:
-    return term if type(term) is tuple else (term,)
-
-
-def _is_hole(term: Term) -> bool:
-    return type(term) is str and term.startswith("$")
-
-
-class _Walk:
     def __init__(self, templates: Mapping[str, Template], types: Mapping[str, FeatureType]) -> None:
-        self.found: list[Occurrence] = []
-        self._templates, self._types = templates, types
+        super().__init__(types)
+        self._templates = templates
         self._allowance = Allowance()
         self._depth = 0
-        self._scope = object()
-        self._contributing = False
-
-    def _note(
-        self,
-        kind: NameKind,
-        term: Term,
-        owner: str | None = None,
-        defines: bool = False,
-        choices: Collection[str] = (),
-    ) -> None:
-        """Notes each atom of a term. Only a symbol is of the given kind."""
-        for atom in leaves(term) if isinstance(term, tuple) else (term,):
-            value = term_of(atom)
-            if type(value) is Var:
-                use = Occurrence("variable", atom, owner, scope=self._scope)
-            elif type(value) is not str:
-                other: NameKind = "file" if kind == "file" else "string"
-                use = Occurrence(other if type(value) is Text else "number", atom, owner)
-            elif value in _OPERATORS and kind != "predicate":
-                use = Occurrence("keyword", atom)
-            else:
-                use = Occurrence(kind, atom, owner, defines, None, choices)
-            if not _is_hole(atom):
-                self.found.append(use)
 
     def definition(self, form: Term) -> None:
         if not is_list(form) or not isinstance(head := term_of(form[0]), str):
@@ -200,7 +128,7 @@ class _Walk:
         self._unexpanded(rest[2:])
 
     def _description(self, rest: Form) -> None:
-        """Its body has no role until a construction uses it."""
+        """Only the name is noted. What the body's names stand for depends on where it is used."""
         for name in rest[:1]:
             if type(name) is SourceAtom:
                 self._note(
@@ -208,7 +136,7 @@ class _Walk:
                 )
 
     def _described(self, items: Form, depth: int = 0) -> Form:
-        """The items with the descriptions put in that can be."""
+        """The items, with each known description replaced by its body."""
         found: list[Term] = []
         for item in items:
             head = item[0] if is_list(item) else None
@@ -247,7 +175,7 @@ class _Walk:
         self._definitions(tuple(opened(body)))
 
     def _grammar(self, rest: Form) -> None:
-        for key, value in _pairs(rest[1:]):
+        for key, value in keys_and_values(rest[1:]):
             self._note("option", key, choices=GRAMMAR_OPTIONS)
             if key == "feature-types":
                 self._feature_types(value)
@@ -257,14 +185,14 @@ class _Walk:
                 self._settings(value)
 
     def _feature_types(self, declarations: Term) -> None:
-        for declared in filter(is_list, _items(declarations)):
+        for declared in filter(is_list, as_list(declarations)):
             self._note("feature", declared[0], defines=True)
             self._note("keyword", declared[1:2], choices=FEATURE_TYPES)
             if declared[1:] and (kind := term_of(declared[1])) in FEATURE_TYPES:
                 self._types = {**self._types, str(declared[0]): FeatureType(str(kind))}
 
     def _settings(self, entries: Term) -> None:
-        for key, *values in filter(is_list, _items(entries)):
+        for key, *values in filter(is_list, as_list(entries)):
             self._note("option", key, choices=configuration.KEYS)
             if key == "top":
                 self.features(tuple(values))
@@ -279,8 +207,8 @@ class _Walk:
         """Also serves `def-phrase`, which has more keys and no list of units."""
         self._note("construction", rest[:1], defines=True)
         rest = self._described(rest)
-        units = _items(rest[1]) if rest[1:] and keys is OPTIONS else ()
-        options, types = list(_pairs(rest[2 if keys is OPTIONS else 1 :])), self._types
+        units = as_list(rest[1]) if rest[1:] and keys is OPTIONS else ()
+        options, types = list(keys_and_values(rest[2 if keys is OPTIONS else 1 :])), self._types
         self._feature_types(next((x for key, x in options if key == "feature-types"), ()))
         self._contributing = True
         for unit in units:
@@ -291,95 +219,6 @@ class _Walk:
             self._contributing = key in ("features", "meaning")
             self._option(key, value)
         self._contributing, self._types = False, types
-
-    def _option(self, key: Term, value: Term) -> None:
-        if key in ("features", "first", "last"):
-            self.features(_items(value))
-        elif key == "meaning":
-            self.predicates(value, "meaning")
-        elif key in ("form", "context", "constituents"):
-            for part in _items(value):
-                self._unit(part)
-        elif key in ("cxn-set", "label"):
-            self._note("set", value)
-        elif key == "attributes":
-            for name, item in _pairs(_items(value)):
-                self._note("option", name)
-                self._note("set" if name == "label" else "value", item)
-        elif key != "feature-types":
-            self._note("keyword", value)
-
-    def _unit(self, unit: Term) -> None:
-        if not is_list(unit):
-            self._note("keyword", unit, "form")
-        elif unit[0] in OPERATORS:
-            self._note("keyword", unit[0], choices=OPERATORS)
-            at = next((i for i, x in enumerate(unit) if i and x in PART_OPTIONS), len(unit))
-            for part in unit[1:at]:
-                self._unit(part)
-            for key, value in _pairs(unit[at:]):
-                self._note("option", key, choices=PART_OPTIONS)
-                self._contributing = key in ("features", "meaning")
-                self._option(key, value)
-            self._contributing = False
-        else:
-            self._note("keyword" if unit[0] == "root" else "value", unit[0], "unit")
-            self.features(unit[1:])
-
-    def features(self, features: Form, owner: str | None = None) -> None:
-        for feature in features:
-            if not is_list(feature):
-                self._note("value", feature, owner)
-            elif feature[0] in (HASH, "not", ONE_OF, ALL_OF):
-                self._note("keyword", feature[0])
-                self.features((feature[1:],) if feature[0] == HASH else feature[1:], owner)
-            elif is_list(feature[0]):  # one bundle of a set of them
-                self.features(feature, owner)
-            else:
-                self._note("feature", feature[0], owner, self._contributing)
-                self._value(str(feature[0]), feature[1:])
-
-    def _value(self, name: str, rest: Form) -> None:
-        """This follows `fcg.patterns.reading`."""
-        if len(rest) == 1 and is_list(choice := rest[0]) and choice[0] == ONE_OF:
-            self._note("keyword", choice[0])
-            for item in choice[1:]:
-                if item == "as":
-                    self._note("option", item)
-                else:
-                    self._value(name, (item,))
-            return
-        kind = self._types[name].kind if name in self._types else "default"
-        parts = [item for item in rest if item != ">>" and not _is_hole(item)]
-        lists = list(filter(is_list, parts))
-        if kind.endswith("predicates"):
-            for item in rest:
-                self.predicates(item, name)
-        elif (
-            kind in ("set", "sequence")
-            or len(lists) < len(parts)
-            or all(len(x) == 1 and kind == "default" for x in lists)
-        ):
-            self._note("value", rest, name, self._contributing)
-        else:
-            self.features(rest, name)
-
-    def predicates(self, predicates: Term, owner: str) -> None:
-        if not is_list(predicates):
-            self._note("value", predicates, owner)
-        for predicate in predicates if is_list(predicates) else ():
-            if not is_list(predicate):
-                self._note("value", predicate, owner)
-            elif predicate[0] == "not" and any(map(is_list, predicate[1:2])):
-                self._note("keyword", predicate[0])
-                self.predicates(predicate[1:], owner)
-            elif owner == "form":
-                self._note("keyword", predicate[0], choices=FORM_PREDICATES)
-                for item in leaves(predicate[1:]):
-                    self._note("keyword" if item == "regex" else "value", item, owner)
-            else:
-                self._note("predicate", predicate[0], owner, self._contributing)
-                self._note("value", predicate[1:], owner, self._contributing)
 
     def _network(self, rest: Form) -> None:
         self._note("network", rest[:1], defines=True)
@@ -395,7 +234,7 @@ class _Walk:
 
     def _entity(self, rest: Form) -> None:
         self._note("value", rest[:1], "meaning", True)
-        for key, value in _pairs(rest[1:]):
+        for key, value in keys_and_values(rest[1:]):
             self._note("option", key)
             self._note("value" if key in ("concepts", "rivals") else "option", value, "meaning")
 

@@ -4,11 +4,11 @@
     (noun cat "cat"
     (noun owl "owl")
 
-is three pieces. The second is never closed, so it is taken to end before the next line that is
+is three segments. The second is never closed, so it is taken to end before the next line that is
 indented no further, and is read as if it were closed there. A form that holds other definitions,
-such as `def-fcg-constructions`, is a piece for its opening and one for each of those.
+such as `def-fcg-constructions`, is a segment for its opening and one for each of those.
 
-This module only finds where forms begin and end. Each piece is read by `Document`.
+This module only finds where forms begin and end. Each segment is read by `Document`.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from dsl.reader import Document, blank_comments, terminal
 from fcg import FcgError, GrammarError, Position
 from fcg.logic import Term
 
-MAX_FAULTS = 50  # in one file. To find or to explain one costs a pass over the text
+MAX_FAULTS = 50  # in one file, since finding or explaining each costs a pass over the text
 
 _OPENING = re.compile(
     r"\(\s*+(?:[\w-]+::?)?(?:(?P<grammar>def-fcg-constructions(?:-with-type-hierarchy)?)"
@@ -115,7 +115,7 @@ class Segment:
     def __init__(self, text: str, lisp: bool, is_opening: bool = False) -> None:
         self.text = text
         self.whole = text + ")" * is_opening
-        self.is_sound = True
+        self.is_sound = True  # it can be read as it stands
         try:
             self.document = Document(self.whole, "", lisp=lisp)
         except FcgError:
@@ -141,12 +141,12 @@ class _Unfinished(Exception):
 
 
 class _Splitter:
-    """Indentation is only asked once the parentheses have failed, which is when `mending` is on."""
+    """Cuts by parentheses. With `mending`, for a text where they fail, also by indentation."""
 
     def __init__(self, text: str, mending: bool) -> None:
         self._text, self._mending = text, mending
         self._cuts = 0
-        self.unclosed: list[int] = []  # openings that lack their ) for no fault inside them
+        self.unclosed: list[int] = []  # openings that lack their ), though all inside is sound
         self.spans = self._forms(0, 0, False)[0]
 
     def _skip(self, at: int) -> int:
@@ -168,6 +168,7 @@ class _Splitter:
         return spans, None
 
     def _holder(self, opening: re.Match[str], depth: int, in_doubt: bool) -> tuple[_Span, int]:
+        """The span of a form that holds definitions, and where that form ends."""
         text, start, at, cuts = self._text, opening.start(), opening.end(), self._cuts
         in_doubt = self._mending and (in_doubt or form_end(text, start) is None)
         wanted = 0 if opening["alone"] else 1
@@ -182,7 +183,7 @@ class _Splitter:
         return _Span(start, at, inner), end or len(text)
 
     def _end(self, start: int, in_doubt: bool) -> int:
-        """A form `in_doubt` is in one that is never closed, and may have taken that one's )."""
+        """Where a form ends. One that is `in_doubt` may have taken the ) of the form around it."""
         text = self._text
         if not self._mending:
             if (end := form_end(text, start)) is None:
@@ -204,14 +205,14 @@ def segment_at(text: str, start: int) -> str:
 class SegmentedDocument(Document):
     """A document that lists its faults, and holds all that can be read in spite of them.
 
-    A piece that `memo` knows is not read again, and its forms are the very same objects.
+    A segment that `memo` knows is not read again, and its forms are the very same objects.
     """
 
     def __init__(self, text: str, file: str, lisp: bool, memo: Memo) -> None:
         super().__init__("", file, lisp=lisp)
         self.text = text.removeprefix("\ufeff")
         self.faults: list[FcgError] = []
-        self.places: dict[Segment, int] = {}  # in the order of the text
+        self.places: dict[Segment, int] = {}  # the offset of each, in the order of the text
         self._memo = memo
         self._owners: dict[int, Segment] = {}
         self._copies: dict[str, int] = {}
@@ -230,12 +231,14 @@ class SegmentedDocument(Document):
         self._order, self._offsets = list(self.places), list(self.places.values())
 
     def position(self, form: Term) -> Position | None:
-        if (piece := self._owners.get(id(form))) is None or not form:
+        if (segment := self._owners.get(id(form))) is None or not form:
             return super().position(form)
-        return Position(self.file, self.text, self.places[piece] + piece.document.starts[id(form)])
+        return Position(
+            self.file, self.text, self.places[segment] + segment.document.starts[id(form)]
+        )
 
-    def piece(self, offset: int) -> Segment | None:
-        """The one that an offset is in, or at the end of."""
+    def segment(self, offset: int) -> Segment | None:
+        """The segment that an offset is in, or at the end of."""
         i = bisect_right(self._offsets, offset) - 1
         inside = i >= 0 and offset <= self._offsets[i] + len(self._order[i].text)
         return self._order[i] if inside else None
@@ -252,26 +255,26 @@ class SegmentedDocument(Document):
         text, is_opening = self.plain[span.start : span.end], span.inner is not None
         copy = self._copies[text] = self._copies.get(text, 0) + 1
         key = text, copy, is_opening, self.file
-        piece = self._memo.get(key, Segment, text, self.lisp, is_opening)
-        self.places[piece] = span.start
-        self._owners.update(piece.lists)
-        document = piece.document
-        if not piece.is_sound and len(self.faults) < MAX_FAULTS:
-            self._explain(piece, span.start)
+        segment = self._memo.get(key, Segment, text, self.lisp, is_opening)
+        self.places[segment] = span.start
+        self._owners.update(segment.lists)
+        document = segment.document
+        if not segment.is_sound and len(self.faults) < MAX_FAULTS:
+            self._explain(segment, span.start)
         if document.remarks or document.left_out:
             self.remarks += [(remark, span.start + at) for remark, at in document.remarks]
             self.left_out.update({span.start + at: x for at, x in document.left_out.items()})
         if span.inner is None:
             return document.forms
-        opening = piece.form if piece.form and type(piece.form) is tuple else ("progn",)
+        opening = segment.form if segment.form and type(segment.form) is tuple else ("progn",)
         inner = [form for inner in span.inner for form in self._read(inner)]
         return [self.listed([*opening, *inner], span.start)[0]]
 
-    def _explain(self, piece: Segment, start: int) -> None:
-        """The piece is read at its own line and column, since a message may name others."""
+    def _explain(self, segment: Segment, start: int) -> None:
+        """Notes a segment's fault. Padding gives it its true line, which the message may name."""
         position = Position(self.file, self.text, start)
         margin = "\n" * (position.line - 1) + " " * (position.column - 1)
-        text = piece.whole[: _open_string(piece.whole)]
+        text = segment.whole[: _open_string(segment.whole)]
         try:
             Document(margin + text, self.file, lisp=self.lisp)
         except GrammarError as error:

@@ -5,7 +5,7 @@ A `SourceAtom` equals the symbol that it spells, and templates pass it on like a
     (def-template noun (name) (def-phrase ${name}-cxn :meaning (($name ?x)) ...))
     (noun dog)
 
-is expanded, the predicate `dog` is still the word in the call. The name `dog-cxn` is a new word,
+is expanded, the predicate `dog` is still the atom in the call. The name `dog-cxn` is a new atom,
 which was *spelled* from that one and from `${name}-cxn`.
 """
 
@@ -21,34 +21,32 @@ from dsl.reader import MAX_NESTING, read_atom
 from fcg import GrammarError
 from fcg.logic import Term, Text, fresh, leaves, show
 
-_SPELLING = fresh("spelling")  # opens a list that holds a word with holes, and what fills them
+_SPELLING = fresh("spelling")  # opens a list that holds an atom with holes, and what fills them
 
 
 class SourceRange(NamedTuple):
-    """A stretch of the text of a piece."""
+    """A stretch of the text of a segment."""
 
-    piece: Segment
+    segment: Segment
     start: int
     end: int
 
     @property
     def text(self) -> str:
-        return self.piece.text[self.start : self.end]
+        return self.segment.text[self.start : self.end]
 
 
 class SourceAtom(str):
     term: Term
-    tokens: tuple[
-        SourceRange, ...
-    ]  # one, or for a word that was spelled, the pattern and its fillers
+    tokens: tuple[SourceRange, ...]  # one or, if it was spelled, the pattern and its fillers
     is_written: bool  # as it stands, and not spelled
 
     def __new__(
         cls, term: Term, tokens: tuple[SourceRange, ...], is_written: bool = True
     ) -> SourceAtom:
-        word = super().__new__(cls, term if isinstance(term, str) else show(term))
-        word.term, word.tokens, word.is_written = term, tokens, is_written
-        return word
+        atom = super().__new__(cls, term if isinstance(term, str) else show(term))
+        atom.term, atom.tokens, atom.is_written = term, tokens, is_written
+        return atom
 
 
 def term_of(atom: Term) -> Term:
@@ -59,12 +57,12 @@ def is_list(term: Term) -> TypeGuard[Form]:
     return type(term) is tuple and len(term) > 0
 
 
-def with_sources(piece: Segment) -> Term:
-    """A piece's form, closed if it is not. Dots and quotation marks are left out."""
+def with_sources(segment: Segment) -> Term:
+    """A segment's form, closed if it is not. Dots and quotation marks are left out."""
     stack: list[list[Term]] = [[]]
     conditions: list[int] = []  # the depths at which the condition of a #+ is still to come
-    for kind, start, end in tokens(piece.text, unfinished=not piece.is_sound):
-        source = piece.text[start:end]
+    for kind, start, end in tokens(segment.text, unfinished=not segment.is_sound):
+        source = segment.text[start:end]
         if kind == "OPEN" and len(stack) > MAX_NESTING:
             break
         if kind == "OPEN":
@@ -72,7 +70,9 @@ def with_sources(piece: Segment) -> Term:
         elif kind == "CONDITION":
             conditions.append(len(stack))
         elif (kind == "CLOSE" and stack[1:]) or (kind in ("ATOM", "STRING") and source != "."):
-            item = tuple(stack.pop()) if kind == "CLOSE" else _word(SourceRange(piece, start, end))
+            item = (
+                tuple(stack.pop()) if kind == "CLOSE" else _atom(SourceRange(segment, start, end))
+            )
             if conditions[-1:] == [len(stack)]:
                 conditions.pop()
             else:
@@ -83,7 +83,7 @@ def with_sources(piece: Segment) -> Term:
     return stack[0][0] if stack[0] else ()
 
 
-def _word(token: SourceRange) -> Term:
+def _atom(token: SourceRange) -> Term:
     source = token.text
     try:
         term = read_atom(source + '"' * (source[0] == '"' and not source[1:].endswith('"')))
@@ -92,18 +92,18 @@ def _word(token: SourceRange) -> Term:
     return SourceAtom(term, (token,)) if term != () else ()
 
 
-def holes(word: SourceAtom) -> Iterator[tuple[str, SourceRange]]:
-    """The parameters that a word of a template's body asks for, each with where it is named."""
-    piece, start, end = token = word.tokens[0]
-    if "${" in word:
+def holes(atom: SourceAtom) -> Iterator[tuple[str, SourceRange]]:
+    """The parameters that an atom of a template's body asks for, each with where it is named."""
+    segment, start, end = token = atom.tokens[0]
+    if "${" in atom:
         for hole in HOLE.finditer(token.text):
-            yield hole[1].lower(), SourceRange(piece, start + hole.start(1), start + hole.end(1))
-    elif word.startswith("$") and (name := word[1:].removeprefix("@")):
-        yield name, SourceRange(piece, start + token.text.index("$") + len(word) - len(name), end)
+            yield hole[1].lower(), SourceRange(segment, start + hole.start(1), start + hole.end(1))
+    elif atom.startswith("$") and (name := atom[1:].removeprefix("@")):
+        yield name, SourceRange(segment, start + token.text.index("$") + len(atom) - len(name), end)
 
 
 def fillable(term: Term) -> Term:
-    """A template's body as `fill` takes it. `spelled` finishes what comes out."""
+    """Prepares a template's body for `fill`, whose result must then go through `spelled`."""
     if type(term) is tuple:
         return tuple(map(fillable, term))
     if type(term) is not SourceAtom or "$" not in term:
@@ -114,6 +114,7 @@ def fillable(term: Term) -> Term:
 
 
 def spelled(term: Term) -> Term:
+    """Makes each atom that had `${name}` in it, and gives it the sources of all its parts."""
     if not is_list(term):
         return term
     if term[0] is not _SPELLING:

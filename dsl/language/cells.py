@@ -3,8 +3,8 @@
     word,cat       (for-each (word cat) (table "words.csv")
     Hund,Noun        (def-phrase ${word}-cxn :features ((cat $cat)) :form ($word)))
 
-A spreadsheet does not mark which cells are strings. So a cell stays a `CellText` while it is passed
-from template to template, and `settle_form` reads it once its place is known: here `$word` is the
+A spreadsheet does not mark which cells are strings. So a cell stays a `CellText` as it is passed
+from template to template, and `read_cells` reads it once its place is known: here `$word` is the
 string "Hund", since a word belongs in `:form`, and `$cat` is the symbol `noun`.
 """
 
@@ -58,7 +58,7 @@ class CellText(str):
 
 
 def is_table(rows: Term) -> TypeGuard[tuple[str, Text]]:
-    """The dot tells a file from the two values of `(table "chair")`."""
+    """A file's name must have a dot, since `(table "chair")` may be a list of two values."""
     match rows:
         case ("table", Text() as file, *_) if type(rows) is tuple:
             return "." in file and "\0" not in file
@@ -66,7 +66,7 @@ def is_table(rows: Term) -> TypeGuard[tuple[str, Text]]:
 
 
 def arguments(table: tuple[Term, ...]) -> dict[Term, Term]:
-    """Those of the templates around a table, which `fill` has put after the file's name."""
+    """The arguments of the templates around a table. `fill` has put them after the file's name."""
     pairs = [pair for pair in table[2:] if type(pair) is tuple and len(pair) == 2]
     if len(pairs) < len(table) - 2:
         raise GrammarError('expected (table "FILE")')
@@ -92,17 +92,17 @@ def rows_of(
         yield Position(str(path), text, starts[line - 1]), values
 
 
-def settle_form(form: tuple[Term, ...]) -> tuple[Term, ...]:
-    """A `for-each` keeps its cells, since their places are not known yet."""
-    return form if form[0] == "for-each" else cast("tuple[Term, ...]", _settle(form))
+def read_cells(form: tuple[Term, ...]) -> tuple[Term, ...]:
+    """The form with its cells read. A `for-each` keeps them, as their places are not known yet."""
+    return form if form[0] == "for-each" else cast("tuple[Term, ...]", _read(form))
 
 
-def _settle(form: Term, words: bool = False) -> Term:
+def _read(form: Term, words: bool = False) -> Term:
     """The form with each cell read: as a string among `words`, and otherwise as a term."""
     if type(form) is CellText:
         return Text(form) if words else form.term()
     if type(form) is Dotted:
-        return dotted(tuple(map(_settle, form.items)), _settle(form.tail))
+        return dotted(tuple(map(_read, form.items)), _read(form.tail))
     if type(form) is not tuple or not form:
         return form
     head = form[0]
@@ -110,16 +110,16 @@ def _settle(form: Term, words: bool = False) -> Term:
         return form
     if head == "def-phrase":
         return tuple(
-            [_settle(item, key == "form") for key, item in zip(("", *form), form, strict=False)]
+            [_read(item, key == "form") for key, item in zip(("", *form), form, strict=False)]
         )
     if words and (
         type(head) in (str, CellText, Text, tuple)
     ):  # not a constituent, (?name FEATURE...)
         keys = ("", *form)  # a part may have options, such as its own :meaning
-        return tuple([_settle(x, _is_wording(key)) for key, x in zip(keys, form, strict=False)])
+        return tuple([_read(x, _is_wording(key)) for key, x in zip(keys, form, strict=False)])
     texts = range(len(form))[_TEXT[head]] if type(head) is str and head in _TEXT else ()
     return tuple(
-        [_settle(item, i in texts and type(item) is CellText) for i, item in enumerate(form)]
+        [_read(item, i in texts and type(item) is CellText) for i, item in enumerate(form)]
     )
 
 

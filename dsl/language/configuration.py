@@ -1,4 +1,14 @@
-"""`:fcg-configurations`: the one table from Babel's keys, and ours, to `fcg.Settings`."""
+"""`:fcg-configurations`: the one table from Babel's keys, and ours, to `fcg.Settings`.
+
+>>> from dsl.reader import read
+>>> fields = read_configuration(tuple(read("(:queue-mode . :depth-first) (:fold-case . t)")), print)
+>>> fields
+{'strategy': 'depth-first', 'fold_case': True}
+>>> list(configuration(Settings(**fields)))
+[('holophrase-format', 1), ('search-algorithm', 'depth-first'), ('fold-case', 't')]
+
+Each key is in one of four tables: `MODES`, `VALUES`, `ACCEPTED` or `PARTLY`.
+"""
 
 from __future__ import annotations
 
@@ -177,7 +187,7 @@ KEYS = (*MODES, *VALUES, *ACCEPTED, *PARTLY, "node-tests", "holophrase-format")
 
 
 def read_configuration(entries: Term, warn: Warn, lisp: bool = False) -> dict[str, Any]:
-    """The fields of `Settings` that the entries give. In `lisp`, unknown goal tests are Lisp's."""
+    """The fields of `Settings` that the entries give. In `lisp`, unknown goal tests are skipped."""
     fields: dict[str, Any] = {}
     node_tests = None
     implied: dict[str, Any] = {}
@@ -227,6 +237,13 @@ def _read_entry(key: Term, value: Term, entry: Term, warn: Warn, lisp: bool) -> 
         if key not in KEYS:
             warn(f"unknown setting :{brief(key)} is ignored{suggestion(key, KEYS, ':')}", entry)
         return {}
+    return _read_value(key, value, single, entry, warn, lisp)
+
+
+def _read_value(
+    key: str, value: Term, single: Term, entry: Term, warn: Warn, lisp: bool
+) -> Mapping[str, Any]:
+    """For a key in `VALUES`. `single` is the value without the list that may be around it."""
     field, kind = VALUES[key]
     if key.endswith("goal-tests"):
         consequence = (
@@ -286,6 +303,7 @@ def _repairs(value: Term, entry: Term, warn: Warn) -> tuple[tuple[str, float], .
 def _names(
     value: Term, known: tuple[str, ...], what: str, consequence: str, entry: Term, warn: Warn
 ) -> tuple[str, ...]:
+    """A list of names, with a warning for each that is not `known`."""
     names = symbols(value, f"{what}s")
     for name in names:
         if name not in known:

@@ -1,4 +1,11 @@
-"""`def-fcg-cxn`: Babel's notation for a construction."""
+"""`def-fcg-cxn`: Babel's notation for a construction.
+
+>>> from dsl.reader import read
+>>> (form,) = read("(def-fcg-cxn c ((?u (cat np)) <- (?u (sem x) -- (syn y))) :score 0.7)")
+>>> cxn = read_construction(form, True, None)
+>>> cxn.score, cxn.conditional[0].comprehension_lock
+(0.7, (('syn', 'y'),))
+"""
 
 from __future__ import annotations
 
@@ -11,6 +18,19 @@ from fcg import ConditionalUnit, Construction, ContributingUnit, FeatureType, Po
 from fcg.construction import is_hashed
 from fcg.logic import Term, Text, show
 
+GRAMMARS = ("def-fcg-constructions", "def-fcg-constructions-with-type-hierarchy")
+GRAMMAR_OPTIONS = (
+    "feature-types",
+    "fcg-configurations",
+    "hierarchy-features",
+    "disable-automatic-footprints",
+    "hashed",
+    "cxn-inventory",
+    "type-hierarchy",
+    "visualization-configurations",
+    "diagnostics",
+    "repairs",
+)
 OPTIONS = (
     "score",
     "cxn-set",

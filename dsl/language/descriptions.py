@@ -27,6 +27,7 @@ def read_description(form: Form) -> Template:
 
 
 def check_unused(name: str, earlier: Iterable[Construction]) -> None:
+    """Refuses a description that comes after a construction which names it."""
     for cxn in earlier:
         if f"@{name}" in leaves(tuple(map(tuple, (*cxn.contributing, *cxn.conditional)))):
             raise FormError(f"@{name} is used at {cxn.position}, so it must be defined before that")
@@ -44,7 +45,7 @@ def describe(
     allowance: Allowance,
     within: tuple[str, ...] = (),
 ) -> Form:
-    """The items with each description put in. A list that has none stays the very same list."""
+    """Puts in each description. A list without one is not copied, so it keeps its position."""
     filled: list[Term] = []
     for item in items:
         if (name := _called(item)) is None:
@@ -68,12 +69,12 @@ def describe(
 
 
 def joined(features: Form, types: Mapping[str, FeatureType]) -> Form:
-    """Features with those of one name made one, as far as they can be: Babel wants each once.
+    """Joins the features that have one name, where it can, since Babel allows each name once.
 
     `(syn (cat np)) (syn (case acc))` is `(syn (cat np) (case acc))`, and two sets are their union.
     """
     kept: list[Term] = []
-    places: dict[Term, int] = {}  # in the lock that is being read
+    places: dict[Term, int] = {}  # of each name, in the lock that is being read
     for feature in features:
         if type(feature) is not tuple or len(feature) < 2 or feature[0] in ("hash", "not"):
             places = {} if feature == "--" else places

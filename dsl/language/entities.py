@@ -13,6 +13,7 @@ VERSION = 1
 
 
 def _parts(form: Form, *known: str) -> tuple[str, dict[str, Term]]:
+    """The name and the options of a form. The first of the `known` options is required."""
     if len(form) < 2 or type(form[1]) is not str:
         raise FormError(f"expected ({form[0]} NAME :{known[0]} ...)")
     options = read_options(form[2:], known)

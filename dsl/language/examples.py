@@ -77,7 +77,7 @@ def read_test_table(path: Path, text: str, encoding: str) -> Iterator[Example]:
 
 
 def _clauses(row: Mapping[Term, str]) -> Iterator[Form]:
-    """Where a row names no test, its cells tell: as in a linguist's examples, `*` rejects."""
+    """The tests of a row. If it names none, a leading `*` rejects, as in a linguist's examples."""
     utterance, kind, meaning, readings = [row.get(column, "") for column in COLUMNS]
     kind = "-".join(kind.lower().split())
     if not utterance:

@@ -4,6 +4,13 @@
     (?np (one-of (case gen) (all-of (case dat) (number pl))))     two, with one feature or two
 
 Each choice is written out, so the engine has no disjunction to match, and neither has Babel.
+
+>>> from dsl.reader import read
+>>> body = tuple(read("(?np (case (one-of nom acc :as ?c)) (agrees ?c))"))
+>>> for chosen, note in choose("np", [(body, "")], {}):
+...     print(show(chosen), note)
+((?np (case nom) (agrees nom))) case nom
+((?np (case acc) (agrees acc))) case acc
 """
 
 from __future__ import annotations
@@ -27,14 +34,14 @@ Marked: TypeAlias = "Term | _Choice | list[Marked]"  # a term in which the choic
 
 @dataclass(eq=False)
 class _Choice:
-    """Each alternative is some items, and comes with the choices that are among them."""
+    """One `one-of`. Each alternative is a list of items, with the choices nested in them."""
 
-    feature: Term | None  # whose value it is
+    feature: Term | None  # the feature whose value is chosen, if it is just an atom
     alternatives: list[tuple[list[Marked], list[_Choice]]]
     variable: Var | None
 
 
-_Taken: TypeAlias = dict[_Choice, list[Marked]]
+_Selection: TypeAlias = dict[_Choice, list[Marked]]  # one alternative for each choice
 
 
 def is_choice(term: Term) -> TypeGuard[Form]:
@@ -42,7 +49,7 @@ def is_choice(term: Term) -> TypeGuard[Form]:
 
 
 def has_choice(items: Form) -> bool:
-    """Whether there may be one among the items, at any depth."""
+    """Whether there may be a `one-of` among the items, at any depth."""
     for item in items:
         if type(item) is tuple and item and (item[0] == ONE_OF or has_choice(item)):
             return True
@@ -50,6 +57,7 @@ def has_choice(items: Form) -> bool:
 
 
 def check_count(name: str, count: int, spare: int = 0) -> None:
+    """Refuses a definition with too many variants. `spare` may raise the limit."""
     if count > max(MAX_VARIANTS, spare):
         message = f"{show(name)} stands for at least {count:,} constructions"
         raise FormError(f"{message}, and the limit is {MAX_VARIANTS:,}")
@@ -85,7 +93,7 @@ class _Choices:
 
     def __iter__(self) -> Iterator[tuple[Form, list[str]]]:
         """Each body, with what was chosen for it in words."""
-        for taken in _takings(self._choices):
+        for taken in _selections(self._choices):
             values: dict[Var, Term] = {}
             chosen = {choice: _filled(items, taken) for choice, items in taken.items()}
             named = [(c.variable, items[0]) for c, items in chosen.items() if c.variable]
@@ -120,7 +128,7 @@ class _Choices:
         return marked
 
     def _term(self, term: Term, path: Form) -> Marked:
-        """A predicate may be called `one-of`, and a meaning is never looked into."""
+        """Marks the choices in a feature. `one-of` is no choice as a predicate, or in a meaning."""
         if type(term) is not tuple or not term:
             return term
         start = 1 + (term[0] == HASH and len(term) > 1)
@@ -166,13 +174,14 @@ class _Choices:
         self._choices, self._known = outer
         if _count(inner) > MAX_VARIANTS:
             raise FormError(f"a NOT may exclude {MAX_VARIANTS:,} alternatives at most", term)
-        excluded = [_filled(marked, taken) for taken in _takings(inner)]
+        excluded = [_filled(marked, taken) for taken in _selections(inner)]
         if any(len(items) != 1 for items in excluded) or any(c.variable for c in inner):
             raise FormError("under NOT, a one-of takes neither all-of nor :as", term)
         return [items[0] for items in excluded]
 
 
 def _split(choice: Form) -> tuple[Form, Var | None]:
+    """The alternatives, and the variable after `:as`."""
     alternatives, variable = choice[1:], None
     if choice[-2:-1] == ("as",) and type(choice[-1]) is Var:
         alternatives, variable = choice[1:-2], choice[-1]
@@ -185,17 +194,17 @@ def _count(choices: Sequence[_Choice]) -> int:
     return prod([sum([_count(inner) for _, inner in c.alternatives]) for c in choices])
 
 
-def _takings(choices: Sequence[_Choice]) -> list[_Taken]:
-    takings: list[_Taken] = [{}]
+def _selections(choices: Sequence[_Choice]) -> list[_Selection]:
+    selections: list[_Selection] = [{}]
     for choice in choices:
         own = [
-            {choice: items, **t} for items, inner in choice.alternatives for t in _takings(inner)
+            {choice: items, **t} for items, inner in choice.alternatives for t in _selections(inner)
         ]
-        takings = [{**earlier, **taken} for earlier in takings for taken in own]
-    return takings
+        selections = [{**earlier, **taken} for earlier in selections for taken in own]
+    return selections
 
 
-def _filled(marked: Sequence[Marked], taken: _Taken) -> Form:
+def _filled(marked: Sequence[Marked], taken: _Selection) -> Form:
     items: list[Term] = []
     for item in marked:
         if isinstance(item, _Choice):
@@ -206,7 +215,7 @@ def _filled(marked: Sequence[Marked], taken: _Taken) -> Form:
 
 
 def _notes(choices: Sequence[_Choice], chosen: dict[_Choice, Form]) -> list[str]:
-    """As in `case acc`. The choices within an alternative show in that one's note."""
+    """What was chosen, as in `case acc`. An alternative's note includes its own choices."""
     notes = []
     for choice in choices:
         items = chosen[choice]

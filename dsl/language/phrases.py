@@ -1,5 +1,16 @@
 """`def-phrase`: a construction written as its words and constituents, in order.
 
+>>> from dsl.reader import read
+>>> (phrase,) = read('(def-phrase a :meaning ((one ?x)) :form ("a" (?n (args (?x)))))')
+>>> ((_, _, body, *_),) = expand_phrase(phrase, Allowance())
+>>> print(*map(show, body), sep="\\n")
+(?a-unit (left ?word-1) (right ?n-right) (subunits (?n)))
+(?n (footprints (constituent)))
+<-
+(?n (args (?x)) (footprints (not constituent)) --
+    (args (?x)) (footprints (not constituent)) (left ?n-left) (right ?n-right))
+(?a-unit (hash meaning ((one ?x))) -- (hash form ((string ?word-1 "a") (meets ?word-1 ?n-left))))
+
 It stands for one `def-fcg-cxn` for each choice. The phrase is a new unit that knows its `left` and
 `right` words; each constituent becomes one of its subunits, and of no other phrase.
 On character form the parts share their edges, and nothing comes between them, not even a space.
@@ -85,23 +96,23 @@ def read_phrase(
         body = _body(unit, features, meaning, blocks[0], (), characters)
         return [PhraseVariant(body, "", _flat(options), None)]
 
-    # Lists of words are as long in the source as in the grammar, so the allowance bounds those.
+    # A plain list of wordings may pass the limit on variants, as far as the allowance reaches.
     spare = is_plain(parts) * allowance.left // 120
     rows = wordings(parts, constituents, lambda count: check_count(name, count, spare))
-    sketches = []  # each wording as a list of units, so that its values are chosen as in any other
+    drafts = []  # each wording as a list of units, which is what `choose` takes
     for row in rows:
         head = (unit, *features, *row.features), (row.scores, ("meaning", meaning + row.meaning))
-        sketches.append(((*head, *context, *row.parts), str(row) if len(rows) > 1 else ""))
+        drafts.append(((*head, *context, *row.parts), str(row) if len(rows) > 1 else ""))
     phrases = []
-    for sketch, choice in choose(name, sketches, types):
-        allowance.spend(60 + 20 * len(sketch))
-        (_, *own), (scores, (_, meant)), *units = cast("Any", sketch)
+    for draft, choice in choose(name, drafts, types):
+        allowance.spend(60 + 20 * len(draft))
+        (_, *own), (scores, (_, meant)), *units = cast("Any", draft)
         given, others = tuple(own), tuple(units[: len(context)])
         blocks, rest = _blocks(tuple(units[len(context) :]), characters), None
         if len(blocks) == 2:
             before = given, meant, blocks[0], others
             link, rest = _rest(name, blocks[1], before, options, characters)
-            given = _hidden(given, link)
+            given = _discontinuous(given, link)
         if blocks:
             body = _as_declared(
                 _body(unit, given, meant, blocks[0], others, characters), constituents
@@ -114,7 +125,7 @@ def read_phrase(
 
 
 def _as_declared(body: Form, constituents: Form) -> Form:
-    """With its locks in one order whatever the wording, the engine compiles them once."""
+    """Puts the units in their declared order, so that all wordings share one compiled shape."""
     if not constituents:
         return body
     places = {unit[0]: i for i, unit in enumerate(constituents) if is_constituent(unit)}
@@ -143,7 +154,7 @@ def _blocks(parts: Form, characters: bool) -> list[Form]:
             name = Var(f"rest-of-{show(part[1])[1:]}")
             blocks[-1].append((name, ("continuation", "+"), (CONTINUES, _link(part[1]))))
         elif is_constituent(part) and part[0] in split:
-            one, other = (_hidden(lock, (_link(part[0]),)) for lock in locks(part))
+            one, other = (_discontinuous(lock, (_link(part[0]),)) for lock in locks(part))
             blocks[-1].append((part[0], *one, "--", *other))
         else:
             blocks[-1].append(part)
@@ -157,7 +168,8 @@ def _link(constituent: Term) -> Var:
     return Var(f"{show(constituent)[1:]}-continuation")
 
 
-def _hidden(features: Form, link: Form) -> Form:
+def _discontinuous(features: Form, link: Form) -> Form:
+    """Nests the features of a first piece, so that ordinary phrases do not take it."""
     outer = [f for f in features if type(f) is not tuple or not f or f[0] in _NEVER_NESTED]
     inner = [feature for feature in features if feature not in outer]
     return ("discontinuous", (CONTINUED, *link), *inner), *outer
@@ -168,7 +180,7 @@ def _rest(
 ) -> tuple[Form, Form | None]:
     """The link to what comes after a gap, and the construction for that, if it needs one.
 
-    Words alone are known by their text, so that all the verbs with one particle share it.
+    For words alone the link is their text, so all verbs with one particle share a construction.
     """
     match block:
         case ((_, ("continuation", "+"), (feature, Var() as link)),) if feature == CONTINUES:
@@ -189,7 +201,7 @@ def _rest(
 def _continuation(
     name: str, link: Form, block: Form, options: dict[str, Term], characters: bool
 ) -> Form:
-    """Its score is 0, so that the phrase counts once in the weight of an analysis."""
+    """The construction for a second piece. It scores 0, so that the phrase counts only once."""
     features = ("continuation", "+"), (CONTINUES, *link)
     body = _body(Var("continuation"), features, (), block, (), characters)
     return "def-fcg-cxn", name, body, *_flat(options), "score", 0
@@ -198,6 +210,7 @@ def _continuation(
 def _body(
     phrase: Var, features: Form, meaning: Form, parts: Form, context: Form, characters: bool
 ) -> Form:
+    """The units of the `def-fcg-cxn` for one row of words and constituents."""
     edges: list[tuple[Var, Var]] = []
     strings: list[Term] = []
     constituents: list[Form] = []

@@ -2,6 +2,13 @@
 
 In a body, `$name` is an argument, `$@name` splices a list in, `${name}` puts its text into a
 symbol or string, and `(for-each name (values) body...)` repeats the body in place.
+
+>>> from dsl.reader import read
+>>> definition, call = read('''
+...     (def-template noun (name &rest words) (for-each w $words (entry ${name}-cxn $w)))
+...     (noun dog "dog" "hound")''')
+>>> print(*map(show, Template.read(definition).expand(call[1:], Allowance())))
+(entry dog-cxn "dog") (entry dog-cxn "hound")
 """
 
 from __future__ import annotations
@@ -26,6 +33,7 @@ class Allowance:
         self.left = 2_000_000
 
     def earn(self, characters: int) -> None:
+        """A longer source may make a larger grammar."""
         self.left += 50 * characters
 
     def spend(self, terms: int) -> None:
@@ -63,6 +71,7 @@ class Template:
 
 
 def fill(forms: Iterable[Term], values: dict[Term, Term], allowance: Allowance) -> list[Term]:
+    """The forms, with the `values` of parameters in their holes."""
     filled: list[Term] = []
     for form in forms:
         if type(form) is tuple:
@@ -97,7 +106,7 @@ def _listed(value: Term) -> Term:
 
 
 def _charge(value: Term, allowance: Allowance) -> None:
-    """An argument is shared, not copied, but it will be read as often as it is used."""
+    """Each use of an argument costs its size, since it will be read again there."""
     level, depth = [value], 0
     while level := [item for term in level if isinstance(term, tuple) for item in term]:
         allowance.spend(len(level))

@@ -3,6 +3,12 @@
 Descriptions are put in first, then a phrase's wordings are listed, and then the choices of values
 in each. The engine sees only variants. Each knows its definition, and in words what was chosen, so
 that a message can say `article-cxn ("den", case acc)` where the engine has `article-cxn-7`.
+
+>>> from dsl.reader import read
+>>> (form,) = read('(def-phrase the :features ((n (one-of sg pl))) :form ((one-of "de" "het")))')
+>>> own, = variants(form, GrammarContext(False, True, {}, {}), Allowance())
+>>> [(variant.form[1], variant.choice) for variant in own]
+[('the', '"de", n sg'), ('the-2', '"de", n pl'), ('the-3', '"het", n sg'), ('the-4', '"het", n pl')]
 """
 
 from __future__ import annotations
@@ -11,7 +17,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from dsl.language.cells import settle_form
+from dsl.language.cells import read_cells
 from dsl.language.constructions import read_feature_types
 from dsl.language.descriptions import describe, joined
 from dsl.language.forms import Form, read_options
@@ -25,8 +31,8 @@ from fcg.logic import Term
 
 class Variant(NamedTuple):
     form: Form  # a `def-fcg-cxn`
-    definition: str = ""  # its name, if it has several variants
-    choice: str = ""
+    definition: str = ""  # the definition's name, if it has several variants
+    choice: str = ""  # what was chosen, in words
 
     def tagged(self, cxn: Construction) -> Construction:
         if not self.definition:
@@ -35,7 +41,7 @@ class Variant(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Language:
+class GrammarContext:
     """All that the reading of a definition takes from the rest of its grammar."""
 
     characters: bool
@@ -44,24 +50,24 @@ class Language:
     descriptions: Mapping[str, Template] = field(hash=False)
 
 
-def variants(form: Form, language: Language, allowance: Allowance) -> list[list[Variant]]:
-    """Those of a `def-phrase` or `def-fcg-cxn`, and then each continuation after a gap.
+def variants(form: Form, context: GrammarContext, allowance: Allowance) -> list[list[Variant]]:
+    """A list of the definition's own variants, and then one for each continuation after a gap.
 
     What is malformed is left for the reader of constructions to refuse.
     """
-    written, types = form, language.types
-    if language.descriptions:
-        form = describe(form, language.descriptions, allowance)
-        form = written if form == written else settle_form(form)
+    written, types = form, context.types
+    if context.descriptions:
+        form = describe(form, context.descriptions, allowance)
+        form = written if form == written else read_cells(form)
     if "feature-types" in form[2:-1]:
         types = {**types, **read_feature_types(form[form.index("feature-types", 2) + 1])}
     if form[0] == "def-phrase":
-        made = read_phrase(form, allowance, language.characters, types)
+        made = read_phrase(form, allowance, context.characters, types)
     elif len(form) > 2 and type(form[1]) is str and type(form[2]) is tuple:
         bodies, options = choose(form[1], [(form[2], "")], types), form[3:]
         allowance.spend(100 * (len(bodies) - 1))
         flag = read_options(options).get("disable-automatic-footprints") if bodies[1:] else "t"
-        if language.footprints if flag is None else flag == ():
+        if context.footprints if flag is None else flag == ():
             bodies = [(_with_footprints(body, form[1]), choice) for body, choice in bodies]
             options = (*options, "disable-automatic-footprints", "t")
         made = [PhraseVariant(body, choice, options, None) for body, choice in bodies]
@@ -81,7 +87,7 @@ def _joined(body: Term, types: Mapping[str, FeatureType]) -> Form:
 
 
 def _with_footprints(body: Form, name: str) -> Form:
-    """Automatic footprints go by a variant's name. These keep every variant off a used unit."""
+    """Gives all variants the definition's footprint, so that only one applies to a unit."""
     if body.count("<-") != 1:
         return body
     at, free = body.index("<-"), ("footprints", ("not", name))

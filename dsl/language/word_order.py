@@ -4,6 +4,15 @@
 
 allows `?subject ?verb ?object` and `?object ?verb ?subject`, since a constituent that is declared
 under `:constituents` stands where it is first named, and is passed over after that.
+
+>>> from dsl.reader import read
+>>> form = tuple(read('(optional "please") (any-order "go" "now")'))
+>>> for wording in wordings(form, (), lambda count: None):
+...     print(wording)
+"please" "go" "now"
+"please" "now" "go"
+"go" "now"
+"now" "go"
 """
 
 from __future__ import annotations
@@ -59,7 +68,7 @@ def listed(key: str, value: Term) -> Form:
 
 
 def wordings(form: Form, constituents: Form, allow: Callable[[int], None]) -> list[Wording]:
-    """`allow` is told how many there will be before they are made, and may raise."""
+    """Every wording of a form. `allow` is told their number as it grows, and may raise."""
     if not constituents and all(type(part) is Text or is_constituent(part) for part in form):
         return [Wording(form)]
     found = _Reader(form, constituents, allow).sequence(form, Wording())
@@ -70,14 +79,14 @@ def wordings(form: Form, constituents: Form, allow: Callable[[int], None]) -> li
 
 
 def _without_stray_rests(wording: Wording) -> Wording:
-    """A constituent that is left out has no rest."""
+    """Drops `(rest-of ?name)` from a wording that leaves out ?name."""
     names = [part[0] for part in wording.parts if is_constituent(part)]
     parts = [part for part in wording.parts if not is_rest(part) or part[1] in names]
     return wording._replace(parts=tuple(parts))
 
 
 class _Reader:
-    """Each method gives the ways to go on after the wording `before`."""
+    """Each method gives the wordings of some parts, given the wording that comes `before`."""
 
     def __init__(self, form: Form, constituents: Form, allow: Callable[[int], None]) -> None:
         self._allow = allow
@@ -162,6 +171,7 @@ class _Reader:
     def _any_order(
         self, parts: Form, pairs: set[tuple[Term, Term]], before: Wording, source: Form
     ) -> list[Wording]:
+        """Every order of the parts in which the first of each of the `pairs` comes earlier."""
         ways: list[Wording] = []
         for row in self._chunks(parts, before):
             chunks = [chunk for chunk in row if str(chunk)]
@@ -194,7 +204,7 @@ def locks(unit: Form) -> tuple[Form, Form]:
 
 
 def _at_edge(wording: Wording, edge: int, features: Form) -> Wording:
-    """The constituent at an edge, if one is there, gets features in place of those so named."""
+    """Applies `:first` or `:last`: the features replace their namesakes in that constituent."""
     parts = [part for part in wording.parts if part != Text("")]
     if not parts or not is_constituent(unit := parts[edge]):
         return wording

@@ -1,4 +1,4 @@
-"""One grammar, as far as its forms have been read."""
+"""What the forms of one grammar have defined so far, and the `Grammar` that it makes."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from dsl.language.constructions import mend_arrow, mend_values, read_constructio
 from dsl.language.descriptions import check_unused
 from dsl.language.forms import Form
 from dsl.language.templates import Template
-from dsl.language.variants import Language
+from dsl.language.variants import GrammarContext
 from dsl.loading.unique_names import UniqueNames
 from dsl.notations import Notation
 from fcg import (
@@ -36,37 +36,37 @@ from fcg.settings import DEFAULT_FEATURE_TYPES, ESSENTIAL_FEATURE_TYPES, Feature
 class GrammarBuilder:
     name: str
     position: Position | None = None  # of its def-fcg-constructions, once that is read
-    variables: list[Term] = field(default_factory=list)  # what Lisp calls it
+    variables: list[Term] = field(default_factory=list)  # the Lisp variables that hold it
     settings: dict[str, Any] = field(default_factory=dict)
     footprints: bool = True
-    constructions: list[Construction] = field(default_factory=list)  # with any that are replaced
+    constructions: list[Construction] = field(default_factory=list)  # in order of definition
     names: UniqueNames = field(default_factory=UniqueNames)
     categories: CategorialNetwork = field(default_factory=CategorialNetwork)
     networks: dict[str, Network] = field(default_factory=dict)
     entities: dict[str, Any] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
     warnings: list[GrammarWarning] = field(default_factory=list)
-    descriptions: Mapping[str, Template] = field(default_factory=dict)  # replaced, never changed
+    descriptions: Mapping[str, Template] = field(default_factory=dict)  # copied on each change
 
     def describe(self, description: Template) -> None:
         if not self.descriptions:  # until now, `@np` could be the name of a feature
             check_unused(description.name, self.constructions)
         self.descriptions = {**self.descriptions, description.name: description}
 
-    def language(self) -> Language:
+    def context(self) -> GrammarContext:
         characters = self.settings.get("form") == "characters"
-        return Language(characters, self.footprints, self._types, self.descriptions)
+        return GrammarContext(characters, self.footprints, self._types, self.descriptions)
 
     def define(self, made: Sequence[Construction], written: bool, warn: bool) -> None:
         """Adds what one definition stands for. It is `written` out, or made by a template."""
-        added, dropped, warnings = self.names.settle(made, written)
+        added, dropped, warnings = self.names.assign(made, written)
         if dropped:
             self.constructions = [cxn for cxn in self.constructions if cxn.name not in dropped]
         self.constructions += added
         self.warnings += warnings if warn else []
 
-    def manner(self, lenient: bool) -> Hashable:
-        """All that `read` takes from this draft."""
+    def reading_key(self, lenient: bool) -> Hashable:
+        """All that `read` depends on, as a key for a cache."""
         return self.footprints, *([self._types] if lenient else [])
 
     @property
@@ -76,9 +76,9 @@ class GrammarBuilder:
     def read(
         self, form: Form, position: Position | None, lenient: bool
     ) -> tuple[Construction | None, str | None]:
-        """A construction, and a remark on it.
+        """A construction, and perhaps a warning about it.
 
-        Babel loads constructions that it could never use, so those stop nothing if it is `lenient`.
+        Babel loads faulty constructions. So if `lenient`, one is mended or left out, not refused.
         """
         if not lenient:
             return read_construction(form, self.footprints, position), None
@@ -99,7 +99,7 @@ class GrammarBuilder:
         return self.completed(Grammar(self.name, self.constructions, Settings(**self.settings)))
 
     def grammar_after(self, earlier: GrammarBuilder, grammar: Grammar) -> Grammar:
-        """An earlier draft's grammar, with what this one adds. On a fault it stays as it was."""
+        """Adds to `grammar` what was defined since `earlier`. A fault leaves it unchanged."""
         known = len(earlier.constructions)
         same = (self.name, self.settings) == (earlier.name, earlier.settings)
         if not same or self.constructions[:known] != earlier.constructions:
@@ -115,7 +115,7 @@ class GrammarBuilder:
         return grammar
 
 
-@lru_cache(maxsize=16)  # features are only read once for each object of this kind
+@lru_cache(maxsize=16)  # the engine keeps the features that it has read in this object
 def _feature_types(*declared: tuple[str, FeatureType]) -> FeatureTypes:
     return FeatureTypes({**ESSENTIAL_FEATURE_TYPES, **dict(declared)})
 
@@ -128,15 +128,15 @@ def _fault(cxn: Construction, types: FeatureTypes) -> str | None:
     return None
 
 
-def choose(drafts: Sequence[GrammarBuilder], choice: str | int | None) -> GrammarBuilder:
-    """A grammar by its name or its number from 1. Unless told, the last, as Lisp would leave it."""
-    listed = ", ".join(f"{i} {show(draft.name)}" for i, draft in enumerate(drafts, 1))
+def choose(builders: Sequence[GrammarBuilder], choice: str | int | None) -> GrammarBuilder:
+    """A grammar by its name or its number from 1. The default is the last, as in Lisp."""
+    listed = ", ".join(f"{i} {show(builder.name)}" for i, builder in enumerate(builders, 1))
     if choice is None:
-        if len(drafts) > 1:
+        if len(builders) > 1:
             message = f"the last of these grammars is used: {listed}; FILE#1 picks the first"
-            drafts[-1].warnings.append(GrammarWarning(message, drafts[-1].position))
-        return drafts[-1]
-    for i, draft in reversed(list(enumerate(drafts, 1))):
-        if str(choice).lower() in (str(i), draft.name):
-            return draft
+            builders[-1].warnings.append(GrammarWarning(message, builders[-1].position))
+        return builders[-1]
+    for i, builder in reversed(list(enumerate(builders, 1))):
+        if str(choice).lower() in (str(i), builder.name):
+            return builder
     raise GrammarError(f"there is no grammar {choice} here; there are: {listed}")

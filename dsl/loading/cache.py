@@ -1,8 +1,13 @@
 """Large grammars as JSON in the user's cache folder, so that they open quickly the second time.
 
-An entry holds a grammar's shapes and a row of atoms for each construction. It is only used if the
-grammar's files, the entry itself and Holophrase's own code are all as they were when it was
-written. Nothing is lost when it is deleted.
+An entry has two lines:
+
+    [FILES, ABSENT FILES, DIGEST]
+    {"shapes": [...], "atoms": [...], "constructions": [[NAME, SHAPE, ATOMS, ...], ...], ...}
+
+A construction is stored as the number of its shape (`fcg.compiler.shape`) and those of its atoms,
+and is only built when it is needed. The digest covers the entry and its name, the grammar's files
+and Holophrase's own code. If it differs, the entry is ignored. Nothing is lost when one is deleted.
 """
 
 from __future__ import annotations
@@ -10,7 +15,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -33,6 +38,8 @@ MAX_ENTRIES = 30
 
 
 class Opened(NamedTuple):
+    """A grammar, with what the REPL needs to know of its loading."""
+
     grammar: Grammar
     files: list[str]  # all that were read
     warnings: list[GrammarWarning]
@@ -47,23 +54,24 @@ def entry_for(paths: Sequence[Path], encoding: str, name: str | int | None) -> P
 
 @cache
 def _code() -> str:
-    folders = Path(fcg.__file__).parent, Path(__file__).parent
+    """Changes whenever a module of `fcg` or `dsl` does."""
+    folders = Path(fcg.__file__).parent, Path(__file__).parents[1]
     states = sorted(
         (str(p), p.stat().st_mtime_ns, p.stat().st_size) for f in folders for p in f.rglob("*.py")
     )
     return repr(states)
 
 
-def _digest(texts: Iterable[str], content: str) -> str:
+def _digest(entry: Path, texts: Mapping[str, str], absent: list[str], content: str) -> str:
     parts = (
         hashlib.sha256(text.encode("utf-8", "replace")).digest()
-        for text in (_code(), content, *texts)
+        for text in (_code(), entry.name, repr([*texts, absent]), content, *texts.values())
     )
     return hashlib.sha256(b"".join(parts)).hexdigest()
 
 
 def store(entry: Path, opened: Opened, loader: Loader) -> None:
-    """A cache that cannot be written is no fault."""
+    """Saves a large grammar. If the cache cannot be written, nothing happens."""
     grammar, texts = opened.grammar, loader.texts
     links = [*grammar.categories.links()]
     if len(grammar) + len(links) < MIN_SIZE:
@@ -81,22 +89,16 @@ def store(entry: Path, opened: Opened, loader: Loader) -> None:
     rows = []
     for card in grammar.cards:
         cxn = card.cxn
-        more = cxn.description, tuple(cxn.attributes.items()), cxn.definition, cxn.choice
-        extra = [more[0], to_json(more[1]), *more[2:]] if any(more) else []
+        extra = [
+            cxn.description,
+            to_json(tuple(cxn.attributes.items())),
+            cxn.definition,
+            cxn.choice,
+        ]
         names = numbered([variable.name for variable in card.variables])
         shape = shapes.setdefault(card.shape, len(shapes))
-        rows.append(
-            [
-                card.name,
-                shape,
-                numbered(card.atoms),
-                card.score,
-                card.sets,
-                names,
-                place(cxn.position),
-                *extra,
-            ]
-        )
+        row = [card.name, shape, numbered(card.atoms), card.score, card.sets, names]
+        rows.append([*row, place(cxn.position), *(extra if any(extra) else ())])
     rest = Grammar(grammar.name, (), grammar.settings)
     rest.networks, rest.entities = grammar.networks, grammar.entities
     content = json.dumps(
@@ -113,7 +115,7 @@ def store(entry: Path, opened: Opened, loader: Loader) -> None:
         },
         separators=(",", ":"),
     )
-    head = json.dumps([[*texts], loader.absent, _digest(texts.values(), content)])
+    head = json.dumps([[*texts], loader.absent, _digest(entry, texts, loader.absent, content)])
     with suppress(OSError, FcgError):
         entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         save(entry, f"{head}\n{content}")
@@ -126,28 +128,20 @@ def restore(entry: Path, encoding: str) -> Opened | None:
     try:
         head, _, content = entry.read_text("ascii").partition("\n")
         files, absent, digest = json.loads(head)
-        texts = [read_text(Path(file), encoding) for file in files]
-        if digest != _digest(texts, content) or any(map(os.path.isfile, absent)):
+        if not all(map(os.path.isfile, files)) or any(map(os.path.isfile, absent)):
             return None
-    except (OSError, ValueError, TypeError, FcgError):
+        texts = {file: read_text(Path(file), encoding) for file in files}
+        if digest != _digest(entry, texts, absent, content):
+            return None
+    except (OSError, ValueError, TypeError, RecursionError, FcgError):
         return None
     data = json.loads(content)
-    sources = [(file, text.removeprefix("\ufeff")) for file, text in zip(files, texts, strict=True)]
+    sources = [(file, text.removeprefix("\ufeff")) for file, text in texts.items()]
 
     (loader := Loader()).read_text(data["rest"], str(entry.with_suffix(".cxn")))
-    grammar = loader.draft.grammar()
+    grammar = loader.builder.grammar()
     atoms = [_atom(value) for value in data["atoms"]]
-    shapes = [
-        Shape(
-            (
-                from_json(given),
-                from_json(needed),
-                footprints,
-                tuple([(n, FeatureType(*t)) for n, t in types]),
-            )
-        )
-        for (given, needed), footprints, types in data["shapes"]
-    ]
+    shapes = [_shape(*stored) for stored in data["shapes"]]
     atom = atoms.__getitem__
     grammar.add_cards(
         [
@@ -170,6 +164,12 @@ def restore(entry: Path, encoding: str) -> Opened | None:
         grammar.examples += read_examples(clause, _position(sources, at))
     warnings = [GrammarWarning(message, _position(sources, at)) for message, at in data["warnings"]]
     return Opened(grammar, [*map(os.path.realpath, files)], warnings, data["heads"])
+
+
+def _shape(units: list[Any], footprints: bool, types: list[Any]) -> Shape:
+    contributing, conditional = map(from_json, units)
+    declared = tuple([(name, FeatureType(*kind)) for name, kind in types])
+    return Shape((contributing, conditional, footprints, declared))
 
 
 def _atom(value: str | float) -> Term:

@@ -42,7 +42,9 @@ def open_files(
 
 
 def opened_by(loader: Loader, grammar: Grammar | None = None) -> Opened:
-    return Opened(grammar or loader.draft.grammar(), [*loader.files], loader.warnings, loader.heads)
+    return Opened(
+        grammar or loader.builder.grammar(), [*loader.files], loader.warnings, loader.heads
+    )
 
 
 def _warned(opened: Opened) -> Grammar:

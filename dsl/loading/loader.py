@@ -1,4 +1,15 @@
-"""From the forms of .cxn, Lisp and OFEF files to a grammar."""
+"""From the forms of .cxn, Lisp and OFEF files to a grammar.
+
+>>> loader = Loader()
+>>> loader.read_text('''
+...     (def-template noun (name) (def-phrase ${name}-cxn :form ("${name}")))
+...     (noun dog)''', "pets.cxn")
+>>> [(cxn.name, str(cxn.position)) for cxn in loader.builder.grammar()]
+[('dog-cxn', 'pets.cxn:3:5')]
+
+The head of each form picks its reader from `FORMS`, or else names a template. The forms that a
+template makes are read in the same way, and take the position of its call.
+"""
 
 from __future__ import annotations
 
@@ -8,12 +19,12 @@ from copy import deepcopy
 from pathlib import Path
 from typing import TypeVar
 
-from dsl.babel import lisp
+from dsl.babel import calls, lisp
 from dsl.babel.ofef import read_ofef
 from dsl.files import read_text
-from dsl.language.cells import arguments, is_table, rows_of, settle_form
+from dsl.language.cells import arguments, is_table, read_cells, rows_of
 from dsl.language.configuration import read_configuration
-from dsl.language.constructions import read_feature_types
+from dsl.language.constructions import GRAMMAR_OPTIONS, GRAMMARS, read_feature_types
 from dsl.language.descriptions import read_description
 from dsl.language.entities import READERS
 from dsl.language.examples import is_network, read_examples, read_test_table
@@ -25,47 +36,32 @@ from dsl.loading.paths import Files, locate, resolve, shipped
 from dsl.reader import Document
 from fcg import Construction, GrammarError, GrammarWarning, Position
 from fcg.errors import suggestion
-from fcg.logic import Network, Real, Term, Text, dotted
+from fcg.logic import Network, Term, Text
 
 Result = TypeVar("Result")
 
 MAX_EXPANSION_DEPTH = 40
-GRAMMAR_OPTIONS = (
-    "feature-types",
-    "fcg-configurations",
-    "hierarchy-features",
-    "disable-automatic-footprints",
-    "hashed",
-    "cxn-inventory",
-    "type-hierarchy",
-    "visualization-configurations",
-    "diagnostics",
-    "repairs",
-)
-GRAMMARS = ("def-fcg-constructions", "def-fcg-constructions-with-type-hierarchy")
-_CURRENT = "*fcg-constructions*"
-_QUOTED = ((), ("quote",))
 
 
 class Loader:
-    """Reads forms into `draft`, the grammar in hand. Templates last from one text to the next."""
+    """Reads forms into `builder`, the current grammar. Templates last from one text to the next."""
 
     def __init__(self, name: str = "grammar", encoding: str = "utf-8") -> None:
-        self.draft = GrammarBuilder(name)
-        self.files: dict[str, bool] = {}  # whether each is finished
+        self.builder = GrammarBuilder(name)
+        self.files: dict[str, bool] = {}  # by real path, whether each has been read to its end
         self.texts: dict[str, str] = {}  # of the files, by their names in messages
         self.absent: list[str] = []  # files that would have been read if they existed
-        self.drafts = [self.draft]
-        self._warnings: list[GrammarWarning] = []  # those that concern no one grammar
+        self.builders = [self.builder]  # a Lisp file may define several grammars
+        self._warnings: list[GrammarWarning] = []  # those that concern the files, not a grammar
         self._encoding = encoding
         self.templates: dict[str, Template] = {}
         self._skipper = lisp.Skipper()
         self._allowance = Allowance()
         self._depth = 0
-        self._nested = False
-        self._typed = False
-        self._expanding = False  # the form in hand was made by a template
-        self._in_table = False  # the form in hand may hold cells
+        self._nested = False  # the form is inside a def-fcg-constructions
+        self._typed = False  # the text was typed at the REPL
+        self._expanding = False  # the form was made by a template
+        self._in_table = False  # the form may hold a table's cells
         self._document: Document
         self._position: Position
 
@@ -75,17 +71,17 @@ class Loader:
         loader = cls(paths[0].stem, encoding)
         for path in paths:
             loader.read_file(path)
-        if len(loader.drafts) == 1 and loader.draft == GrammarBuilder(loader.draft.name):
+        if len(loader.builders) == 1 and loader.builder == GrammarBuilder(loader.builder.name):
             why = "".join(f"\n{w.position}: {w.message}" for w in loader._warnings[:5])
             raise GrammarError(f"{paths[-1]}: there is no grammar here{why}")
         loader.choose(name)
         return loader
 
     def copy(self) -> Loader:
-        """One that reads on from here, and leaves this one as it is."""
-        other = Loader(self.draft.name, self._encoding)
-        other.drafts = [draft.copy() for draft in self.drafts]
-        other.draft, other.files = other.drafts[-1], self.files.copy()
+        """A loader that can read further forms without changing this one."""
+        other = Loader(self.builder.name, self._encoding)
+        other.builders = [builder.copy() for builder in self.builders]
+        other.builder, other.files = other.builders[-1], self.files.copy()
         other._warnings, other.templates = self._warnings.copy(), self.templates.copy()
         other._skipper, other._allowance = deepcopy((self._skipper, self._allowance))
         return other
@@ -97,14 +93,14 @@ class Loader:
 
     @property
     def warnings(self) -> list[GrammarWarning]:
-        return self._warnings + self.draft.warnings
+        return self._warnings + self.builder.warnings
 
     def keep_warnings(self, kept: list[GrammarWarning]) -> None:
-        self._warnings, self.draft.warnings = [], kept
+        self._warnings, self.builder.warnings = [], kept
 
     def choose(self, name: str | int | None) -> None:
-        self.draft = choose(self.drafts, name)
-        self.drafts = [self.draft]
+        self.builder = choose(self.builders, name)
+        self.builders = [self.builder]
 
     def read_file(self, path: Path) -> None:
         key = os.path.realpath(path)
@@ -122,7 +118,7 @@ class Loader:
         ending = Path(file).suffix.lower()
         self._allowance.earn(len(text))
         if ending == ".json" or text.lstrip("\ufeff \t\r\n").startswith("{"):
-            document = read_ofef(text, file, self.draft.name)
+            document = read_ofef(text, file, self.builder.name)
         else:
             document = self._parse(text, file, ending in lisp.ENDINGS)
         if not document.forms and not self._depth and not document.lisp:
@@ -150,18 +146,20 @@ class Loader:
         raise error from None
 
     def _once(self, form: Form, context: Hashable, compute: Callable[[], Result]) -> Result:
-        """`compute` depends on nothing but the form and the context."""
+        """A subclass may cache the result, so it must depend only on the form and the context."""
         return compute()
 
-    def _made(self, draft: GrammarBuilder, form: Form) -> tuple[Construction | None, str | None]:
-        return draft.read(form, self._position, self._document.lisp)
+    def _read_construction(
+        self, builder: GrammarBuilder, form: Form
+    ) -> tuple[Construction | None, str | None]:
+        return builder.read(form, self._position, self._document.lisp)
 
     def _read_all(self, forms: Iterable[Term]) -> None:
         for form in forms:
             self._read(form)
 
     def _read(self, form: Term) -> None:
-        """An expanded form has no place of its own, so it takes that of the call."""
+        """Reads one form, and gives its position to any error in it."""
         document, outer, expanding = self._document, self._position, self._expanding
         self._position = position = self._place(form)
         self._depth += 1
@@ -171,7 +169,7 @@ class Loader:
             items = form if type(form) is tuple else ()
             head = items[0] if items else None
             if type(head) is str and head in FORMS:
-                FORMS[head](self, settle_form(items) if self._in_table else items)
+                FORMS[head](self, read_cells(items) if self._in_table else items)
             elif type(head) is str and head in self.templates:
                 self._call(items, self.templates[head])
             elif document.lisp or lisp.is_lisp(form):
@@ -195,64 +193,50 @@ class Loader:
         return found or self._position
 
     def _warn(self, message: str, form: Term) -> None:
-        self.draft.warnings.append(GrammarWarning(message, self._place(form)))
+        self.builder.warnings.append(GrammarWarning(message, self._place(form)))
 
     def _lisp(self, form: Term) -> None:
-        """Takes what is plain data in Lisp's clothing, and skips the rest."""
-        match form:
-            case ("progn", *body) | ("eval-when", _, *body):
-                self._read_all(body)
-            case ("let" | "let*", ((_, ("categorial-network", _)),) | (), *body):
-                self._read_all(body)
-            case ("defparameter" | "defvar" | "setf" | "setq", variable, (head, *_) as value) if (
-                head in GRAMMARS
-            ):
-                self._read(value)
-                self.draft.variables.append(variable)
-            case ("defsystem", *_):
-                self._read_all(("include", Text(file)) for file in lisp.components(form))
-            case ("load", Text() as file) if self._exists(self._beside(file)):
-                self._include(form)
-            case ("set-configuration", str() as variable, str() as key, value) if self._called(
-                variable
-            ) and (type(value) is not tuple or value[:1] in _QUOTED):
-                self._configure((dotted((key,), unquote(value)),), variable)
-            case ("set-configurations", variable, ("quote", entries)) if self._called(variable):
-                self._configure(entries, variable)
-            case _:
-                self._skip(form)
+        """Follows the Lisp whose effect is known without running it, and skips the rest."""
+        if (inner := calls.inner_forms(form)) is not None:
+            self._read_all(inner)
+        elif assigned := calls.assigned_grammar(form):
+            self._read(assigned.value)
+            self.builder.variables.append(assigned.variable)
+        elif (file := calls.loaded_file(form)) and self._exists(self._beside(file)):
+            self._include(("include", file))
+        elif (call := calls.new_settings(form)) and self._held_by(call.variable):
+            self._configure(call.value, call.variable)
+        else:
+            self._skip(form)
 
     def _skip(self, form: Term) -> None:
         if message := self._skipper.skip(form):
             self._warnings.append(GrammarWarning(message, self._position))
 
-    def _called(self, variable: Term) -> GrammarBuilder | None:
+    def _held_by(self, variable: Term) -> GrammarBuilder | None:
         """The grammar that a Lisp variable holds."""
-        if variable == _CURRENT:  # a grammar with a variable of its own does not become current
-            unnamed = [draft for draft in self.drafts if {*draft.variables} <= {_CURRENT}]
-            return unnamed[-1] if unnamed and not self._nested else self.draft
-        return next((draft for draft in self.drafts[::-1] if variable in draft.variables), None)
+        if variable == calls.CURRENT:  # a grammar with a variable of its own is never current
+            unnamed = [each for each in self.builders if {*each.variables} <= {calls.CURRENT}]
+            return unnamed[-1] if unnamed and not self._nested else self.builder
+        return next((each for each in self.builders[::-1] if variable in each.variables), None)
 
-    def _target(self, inventory: Term) -> GrammarBuilder:
-        match inventory:
-            case ("categorial-network", variable):
-                inventory = variable
-        return self._called(inventory) or self.draft
+    def _target(self, variable: Term) -> GrammarBuilder:
+        return self._held_by(variable) or self.builder
 
-    def _configure(self, entries: Term, inventory: Term = _CURRENT) -> None:
+    def _configure(self, entries: Term, variable: Term = calls.CURRENT) -> None:
         settings = read_configuration(entries, self._warn, self._document.lisp)
-        self._target(inventory).settings.update(settings)
+        self._target(variable).settings.update(settings)
 
     def _grammar(self, form: Form) -> None:
         if len(form) < 2 or type(form[1]) is not str:
             raise FormError("expected (def-fcg-constructions NAME OPTION... CONSTRUCTION...)")
         if self._nested:
-            raise FormError(f"this is a second grammar, inside {self.draft.name}")
-        if self.draft.position:
-            self.draft = GrammarBuilder(form[1])
-            self.drafts.append(self.draft)
-        draft, at, self._nested = self.draft, 2, True
-        draft.name, draft.position = form[1], self._position
+            raise FormError(f"this is a second grammar, inside {self.builder.name}")
+        if self.builder.position:
+            self.builder = GrammarBuilder(form[1])
+            self.builders.append(self.builder)
+        builder, at, self._nested = self.builder, 2, True
+        builder.name, builder.position = form[1], self._position
         while at < len(form) and type(form[at]) is str:
             at += 2
         try:
@@ -268,15 +252,15 @@ class Loader:
         self._nested = False
 
     def _options(self, options: dict[str, Term]) -> None:
-        draft = self.draft
-        draft.variables += [options["cxn-inventory"]] if "cxn-inventory" in options else []
+        builder = self.builder
+        builder.variables += [options["cxn-inventory"]] if "cxn-inventory" in options else []
         self._configure(options.get("fcg-configurations", ()))
         if "feature-types" in options:
-            draft.settings["feature_types"] = read_feature_types(options["feature-types"])
+            builder.settings["feature_types"] = read_feature_types(options["feature-types"])
         if "hierarchy-features" in options:
             features = symbols(unquote(options["hierarchy-features"]), "hierarchy features")
-            draft.settings["hierarchy_features"] = features
-        draft.footprints = options.get("disable-automatic-footprints", ()) == ()
+            builder.settings["hierarchy_features"] = features
+        builder.footprints = options.get("disable-automatic-footprints", ()) == ()
         for key in ("diagnostics", "repairs"):
             if unquote(options.get(key, ())):
                 self._warn(f":{key} name Lisp code, which is not run", options[key])
@@ -284,28 +268,28 @@ class Loader:
     def _construction(self, form: Form) -> None:
         if form[0] == "def-fcg-cxn" and self._document.lisp:  # Babel has no choices
             return self._define([Variant(form)], not self._expanding)
-        language = self.draft.language()
-        own, *rests = self._once(form, language, lambda: variants(form, language, self._allowance))
+        context = self.builder.context()
+        own, *rests = self._once(form, context, lambda: variants(form, context, self._allowance))
         self._define(own, not self._expanding)
-        for continuation in rests:  # several phrases may share one, so it replaces none
+        for continuation in rests:  # phrases may share one, so it must not replace its like
             self._define(continuation, False)
 
     def _description(self, form: Form) -> None:
-        self.draft.describe(self._once(form, None, lambda: read_description(form)))
+        self.builder.describe(self._once(form, None, lambda: read_description(form)))
 
     def _define(self, defined: list[Variant], written: bool) -> None:
         """`defined` are the constructions that one definition stands for."""
-        self._allowance.spend(50 * len(defined))
+        self._allowance.spend(50 * len(defined))  # a construction has about 50 terms
         document, form = self._document, defined[0].form
-        draft = self._target(_CURRENT) if document.lisp else self.draft
+        builder = self._target(calls.CURRENT) if document.lisp else self.builder
         if "cxn-inventory" in form[3:-1] and not self._nested:
-            draft = self._target(form[form.index("cxn-inventory", 3) + 1])
+            builder = self._target(form[form.index("cxn-inventory", 3) + 1])
         made = []
         for variant in defined:
-            cxn, remark = self._made(draft, variant.form)
+            cxn, remark = self._read_construction(builder, variant.form)
             made += [variant.tagged(cxn)] if cxn else []
-            draft.warnings += [GrammarWarning(remark, self._position)] if remark else []
-        draft.define(made, written, warn=not self._typed)
+            builder.warnings += [GrammarWarning(remark, self._position)] if remark else []
+        builder.define(made, written, warn=not self._typed)
 
     def _call(self, form: Form, template: Template) -> None:
         self._expand(self._once(form, template, lambda: template.expand(form[1:], self._allowance)))
@@ -345,18 +329,18 @@ class Loader:
     def _network(self, form: Form) -> None:
         if len(form) != 3 or type(form[1]) is not str or not is_network(form[2]):
             raise FormError("expected (def-network NAME (PREDICATE...))")
-        self.draft.networks[form[1]] = Network(form[2])
+        self.builder.networks[form[1]] = Network(form[2])
 
     def _tests(self, form: Form) -> None:
         for clause in form[1:]:
             if is_table(clause):
-                self.draft.examples += read_test_table(*self._table(clause[1]), self._encoding)
+                self.builder.examples += read_test_table(*self._table(clause[1]), self._encoding)
             else:
-                self.draft.examples += read_examples(clause, self._place(clause))
+                self.builder.examples += read_examples(clause, self._place(clause))
 
     def _entity(self, form: Form) -> None:
         name, entity = self._once(form, None, lambda: READERS[str(form[0])](form))
-        self.draft.entities[name] = entity
+        self.builder.entities[name] = entity
 
     def _beside(self, file: Text) -> Path:
         return Path(self._document.file).parent / file.value.replace("\\", "/")
@@ -375,37 +359,29 @@ class Loader:
         self.read_file(path)
 
     def _categories(self, form: Form) -> None:
-        self.draft.categories.add(*symbols(form[1:], "categories"))
+        self.builder.categories.add(*symbols(form[1:], "categories"))
 
     def _link(self, form: Form) -> None:
         if len(form) not in (3, 4):
             raise FormError("expected (link CATEGORY CATEGORY [WEIGHT])")
         one, other = symbols(form[1:3], "categories")
-        self.draft.categories.add(one, other)
-        self.draft.categories.link(one, other, *(number(w, "a weight") for w in form[3:]))
-
-    def _computed(self, arguments: Form) -> bool:
-        return self._document.lisp and any(unquote(item) is item for item in arguments)
+        self.builder.categories.add(one, other)
+        self.builder.categories.link(one, other, *(number(w, "a weight") for w in form[3:]))
 
     def _add_categories(self, form: Form) -> None:
-        if len(form) < 2:
-            raise FormError("expected (add-categories '(CATEGORY...) GRAMMAR)")
-        if self._computed(form[1:2]):
+        if not (call := calls.added_categories(form, self._document.lisp)):
             return self._skip(form)
-        target = self._target(form[2] if len(form) > 2 else _CURRENT)
-        return target.categories.add(*symbols(unquote(form[1]), "categories"))
+        variable, names = call
+        return self._target(variable).categories.add(*names)
 
     def _add_link(self, form: Form) -> None:
-        if len(form) < 3:
-            raise FormError("expected (add-link 'CATEGORY 'CATEGORY GRAMMAR [:weight WEIGHT])")
-        if self._computed(form[1:3]):
+        if not (call := calls.added_link(form, self._document.lisp)):
             return self._skip(form)
-        one, other = symbols(tuple(map(unquote, form[1:3])), "categories")
-        weight = read_options(form[4 - len(form) % 2 :]).get("weight", Real(0.5))
-        network = self._target(form[3] if len(form) > 3 else _CURRENT).categories
+        variable, one, other, weight = call
+        network = self._target(variable).categories
         if self._document.lisp:  # Lisp that was skipped may have declared them
             network.add(one, other)
-        return network.link(one, other, number(weight, "a weight"))
+        return network.link(one, other, weight)
 
 
 FORMS: dict[str, Callable[[Loader, Form], object]] = {

@@ -17,20 +17,20 @@ from fcg.logic import show
 @dataclass
 class UniqueNames:
     _taken: dict[str, Construction] = field(default_factory=dict)
-    _wordings: dict[str, list[str]] = field(default_factory=dict)  # a definition's further ones
-    _renamed: set[Construction] = field(default_factory=set)  # under the names that they asked for
+    _variants: dict[str, list[str]] = field(default_factory=dict)  # by the name of the first
+    _renamed: set[Construction] = field(default_factory=set)  # as they were before renaming
     _numbers: dict[str, int] = field(default_factory=dict)
 
     def __copy__(self) -> UniqueNames:
         return UniqueNames(*(table.copy() for table in vars(self).values()))
 
-    def settle(
+    def assign(
         self, made: Sequence[Construction], written: bool
     ) -> tuple[list[Construction], list[str], list[GrammarWarning]]:
         """The constructions to add, the names of earlier ones that go, and warnings."""
         added, dropped, warnings = [], [], []
         if written and made and (old := self._taken.pop(name := made[0].name, None)):
-            dropped = [x for x in self._wordings.pop(name, ()) if self._taken.pop(x, None)]
+            dropped = [x for x in self._variants.pop(name, ()) if self._taken.pop(x, None)]
             at, name = made[0].position, show(name)
             warnings = [
                 GrammarWarning(
@@ -47,7 +47,7 @@ class UniqueNames:
             self._taken[cxn.name] = cxn
             added.append(cxn)
         if written and len(added) > 1:
-            self._wordings[added[0].name] = [cxn.name for cxn in added[1:]]
+            self._variants[added[0].name] = [cxn.name for cxn in added[1:]]
         return added, dropped, warnings
 
     def _free(self, name: str) -> str:

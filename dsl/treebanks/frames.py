@@ -85,7 +85,7 @@ def frames_in(end: Node, tree: DependencyTree) -> list[Frame]:
 
 
 def labels_of(card: Card) -> list[str]:
-    """The labels of the roles that a construction gives, read off its shape."""
+    """The labels of the roles that a construction gives. It need not be built for this."""
     labels = []
     for _, features in cast(Any, card.shape.body[0]):
         for name, items in (feature for feature in features if len(feature) == 2):

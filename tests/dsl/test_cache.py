@@ -1,6 +1,7 @@
 """A large grammar opens from the cache as it does from its files, and never from a stale one."""
 
 import pickle
+from random import Random
 
 import pytest
 
@@ -57,7 +58,8 @@ def test_a_change_to_any_of_its_files_is_seen(main):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda x: x[:-5], lambda x: x.replace("owls", "cows"), lambda x: "[]"]
+    "damage",
+    [lambda x: x[:-5], lambda x: x.replace("owls", "cows"), lambda x: "[]", lambda x: "[" * 10**5],
 )
 def test_a_damaged_entry_is_replaced(main, damage):
     grammar = dsl.load(main)
@@ -65,6 +67,27 @@ def test_a_damaged_entry_is_replaced(main, damage):
     entry.write_text(damage(entry.read_text()))
     assert dsl.load(main) == grammar
     assert is_cached(main)
+
+
+def test_no_damage_to_an_entry_changes_the_grammar(main):
+    grammar, random = dsl.load(main), Random(0)
+    (entry,) = main.parent.glob("cache/holophrase/*")
+    whole = entry.read_bytes()
+    for _ in range(300):
+        at = random.randrange(random.choice([whole.index(b"\n"), len(whole)]))
+        rest = random.choice([b"", whole[at + 1 :], whole[at + random.randrange(50) :]])
+        entry.write_bytes(whole[:at] + random.randbytes(random.randrange(2)) + rest)
+        opened = cache.restore(entry, "utf-8")
+        assert opened is None or opened.grammar == grammar
+
+
+def test_the_entry_of_another_grammar_is_not_used(main):
+    grammar = dsl.load(main)
+    (entry,) = main.parent.glob("cache/holophrase/*")
+    dsl.load("demo")
+    (other,) = set(main.parent.glob("cache/holophrase/*")) - {entry}
+    other.replace(entry)
+    assert dsl.load(main) == grammar
 
 
 def test_a_cache_that_cannot_be_written_is_no_fault(main):

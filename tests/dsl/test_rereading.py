@@ -32,20 +32,20 @@ DEMO = (SHIPPED / "demo.cxn").read_text("utf-8")
 @settings(max_examples=600)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join), st.booleans())
 def test_pieces_agree_with_the_reader(text, lisp):
-    pieces = SegmentedDocument(text, "f", lisp, Memo())
+    segments = SegmentedDocument(text, "f", lisp, Memo())
     try:
         whole = Document(text, "f", lisp=lisp)
     except FcgError:
-        assert pieces.faults
+        assert segments.faults
     else:
-        if not any("dot belongs" in fault.message for fault in pieces.faults):
-            assert (pieces.forms, pieces.offsets) == (whole.forms, whole.offsets)
-            assert not pieces.faults
-            assert [*map(pieces.position, pieces.forms)] == [*map(whole.position, whole.forms)]
+        if not any("dot belongs" in fault.message for fault in segments.faults):
+            assert (segments.forms, segments.offsets) == (whole.forms, whole.offsets)
+            assert not segments.faults
+            assert [*map(segments.position, segments.forms)] == [*map(whole.position, whole.forms)]
 
 
-def reread(text, memory=None, name="/g.cxn"):
-    return IncrementalLoader([Path(name)], {name: text}, memory=memory)
+def reread(text, cache=None, name="/g.cxn"):
+    return IncrementalLoader([Path(name)], {name: text}, cache=cache)
 
 
 def said(reading):
@@ -53,11 +53,11 @@ def said(reading):
 
 
 def test_what_is_remembered_changes_no_result(tmp_path):
-    random, memory, path, compared = Random(0), ReadingCache(), tmp_path / "g.cxn", 0
+    random, cache, path, compared = Random(0), ReadingCache(), tmp_path / "g.cxn", 0
     for _ in range(40):
         at = random.randrange(len(DEMO))
         text = DEMO[:at] + random.choice(["", "", "x", "(", '"', "\n\n", " q "]) + DEMO[at + 1 :]
-        again, fresh = reread(text, memory, str(path)), reread(text, None, str(path))
+        again, fresh = reread(text, cache, str(path)), reread(text, None, str(path))
         assert (said(again), again.grammar) == (said(fresh), fresh.grammar)
         if not again.errors:
             path.write_text(text, "utf-8")

@@ -1,8 +1,5 @@
-import doctest
-
 import pytest
 
-import dsl.treebanks.trees
 from dsl.treebanks.clearnlp import to_universal
 from dsl.treebanks.reading import read_trees
 from dsl.treebanks.trees import TreeWord, text_of
@@ -24,10 +21,6 @@ def word(number, form="a", head=0, misc="_"):
 
 def token(numbers, form, misc="_"):
     return f"{numbers} {form} _ _ _ _ _ _ _ {misc}"
-
-
-def test_the_example_in_the_module():
-    assert doctest.testmod(dsl.treebanks.trees) == (0, 3)
 
 
 def test_a_token_is_spelled_as_it_was_written(read):

@@ -13,7 +13,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from dsl.editing.occurrences import NameKind, Occurrence, occurrences, occurrences_in_meaning
+from dsl.editing.bodies import NameKind, Occurrence
+from dsl.editing.occurrences import occurrences, occurrences_in_meaning
 from dsl.editing.segments import Segment, tokens
 from dsl.editing.source_atoms import SourceAtom, is_list, term_of, with_sources
 from dsl.language.templates import Template
@@ -62,7 +63,7 @@ def complete(
     start, end, sign = word
     closing = "}" * (sign == "${")
     form = with_sources(Segment(text[:start] + sign + _MARK + closing + text[end:], True))
-    descriptions = {f"@{name}": each for name, each in loader.draft.descriptions.items()}
+    descriptions = {f"@{name}": each for name, each in loader.builder.descriptions.items()}
     found = occurrences(form, loader.templates | descriptions, grammar.settings.types)
     if is_list(form) and form[0] not in loader.heads:
         found += occurrences_in_meaning(form if is_list(form[0]) else (form,))

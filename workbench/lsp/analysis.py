@@ -8,9 +8,10 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from dsl.editing.bodies import Occurrence
 from dsl.editing.incremental import IncrementalLoader, ReadingCache
 from dsl.editing.memo import Memo
-from dsl.editing.occurrences import TEMPLATES, Occurrence, occurrences, template_of
+from dsl.editing.occurrences import TEMPLATES, occurrences, template_of
 from dsl.editing.segments import Segment, SegmentedDocument
 from dsl.editing.source_atoms import SourceAtom, SourceRange, is_list, with_sources
 from dsl.language.templates import Template
@@ -90,7 +91,7 @@ class Analysis:
         for source in sources:
             for use in self.uses(source):
                 for token in use.atom.tokens if type(use.atom) is SourceAtom else ():
-                    if token.piece is piece:
+                    if token.segment is piece:
                         yield token, use
 
     @cached_property
@@ -103,7 +104,7 @@ class Analysis:
     def at(self, file: str, offset: int) -> tuple[SourceRange, list[Occurrence]] | None:
         """The word at an offset, or just before it, and all the uses that it has a part in."""
         document = self.documents.get(file)
-        if document is None or (piece := document.piece(offset)) is None:
+        if document is None or (piece := document.segment(offset)) is None:
             return None
         offset -= document.places[piece]
         found: dict[SourceRange, list[Occurrence]] = {}
@@ -115,8 +116,8 @@ class Analysis:
 
     def span(self, token: SourceRange) -> tuple[str, int, int]:
         """Its file, start and end."""
-        document = self.homes[token.piece]
-        start = document.places[token.piece]
+        document = self.homes[token.segment]
+        start = document.places[token.segment]
         return self._real_paths[document.file], start + token.start, start + token.end
 
     @cached_property
@@ -129,9 +130,9 @@ class Analysis:
         made: dict[Segment, list[Construction]] = {}
         for cxn in self._constructions():
             document = self.reading.documents.get(cxn.position.file) if cxn.position else None
-            if document and cxn.position and (piece := document.piece(cxn.position.offset)):
+            if document and cxn.position and (piece := document.segment(cxn.position.offset)):
                 made.setdefault(piece, []).append(cxn)
         return made
 
     def _constructions(self) -> Iterator[Construction]:
-        return (cxn for draft in self.reading.all_drafts for cxn in draft.constructions)
+        return (cxn for draft in self.reading.all_builders for cxn in draft.constructions)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from dsl.editing.segments import Segment, SegmentedDocument, tokens
 from dsl.editing.source_atoms import is_list
+from dsl.language.constructions import GRAMMARS
 from dsl.language.entities import READERS
-from dsl.loading.loader import GRAMMARS
 from fcg.logic import Text, show
 from workbench.lsp.analysis import Analysis, head_of
 from workbench.lsp.references import word_of

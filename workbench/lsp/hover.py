@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from dsl import show_construction
-from dsl.editing.occurrences import Occurrence
+from dsl.editing.bodies import Occurrence
 from dsl.editing.segments import Segment
 from dsl.editing.source_atoms import SourceRange, is_list
 from dsl.language.constructions import read_construction
@@ -29,7 +29,7 @@ def hover(analysis: Analysis, token: SourceRange, own: list[Occurrence]) -> str:
     """Markdown. All that comes from the grammar is in code blocks, so it is shown as it is."""
     whole = [use for use in own if word_of(use).is_written]
     distinct = {(use.kind, use.owner, use.term): use for use in whole or own}
-    parts = (part for use in distinct.values() for part in _about(analysis, token.piece, use))
+    parts = (part for use in distinct.values() for part in _about(analysis, token.segment, use))
     return "\n\n".join(dict.fromkeys(islice(parts, MAX_FORMS)))
 
 
@@ -41,7 +41,7 @@ def _block(text: str, language: str = "lisp") -> str:
 def _about(analysis: Analysis, piece: Segment, use: Occurrence) -> Iterator[str]:
     grammar, term, made = analysis.grammar, use.term, analysis.made.get(piece, [])
     if use.kind == "template" and str(term).startswith("@"):
-        if shared := analysis.reading.draft.descriptions.get(str(term)[1:]):
+        if shared := analysis.reading.builder.descriptions.get(str(term)[1:]):
             yield _block("\n".join(map(show, [(term, *shared.parameters), *shared.body])))
     elif use.kind == "template" and (template := analysis.reading.templates.get(str(term))):
         yield _block(show((term, *template.parameters)))

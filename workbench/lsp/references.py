@@ -10,11 +10,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
-from dsl.editing.occurrences import NAMED, Occurrence
+from dsl.editing.bodies import NAMED, Occurrence
 from dsl.editing.segments import Segment
 from dsl.editing.source_atoms import SourceAtom, SourceRange
+from dsl.language.constructions import GRAMMARS
 from dsl.language.entities import READERS
-from dsl.loading.loader import GRAMMARS
 from workbench.lsp.analysis import Analysis, head_of
 
 _DECLARING = (*GRAMMARS, *READERS, "categories", "add-categories", "add-category")
@@ -46,8 +46,8 @@ def related(
         return []
     if pieces is None and all(use.scope for use in seeds):
         # A variable stays within its definition, unless a template's body has it too.
-        found = _connected(analysis, seeds, [token.piece])
-        homes = {written(use).piece for use in found}
+        found = _connected(analysis, seeds, [token.segment])
+        homes = {written(use).segment for use in found}
         if seeds[0].kind == "parameter" or homes.isdisjoint(analysis.template_pieces):
             return found
     if pieces is None:
@@ -91,5 +91,5 @@ def _connected(
 def definitions(found: list[Occurrence]) -> list[Occurrence]:
     """Where a thing is declared, else where it is contributed, and else where it is first used."""
     defining = [use for use in found if use.defines]
-    declared = [use for use in defining if head_of(written(use).piece) in _DECLARING]
+    declared = [use for use in defining if head_of(written(use).segment) in _DECLARING]
     return declared or defining or found[:1]

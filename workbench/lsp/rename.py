@@ -11,8 +11,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from dsl.editing.bodies import NAMED, Occurrence
 from dsl.editing.incremental import IncrementalLoader
-from dsl.editing.occurrences import NAMED, Occurrence, occurrences
+from dsl.editing.occurrences import occurrences
 from dsl.editing.segments import tokens
 from dsl.editing.source_atoms import SourceRange
 from dsl.loading.builder import GrammarBuilder
@@ -78,7 +79,7 @@ def _checked(new: str, own: list[Occurrence], analysis: Analysis) -> str:
         raise InputError(f"{new!r} is not a name")
     if "template" in kinds and term in analysis.reading.heads and term != own[0].term:
         raise InputError(f"there is already a form called {show(term)}")
-    others = [use.term for use in analysis.uses(written(own[0]).piece) if use.kind == "parameter"]
+    others = [use.term for use in analysis.uses(written(own[0]).segment) if use.kind == "parameter"]
     if "parameter" in kinds and term in others and term != own[0].term:
         raise InputError(f"the parameter {show(term)} is in use already")
     return name
@@ -93,11 +94,12 @@ def _prove(analysis: Analysis, edits: Edits, name: str) -> None:
         )
         texts[file] = name.join(text[start:end] for start, end in kept)
     before = analysis.reading
-    after = IncrementalLoader(analysis.paths, texts, analysis.encoding, before.memory)
+    after = IncrementalLoader(analysis.paths, texts, analysis.encoding, before.cache)
     if after.errors:
         raise InputError(f"the new name would cause an error: {after.errors[0].message}")
     old_forms, new_forms = (
-        [x for draft in reading.all_drafts for x in _contents(draft)] for reading in (before, after)
+        [x for draft in reading.all_builders for x in _contents(draft)]
+        for reading in (before, after)
     )
     if len(old_forms) != len(new_forms):
         raise InputError(f"{name} is in use already")

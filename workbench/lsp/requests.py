@@ -15,7 +15,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from dsl.editing.occurrences import Occurrence
+from dsl.editing.bodies import Occurrence
 from fcg import InputError, Position
 from workbench.authoring.completion import complete
 from workbench.lsp import display, references, rename
@@ -82,7 +82,7 @@ def _completion(request: _Request) -> Any:
     analysis, document, offset = request.analysis, request.document, request.offset
     if document is None or document.is_comment(offset):
         return None
-    piece = document.piece(offset)
+    piece = document.segment(offset)
     base, text = (document.places[piece], piece.text) if piece else (offset, "")
     start, proposals = complete(text, offset - base, analysis.grammar, analysis.reading)
     typed = text[start : offset - base].casefold()
@@ -111,7 +111,7 @@ def _hover(request: _Request) -> Any:
 
 def _definition(request: _Request) -> Any:
     document = request.document
-    if document and (piece := document.piece(request.offset)):
+    if document and (piece := document.segment(request.offset)):
         form = Position(document.file, document.text, document.places[piece])
         if path := request.analysis.reading.included.get(form):
             uri = request.server.uri(os.path.realpath(path))
@@ -133,7 +133,7 @@ def _occurrences(request: _Request) -> Any:
     if document is None or (at := analysis.at(request.file, request.offset)) is None:
         return []
     near = [p for p, start in document.places.items() if abs(start - request.offset) < NEAR]
-    found = references.related(analysis, *at, {at[0].piece, *near})
+    found = references.related(analysis, *at, {at[0].segment, *near})
     spans = [span for span in _spans(analysis, found) if span[0] == request.file]
     return [{"range": request.lines.range(start, end)} for _, start, end in spans]
 

@@ -84,14 +84,14 @@ class Session:
             return self.load(self.source, [*self.definitions, text])
         loader, definitions = self.loader.copy(), [*self.definitions, text]
         loader.read_text(text, f"<definition {len(definitions)}>", typed=True)
-        grammar = loader.draft.grammar_after(self.loader.draft, self.grammar)
+        grammar = loader.builder.grammar_after(self.loader.builder, self.grammar)
         self._adopt(opened_by(loader, grammar), loader, self.source, definitions)
 
     def _adopt(
         self, opened: Opened, loader: Loader | None, source: str | None, definitions: Sequence[str]
     ) -> None:
         if self.extensions:
-            extend(opened.grammar, self.extensions, lambda: self.loader.draft.grammar())
+            extend(opened.grammar, self.extensions, lambda: self.loader.builder.grammar())
             kept = unanswered(opened.warnings, opened.grammar)
             opened = opened._replace(files=[*opened.files, self.extensions], warnings=kept)
         grammar, self.heads = opened.grammar, opened.heads
