@@ -67,7 +67,7 @@ class Runaway(GrammarError):
 
 
 class GrammarWarning(_Located, UserWarning):
-    """Part of a grammar has no effect."""
+    """Part of a grammar has no effect, or makes it very slow."""
 
 
 def suggestion(name: object, known: Collection[str], prefix: str = "") -> str:

@@ -17,7 +17,7 @@ from fcg.errors import GrammarError, InputError, Runaway
 from fcg.extensions import GoalTest, Units
 from fcg.fixes import Repair
 from fcg.form import Rendering, Unwritable, character_root, render, token_root, write
-from fcg.form.scope import render_scoped
+from fcg.form.scope import TooSlow, render_scoped
 from fcg.inventory import ConstructionInventory
 from fcg.logic import (
     PYTHON,
@@ -235,11 +235,11 @@ class Processing:
 
     def results(self) -> Iterator[Result]:
         """The distinct solutions or, if there are none, those of a repaired utterance."""
-        yield from self._routine()
         budget, root = self._budget, self._start.root
-        wanted = budget.settings.repairs and self._options.get("repairs", True)
-        if wanted and isinstance(root, TextRoot) and not (self._found or budget.reached):
-            with suppress(LimitReached):
+        with suppress(LimitReached):
+            yield from self._routine()
+            wanted = budget.settings.repairs and self._options.get("repairs", True)
+            if wanted and isinstance(root, TextRoot) and not (self._found or budget.reached):
                 yield from self._repaired(root)
 
     def _repaired(self, root: TextRoot) -> Iterator[Result]:
@@ -281,10 +281,8 @@ class Processing:
                 if rendered is None or tuple(rendered.pieces) in self._utterances:
                     continue
                 self._utterances.add(tuple(rendered.pieces))
-                result.utterance, result.text = (
-                    rendered.pieces,
-                    write(rendered, self._budget.settings),
-                )
+                result.utterance = rendered.pieces
+                result.text = write(rendered, self._budget.settings)
             if self._budget.settings.ranking == "weights":
                 result.weight = round((self._problem or self.problem()).weight(node), 9)
             self._found += 1
@@ -335,6 +333,9 @@ class Processing:
     def _render(self, node: Node) -> Rendering | None:
         try:
             return rendering(self._grammar, node, self._budget.settings.max_seconds)
+        except TooSlow as error:
+            self._budget.reached = "time"
+            raise LimitReached(str(error)) from None
         except Unwritable:
             self._unwritable = self._unwritable or node
             return None
@@ -360,7 +361,7 @@ def rendering(grammar: ConstructionInventory, node: Node, seconds: float) -> Ren
             raise Unwritable("the renderer gives no utterance")
         return Rendering(list(pieces), True)
     if grammar.index(Direction.COMPREHENSION).vocabulary.scoped:
-        return render_scoped(node.form, node.structure, grammar.settings.scoping)
+        return render_scoped(node.form, node.structure, grammar.settings.scoping, seconds)
     return render(node.form, seconds)
 
 

@@ -131,7 +131,7 @@ class _TimedGrammar(Grammar):
         index = self._indexes[direction] = _TimedIndex(self, direction, clock)
         floor, whole = self.settings.weak_links, self.categories
         for network in [whole] if floor is None else [whole, whole.strong(floor)]:
-            index.derived[PYTHON, network.floor] = _TimedAutomaton(index, network, None)
+            index.automata[PYTHON, network.floor] = _TimedAutomaton(index, network, None)
 
 
 class _TimedIndex(Index):

@@ -141,13 +141,13 @@ class Automaton:
     def of(cls, problem: Problem) -> Automaton:
         """The grammar's automaton, which lasts until the grammar changes."""
         index, categories, backend = problem.index, problem.categories, problem.context.backend
-        kept = index.derived.get(key := (backend, categories.floor))
+        kept = index.automata.get(key := (backend, categories.floor))
         earlier = kept if isinstance(kept, Automaton) else None
         unchanged = earlier and earlier.versions == (index.version, categories.version)
         if earlier and unchanged and max(earlier.size, earlier.combiner.size) < MAX_KEPT:
             return earlier
         with compiling:
-            index.derived[key] = automaton = cls(index, categories, earlier)
+            index.automata[key] = automaton = cls(index, categories, earlier)
         return automaton
 
     def step(self, state: State, symbol: Symbol, context: Context) -> Sequence[Transition]:

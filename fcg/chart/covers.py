@@ -23,7 +23,7 @@ from fcg.search.problem import Problem
 # A span, or else the cover of all before a place, which is its open rows, -1 and the place.
 Cover: TypeAlias = Span | tuple[tuple[State, ...], int, int]
 
-_TOP: Cover = ((), -1, -1)
+TOP: Cover = ((), -1, -1)
 _SKIPPED: Final = "skipped"
 
 
@@ -44,9 +44,14 @@ class Demands:
         return self._goal.top.links(signature.unit(0, "first", "last")[1]) if self._goal.top else ()
 
     @property
+    def leading(self) -> int:
+        """The places up to the first required one, where a phrase over all the input can start."""
+        return self.required ^ self.required - 1
+
+    @property
     def free(self) -> int:
         """The places where a phrase at the top can start."""
-        return self.required ^ self.required - 1 if self.connected else -1
+        return self.leading if self.connected else -1
 
 
 def solutions(
@@ -61,7 +66,7 @@ def solutions(
     context, required = problem.context, demands.required
     starting: list[list[tuple[Signature, int]]] = [[] for _ in range(root.length)]
     whole = demands.connected or gapped
-    leading = required ^ required - 1 if whole else -1
+    leading = demands.leading if whole else -1
     for end in range(required.bit_length() if whole else 0, root.length + 1):
         for signature, starts in spans.columns[end].phrases.items():
             for start in bits(starts & leading) if signature.gapped == gapped else ():
@@ -109,11 +114,11 @@ def solutions(
     def expand(vertex: Cover) -> Sequence[Edge[Cover]]:
         if not isinstance(vertex[0], tuple):
             return spans.expand(vertex)
-        if vertex == _TOP:
+        if vertex == TOP:
             return [(None, (states, -1, root.length), None) for states in covers[-1]]
         return covers[vertex[2]][vertex[0]]
 
-    return Forest(_TOP, expand, problem.budget.check_time)
+    return Forest(TOP, expand, problem.budget.check_time)
 
 
 def partial(problem: Problem, root: TextRoot, spans: Spans) -> Forest[Cover]:

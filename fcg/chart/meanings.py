@@ -8,6 +8,7 @@ predicates. A word without a meaning is an item that covers nothing.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TypeAlias
@@ -21,6 +22,7 @@ from fcg.compiler.application import Link
 from fcg.compiler.outline import Slot
 from fcg.compiler.pools import Unit
 from fcg.compiler.rows import slot_key
+from fcg.root import bits
 from fcg.search.memory import UNNAMED, WorkingMemory
 from fcg.search.problem import Problem
 
@@ -28,6 +30,8 @@ from fcg.search.problem import Problem
 JOINTS_PER_PREDICATE = 500
 # With more items than this, for each joint, modifiers are multiplying.
 ITEMS_PER_JOINT = 4
+# Looking one predicate up costs about as much as trying this many items.
+ITEMS_PER_LOOKUP = 8
 
 Item: TypeAlias = tuple[Signature, int]
 # An item, the first few items of a row, or the top; each with the predicates that it covers.
@@ -37,6 +41,33 @@ _TOP: Part = (None, -1)
 
 class _Crowded(Exception):
     pass
+
+
+class _Items:
+    """Items of one signature: the predicates that each covers, and those that it owes."""
+
+    __slots__ = ("_covering", "_indexed", "all")
+
+    def __init__(self) -> None:
+        self.all: list[tuple[int, int]] = []
+        self._covering: dict[int, int] = {}  # for each predicate, a bit for each item that has it
+        self._indexed = 0
+
+    def candidates(self, mask: int) -> list[tuple[int, int]]:
+        """In their order, at least those that cover none of these predicates.
+
+        With many modifiers nearly all pairs of items overlap, so it is slow to try each pair.
+        """
+        items, covering = self.all, self._covering
+        if len(items) <= ITEMS_PER_LOOKUP * (mask.bit_count() + 1):
+            return items
+        for number in range(self._indexed, len(items)):
+            for predicate in bits(items[number][0]):
+                covering[predicate] = covering.get(predicate, 0) | 1 << number
+        self._indexed, overlapping = len(items), 0
+        for predicate in bits(mask):
+            overlapping |= covering.get(predicate, 0)
+        return [items[number] for number in bits((1 << len(items)) - 1 ^ overlapping)]
 
 
 class Meanings:
@@ -90,14 +121,12 @@ class Meanings:
         return Obligations(self._joints, self._tops, self._demands.required, check_time)
 
     def _forest(self, obligations: Obligations | None, in_one_order: bool = False) -> Forest[Part]:
-        check_time, room = (
-            self._problem.budget.check_time,
-            ITEMS_PER_JOINT * (len(self._joints) + 10),
-        )
+        check_time = self._problem.budget.check_time
+        room = ITEMS_PER_JOINT * (len(self._joints) + 10)
         edges: dict[Part, list[Edge[Part]]] = {}
         agenda: list[Item] = []
-        usable: dict[Signature, list[int]] = {}  # the items that owe nothing
-        heads: dict[Signature, list[tuple[int, int]]] = {}  # all items, with what they owe
+        heads: dict[Signature, _Items] = defaultdict(_Items)  # all items
+        usable: dict[Signature, _Items] = defaultdict(_Items)  # those that owe nothing
 
         def add(joint: Joint, mask: int, children: tuple[Item, ...]) -> None:
             if (item := (joint.parent, mask)) not in edges:
@@ -114,15 +143,12 @@ class Meanings:
                 if i == place:
                     rows = [(mask, (*row, item), due) for mask, row, due in rows]
                     continue
-                others = (
-                    heads.get(child, ())
-                    if i == joint.head
-                    else [(m, 0) for m in usable.get(child, ())]
-                )
+                if (others := (heads if i == joint.head else usable).get(child)) is None:
+                    return
                 rows = [
                     (mask | other, (*row, (child, other)), due | debt)
                     for mask, row, due in rows
-                    for other, debt in others
+                    for other, debt in others.candidates(mask)
                     if not mask & other and (i > place or (child, other) != item)
                 ]
                 check_time()
@@ -137,9 +163,9 @@ class Meanings:
             signature, mask = item
             if (owed := obligations.owed(signature, mask) if obligations else 0) is None:
                 continue
-            heads.setdefault(signature, []).append((mask, owed))
+            heads[signature].all.append((mask, owed))
             if not owed:
-                usable.setdefault(signature, []).append(mask)
+                usable[signature].all.append((mask, 0))
             for joint, place in self._uses.get(signature, ()):
                 if not joint.mask & mask and (not owed or place == joint.head):
                     combine(joint, place, item, owed)

@@ -107,7 +107,6 @@ class Chart:
     def phrases(self, start: int | None = None, end: int | None = None) -> list[Phrase]:
         """The best derivation of each phrase, of those that locks or the hook can tell apart."""
         self._problem.budget.restart_clock()
-        top: covers.Cover = ((), -1, -1)
         edges: list[Edge[covers.Cover]] = [
             (None, vertex, None)
             for vertex in self._spans.phrases()
@@ -117,7 +116,7 @@ class Chart:
         def expand(vertex: covers.Cover) -> Sequence[Edge[covers.Cover]]:
             return edges if isinstance(vertex[0], tuple) else self._spans.expand(vertex)
 
-        forest = Forest(top, expand, self._problem.budget.check_time)
+        forest = Forest(covers.TOP, expand, self._problem.budget.check_time)
         found = self._hooked(forest).best_below(ranking(self._problem), 1 + bool(self._hook))
         return [self._tops(derivation)[0] for derivation in found]
 
@@ -169,8 +168,7 @@ class Chart:
 
     def _predicted(self, holes: bool) -> Spans:
         """Only the phrases that something wants, as one phrase over the whole utterance would."""
-        required = self._demands.required
-        return Spans(self._problem, self._automaton, self._root, required ^ required - 1, holes)
+        return Spans(self._problem, self._automaton, self._root, self._demands.leading, holes)
 
     @cached_property
     def _whole(self) -> Forest[Any]:

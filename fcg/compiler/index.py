@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Hashable, Iterable
-from typing import TypeAlias, TypeVar
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeAlias, TypeVar
 
 from fcg.compiler.anchors import Anchors
 from fcg.compiler.family import Rule
@@ -22,6 +22,7 @@ from fcg.compiler.vocabulary import Vocabulary
 from fcg.construction import Direction
 from fcg.settings import Settings
 
+Value = TypeVar("Value")
 _Counted = TypeVar("_Counted")
 # Lower goes first: by the heuristics, then the score, then the size of the matched lock.
 Rank: TypeAlias = tuple[float, float, int]
@@ -37,13 +38,14 @@ class Index:
         self.surveys: dict[Shape, Survey] = {}
         self.scores: Counter[float] = Counter()
         self.stages: Counter[tuple[int, ...]] = Counter()
-        self.derived: dict[Hashable, object] = {}  # for the chart to keep its automata in
+        self.automata: dict[Hashable, object] = {}  # of the chart, which keeps them up to date
         self.version = object()  # a new one whenever a construction comes or goes
         self._cards: dict[str, Card] = {}
         self._shapes: Counter[Shape] = Counter()
         self._rules: dict[Card, Rule] = {}
         self._ranks: dict[Card, Rank] = {}
         self._anchors: Anchors | None = None
+        self._derived: dict[str, tuple[object, Any]] = {}
         self._lock = threading.Lock()
         forward = direction is Direction.COMPREHENSION
         order = settings.comprehension_order if forward else settings.formulation_order
@@ -131,6 +133,15 @@ class Index:
                 rule.outline = self.surveys[card.shape].outline
             rule = self._rules.setdefault(card, rule)
         return rule
+
+    def derived(self, compute: Callable[[], Value], key: str, also: object = None) -> Value:
+        """A computed value, kept until a construction comes or goes, or `also` differs."""
+        version, kept = (self.version, also), self._derived.get(key)
+        if kept is None or kept[0] != version:
+            with compiling:
+                kept = self._derived[key] = version, compute()
+        value: Value = kept[1]
+        return value
 
     @property
     def anchors(self) -> Anchors:

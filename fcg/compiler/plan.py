@@ -220,6 +220,12 @@ class Plan:
             if merge.feature not in merge.role.written:
                 merge.role.written.append(merge.feature)
 
+    @property
+    def calls_python(self) -> bool:
+        """Whether any feature has a procedural attachment."""
+        patterns = [step.pattern for step in self.steps] + [merge.pattern for merge in self.merges]
+        return any(part.calls_python for pattern in patterns for part in pattern.parts())
+
     @cached_property
     def claims(self) -> list[tuple[Role, str, Term]]:
         return list(self._claims())

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,12 +12,12 @@ from fcg.compiler.vocabulary import Vocabulary
 from fcg.construction import Direction, Feature
 from fcg.form import Unwritable
 from fcg.grammar import Grammar
-from fcg.logic import PYTHON, Network, Predicate, Term, Text, leaves, substitute
+from fcg.logic import Network, Predicate, Term, Text, leaves, substitute
 from fcg.node import Node
-from fcg.patterns import Context
 from fcg.processing import rendering
 from fcg.search.budget import Budget
 from fcg.search.goals import Goal, top_units
+from fcg.search.problem import search_context
 
 MAX_SUGGESTED = 5  # each costs a pass over the lexicon
 
@@ -38,12 +37,11 @@ def diagnose(grammar: Grammar, node: Node) -> Diagnosis:
     leftover = node.leftover
     unknown = (_unknown_words if forward else _unknown_meanings)(leftover, words)
 
-    linked = partial(grammar.categories.linked, settings.linking) if grammar.categories else None
-    context = Context(PYTHON, linked, Budget(settings).check_time, grammar.extensions.attachments)
+    context = search_context(grammar.categories, grammar.extensions, Budget(settings))
 
     def passes(names: list[str], top: tuple[Feature, ...] = ()) -> bool:
         goal = Goal(names, replace(settings, top=top), grammar.extensions.goal_tests, context)
-        return goal.structural(node) and all(test(node) for test in goal.others)
+        return goal.passes(node)
 
     goals = settings.comprehension_goals if forward else settings.formulation_goals
     if settings.top:

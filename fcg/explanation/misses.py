@@ -15,10 +15,11 @@ from fcg.compiler.application import match_order
 from fcg.compiler.plan import Merge, Plan, Role, Step
 from fcg.construction import Construction, Name
 from fcg.grammar import Grammar
-from fcg.logic import PYTHON, Bindings, Term, Var, substitute, variables
+from fcg.logic import Bindings, Term, Var, substitute, variables
 from fcg.node import Node
 from fcg.patterns import Context, Path, Pattern, Whole
 from fcg.search.budget import Budget
+from fcg.search.problem import search_context
 
 # After this many states the search settles for the nearest miss on the way that it is going.
 MAX_STATES = 3_000
@@ -74,10 +75,8 @@ class _Partial(NamedTuple):
 
 def closest_miss(grammar: Grammar, cxn: Construction, nodes: Sequence[Node]) -> Attempt:
     """Among nodes of one direction. Where two come as close, the later one is taken."""
-    direction, settings = nodes[0].direction, grammar.settings
-    linked = partial(grammar.categories.linked, settings.linking) if grammar.categories else None
-    check_time = Budget(settings).check_time
-    context = Context(PYTHON, linked, check_time, grammar.extensions.attachments, settings.scoping)
+    direction = nodes[0].direction
+    context = search_context(grammar.categories, grammar.extensions, Budget(grammar.settings))
     tester = _Tests(Plan(cxn, direction, grammar.index(direction).types), context)
     tests, floors = tester.in_order(), [tester.floors(node) for node in nodes]
     queue = [(floors[i][0], -i, 0, i, _Partial(node, {}, {}, {})) for i, node in enumerate(nodes)]

@@ -8,11 +8,12 @@ when a lock asks for them.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise, product
+from time import monotonic
 from typing import TypeGuard
 
-from fcg.form.render import Rendering, arrange, render
+from fcg.form.render import Rendering, Unwritable, arrange, render
 from fcg.logic import Bindings, Predicate, Term, Var, leaves, substitute, walk
 from fcg.settings import Scoping
 from fcg.structure import Structure
@@ -20,6 +21,14 @@ from fcg.structure import Structure
 _BINARY = ("meets", "precedes", "before", "adjacent")
 _EDGES = ("first", "last")
 SPAN = "span of"  # stands for an element of root's `boundaries`; no symbol is written so
+
+
+class TooSlow(Unwritable):
+    """The time ran out before the words had their order."""
+
+
+def _untimed() -> None:
+    pass
 
 
 def is_scoped(term: Term) -> TypeGuard[Predicate]:
@@ -109,7 +118,12 @@ def order_facts(
             yield kind, *pair
 
 
-def unscoped(form: Sequence[Term], structure: Structure, scoping: Scoping) -> list[Term]:
+def unscoped(
+    form: Sequence[Term],
+    structure: Structure,
+    scoping: Scoping,
+    check_time: Callable[[], None] = _untimed,
+) -> list[Term]:
     """The form with its scoped constraints restated between tokens."""
     plain = [term for term in form if not is_scoped(term)]
     strings = {term[1]: term for term in plain if type(term) is tuple and term[:1] == ("string",)}
@@ -118,6 +132,7 @@ def unscoped(form: Sequence[Term], structure: Structure, scoping: Scoping) -> li
 
     def sides(term: Predicate) -> tuple[list[Term], list[Term]]:
         """Among its own dependents, a head is just its word. Elsewhere it brings them along."""
+        check_time()
         kind, one, other = term[:3]
         if kind in _EDGES and one == other:
             return [one], [token for token in extents.below(one) if token != one]
@@ -140,6 +155,7 @@ def unscoped(form: Sequence[Term], structure: Structure, scoping: Scoping) -> li
     # A phrase's edges are known once the order within it is, so the small ones go first.
     pairs = [(term[0], *sides(term)) for term in form if is_scoped(term)]
     for kind, left, right in sorted(pairs, key=lambda pair: len(pair[1]) + len(pair[2])):
+        check_time()
         if kind == "last":
             left, right = right, left
         if kind == "adjacent" and arrange([*plain, *_before(left, right)]) is None:
@@ -154,18 +170,32 @@ def _before(left: Sequence[Term], right: Sequence[Term]) -> list[Predicate]:
     return [("precedes", a, b) for a, b in product(left, right) if a != b]
 
 
-def in_phrases(form: Sequence[Term], structure: Structure, scoping: Scoping) -> list[Term]:
+def in_phrases(
+    form: Sequence[Term],
+    structure: Structure,
+    scoping: Scoping,
+    check_time: Callable[[], None] = _untimed,
+) -> list[Term]:
     """As `unscoped`, and where the order is free each phrase is kept in one piece."""
-    plain = unscoped(form, structure, scoping)
+    plain = unscoped(form, structure, scoping, check_time)
     tokens = dict.fromkeys(arrange(plain) or (), (0, 0))
     extents = Extents(structure, Scoping(scoping.hierarchy), tokens)
     for phrase in sorted(map(extents.below, structure.units), key=len):
         if len(phrase) > 1:
+            check_time()
             order = [token for token in arrange(plain) or () if token in phrase]
             joined = [*plain, *(("meets", *pair) for pair in pairwise(order))]
             plain = joined if arrange(joined) else plain
     return plain
 
 
-def render_scoped(form: Sequence[Term], structure: Structure, scoping: Scoping) -> Rendering:
-    return render(in_phrases(form, structure, scoping))
+def render_scoped(
+    form: Sequence[Term], structure: Structure, scoping: Scoping, seconds: float
+) -> Rendering:
+    deadline = monotonic() + seconds
+
+    def check_time() -> None:
+        if monotonic() > deadline:
+            raise TooSlow(f"putting the words in order takes more than {seconds:g} s")
+
+    return render(in_phrases(form, structure, scoping, check_time), seconds)

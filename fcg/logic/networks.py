@@ -46,7 +46,15 @@ class Lattice(Network):
 
 
 def tidy(predicates: Iterable[Term], bindings: Bindings) -> Network:
-    """The predicates under `bindings`, with distinct variables given distinct, stable names."""
+    """The predicates under `bindings`, with distinct variables given distinct, stable names.
+
+    A grammar may put an atom where a predicate belongs. It becomes a predicate without arguments.
+
+    >>> from fcg.logic import fresh
+    >>> x, other_x = Var("x"), fresh("x")
+    >>> tidy([("sees", x, other_x), "past", ("dog", Var("y"))], {Var("y"): x})
+    ((sees ?x-1 ?x-2) (past) (dog ?x-1))
+    """
     names: dict[Var, Term] = {}
     counts: dict[str, int] = {}
 
@@ -55,13 +63,14 @@ def tidy(predicates: Iterable[Term], bindings: Bindings) -> Network:
         for variable in variables(term):
             if variable not in names:
                 counts[variable.name] = count = counts.get(variable.name, 0) + 1
-                names[variable] = numbered(variable.name, count)
+                names[variable] = _numbered(variable.name, count)
         return rename(term, names)
 
-    tidied_predicates = []
+    tidied_predicates: list[Predicate] = []
     for predicate in predicates:
         if type(predicate) is not tuple:
-            tidied_predicates.append(tidied(predicate))
+            term = tidied(predicate)
+            tidied_predicates.append(term if isinstance(term, tuple) else (term,))
             continue
         # Every comprehension ends here, so flat predicates are done without a call for each item.
         items = []
@@ -75,15 +84,14 @@ def tidy(predicates: Iterable[Term], bindings: Bindings) -> Network:
                     item = names[item]
                 else:
                     counts[item.name] = count = counts.get(item.name, 0) + 1
-                    names[item] = item = numbered(item.name, count)
+                    names[item] = item = _numbered(item.name, count)
             items.append(item)
         tidied_predicates.append(tuple(items))
-    # An atom that a grammar has put in a meaning is kept, so that its writer can see it.
-    return Network(tidied_predicates)  # type: ignore[arg-type]
+    return Network(tidied_predicates)
 
 
 @lru_cache(maxsize=4096)
-def numbered(name: str, count: int) -> Var:
+def _numbered(name: str, count: int) -> Var:
     return Var(f"{name}-{count}")
 
 

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from fcg.compiler.index import Index
@@ -48,8 +49,9 @@ def guess_word(grammar: ConstructionInventory, diagnostic: Diagnostic) -> Iterat
     word, lower = diagnostic.word, diagnostic.word.lower()
     if diagnostic.problem != "unknown-word" or not any(map(str.isalnum, word)):
         return
-    rank = 0
-    for (prefix, suffix, shape, pattern), members in _open_classes(grammar):
+    index, rank = grammar.index(Direction.COMPREHENSION), 0
+    classes = index.derived(partial(_open_classes, index), "open classes")
+    for (prefix, suffix, shape, pattern), members in classes:
         stem = lower[len(prefix) : len(lower) - len(suffix)]
         if not stem or prefix + stem + suffix != lower:
             continue
@@ -66,19 +68,14 @@ def guess_word(grammar: ConstructionInventory, diagnostic: Diagnostic) -> Iterat
             return
 
 
-def _open_classes(grammar: ConstructionInventory) -> list[tuple[_OpenClass, list[Card]]]:
-    index = grammar.index(Direction.COMPREHENSION)
-    kept = index.derived.get(_OpenClass)
-    if isinstance(kept, tuple) and kept[0] is index.version:
-        return kept[1]  # type: ignore[no-any-return]
+def _open_classes(index: Index) -> list[tuple[_OpenClass, list[Card]]]:
     places = {shape: _places(index, shape) for shape in index.surveys}
     classes: dict[_OpenClass, list[Card]] = {}
-    for card in grammar.cards:
+    for card in index.cards:
         if (own := places.get(card.shape)) and (found := _class_of(card, *own)):
             classes.setdefault(found, []).append(card)
     shared = [pair for pair in classes.items() if len(pair[1]) > 1]
     shared.sort(key=lambda pair: (-len(pair[0].prefix + pair[0].suffix), -len(pair[1])))
-    index.derived[_OpenClass] = index.version, shared
     return shared
 
 

@@ -51,7 +51,7 @@ def dive(
                 rank = (*rank[:-1], random.random()) if random else rank
                 heappush(agenda, (start, rank, -proposal[4], family.order, count, proposal))
         found = []
-        if not goal.exhaustive and _passes(problem, node):
+        if not goal.exhaustive and goal.passes(node):
             return node
 
         outcomes: list[Outcome] | None = None
@@ -63,7 +63,7 @@ def dive(
                 found = memory.release(structure.bindings)
                 break
             if not agenda:
-                return node if _passes(problem, node) else None
+                return node if goal.passes(node) else None
             due, _, _, _, _, proposal = heappop(agenda)
             family, units, facts, mask, position, _ = proposal
             if mask & memory.gone:
@@ -125,7 +125,3 @@ def _claimed(plan: Plan, units: Sequence[Unit]) -> bool:
         if type(held) is tuple and element in held:
             return True
     return False
-
-
-def _passes(problem: Problem, node: Node) -> bool:
-    return problem.goal.structural(node) and all(test(node) for test in problem.goal.others)

@@ -80,8 +80,12 @@ class Goal:
             mask |= test(root, direction)
         return mask
 
+    def passes(self, node: Node) -> bool:
+        """All the tests but that nothing more applies, which is for the caller to know."""
+        return self.structural(node) and all(test(node) for test in self.others)
+
     def structural(self, node: Node) -> bool:
-        """The tests on the input and the top unit. The caller tests that nothing more applies."""
+        """The tests on the input and the top unit."""
         structure = node.structure
         if self.impossible or structure.present & self.required(structure.root, node.direction):
             return False

@@ -35,9 +35,8 @@ def greedy(problem: Problem) -> Node | None:
         by_joins(problem, joins)
     else:
         by_definition(problem)
-    node, goal = problem.reached, problem.goal
-    passes = goal.structural(node) and all(test(node) for test in goal.others)
-    return node if passes and not problem.budget.reached else None
+    node = problem.reached
+    return node if problem.goal.passes(node) and not problem.budget.reached else None
 
 
 def _is_settled(structure: Structure) -> bool:

@@ -16,6 +16,7 @@ nothing. It may propose too much but never too little: applying has the last wor
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import NamedTuple, TypeAlias
@@ -24,8 +25,8 @@ from fcg.categories import CategorialNetwork
 from fcg.compiler.index import Index
 from fcg.compiler.plan import Merge, Plan, Role
 from fcg.compiler.shape import Card, Shape
-from fcg.compiler.stopwatch import compiling
-from fcg.logic import Term, Var, leaves, variables
+from fcg.errors import GrammarWarning
+from fcg.logic import Term, Var, leaves, show, variables
 from fcg.patterns import Entry, Not, Unordered, Whole
 from fcg.structure import Features
 
@@ -34,10 +35,12 @@ _Units: TypeAlias = Mapping[Term, Features]
 Candidate: TypeAlias = tuple[float, int, list[int], tuple[Term, ...], Card, "IndexedLock"]
 _ZEROS = repeat(0.0)
 _UNLINKED: dict[str, float] = {}
+# With fewer constructions, trying each at every node is quick enough to need no warning.
+MANY_CONSTRUCTIONS = 100
 
 
 class Unsuited(Exception):
-    """A construction's weight, or whether it applies, may change in a way that is not followed."""
+    """Why the network cannot follow some construction's weight, or whether it applies."""
 
 
 class Pointer(NamedTuple):
@@ -51,7 +54,7 @@ class Pointer(NamedTuple):
 class IndexedLock:
     """What one shape tests. Its atoms are given as their places in a card."""
 
-    def __init__(self, shape: Shape, plan: Plan, written: Container[str]) -> None:
+    def __init__(self, shape: Shape, plan: Plan, written: Mapping[str, Card]) -> None:
         self._shape = shape
         self._places: dict[Term, int] = {role.name: role.index for role in plan.searched}
         self.atoms: list[list[tuple[str, int]]] = [[] for _ in plan.searched]
@@ -60,8 +63,10 @@ class IndexedLock:
         self.unweighed: list[Term] = []  # these must not be categories, or they would use links
         plain = all(step.kind in ("name", "feature") for step in plan.steps)
         fixed = any(role.kind == "named" or type(role.name) is not Var for role in plan.roles)
-        if not plain or fixed or plan.overwritten:
-            raise Unsuited
+        if not plain or fixed:
+            raise Unsuited("tests root, or names a unit that it does not search for")
+        if plan.overwritten:
+            raise Unsuited("overwrites a feature")
         for role in plan.searched:
             for entry in role.matched:
                 self._read_test(role, entry, written)
@@ -70,11 +75,15 @@ class IndexedLock:
             if merge.role.kind == "searched" and not absent:
                 self.unweighed += leaves(merge.pattern.term)
         once = any(role.marks for role in plan.searched) or any(map(self._bars_itself, plan.merges))
-        if not (once and self.atoms[0] and len(self._pointers) == len(plan.searched) - 1):
-            raise Unsuited
+        if not once:
+            raise Unsuited("does not shut itself out, by a footprint or a negation")
+        if not self.atoms[0]:
+            raise Unsuited("tests no atom in its first unit")
+        if len(self._pointers) != len(plan.searched) - 1:
+            raise Unsuited("has a unit that no feature joins to an earlier one")
         self.pointers = [self._pointers[i] for i in range(1, len(plan.searched))]
 
-    def _read_test(self, role: Role, entry: Entry, written: Container[str]) -> None:
+    def _read_test(self, role: Role, entry: Entry, written: Mapping[str, Card]) -> None:
         at, feature, pattern = role.index, entry.feature, entry.value
         term = pattern.term
         if type(pattern) is Whole and term == ():
@@ -85,10 +94,10 @@ class IndexedLock:
             return
         elif type(term) is not Var and term in self._shape.blanks:
             if at and feature in written:  # only the first unit is watched for changes
-                raise Unsuited
+                raise _changing(feature, written[feature])
             self.atoms[at].append((feature, self._shape.blanks[term]))
         elif feature in written:
-            raise Unsuited
+            raise _changing(feature, written[feature])
         elif (other := self._places.get(term, at)) != at:
             self._pointers.setdefault(max(at, other), Pointer(min(at, other), feature, other < at))
         else:
@@ -112,59 +121,80 @@ class IndexedLock:
         return False
 
 
+def _changing(feature: str, writer: Card) -> Unsuited:
+    return Unsuited(f"tests {show(feature)}, which {show(writer.cxn.written_name)} may change")
+
+
 class _Branch:
     """A fragment that some constructions start with."""
 
     __slots__ = ("edges", "ends")
 
     def __init__(self) -> None:
-        self.edges: dict[tuple[Pointer, tuple[str, ...]], dict[tuple[Term | None, ...], _Branch]]
-        self.edges = {}
+        self.edges: dict[tuple[Pointer, tuple[str, ...]], _Branches] = {}
         # By the units and features that they weigh: the cards that end here, with their categories.
         self.ends: dict[tuple[tuple[int, str], ...], list[tuple[Card, list[str], IndexedLock]]] = {}
 
 
+_Branches: TypeAlias = dict[tuple[Term | None, ...], _Branch]  # by the values of a unit's keys
+
+
 class Joins:
-    """The network for all of a grammar's constructions."""
+    """The network for all of a grammar's constructions. Make it with `of`."""
 
     def __init__(self, index: Index, categories: CategorialNetwork) -> None:
-        plans = {shape: survey.plan for shape, survey in index.surveys.items()}
-        self._written = {merge.feature for plan in plans.values() for merge in plan.merges}
-        if len(index.stages) > 1 or any(map(_calls_python, plans.values())):
-            raise Unsuited
-        self.tested = {e.feature for p in plans.values() for r in p.searched for e in r.matched}
-        if any(_leaves_open(plan, self.tested) for plan in plans.values()):
-            raise Unsuited
-        locks = {shape: IndexedLock(shape, plan, self._written) for shape, plan in plans.items()}
-        self.inverse = {p.feature for lock in locks.values() for p in lock.pointers if p.inverse}
+        self.categories = categories
+        self.inverse: set[str] = set()  # the features that are followed backwards
         # By the first unit's keys, and by the features that it may still have to be given.
-        self.starts: dict[
-            tuple[tuple[str, ...], frozenset[str]], dict[tuple[Term | None, ...], _Branch]
-        ] = {}
-        self.categories, known = categories, set(categories)
-        if any(category in categories.neighbours(category) for category in known):
-            raise Unsuited  # such a link is never used, but would be looked up
-        for card in index.cards:
-            self._add(card, locks[card.shape], known)
+        self.starts: dict[tuple[tuple[str, ...], frozenset[str]], _Branches] = {}
+        plans = {shape: survey.plan for shape, survey in index.surveys.items()}
+        examples = {card.shape: card for card in index.cards}
+        self._written = {m.feature: examples[s] for s, plan in plans.items() for m in plan.merges}
+        self._tested = {e.feature for p in plans.values() for r in p.searched for e in r.matched}
 
     @classmethod
     def of(cls, index: Index, categories: CategorialNetwork) -> Joins | None:
-        """None if some construction is unsuited."""
-        version = index.version, categories.version
-        kept = index.derived.get("joins")
-        if not (isinstance(kept, tuple) and kept[0] == version):
-            with compiling:
-                try:
-                    kept = version, cls(index, categories)
-                except Unsuited:
-                    kept = version, None
-            index.derived["joins"] = kept
-        joins: Joins | None = kept[1]
+        """None if the grammar is unsuited. If it is large too, a warning gives the cause."""
+        return index.derived(lambda: cls._built(index, categories), "joins", categories.version)
+
+    @classmethod
+    def _built(cls, index: Index, categories: CategorialNetwork) -> Joins | None:
+        joins, known = cls(index, categories), set(categories)
+        locks: dict[Shape, IndexedLock] = {}
+        card = None
+        try:
+            if len(index.stages) > 1:
+                raise Unsuited("its constructions are in several sets")
+            # Such a link is never used, but the network would look it up.
+            if looped := [c for c in categories if c in categories.neighbours(c)]:
+                raise Unsuited(f"{show(looped[0])} is linked to itself")
+            for card in index.cards:
+                if card.shape not in locks:
+                    locks[card.shape] = joins._lock(card.shape, index.surveys[card.shape].plan)
+                joins._add(card, locks[card.shape], known)
+        except Unsuited as error:
+            if index.scores.total() >= MANY_CONSTRUCTIONS:
+                cause = f"{show(card.cxn.written_name)} {error}" if card else error
+                message = f"the greedy search cannot index this grammar and will be slow: {cause}"
+                warnings.warn(
+                    GrammarWarning(message, card.cxn.position if card else None), stacklevel=1
+                )
+            return None
         return joins
+
+    def _lock(self, shape: Shape, plan: Plan) -> IndexedLock:
+        if plan.calls_python:
+            raise Unsuited("has a procedural attachment")
+        tested = [merge.pattern.term for merge in plan.merges if merge.feature in self._tested]
+        if not {role.name for role in plan.roles}.issuperset(variables(tuple(tested))):
+            raise Unsuited("may put a variable into a feature that some lock tests")
+        lock = IndexedLock(shape, plan, self._written)
+        self.inverse.update(pointer.feature for pointer in lock.pointers if pointer.inverse)
+        return lock
 
     def _add(self, card: Card, lock: IndexedLock, categories: Container[Term]) -> None:
         if any(card.atom(term) in categories for term in lock.unweighed):
-            raise Unsuited
+            raise Unsuited("uses a category other than as the whole value of a feature it tests")
         weighed: dict[tuple[int, str, str], None] = {}
         branch = None
         for at, tests in enumerate(lock.atoms):
@@ -184,18 +214,6 @@ class Joins:
         assert branch is not None
         end = card, [category for _, _, category in weighed], lock
         branch.ends.setdefault(tuple([test[:2] for test in weighed]), []).append(end)
-
-
-def _calls_python(plan: Plan) -> bool:
-    patterns = [step.pattern for step in plan.steps] + [merge.pattern for merge in plan.merges]
-    return any(part.calls_python for pattern in patterns for part in pattern.parts())
-
-
-def _leaves_open(plan: Plan, tested: Container[str]) -> bool:
-    """Whether it may put a variable into a feature that some lock tests."""
-    names = {role.name for role in plan.roles}
-    merged = [merge.pattern.term for merge in plan.merges if merge.feature in tested]
-    return not names.issuperset(variables(tuple(merged)))
 
 
 class Matcher:

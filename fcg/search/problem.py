@@ -12,7 +12,7 @@ from fcg.compiler.family import Family, Rule
 from fcg.compiler.index import Index
 from fcg.construction import Direction
 from fcg.extensions import Extensions, GoalTest
-from fcg.logic import Backend
+from fcg.logic import PYTHON, Backend
 from fcg.node import Node
 from fcg.patterns import Context
 from fcg.root import Fact, FactTables, Root
@@ -34,6 +34,14 @@ class View(NamedTuple):
     families: Iterable[Family]
 
 
+def search_context(
+    categories: CategorialNetwork, extensions: Extensions, budget: Budget, backend: Backend = PYTHON
+) -> Context:
+    settings = budget.settings
+    linked = partial(categories.linked, settings.linking) if categories else None
+    return Context(backend, linked, budget.check_time, extensions.attachments, settings.scoping)
+
+
 class Problem:
     def __init__(
         self,
@@ -51,10 +59,7 @@ class Problem:
         self.index = index
         self.settings = settings = budget.settings
         self.categories = categories
-        linked = partial(categories.linked, settings.linking) if categories else None
-        self.context = Context(
-            backend, linked, budget.check_time, extensions.attachments, settings.scoping
-        )
+        self.context = search_context(categories, extensions, budget, backend)
         supplied = extensions.heuristics
         self.heuristics = [supplied[name] for name in settings.heuristics if name in supplied]
         self.goal = Goal(goals, settings, supplied_goals, self.context)
@@ -71,10 +76,8 @@ class Problem:
     def view(self, root: Root) -> View:
         """The tables of an input, and the anchored families that it may be of use to."""
         if self._view is None or self._view.root is not root:
-            tables, families = (
-                FactTables(root.facts, self.context.linked),
-                self.index.anchors.select(root, self.categories),
-            )
+            tables = FactTables(root.facts, self.context.linked)
+            families = self.index.anchors.select(root, self.categories)
             if len(families) > WORTH_SIFTING and self.index.direction is Direction.FORMULATION:
                 families = [
                     family

@@ -168,6 +168,19 @@ def test_every_order_of_the_modifiers_is_still_a_solution(ambiguous):
     assert said == {f"the {' '.join(order)} dog" for order in permutations(adjectives[:4])}
 
 
+def test_modifiers_that_attach_at_two_levels_are_all_counted():
+    words = [f"w{i}" for i in range(8)]
+    grammar = grammar_of(f"""
+        (for-each w ({" ".join(words)})
+          (def-phrase $w :features ((cat a)) :meaning (($w ?_x)) :form ("${{w}}")))
+        (def-phrase dog :features ((cat n)) :meaning ((dog ?_x)) :form ("dog"))
+        (def-phrase early :features ((cat n)) :form ((?a (cat a)) (?n (cat n))))
+        (def-phrase both :features ((cat n)) :form ((?n (cat n)) "or" (?m (cat n))))
+        (def-phrase np :features ((cat np)) :form ("the" (?n (cat n))))
+        (def-phrase late :features ((cat np)) :form ((?n (cat np)) (?a (cat a))))""")
+    assert grammar.formulate_all([(w, "x") for w in ["dog", *words]]).count() == factorial(9)
+
+
 PARTICLE = """
 (def-phrase ruft :features ((cat v) (prt an)) :meaning ((phone ?_e)) :form ("ruft"))
 (for-each p (an zu) (def-phrase $p :features ((cat prt) (prt $p)) :form ("${p}")))

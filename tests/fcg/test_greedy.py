@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import dsl
-from fcg import Direction
+from fcg import Direction, GrammarWarning
 from fcg.compiler.application import apply, links_used
 from fcg.compiler.plan import Plan
 from fcg.processing import Processing
@@ -159,3 +159,22 @@ def test_a_negated_unit_means_the_same_once_a_construction_is_in_frequent_use(or
     tree = {"x": {"kind": "a"}, "y": {"kind": "a"}, "z": {"kind": "b"}}
     counts = {len(grammar.comprehend(tree).applied) for _ in range(8)}
     assert counts == {2 if order == "{a} {b}" else 1}
+
+
+@pytest.mark.parametrize(
+    ("added", "cause"),
+    [
+        ("((?w (word a >> b)) <- (?w -- (word a)))", "odd-cxn overwrites a feature"),
+        ("((?w (seen t)) <- (?w -- (word a) (seen nil)) (?v -- (word b)))", "odd-cxn has a unit"),
+    ],
+)
+def test_a_large_grammar_that_cannot_be_indexed_warns_once(added, cause):
+    many = " ".join(f"w{i}" for i in range(100))
+    grammar = dsl.loads(
+        f"{RIVALS} (def-fcg-cxn odd-cxn {added}) (for-each w ({many})"
+        " (def-fcg-cxn $w ((?w (role $w)) <- (?w -- (word $w) (role nil)))))"
+    )
+    with pytest.warns(GrammarWarning, match=cause) as caught:
+        for _ in range(2):
+            assert grammar.comprehend({"a": {"word": "school"}}).applied == ["goal-cxn"]
+    assert len(caught) == 1 and caught[0].message.position == grammar["odd-cxn"].position

@@ -1,11 +1,12 @@
 """Scoped form, and the search where the order of phrases is worked out on demand."""
 
-from itertools import permutations
+from itertools import count, permutations
 
 import pytest
 
 import dsl
 from fcg import Direction
+from fcg.form import scope
 from fcg.processing import Processing
 from tests.fcg import exhaustive
 
@@ -65,3 +66,10 @@ def test_a_scoped_grammar_is_written_for_babel_as_one():
     lisp = dsl.dumps_lisp(dsl.loads(TEXT.replace("ORDER", "(meets ?np ?v ?s)")))
     assert all(key in lisp for key in (":de-render-with-scope", ":update-references"))
     assert dsl.loads(lisp, "g.lisp").comprehend("the zebra runs")
+
+
+def test_ordering_the_words_counts_against_the_time_limit(monkeypatch):
+    grammar = dsl.loads(TEXT.replace("ORDER", "(meets ?np ?v ?s)"))
+    monkeypatch.setattr(scope, "monotonic", count(step=10).__next__)
+    result = grammar.formulate("((det x) (noun x) (verb x))")
+    assert (result.status, result.limit) == ("limit", "time")
