@@ -19,8 +19,8 @@ class CategorialNetwork:
         self._links: dict[str, dict[str, float]] = {}
         self._components: dict[tuple[str, bool], dict[str, None]] = {}
         self._strong: dict[float, CategorialNetwork] = {}
-        self.floor: float | None = None  # if it is the `strong` part of another
-        self.version = object()  # a new one whenever other categories may match than before
+        self.floor: float | None = None  # the least weight, if `strong` has made it
+        self.version = object()  # replaced whenever it may change which categories match
 
     def __contains__(self, category: object) -> bool:
         return category in self._links

@@ -69,7 +69,7 @@ class Construction:
     attributes: Mapping[str, Term] = field(default_factory=dict, hash=False)
     description: str = ""
     position: Position | None = field(default=None, compare=False, repr=False)
-    # If it is one of several that a definition stands for: that one's name, and what was chosen.
+    # Of a variant: the name of the definition that it comes from, and the values that were chosen.
     definition: str = field(default="", compare=False, repr=False)
     choice: str = field(default="", compare=False, repr=False)
 

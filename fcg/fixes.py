@@ -9,7 +9,7 @@ from fcg.logic import Text, show
 
 
 class Diagnostic(NamedTuple):
-    """No construction has an unknown word. An unfit one is known, in an utterance that fails."""
+    """A problem with one word: it is unknown, or it is known but its utterance fails."""
 
     problem: Literal["unknown-word", "unfit-word"]
     words: tuple[str, ...]

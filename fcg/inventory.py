@@ -56,6 +56,7 @@ class ConstructionInventory:
         self._indexes: dict[Direction, Index] = {}
 
     def index(self, direction: Direction) -> Index:
+        """The constructions as compiled for one direction."""
         if direction not in self._indexes:
             with self._lock:
                 if direction not in self._indexes:
@@ -123,7 +124,7 @@ class ConstructionInventory:
             index.add(cards)
 
     def with_constructions(self, constructions: Iterable[Construction]) -> Self:
-        """A view with these constructions too, for use while this grammar stays as it is."""
+        """A copy with these constructions too. It shares the categories and the extensions."""
         other = copy(self)
         other._cards, other._shapes = dict(self._cards), dict(self._shapes)
         for cxn in constructions:

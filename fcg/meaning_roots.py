@@ -1,8 +1,13 @@
-"""The variables in a meaning to formulate.
+"""A meaning to formulate as facts in root, and what becomes of its variables.
 
-Two variables are two things, so the first search takes each for a constant of its own. A variable
-may also stand for a value that is left open, as in `(number x ?n)`. If the grammar could fill one
-in, a second search follows, with real variables.
+Two variables are two things, so the first search takes each for a constant of its own:
+
+    given        (sees ?x ?y) (number ?x ?n)
+    first root   (number x#0 n#0) (sees x#0 y#0)
+
+A variable may also stand for a value that is left open, as `?n` does here. If the grammar could
+fill one in, a second search follows, with real variables. It keeps only the solutions that the
+first could not find.
 """
 
 from __future__ import annotations
@@ -56,14 +61,14 @@ def meaning_roots(
         return
     real: dict[Var, Term] = {variable: fresh(variable.name) for variable in constants}
 
-    def is_news(node: Node) -> bool:
+    def binds_a_variable(node: Node) -> bool:
         values = [walk(variable, node.structure.bindings) for variable in real.values()]
         things = [value for value in values if type(value) is Var or value in given]
         if len(set(things)) < len(things):
             return distinct is False
         return any(type(value) is not Var for value in values)
 
-    yield Root.of({"meaning": rename(tuple([meaning[i] for i in order]), real)}), is_news
+    yield Root.of({"meaning": rename(tuple([meaning[i] for i in order]), real)}), binds_a_variable
 
 
 def _fills_variables(index: Index) -> bool:

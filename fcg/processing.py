@@ -64,6 +64,8 @@ _UNREPAIRED: Options = {"repairs": False}
 
 
 class Processing:
+    """One call of a grammar. It is lazy: nothing is searched until a result is asked for."""
+
     def __init__(
         self,
         grammar: ConstructionInventory,
@@ -94,11 +96,12 @@ class Processing:
         self._found = 0
         self._repairs: Sequence[Repair] = ()
         self._unwritable: Node | None = None
-        self._meanings: dict[int, list[Network]] = {}
+        self._meanings: dict[int, list[Network]] = {}  # those given so far, by fingerprint
         self._utterances: set[tuple[str, ...]] = set()
         self._first: Network | None = None
 
     def _initial_structures(self, given: Any) -> Iterator[tuple[Structure, GoalTest | None]]:
+        """A meaning with variables can have two, as `fcg.meaning_roots` explains."""
         extensions = self._grammar.extensions
         if self._direction is Direction.FORMULATION:
             if isinstance(given, str):
@@ -157,6 +160,7 @@ class Processing:
         budget: Budget | None = None,
         categories: CategorialNetwork | None = None,
     ) -> Problem:
+        """`test` is one more goal test. A search with a `budget` of its own is not observed."""
         grammar, options, settings = self._grammar, self._options, self._budget.settings
         forward = self._direction is Direction.COMPREHENSION
         goals = options.get(
@@ -180,6 +184,7 @@ class Processing:
     def nodes(self) -> Iterator[Node]:
         """Every node that passes the goal, at least once."""
         try:
+            # A chart with the weak links is large, so the first solution is sought without them.
             floor, categories = self._budget.settings.weak_links, self._grammar.categories
             if floor is not None and (strong := categories.strong(floor)) is not categories:
                 self._problem = self.problem(*self._starts[0], categories=strong)
@@ -269,6 +274,7 @@ class Processing:
             budget.check_time()
 
     def _routine(self) -> Iterator[Result]:
+        """The distinct solutions that need no repair."""
         self._budget.restart_clock()
         for node in self.nodes():
             result = Result("ok", self._input, nodes=self._budget.nodes, ends=[node])
@@ -303,7 +309,7 @@ class Processing:
         )
 
     def _ends(self) -> list[Node]:
-        """What a failure shows. After a limit, to search again would only spend the time twice."""
+        """The nodes that a failure shows. After a limit, no better ones are searched for."""
         reached = self._problem.reached if self._problem else Node(self._start, self._direction)
         if self._unwritable or self._budget.reached:
             return [self._unwritable or reached]

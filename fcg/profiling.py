@@ -63,7 +63,7 @@ class Profile:
         self.statuses: Counter[str] = Counter()
         self.compiling = 0.0
         self.charted = 0  # inputs to which the chart applies
-        self.obstacles: Counter[str] = Counter()  # each with the inputs that it kept out
+        self.obstacles: Counter[str] = Counter()  # each with how many inputs it kept out
         self._grammar, self._most = grammar, most
         self._clock = _Clock()
         self._timed = _TimedGrammar(grammar, direction, self._clock)

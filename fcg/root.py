@@ -1,7 +1,14 @@
 """The input in root, as facts that constructions consume.
 
-A fact is `(mask, term)`. The mask has one bit for each piece of input that the fact occupies:
-a predicate, a word, or a character. What is left of the input is therefore a single integer.
+A fact is `(mask, term)`. The mask has one bit for each piece of input that the fact occupies: a
+predicate, a word, a gap between two words, or a character. What is left of the input is therefore a
+single integer, which a structure calls `present`.
+
+>>> root = Root.of({"meaning": [("dog", "x"), ("big", "x")]})
+>>> root.facts["meaning"]
+[(1, ('dog', 'x')), (2, ('big', 'x'))]
+>>> root.remaining("meaning", root.everything & ~1)
+(('big', 'x'),)
 """
 
 from __future__ import annotations
@@ -30,6 +37,7 @@ def check_size(count: int, what: str, limit: int = MAX_FACTS) -> None:
 
 
 def bits(mask: int) -> Iterator[int]:
+    """The places of the bits that are set, from the lowest."""
     while mask:
         low = mask & -mask
         yield low.bit_length() - 1
@@ -109,13 +117,14 @@ class Root:
         return Root({}, 0).extended(features)
 
     def extended(self, features: Mapping[str, Iterable[Predicate]]) -> Self:
+        """A copy with more facts, each of which gets a new bit."""
         facts, size = dict(self.facts), self.size
         for feature, terms in features.items():
             added = [(1 << i, term) for i, term in enumerate(terms, size)]
             facts[feature] = [*facts.get(feature, ()), *added]
             size += len(added)
         root = copy(self)
-        for name in ("atoms", "pairs", "spans", "ground"):
+        for name in ("atoms", "pairs", "spans", "ground"):  # the cached properties
             vars(root).pop(name, None)
         Root.__init__(root, facts, size)
         return root
@@ -124,7 +133,7 @@ class Root:
         return tuple([term for mask, term in self.facts[feature] if mask & present == mask])
 
     def leftover(self, feature: str, present: int) -> list[Predicate]:
-        """What is left of the input that says something, each part of it once."""
+        """The words or predicates that are left. Of overlapping readings, just one is given."""
         left = []
         for mask, term in sorted(self.facts[feature], key=self.unusual.__contains__):
             if mask & present == mask and (feature != "form" or term[0] == "string"):
@@ -141,10 +150,11 @@ class Root:
         return union
 
     def content(self, feature: str) -> int:
-        """The input that says something, as opposed to word order and white space."""
+        """The mask of the words or predicates, without word order and white space."""
         return self.mask(feature, "string" if feature == "form" else None)
 
     def characters(self) -> int:
+        """The mask of the text, if it is read as characters."""
         return 0
 
     @cached_property
@@ -176,6 +186,7 @@ class Root:
 
     @cached_property
     def ground(self) -> bool:
+        """Whether the facts hold no variable."""
         kinds = set(map(type, self.atoms))
         return kinds.isdisjoint(LOOSE) or Var not in map(type, leaves(tuple(self.atoms)))
 
@@ -189,7 +200,8 @@ class TextRoot(Root):
         super().__init__(facts, size)
         self.tokens = tokens
         self.length = length
-        # The highest bits stand for places and the gaps between them, in turn.
+        # The highest bits stand for words and the gaps between them, in turn. In binary, 4**n // 3
+        # is 0101...01, which picks out the words.
         self._words = (1 << 2 * length) // 3 << max(size - 2 * length + 1, 0)
         self.unusual = frozenset([token.fact for token in tokens if not token.usual])
 

@@ -30,7 +30,7 @@ class FeatureTypes(dict[str, FeatureType]):
 
 
 class Scoping(NamedTuple):
-    """The settings that scoped form goes by."""
+    """The settings that `fcg.form.scope` reads."""
 
     hierarchy: Sequence[str] = ("subunits",)
     span_feature: str | None = None
@@ -64,10 +64,10 @@ class Settings:
 
     comprehension_goals: tuple[str, ...] = DEFAULT_GOAL_TESTS
     formulation_goals: tuple[str, ...] = DEFAULT_GOAL_TESTS
-    skip_unknown_goals: bool = False  # those that Python does not supply are no error
+    skip_unknown_goals: bool = False  # ignore a goal test that Python has not supplied
     top: tuple[Feature, ...] = ()  # if given, there must be one top unit, and it must match these
-    # A meaning's variables may take constants if None, are like constants if True, and if False
-    # may even be equated.
+    # The variables of a meaning to formulate. If None, they stay distinct but may take constants.
+    # If True, they take no constants either. If False, two of them may be equated.
     distinct_variables: bool | None = None
 
     # "onward" may leave a set at any time; "exhaustive" only when nothing in it applies.
@@ -87,7 +87,7 @@ class Settings:
     repairs: tuple[tuple[str, float], ...] = ()  # each with its cost
 
     world: str | None = None
-    notation: tuple[str, ...] = ()  # in which `dsl` reads and writes its meanings, and the style
+    notation: tuple[str, ...] = ()  # of its meanings: a name and then a style, both for `dsl`
 
     @cached_property
     def scoping(self) -> Scoping:

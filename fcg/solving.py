@@ -1,4 +1,8 @@
-"""Finding an input's solutions: in the chart where that is sound, and otherwise by search."""
+"""Finding an input's solutions: in the chart where that is sound, and otherwise by search.
+
+Either way the *dive* goes first, which follows one path and solves most inputs. The chart or the
+complete search only starts if that fails, or if more solutions are asked for.
+"""
 
 from __future__ import annotations
 
@@ -85,10 +89,12 @@ def _obstacles(problem: Problem, for_solutions: bool) -> Iterator[str]:
 
 
 class Solver:
+    """The solutions of one problem."""
+
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
         self._root = problem.start.structure.root
-        self._packs = not obstacle(problem)
+        self._uses_chart = not obstacle(problem)
         self._replay = Replay(problem)
 
     def solutions(self) -> Iterator[Node]:
@@ -97,21 +103,21 @@ class Solver:
         if problem.settings.strategy == "greedy":
             yield from filter(None, [greedy(problem)])
             return
-        if problem.goal.impossible and self._packs:
+        if problem.goal.impossible and self._uses_chart:
             return
         dives = not (
             problem.weighted or problem.heuristics or problem.settings.strategy == "breadth-first"
         )
         node = None
-        if self._packs and isinstance(self._root, TextRoot):
+        if self._uses_chart and isinstance(self._root, TextRoot):
             with suppress(Unpackable):
                 yield from self._comprehensions(self._root, dives)
                 return
-            self._packs = False
+            self._uses_chart = False
         if dives and (node := dive(problem)):
             yield node
-        problem.budget.reached = None  # what the dive cut off may be hopeless anyway
-        if self._packs:
+        problem.budget.reached = None  # the limit only counts if the full search meets it too
+        if self._uses_chart:
             with suppress(Unpackable):
                 for forest in self._meanings.forests():
                     yield from self._listed(forest)
@@ -127,7 +133,7 @@ class Solver:
         if problem.settings.strategy == "greedy":
             return int(greedy(problem) is not None)
         with suppress(Unpackable):
-            if self._packs:
+            if self._uses_chart:
                 forest: Forest[Any] = (
                     self._forest(root) if isinstance(root, TextRoot) else self._meanings.whole()
                 )
@@ -168,13 +174,14 @@ class Solver:
         if path:
             yield from self._replayed(path)
         forest = self._forest(root)
-        # Where all scores are equal, Babel's order is chance, so any solution may be the first.
+        # Where all scores are equal the grammar states no order, so any solution may be the first.
         unordered = len(problem.index.scores) == 1 and not (problem.random or root.unusual)
         if dives and not path and unordered and (derivation := forest.first()):
             yield from self._replayed(trees(derivation))
         yield from self._listed(forest)
 
     def _listed(self, forest: Forest[V]) -> Iterator[Node]:
+        """The solutions among a forest's derivations, best first."""
         budget = self._problem.budget
         for derivation in forest.ranked(ranking(self._problem)):
             nodes = budget.nodes
@@ -185,6 +192,7 @@ class Solver:
             budget.reached = "depth"
 
     def _replayed(self, ordered: list[Tree]) -> Iterator[Node]:
+        """The node of one derivation, unless it is too deep or fails a goal test."""
         problem = self._problem
         if len(ordered) >= problem.settings.max_depth:
             problem.budget.reached = "depth"

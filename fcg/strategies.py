@@ -1,5 +1,6 @@
 """Hypothesis strategies for terms, networks and small grammars. This module needs `hypothesis`.
 
+A strategy here is Hypothesis's way to draw values, and has nothing to do with a search strategy.
 Names come from small pools, so that two values drawn apart often have something in common.
 """
 

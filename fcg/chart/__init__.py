@@ -7,13 +7,14 @@ words, and no lock can tell them apart, so the chart has them as one item with t
 | Module | Its job |
 |---|---|
 | `signatures` | What locks can see of a unit |
+| `traits` | Whether packing is sound for a grammar |
 | `combiner` | Applies a construction to signatures, once for all inputs |
 | `automaton` | Follows the rows of all constructions at once, and predicts |
-| `greedy`, `spans`, `covers` | Comprehension: the first path, the chart, and its solutions |
+| `dive`, `spans`, `covers` | Comprehension: the first path, the chart, and its solutions |
 | `meanings`, `obligations` | Formulation |
-| `forest`, `rankings` | Counting and ordering the derivations |
+| `forest`, `labels`, `rankings` | Counting and ordering the derivations |
 | `replay` | From a derivation to transient structures |
-| `phrases` | The chart as a public object |
+| `phrases`, `packing` | The chart as a public object |
 
 The chart does no matching of its own. Where it cannot be sure of the exact results it raises
 `Unpackable`, and `fcg.search` takes the input.

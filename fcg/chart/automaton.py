@@ -5,7 +5,7 @@ A *state* is a place in the trie with the signatures that have filled the slots 
     start --np--> [np] --"and"--> [np "and"] --np--> [np "and" np], where `coord` applies
 
 A step on a signature asks only whether it holds the slot's key, such as `(cat np)`. The combiner
-has the last word, at the end of a row. Steps are kept, so most of them are one lookup.
+tests all the rest, at the end of a row. Steps are kept, so most of them are one look-up.
 
 Sets of keys are integers, and serve for left-corner filtering (Moore 2000): a row is only started
 if what it makes can begin something that is wanted, and only kept if the next word can begin its
@@ -151,7 +151,7 @@ class Automaton:
         return automaton
 
     def step(self, state: State, symbol: Symbol, context: Context) -> Sequence[Transition]:
-        """Callers look in `state.steps` first."""
+        """Works out the transitions on a symbol. Hot loops look in `state.steps` first."""
         place, branches = state.place, state.place.split[1]
         steps: list[Transition] = []
         if type(symbol) is not Signature:
@@ -208,6 +208,7 @@ class Automaton:
         )
 
     def number(self, key: Key) -> int:
+        """The place of a key's bit in a set of keys."""
         return self._numbers.setdefault(key, len(self._numbers))
 
     def held_by(self, signature: Signature, context: Context) -> int:
@@ -223,6 +224,7 @@ class Automaton:
         return mask
 
     def made_by(self, card: Card) -> int:
+        """The keys that the unit which a construction makes may hold."""
         if (mask := self._made.get(card)) is None:
             if card.shape not in self._given:
                 self._given[card.shape] = self._keys_given(card.shape)

@@ -1,5 +1,8 @@
 """Applying a construction to signatures.
 
+    noun-phrase-cxn on   (cat determiner) (number ?0)   and   (cat noun) (number pl)
+    gives                (cat noun-phrase) (number pl)
+
 The combiner makes a small structure with one unit for each signature, and the few facts that the
 construction consumes. It applies the construction as the search would, and takes the signature of
 the unit that results. None of that depends on the input, so it is done once and kept.
@@ -113,7 +116,11 @@ class Combiner:
         terms: tuple[Predicate, ...] | None,
         context: Context,
     ) -> list[Application] | None:
-        """None if the result depends on this very construction: on its footprints or its links."""
+        """The applications of the card's shape, with the card's atoms put back in.
+
+        None if the result depends on this very construction: on its footprints or its links. The
+        shape is applied without links, and each link that it asked about is then looked up.
+        """
         plan = self._index.surveys[card.shape].plan
         footprints = plan.searched and (plan.marked or self.traits.watches)
         if footprints or not card.shape.fixed.isdisjoint(card.atoms):
@@ -167,6 +174,7 @@ class Combiner:
         context: Context,
         still_applies: Callable[[Signature, Context], bool] | None,
     ) -> list[Application]:
+        """Raises `Unpackable` if a result shows that the chart would be unsound."""
         card, outline = rule.card, self._index.surveys[rule.card.shape].outline
         assert outline is not None
         plan, output = rule.plan, self._index.direction.output

@@ -1,8 +1,13 @@
 """The ways in which phrases cover an utterance, which are its solutions if they meet the goal.
 
 A connected structure is one phrase over all of it. Otherwise several may stand side by side, as
-long as no construction could still join or extend them. To check that, a cover carries the states
-of the rows that have begun in its last phrases.
+long as no construction could still join or extend them:
+
+    [the dog] [a cat]    is a solution
+    [the] [dog] [a cat]  is none, since `noun-phrase-cxn` still applies
+
+To check that, a cover carries the states of the rows that have begun in its last phrases. After
+[the], the row of `noun-phrase-cxn` is open. [dog] would finish it, so the cover stops there.
 """
 
 from __future__ import annotations
@@ -20,7 +25,7 @@ from fcg.compiler.application import Link
 from fcg.root import CharacterRoot, TextRoot, bits
 from fcg.search.problem import Problem
 
-# A span, or else the cover of all before a place, which is its open rows, -1 and the place.
+# A vertex of the forest: a span, or the cover of all before a place, as (open rows, -1, place).
 Cover: TypeAlias = Span | tuple[tuple[State, ...], int, int]
 
 TOP: Cover = ((), -1, -1)

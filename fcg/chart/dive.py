@@ -1,4 +1,4 @@
-"""The first path through an utterance: always the best application, and never a look back.
+"""The first path through an utterance: always take the best application, and never go back.
 
 It makes the choices of `fcg.search.dive`, on signatures in place of structures. Most utterances
 that have a solution are solved here, before there is any chart.

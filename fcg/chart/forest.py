@@ -1,10 +1,20 @@
 """A packed forest: counting its derivations, and listing them in order without making them all.
 
-A node has a list of edges, each a label and up to two child nodes. A derivation takes one edge of
-the top node, and a derivation of each of that edge's children. Ranking is algorithm 3 of Huang and
-Chiang (2005), which finds a node's next derivation only when its parent asks for it.
+A *vertex* is a tuple: what it is, and then the input that it covers. It has a list of edges, each a
+label and up to two children. A derivation takes one edge of the top vertex, and a derivation of
+each of that edge's children. Here each of two words has two senses:
 
-A node is a tuple: what it is, and then the input that it covers.
+>>> edges = {
+...     ("phrase", 0, 2): [("join", ("word", 0, 1), ("word", 1, 2))],
+...     ("word", 0, 1): [("light/pale", None, None), ("light/not-heavy", None, None)],
+...     ("word", 1, 2): [("bat/animal", None, None), ("bat/club", None, None)],
+... }
+>>> forest = Forest(("phrase", 0, 2), edges.get, check_time=lambda: None)
+>>> forest.count(), forest.first()
+(4, ['light/pale', 'bat/animal', 'join'])
+
+Ranking is algorithm 3 of Huang and Chiang (2005), which finds a vertex's next derivation only when
+its parent asks for it.
 """
 
 from __future__ import annotations
@@ -17,7 +27,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 from fcg.chart.labels import Label
 
 Vertex: TypeAlias = tuple[Hashable, ...]
-V = TypeVar("V", bound=Vertex)  # the nodes of one kind of forest
+V = TypeVar("V", bound=Vertex)  # the vertices of one kind of forest
 W = TypeVar("W", bound=Vertex)
 Edge: TypeAlias = tuple[Label, V | None, V | None]
 _Numbered: TypeAlias = tuple[Label, int, int]
@@ -39,10 +49,10 @@ class _Cycle(Exception):
 
 
 class NumberedForest(NamedTuple):
-    """The nodes that have a derivation, numbered so that each comes after its children.
+    """The vertices that have a derivation, numbered so that each comes after its children.
 
-    Number 0 stands for no child, and the top is the last. With numbers in place of nodes, a million
-    edges take little memory and none of the garbage collector's time.
+    Number 0 stands for no child, and the top is the last. With numbers in place of vertices, a
+    million edges take little memory and none of the garbage collector's time.
     """
 
     vertices: list[Vertex]
@@ -55,7 +65,7 @@ class NumberedForest(NamedTuple):
 
 
 class Forest(Generic[V]):
-    """`expand` must list first an edge that does not lead back to its node."""
+    """`expand` must list first an edge that does not lead back to its vertex."""
 
     def __init__(self, top: V, expand: Expand[V], check_time: Callable[[], None]) -> None:
         self.top = top
@@ -84,7 +94,7 @@ class Forest(Generic[V]):
             return self._explore((*self.top, frozenset()), self._unfolded)
 
     def _unfolded(self, vertex: Any) -> list[Edge[Any]]:
-        """Here a node also says which nodes over the same input are above it, and avoids them."""
+        """The edges without cycles. A vertex here also lists those above it on the same input."""
         plain, above = vertex[:-1], vertex[-1] | {vertex[0]}
 
         def below(child: V | None) -> Any:
@@ -95,7 +105,7 @@ class Forest(Generic[V]):
 
     def _explore(self, top: W, expand: Expand[W]) -> NumberedForest:
         graph = NumberedForest([()], [[]])
-        numbers: dict[W | None, int] = {None: 0}  # -1 for a node without a derivation
+        numbers: dict[W | None, int] = {None: 0}  # -1 for a vertex without a derivation
         opened: dict[W, Sequence[Edge[W]]] = {}
         stack, some_dead = [top], False
         while stack:
@@ -133,7 +143,7 @@ class Forest(Generic[V]):
             rank += 1
 
     def best_below(self, ranking: Ranking, depth: int) -> list[Derivation]:
-        """The best derivation of each node that is so many single-child edges below the top."""
+        """The best derivation of each vertex that is so many single-child edges below the top."""
         level = [self.graph.top]
         for _ in range(depth):
             level = [child for vertex in level for _, child, _ in self.graph.edges[vertex]]
@@ -151,9 +161,9 @@ class Forest(Generic[V]):
         return Forest((self.graph.top,), expand, self._check_time)
 
     def refined(self, value: Callable[[Vertex, Label, Any, Any], Hashable]) -> Forest[Vertex]:
-        """The forest with each node split by a value, such as what its derivations denote.
+        """The forest with each vertex split by a value, such as what its derivations denote.
 
-        `value` takes a node, an edge's label and the values of its children. None drops the edge.
+        `value` takes a vertex, an edge's label and the values of its children. None drops the edge.
         """
         values: list[dict[Hashable, Vertex | None]] = [{None: None}]
         split: dict[Vertex, list[Edge[Vertex]]] = {}
@@ -178,6 +188,8 @@ _Found: TypeAlias = tuple[Cost, int, int, int]
 
 
 class _Lister:
+    """The derivations found so far for each vertex, best first, and the candidates for the next."""
+
     def __init__(
         self, graph: NumberedForest, ranking: Ranking, check_time: Callable[[], None]
     ) -> None:
@@ -195,7 +207,7 @@ class _Lister:
             self._found.append([(least, costs.index(least), 0, 0)])
 
     def has(self, top: int, rank: int) -> bool:
-        """Whether a node has a derivation of this rank. Those before it have been asked for."""
+        """Whether a vertex has a derivation of this rank. Those before it have been asked for."""
         stack = [top] if rank == len(self._found[top]) else []
         while stack:
             if child := self._advance(stack[-1]):
@@ -205,7 +217,7 @@ class _Lister:
         return rank < len(self._found[top])
 
     def _advance(self, vertex: int) -> int | None:
-        """Finds a node's next derivation, unless a child must first. Then it returns the child."""
+        """Finds a vertex's next derivation, or returns a child that must find its own first."""
         edges, found = self._edges[vertex], self._found[vertex]
         if vertex not in self._candidates:
             others = [i for i in range(len(edges)) if i != found[0][1]]

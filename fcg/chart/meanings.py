@@ -3,7 +3,13 @@
 It is built in two rounds. The first finds the *joints*: the ways to apply a construction to
 signatures, whatever they cover. A signature names the things that its unit is about, as in
 `(cat np) (args (x))`, so there are few. The second round combines items that cover different
-predicates. A word without a meaning is an item that covers nothing.
+predicates. For `(big x) (old x) (dog x)`:
+
+    joints   big: adj(x)    old: adj(x)    dog: noun(x)    adj(x) + noun(x): noun(x)
+    items    adj(x) {big}   adj(x) {old}   noun(x) {dog}, {big dog}, {old dog}, {big old dog}
+
+The last item has two derivations. A word without a meaning is an item that covers nothing. Where
+the subsets of modifiers grow too many, `fcg.chart.obligations` cuts them down.
 """
 
 from __future__ import annotations
@@ -121,6 +127,10 @@ class Meanings:
         return Obligations(self._joints, self._tops, self._demands.required, check_time)
 
     def _forest(self, obligations: Obligations | None, in_one_order: bool = False) -> Forest[Part]:
+        """Without `obligations`, it raises `_Crowded` once it has too many items.
+
+        With `in_one_order`, a head takes the modifiers that it owes lowest predicate first.
+        """
         check_time = self._problem.budget.check_time
         room = ITEMS_PER_JOINT * (len(self._joints) + 10)
         edges: dict[Part, list[Edge[Part]]] = {}
@@ -137,7 +147,10 @@ class Meanings:
             edges[item].append((joint.application, *_halves(children)))
 
         def combine(joint: Joint, place: int, item: Item, owed: int) -> None:
-            """Joins a new item with earlier ones. It may itself stand again to its right only."""
+            """Puts a new item at one place of a joint, and earlier items at the others.
+
+            An item that covers nothing can fill two places. That row is made from the first one.
+            """
             rows: list[tuple[int, tuple[Item, ...], int]] = [(joint.mask | item[1], (), owed)]
             for i, child in enumerate(joint.children):
                 if i == place:
@@ -188,7 +201,7 @@ def _halves(children: tuple[Item, ...]) -> tuple[Part | None, Part | None]:
 
 
 def _joints(problem: Problem, automaton: Automaton) -> Iterator[Joint]:
-    """The finders of the search propose them, on one unit for each signature."""
+    """The first round. The finders propose the joints, given one unit for each signature."""
     structure, context, surveys = problem.start.structure, problem.context, problem.index.surveys
     memory = WorkingMemory(problem, structure)
     signatures: dict[Unit, Signature] = {}

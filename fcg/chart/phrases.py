@@ -183,8 +183,11 @@ class Chart:
         return self._hooked(covers.solutions(problem, automaton, root, spans, self._demands, True))
 
     def _hooked(self, forest: Forest[covers.Cover]) -> Forest[Any]:
-        """A phrase's value is the first `Phrase` that had its span, signature and denotation.
-        A state's is the parts of its row so far."""
+        """The forest with its vertices split by what the hook says that they denote.
+
+        A phrase is split by the first `Phrase` that had its span, signature and denotation, and a
+        state by the parts of its row so far.
+        """
         if self._hook is None:
             return forest
         first: dict[Hashable, Phrase] = {}

@@ -52,6 +52,9 @@ class BySearchOrder:
     is a sequence of *blocks*: an application that is worse than all before it, and then the better
     ones that it has made possible. Two subtrees together give their blocks in sorted order, and of
     two derivations the search finds first the one whose sequence is the lesser.
+
+    With ranks as numbers, and 1 the best, take words of ranks 2 and 4 under a phrase of rank 3. The
+    search applies 2, then 4, and only then can it apply 3. The blocks are `[2]` and `[4 3]`.
     """
 
     zero: tuple[int, tuple[_Block, ...]] = (0, ())  # the unusual tokens, and the blocks

@@ -43,7 +43,10 @@ def trees(derivation: Derivation) -> list[Tree]:
 
 
 class Replay:
-    """Successive derivations are mostly alike, so each shares the start of the last path."""
+    """Applies trees in turn, and gives the last node.
+
+    Successive derivations are mostly alike, so each shares the start of the last path.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem

@@ -31,17 +31,17 @@ class Unpackable(GrammarError):
 class Description(NamedTuple):
     name: Term
     features: tuple[tuple[str | Mark, Term], ...]
-    variables: int
-    names: int
+    variables: int  # how many it holds
+    names: int  # how many names of tokens and units it holds, besides FIRST and LAST
     single: bool = False  # its first token is also its last, and is FIRST wherever it stands
-    has_output: bool = False
-    refined: bool = False
+    has_output: bool = False  # it holds form or meaning that a later merge could unify with
+    refined: bool = False  # a refinement has changed it
     gapped: bool = False  # there is a hole in it
 
 
 @final
 class Signature:
-    """A description, as an object of which there is one, so that it is quick to hash."""
+    """A description that the combiner has interned, so that it is hashed by identity."""
 
     __slots__ = ("description", "gapped", "values")
 

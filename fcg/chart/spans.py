@@ -1,9 +1,14 @@
 """The chart of an utterance: which signatures and states span which stretches.
 
-It is filled from left to right. At each place, a state or signature has one integer whose bits are
-the places where it can start, so all those starts are extended in one operation (as in Graham,
-Harrison and Ruzzo 1980). That takes quadratic time. The cubic number of edges is only spelled out
-for the forest, and only where a solution uses them.
+It is filled from left to right, as Earley's (1970) is. At each place, a state or signature has one
+integer whose bits are the places where it can start. At the end of "a big dog":
+
+    noun          110    from place 2, "dog", and from place 1, "big dog"
+    noun-phrase   001    from place 0
+
+All those starts are extended in one operation (as in Graham, Harrison and Ruzzo 1980). That takes
+quadratic time. The cubic number of edges is only spelled out for the forest, and only where a
+solution uses them.
 """
 
 from __future__ import annotations
@@ -32,11 +37,12 @@ class _Column:
     __slots__ = ("arrivals", "moves", "phrases", "sources", "waiting", "wanted")
 
     def __init__(self) -> None:
-        self.phrases: dict[Signature, int] = {}
+        self.phrases: dict[Signature, int] = {}  # each with its starts
+        # How each phrase was made, and how each state was reached. `expand` reads these.
         self.sources: dict[Signature, list[tuple[Application, State, int]]] = {}
         self.arrivals: dict[State, list[tuple[int, Signature | Token, _Move]]] = {}
-        self.waiting: list[tuple[State, int]] = []
-        self.wanted = ALL_KEYS
+        self.waiting: list[tuple[State, int]] = []  # the rows that go on, with their starts
+        self.wanted = ALL_KEYS  # the keys that a phrase which starts here must lead to
         self.moves: dict[Symbol, list[_Move]] = {}  # from here, whatever the symbol's end
 
 
@@ -74,12 +80,9 @@ class Spans:
                     column.wanted |= state.wants
 
     def _fill(self, column: _Column, end: int, tokens: list[Token], upcoming: list[Token]) -> None:
-        automaton, context, columns, holes = (
-            self._automaton,
-            self._context,
-            self.columns,
-            self._holes,
-        )
+        """Finds all that ends at a place. The `upcoming` tokens rule out hopeless rows."""
+        automaton, context = self._automaton, self._context
+        columns, holes = self.columns, self._holes
         phrases, arrivals, sources = column.phrases, column.arrivals, column.sources
         next_words = {ANY_TEXT, *[word_key(token.content) for token in upcoming]}
         next_keys = 0

@@ -24,11 +24,11 @@ from fcg.patterns import Path
 class Traits(NamedTuple):
     characters: bool
     claimed: bool  # the first case above
-    steady: bool
+    steady: bool  # no later binding can make a construction on one unit apply
     in_rows: bool  # the constructions agree with the kind of form on how parts are joined
-    watches: bool
+    watches: bool  # the combiner must check that no used unit can be used again
     visible: frozenset[str]  # the features that can decide anything
-    edges: frozenset[tuple[Path, int]]
+    edges: frozenset[tuple[Path, int]]  # where units hold their left (0) and right (1) edges
     keyed: tuple[Path, ...]  # the features by which slots are filed
 
 

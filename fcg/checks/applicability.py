@@ -1,4 +1,17 @@
-"""Constructions that can never apply, and those that apply for ever, as far as their locks show."""
+"""Constructions that can never apply, and those that apply for ever, as far as their locks show.
+
+>>> import dsl
+>>> grammar = dsl.loads('''
+...     (def-phrase dog-cxn :features ((cat noun)) :form ("dog"))
+...     (def-phrase np-cxn :features ((cat np)) :form ("the" (?n (cat nuon))))''')
+>>> check = Applicability(grammar, Direction.COMPREHENSION, lambda _, f, *given: f(*given))
+>>> [(fault.cxn.name, fault.cause) for fault in check.hopeless(())]
+[('np-cxn', 'no construction gives a unit cat nuon; did you mean noun?')]
+
+The supply of features starts empty. Each construction whose needs it meets adds what it gives,
+until no more are added. Those that are left can never apply. Units are not told apart, so the
+check misses some faults.
+"""
 
 from __future__ import annotations
 
@@ -118,6 +131,7 @@ class Applicability:
         return plan
 
     def _bars(self, characters: bool) -> Iterator[tuple[Card, str]]:
+        """The constructions that cannot apply for a cause of their own, with that cause."""
         left_out = cache(self._left_out)
         for usage, cards in self.groups.items():
             suspect = self._remember((usage, characters), _is_suspect, usage, characters)
@@ -185,7 +199,7 @@ class Applicability:
             makes = any(role.kind == "new" for role in plan.roles)
             if makes and len(plan.searched) == 1 and not plan.facts and not plan.orders:
                 unary.update({self._plan(card): card for card in cards})
-        feeds = _food_chain(unary)
+        feeds = _feeding(unary)
         for plan, card in unary.items():
             seen, stack = set(), list(feeds[plan])
             while stack:
@@ -203,6 +217,7 @@ def _is_suspect(usage: Usage, characters: bool) -> bool:
 
 
 def _barred(plan: Plan, characters: bool, categories: Container[str]) -> str | None:
+    """Why a construction can never apply, whatever the others are, or None."""
     forward = plan.direction is Direction.COMPREHENSION
     for _, term, _ in plan.facts if forward else ():
         if term[0] == "string" and len(term) == 3:
@@ -231,14 +246,18 @@ def _barred(plan: Plan, characters: bool, categories: Container[str]) -> str | N
 
 
 def _stops_itself(plan: Plan) -> bool:
+    """Whether applying it may keep it from applying again."""
     guarded = any(role.marks for role in plan.roles if role.kind != "new")
     patterns = [step.pattern for step in plan.steps] + [m.pattern for m in plan.merges if m.lock]
     negates = any(part.negates for pattern in patterns for part in pattern.parts())
     return bool(guarded or plan.overwritten or plan.negates_root or negates)
 
 
-def _food_chain(plans: Collection[Plan]) -> dict[Plan, list[Plan]]:
-    """Those that each one feeds. A lock is only tried on units that may have its first atom."""
+def _feeding(plans: Collection[Plan]) -> dict[Plan, list[Plan]]:
+    """For each plan, those whose lock is met by the unit that it makes.
+
+    A lock is only tried on the units that may hold its first atom.
+    """
     users: dict[Key | str | None, list[Plan]] = defaultdict(list)
     for plan in plans:
         keys = [key for e in plan.searched[0].matched for key in e.value.keys((e.feature,))]

@@ -72,7 +72,10 @@ class Usage:
 
     @cached_property
     def mentions(self) -> dict[tuple[str | None, Term | None], tuple[Mention, bool]]:
-        """Each feature, under None, and each value, under its feature; and if a lock has it."""
+        """The first mention of each name, and whether any lock has that name.
+
+        A feature is listed as `(None, feature)`, and a value as `(feature, value)`.
+        """
         found: dict[tuple[str | None, Term | None], tuple[Mention, bool]] = {}
         parts = [(self.tested, True), *((mentions, merge.lock) for merge, mentions in self.merged)]
         for mentions, lock in parts:

@@ -1,8 +1,12 @@
 """Which constructions can matter to an input, read off their locks.
 
-A construction that needs some word, pair of words or predicate in root is filed under one of these,
-its *anchors*, and is not even compiled until an input has them all. The rest are filed under an
-atom that each of their units must hold.
+The words, pairs of words and predicates that a construction needs in root are its *anchors*. It is
+filed under the one that the fewest others have so far, and is not even compiled until an input has
+them all. A construction without anchors is filed under an atom for each of its units.
+
+    dog-cxn            anchor "dog" in comprehension; `dog` and `one` in formulation
+    how-many-cxn       anchors "how", "many", and the pair of the two
+    noun-phrase-cxn    no anchor: a unit with (cat determiner) or (cat noun) triggers it
 """
 
 from __future__ import annotations
@@ -52,6 +56,8 @@ class Catalogue(Protocol):
 
 
 class _Bucket:
+    """What is filed under one anchor: the cards not yet compiled, and the families of the rest."""
+
     __slots__ = ("families", "pending", "size")
 
     def __init__(self) -> None:
@@ -128,8 +134,11 @@ class Anchors:
         return self._buckets[key].size if key in self._buckets else 0
 
     def _open(self, bucket: _Bucket, there: Collection[Term] | None) -> None:
-        """Compiles what the input can use. Other threads may be reading, so nothing is changed in
-        place, and the families stay in the order of definition whatever the earlier inputs were."""
+        """Compiles the cards whose anchors are all `there`, or every card if that is None.
+
+        Other threads may be reading, so nothing is changed in place. The families stay in the order
+        of definition, whatever the earlier inputs were.
+        """
         with self._lock, compiling:
             families, pending = dict(bucket.families), {}
             for card, anchors in bucket.pending.items():
@@ -184,6 +193,7 @@ class Anchors:
 
 
 def watch(triggers: Triggers, family: Family) -> None:
+    """Files a family's triggers under their keys."""
     for trigger in family.triggers:
         path, atom = trigger.key
         if path not in triggers:

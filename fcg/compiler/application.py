@@ -1,4 +1,13 @@
-"""Applying a construction to given units and facts: match, move, merge."""
+"""Applying a construction to given units and facts. This is the definition, in three steps.
+
+For `(?w (HASH meaning ((dog ?x))) -- (HASH form ((string ?w "dog"))))` in comprehension:
+
+    match   the fact (string dog@2 "dog") binds ?w to dog@2
+    move    that fact leaves root, and goes into the form of a new unit dog@2
+    merge   the unit gets (meaning ((dog ?x))), with a fresh variable for ?x
+
+Matching and merging are those of Steels and De Beule (2006). `fcg.patterns` has their rules.
+"""
 
 from __future__ import annotations
 
@@ -50,6 +59,7 @@ def apply(
 def match(
     plan: Plan, structure: Structure, names: Sequence[Term], facts: Sequence[Fact], context: Context
 ) -> list[Bindings]:
+    """The bindings for each way in which these units and facts meet the lock."""
     known = structure.bindings
     found: list[Bindings] = [{}]
     for kind, at, feature, pattern in plan.steps:
@@ -96,6 +106,7 @@ def links_used(
 def match_order(
     pattern: Pattern, structure: Structure, bindings: Bindings, context: Context
 ) -> list[Bindings]:
+    """Matches a predicate of scoped form with those that hold in the structure."""
     assert type(pattern.term) is tuple
     facts = order_facts(structure, context.scoping, pattern.term, bindings)
     return [result for fact in facts for result in pattern.match(fact, bindings, context)]
@@ -148,7 +159,11 @@ def _finish(
     drafts: dict[Term, Features],
     local: Bindings,
 ) -> Structure:
-    """Replaces the construction's variables, which are named, by their values or fresh ones."""
+    """The next structure, with values or fresh variables in place of the construction's own.
+
+    A variable is the construction's if it is the interned one, `Var(name)`. A structure's variables
+    are all fresh, so a construction never has to be renamed before it is applied.
+    """
     renamed: dict[Var, Term] = {}
 
     def settle(value: Term) -> Term:
@@ -170,6 +185,7 @@ def _finish(
     for name, draft in drafts.items():
         old = structure.features(name) if name in units else {}
         units[name] = {f: v if old.get(f) is v else settle(v) for f, v in draft.items()}
+    # A merge into root's input removes facts, or adds some.
     for feature in root.facts if "root" in drafts else ():
         before = substitute(structure.root.remaining(feature, structure.present), bindings)
         after = substitute(units["root"].pop(feature), bindings)

@@ -1,7 +1,10 @@
 """Constructions that differ only in what they output, such as synonyms in formulation.
 
-They apply in the same places with the same consequences, so the search finds them once, as a
-family, and chooses among them only when it matters.
+    couch-cxn   (meaning ((sofa ?x)))   (cat noun)   "couch"
+    sofa-cxn    (meaning ((sofa ?x)))   (cat noun)   "sofa"
+
+In formulation these two are one family. They apply in the same places with the same consequences,
+so the search finds them once, and chooses between them only when it matters.
 """
 
 from __future__ import annotations
@@ -74,7 +77,7 @@ class Trigger:
         self.role = role
         self.stage, self.last = family.stages[0], family.stages[-1]
         self.key = key
-        self.partner = key  # of another role: while no unit has it, there is nothing to find
+        self.partner = key  # the key of another role, which some unit must have too
         self.find: Finder[Family] = self._first
 
     def _first(self, pools: Pools, unit: Unit | None) -> Iterable[Proposal]:
@@ -89,6 +92,8 @@ class Trigger:
 
 
 class Family:
+    """Its `rules` are sorted, and its `rank` and `order` are those of the best one."""
+
     def __init__(
         self, rule: Rule, kin: Hashable, stages: tuple[int, ...], anchors: frozenset[Term]
     ) -> None:
@@ -123,7 +128,8 @@ Proposal: TypeAlias = Found[Family]
 def kinship(plan: Plan) -> Hashable:
     """What a family's members share: all but their output, up to the names of variables."""
     cxn, output = plan.cxn, plan.direction.output
-    # An automatic footprint tells which member was used, and a repeat would not exclude the rest.
+    # A construction is a family of its own unless applying it shuts all its kin out too. That takes
+    # consumed input or a manual footprint, since an automatic footprint names just one of them.
     if plan.marked or not (plan.consumes or plan.claims) or output in plan.overwritten:
         return cxn.name
 

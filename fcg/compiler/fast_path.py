@@ -1,7 +1,20 @@
-"""A straight-line version of `application.apply` for a construction that is used often.
+"""A straight-line version of `application.apply`, generated for a construction in frequent use.
 
-It covers the usual case: plain values, one outcome. On meeting anything else it returns None,
-and the general procedure starts afresh. Nothing has been changed by then.
+For the word "the" it comes to this:
+
+    kind, name, text = facts[0][1]
+    if text != "the": unify the two, and return [] if that fails
+    if name in units: return None
+    x = a fresh variable
+    unit = {form: (the fact), meaning: ((definite x)), cat: determiner, args: (x), ...}
+    return [a structure with that unit, and without the fact]
+
+It covers the usual case: plain values, one outcome. An empty list says that the construction does
+not apply. On meeting anything else it returns None, and the general procedure starts afresh.
+Nothing has been changed by then.
+
+In the code, `n0` and `u0` are the name and the features of the unit in role 0, `f0` is the first
+fact, and `b` the bindings.
 """
 
 from __future__ import annotations
@@ -127,7 +140,7 @@ class FastPathWriter(Source):
         self.known: dict[Term, str] = {}
         self.named: set[Term] = set()  # the variables that the lock so far has bound to units
         self.indent = ""
-        self.flat: set[tuple[str, str]] = set()
+        self.flat: set[tuple[str, str]] = set()  # locals whose size is checked, by indentation
 
     def emit(self, *lines: str) -> None:
         self.lines += [self.indent + line for line in lines]
@@ -228,7 +241,8 @@ class FastPathWriter(Source):
             return self.constant(term)
         if type(term) is not tuple:
             raise NoFastPath
-        for item in term:  # putting a list in a list is how values grow, which must be watched
+        # Values grow by putting a list in a list. Only the general procedure limits their size.
+        for item in term:
             if item in self.known and (self.known[item], self.indent) not in self.flat:
                 self.flat.add((self.known[item], self.indent))
                 self.emit(

@@ -1,9 +1,22 @@
 """Finding the units and facts on which a construction *may* apply.
 
-A finder is generated code: a join that starts from a given unit and follows
-shared variables through root's tables and the pools of other units. It never unifies. A variable
-in the structure is simply compatible with everything, so a finder may propose too much but never
-too little, whatever gets bound later. Applying the construction has the last word.
+A finder is generated code: a join that starts from a given unit and follows shared variables
+through root's tables and the pools of other units. For a determiner that meets a noun, starting
+from the noun, it comes to this:
+
+    for fact in the `meets` facts whose second word is noun.left:
+        if the fact is consumed: continue
+        for determiner in the pool of (cat determiner):
+            if determiner.right is not the fact's first word: continue
+            if both have an atom as their number, and the two differ: continue
+            propose (determiner, noun) with that fact
+
+It never unifies. A variable in the structure is simply compatible with everything, so a finder may
+propose too much but never too little, whatever gets bound later. Only applying the construction
+decides. All that the code reads is in `fcg.compiler.pools`.
+
+In the code, `u0` is the unit in role 0, `f0` the fact for fact pattern 0, and `t0` the mask of the
+input that is taken before that fact.
 """
 
 from __future__ import annotations
@@ -92,10 +105,10 @@ class FinderWriter(NestedLoops):
         super().__init__()
         self.plan = plan
         self.role_keys = role_keys
-        self.known: dict[Term, str] = {}
-        self.units: list[Role] = []
+        self.known: dict[Term, str] = {}  # the local that holds each variable's value
+        self.units: list[Role] = []  # the roles, and below the facts, that are joined so far
         self.facts: list[int] = []
-        self.postponed: list[tuple[Role, Entry]] = []
+        self.postponed: list[tuple[Role, Entry]] = []  # features that are read but not tested
         self.uses = Counter(leaves(tuple([step.pattern.term for step in plan.steps])))
 
     def write(self, owner: Owner, start: Role | None, wanted: Sequence[Var]) -> Finder[Owner]:
@@ -173,9 +186,11 @@ class FinderWriter(NestedLoops):
         return self.unit(role)
 
     def overlap(self, role: Role) -> int:
+        """The number of a role's variables that have a value by now."""
         return len(self.known.keys() & variables(tuple(entry.term for entry in role.matched)))
 
     def fact(self, i: int, at: int) -> None:
+        """Loops over the facts for pattern `i`. It looks them up by argument `at`, unless 0."""
         feature, term, _ = self.plan.facts[i]
         name = term[0] if type(term[0]) is str else None
         table = f"tables[{self.constant((feature, name, len(term), at))}]"
@@ -200,6 +215,7 @@ class FinderWriter(NestedLoops):
             self.compatible(part, item)
 
     def unit(self, role: Role, pooled: bool = True) -> None:
+        """Tests the unit in a role. If it is `pooled`, it holds the role's key already."""
         unit = f"u{role.index}"
         # Tests on known variables reject the most. The atom that chose the pool rejects nothing.
         for entry in sorted(

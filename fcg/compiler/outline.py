@@ -48,9 +48,8 @@ class Outline(NamedTuple):
     row: tuple[Slot | RowWord, ...]  # in formulation, just the slots
     meetings: tuple[int, ...]  # the `meets` fact between each part of the row and the next
     edges: frozenset[tuple[Path, int]]  # where slots hold their left (0) and right (1) edges
-    claims: (
-        frozenset[tuple[str, Term]] | None
-    )  # footprints that keep every slot from being used again
+    # The footprints that keep every slot from being used again. None if it makes no unit a child.
+    claims: frozenset[tuple[str, Term]] | None
     steady: bool  # a binding that comes later cannot make the construction apply
     tested: frozenset[str]  # features whose values can decide whether it applies
     copied: frozenset[tuple[str, str]]  # features that it only passes on, with where they go

@@ -1,4 +1,17 @@
-"""A construction read for one direction: what it matches, what it consumes, what it merges."""
+"""A construction read for one direction: what it matches, what it consumes, what it merges.
+
+Each unit name is a *role*. The lock that is matched becomes *steps*, and all else becomes *merges*.
+
+>>> import dsl
+>>> demo = dsl.load("demo")
+>>> plan = Plan(demo["noun-phrase-cxn"], Direction.COMPREHENSION, demo.settings.types)
+>>> [(role.name, role.kind) for role in plan.roles]
+[(?determiner, 'searched'), (?noun, 'searched'), (?noun-phrase-cxn-unit, 'new')]
+>>> [fact.term for fact in plan.facts]
+[('meets', ?determiner-right, ?noun-left)]
+>>> [(merge.role.name, merge.feature) for merge in plan.merges[-2:]]
+[(?determiner, 'footprints'), (?noun, 'footprints')]
+"""
 
 from __future__ import annotations
 
@@ -29,9 +42,9 @@ class Role:
         self.name = name
         self.kind: Literal["searched", "named", "new"] = "new"
         self.index = 0
-        self.marks: list[Mark] = []
-        self.matched: list[Entry] = []
-        self.written: list[str] = []
+        self.marks: list[Mark] = []  # the automatic footprints that it must lack, and is given
+        self.matched: list[Entry] = []  # the features that are tested
+        self.written: list[str] = []  # those that input is moved into, or that are merged
 
 
 class FactPattern(NamedTuple):
@@ -55,7 +68,7 @@ class Merge(NamedTuple):
     role: Role
     feature: str
     pattern: Pattern
-    lock: bool
+    lock: bool  # it comes from the other lock, and not from a contributing unit
 
 
 class Plan:
@@ -81,6 +94,7 @@ class Plan:
             role.index = i
             if role.kind == "new" and (type(role.name) is not Var or role.name in bound):
                 role.kind = "named"
+        # What the names of new units start with.
         self.bases = [r.name.name if type(r.name) is Var else "" for r in self.roles]
         self.consumes = any(fact.role for fact in self.facts)
         self.merges_input = any(merge.feature == direction.input for merge in self.merges)
@@ -134,6 +148,7 @@ class Plan:
                 self._mark(role, 0)
 
     def _in_root(self, unit: Name, entry: Entry, hashed: bool) -> bool:
+        """Whether a lock's feature is looked for among root's facts, and not in a unit."""
         if unit == "root" and entry.name == "boundaries" and self.direction.input == "form":
             return type(entry.value) is Unordered and all(
                 type(t) is tuple and len(t) == 3 for t in entry.value.term
@@ -198,7 +213,9 @@ class Plan:
         locks = []
         for unit in self.cxn.conditional:
             lock = unit.locks(self.direction)[1]
-            if unit.name == "root":  # as in Babel, beside a HASH this is only ever a test
+            if (
+                unit.name == "root"
+            ):  # as in Babel, root's feature is not merged if a HASH has it too
                 others = [f for u in self.cxn.conditional for f in u.locks(self.direction)[1]]
                 lock = tuple([f for f in lock if all(o[:2] != (HASH, f[0]) for o in others)])
             if unit.name == "root" and not lock:
@@ -210,7 +227,7 @@ class Plan:
                 if entry in role.matched and not self.overwritten:
                     continue  # merging what has just matched changes nothing
                 pattern = entry.value
-                # Formulation merges contributions first, so a lock must not trip over its own.
+                # Formulation merges contributions first, so the lock's NOT must ignore them.
                 for own in contributions if formulating else ():
                     if own.role is role and own.feature == entry.name:
                         pattern = pattern.despite(own.pattern)

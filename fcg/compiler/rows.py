@@ -1,4 +1,9 @@
-"""The constructions that build phrases, by how their rows start, and those that do not."""
+"""The constructions that build phrases, filed by how their rows start, and those that build none.
+
+`the-cxn` is filed under the word "the", and `noun-phrase-cxn` under the slot `(cat determiner)`.
+These are the first branches of the chart's trie (`fcg.chart.automaton`). A construction without an
+outline is filed by its anchors, so that it keeps the chart only from inputs that it may apply to.
+"""
 
 from __future__ import annotations
 
@@ -65,9 +70,8 @@ class Rows:
         # In formulation only those that take one unit and nothing else are filed here.
         self.first = Branches()
         self._forward = direction is Direction.COMPREHENSION
-        self._others: dict[
-            Term | None, dict[Card, list[Term]]
-        ] = {}  # by the first of their anchors
+        # Those without an outline, by the first of their anchors.
+        self._others: dict[Term | None, dict[Card, list[Term]]] = {}
 
     def add(self, survey: Survey, cards: list[Card]) -> None:
         if survey.outline is None:

@@ -61,9 +61,10 @@ class NestedLoops(Source):
         self._untimed = 0
 
     def search(self, expression: str, target: str = "", scan: bool = False) -> str:
-        """A loop that may branch. Nested, these can go on for ever, so they watch the clock.
+        """A loop that may have many turns. Nested ones can take very long, so they check the time.
 
-        One that looks a value up seldom does branch, and to time each would slow every search.
+        A check in each would slow every search, so only every few get one. A `scan` gets one sooner
+        than a look-up, which seldom has more than one turn.
         """
         if self._untimed >= (self.MAX_UNTIMED - 1 if scan else self.MAX_UNTIMED):
             self.lines += ["turns = 0"] * ("turns = 0" not in self.lines)

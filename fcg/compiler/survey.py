@@ -1,4 +1,11 @@
-"""What the locks of one shape mention, in one direction. Its atoms may be the shape's blanks."""
+"""What the locks of one shape mention, in one direction. Its atoms may be the shape's blanks.
+
+>>> import dsl
+>>> index = dsl.load("demo").index(Direction.COMPREHENSION)
+>>> card = next(card for card in index.cards if card.name == "dog-cxn")
+>>> [card.atom(anchor) for anchor in index.surveys[card.shape].anchors]
+[Text('dog')]
+"""
 
 from __future__ import annotations
 
@@ -32,9 +39,8 @@ class Survey:
         self.mentions: list[tuple[str, Term]] = [("retyped", name) for name in cxn.feature_types]
         self.predicates: list[Term] = []  # the names of those that are looked for in root
         self.texts: list[Term] = []  # the words and character sequences in them
-        self.anchors: dict[
-            Term, Term | None
-        ] = {}  # atoms that root must have, each with its predicate
+        # The atoms that root must have, each with the predicate that it is in.
+        self.anchors: dict[Term, Term | None] = {}
         needed: list[Predicate] = []
         for unit in cxn.conditional:
             for side, lock in enumerate(unit.locks(direction)):
@@ -57,6 +63,7 @@ class Survey:
         meetings = [p[1:] for p in needed if p[0] == "meets" and len(p) == 3]
         self.pairs = [(words[a], words[b]) for a, b in meetings if a in words and b in words]
         literal = sum(type(text) is Text for text in self.texts)
+        # With more open parts than its texts can keep apart, two of them may be neighbours.
         if len(self.plan.searched) + len(self.texts) - literal > literal + 1:
             self.mentions.append(("adjoining", ()))
 

@@ -19,13 +19,13 @@ class Vocabulary:
         self.settings = settings
         self.features: Counter[Term] = Counter()  # tested in units, in any way
         self.read: Counter[Term] = Counter()  # tested other than by a leading NOT
-        self.retyped: Counter[Term] = Counter()
+        self.retyped: Counter[Term] = Counter()  # given a type of its own by some construction
         self.hashed: Counter[str] = Counter()  # features looked for in root
         self.predicates: Counter[Term] = Counter()  # and the predicates in them
         self.atoms: Counter[Term] = Counter()  # and the words and constants in those
         self.scoped: Counter[Term] = Counter()  # those of word order that have a scope
         self.forms: Counter[Term] = Counter()  # `string` and `sequence`, where they hold a text
-        self.texts: Counter[Term] = Counter()
+        self.texts: Counter[Term] = Counter()  # those texts
         self.adjoining: Counter[Term] = Counter()  # locks that may join two parts without a text
 
     @property

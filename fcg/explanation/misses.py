@@ -1,6 +1,13 @@
 """The closest miss: the units on which a construction comes nearest to applying.
 
-It is an A* search over the construction's tests, in which a test may fail at a price.
+>>> import dsl
+>>> demo = dsl.load("demo")
+>>> (miss,) = closest_miss(demo, demo["noun-phrase-cxn"], [demo.comprehend("a dogs").node]).misses
+>>> miss.kind, miss.role, miss.path, miss.expected, miss.found
+('conflict', ?noun, ('number',), 'sg', 'pl')
+
+It is an A* search (Hart, Nilsson and Raphael 1968) over the construction's tests, in which a test
+may fail at a price.
 """
 
 from __future__ import annotations
@@ -21,7 +28,7 @@ from fcg.patterns import Context, Path, Pattern, Whole
 from fcg.search.budget import Budget
 from fcg.search.problem import search_context
 
-# After this many states the search settles for the nearest miss on the way that it is going.
+# After this many states the search stops going back, and finishes its current attempt.
 MAX_STATES = 3_000
 # A wrong category is further off than a failure to agree, and a used-up unit further still.
 _PRICES = {"value": 1.3, "conflict": 1.0, "excluded": 1.4, "input": 1.1, "footprint": 1.5}

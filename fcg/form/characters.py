@@ -1,4 +1,10 @@
-"""An utterance as characters: every place where one of the grammar's texts occurs."""
+"""An utterance as characters: every place where one of the grammar's texts occurs.
+
+>>> from fcg import Settings
+>>> lexicon = Lexicon(Settings(), True, [Text("dog"), Text("s"), Text("dogs")])
+>>> [(t.start, t.end) for t in character_root("dogs", lexicon, False, False, 1).tokens]
+[(0, 3), (0, 4), (3, 4)]
+"""
 
 from __future__ import annotations
 
@@ -15,15 +21,17 @@ from fcg.root import MAX_FACTS, CharacterRoot, Token, check_size
 MAX_CHARACTERS = 10_000
 LONGEST_VARIABLE_SEQUENCE = 40
 
-# Start, end, content, and whether it is the closest.
+# Start, end, content, and whether it is the usual reading of that stretch.
 Occurrence = tuple[int, int, Text | tuple[Term, ...], bool]
 
 
 def character_root(
     utterance: str | Sequence[str], lexicon: Lexicon, ordered: bool, adjoining: bool, seconds: float
 ) -> CharacterRoot:
-    """With `ordered` there are `precedes` facts. With `adjoining`, two matches of one regular
-    expression may follow each other with nothing between them."""
+    """The facts of an utterance. With `ordered` they include `precedes`.
+
+    With `adjoining`, two matches of one regular expression may follow each other directly.
+    """
     check_size(len(text := normalised("".join(utterance), lexicon)), "characters", MAX_CHARACTERS)
     lower = lexicon.spelling.lower(text)
     cases = list(dict.fromkeys([lower, text] if len(lower) == len(text) else [text]))
@@ -51,7 +59,7 @@ def character_root(
 
 
 def _spaces_count(lexicon: Lexicon) -> bool:
-    """They do in a grammar whose goal is to consume every character, spaces too."""
+    """Whether the grammar's goal is to consume every character, spaces too."""
     return "no-sequence-in-root" in lexicon.settings.comprehension_goals
 
 

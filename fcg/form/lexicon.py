@@ -43,7 +43,7 @@ class Lexicon:
             self.regexes[text[1], len(text)] = None
 
     def remove(self, text: Term) -> bool:
-        """Takes out a simple word. For any other text it says no, and a new lexicon is needed."""
+        """Takes out a simple word. False for any other text, which takes a new lexicon."""
         if type(text) is not Text or not self._is_simple(entry := text.value):
             return False
         self.plain.clear()

@@ -1,4 +1,12 @@
-"""Rendering: from form predicates to an utterance."""
+"""Rendering: from form predicates to an utterance.
+
+>>> words = [("string", name, Text(name)) for name in ("barks", "dog", "the")]
+>>> render([*words, ("meets", "the", "dog"), ("precedes", "dog", "barks")]).pieces
+['the', 'dog', 'barks']
+
+`meets` joins words into chains, and `precedes` orders the chains, by Kahn's (1962) topological
+sort.
+"""
 
 from __future__ import annotations
 
@@ -77,7 +85,8 @@ def _arrange(
                 first.append(name)
             case ("last" | "last-el", name, *_):
                 last.append(name)
-    if texts:  # among tokens, a sequence without a string in it lists three of them
+    if texts:
+        # Among tokens, `(sequence a b c)` is an order of three words, and no character sequence.
         sequences = [s for s in sequences if type(s[0]) in (Text, tuple)]
     if sequences:
         starts = {left: i for i, (_, left, _) in enumerate(sequences)}

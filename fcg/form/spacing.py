@@ -32,10 +32,10 @@ def write(rendering: Rendering, settings: Settings) -> str:
     else:
         parts = [" " + piece for piece in pieces]
         for i, joins in _joins(pieces, punctuation, language(settings)):
-            for joined in [i] * (joins & _LEFT) + [i + 1] * (
-                joins >= _RIGHT and i + 1 < len(parts)
-            ):
-                parts[joined] = pieces[joined]
+            if joins & _LEFT:
+                parts[i] = pieces[i]
+            if joins & _RIGHT and i + 1 < len(parts):
+                parts[i + 1] = pieces[i + 1]
         text = "".join([*pieces[:1], *parts[1:]])
     if not settings.fold_case:
         return text
@@ -77,7 +77,7 @@ def _is_elision(before: str, after: str) -> bool:
 
 
 def _of_word(word: str, punctuation: str) -> int:
-    """A word such as `'s`, `l'` or `ex-` has its mark in it."""
+    """How a word with a mark in it is joined, such as `'s`, `l'` or `ex-`."""
     binding = [c for c in punctuation if c in APOSTROPHES + "-‐‑"]
     left = word[:1] in binding and word[1:2].isalpha()
     right = word[-1:] in binding and (word[-1] not in APOSTROPHES or _ELIDED.fullmatch(word[:-1]))

@@ -1,4 +1,16 @@
-"""An utterance as tokens: every way to read it that the grammar may have a use for."""
+"""An utterance as tokens: every way to read it that the grammar may have a use for.
+
+The text is first cut into *pieces*, at white space and punctuation. A *reading* is a run of pieces
+taken as one word. The *usual* readings take the longest known word at each place.
+
+>>> lexicon = Lexicon(Settings(), False, [Text("new"), Text("york"), Text("new york")])
+>>> for token in token_root("in new york", lexicon, ()).tokens:
+...     print(token.start, token.end, token.content, token.usual)
+0 1 "in" True
+1 3 "new york" True
+1 2 "new" False
+2 3 "york" False
+"""
 
 from __future__ import annotations
 
@@ -164,7 +176,7 @@ def token_root(
 
 
 def _placed(usual: list[Reading], others: list[Reading]) -> tuple[list[tuple[int, int, Text]], int]:
-    """All readings, the usual ones first, with no place at which none of them starts or ends."""
+    """All readings, and how many come first as the usual ones. Unused places are left out."""
     edges = {edge for reading in usual + others for edge in reading[:2]}
     place = {edge: i for i, edge in enumerate(sorted(edges))}
     return [(place[a], place[b], Text(word)) for a, b, word in usual + others], len(usual)

@@ -1,4 +1,10 @@
-"""Conjunctive queries over a set of facts."""
+"""Conjunctive queries over a set of facts.
+
+>>> x, y = Var("x"), Var("y")
+>>> facts = Facts([("parent", "ann", "bob"), ("parent", "bob", "cy")])
+>>> list(facts.query([("parent", "ann", x), ("parent", x, y)]))
+[{?x: 'bob', ?y: 'cy'}]
+"""
 
 from __future__ import annotations
 

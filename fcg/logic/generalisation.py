@@ -1,4 +1,8 @@
-"""Anti-unification: what two terms, or two networks, have in common."""
+"""Anti-unification (Plotkin 1970): what two terms, or two networks, have in common.
+
+>>> anti_unify(("sees", "ann", "ann"), ("sees", "bob", "bob"))[:3]
+(('sees', ?g1, ?g1), {?g1: 'ann'}, {?g1: 'bob'})
+"""
 
 from __future__ import annotations
 
@@ -33,7 +37,7 @@ class Generalisation(NamedTuple):
 
 
 def anti_unify(one: Term, other: Term) -> Generalisation:
-    """The most specific term of which both are instances. It opens no tail of its own making."""
+    """The most specific term of which both are instances. It makes no list with a tail."""
     check_depth(one)
     check_depth(other)
     taken = set(variables((one, other)))
@@ -81,7 +85,7 @@ def anti_unify_networks(one: Sequence[Predicate], other: Sequence[Predicate]) ->
         right.remove(b)
         pairs.append((a, b))
         partners.update((x, y) for x, y in zip(a, b, strict=True) if type(x) is Var)
-    # The leftovers ride along, so that new variables avoid their names too.
+    # The unpaired predicates are passed too, so that new variables avoid the names in them.
     rest = (*left, *right)
     found = anti_unify((tuple(a for a, _ in pairs), rest), (tuple(b for _, b in pairs), rest))
     assert type(found.pattern) is tuple

@@ -1,4 +1,15 @@
-"""Networks: unordered lists of predicates, joined by the variables that they share."""
+"""Networks: unordered lists of predicates, joined by the variables that they share.
+
+>>> x, y = Var("x"), Var("y")
+>>> equivalent([("dog", x), ("sees", x, y)], [("sees", y, x), ("dog", y)])
+True
+>>> equivalent([("dog", x), ("sees", x, y)], [("sees", y, x), ("dog", x)])
+False
+
+Equivalence is graph isomorphism. It is decided by colour refinement (Weisfeiler and Leman 1968):
+each variable is coloured by the predicates around it, until the colours settle. Where two variables
+still share a colour, each way to pair them is tried.
+"""
 
 from __future__ import annotations
 
@@ -29,6 +40,7 @@ class Network(tuple[Predicate, ...]):
         return show(self)
 
 
+# A predicate, and the indexes of those in a network that it can stand for.
 Shortcut: TypeAlias = tuple[Predicate, Iterable[int]]
 
 

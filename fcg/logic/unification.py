@@ -1,6 +1,14 @@
-"""Unification with the occurs check, and the matching of sets that is built on it.
+"""Unification with the occurs check (Robinson 1965), and the matching of sets that is built on it.
 
 Bindings go in and come out, and are never changed in place. Failure is `None`.
+
+>>> x, y = Var("x"), Var("y")
+>>> unify(("sees", x, "rex"), ("sees", "ann", y))
+{?x: 'ann', ?y: 'rex'}
+>>> list(match_set([("dog", x)], [("dog", "rex"), ("cat", "tom"), ("dog", "fido")]))
+[{?x: 'rex'}, {?x: 'fido'}]
+
+This is the engine's innermost loop. It is written for speed, with `walk` inlined.
 """
 
 from __future__ import annotations
@@ -125,7 +133,9 @@ def _unify(
             raise too_deep()
         if len(a) != len(b) or _unify(a, b, bindings, links, room - 1) is None:
             return None
-        if shared:  # or two chains of doubling bindings would be compared in every leaf
+        if shared:
+            # The two lists are equal now. Making them one object spares a second comparison, which
+            # would take exponential time on bindings that each hold the next one twice.
             bindings[shared] = b
     return bindings
 

@@ -44,10 +44,11 @@ class Lost(Exception):
 
 
 class NoFastPath(Exception):
-    """No fast path can be written for a pattern, so `match` and `merge` serve."""
+    """No fast path can be written for a pattern, so `match` and `merge` are used."""
 
 
 def bounded(items: Iterable[Item]) -> list[Item]:
+    """The items as a list. Raises `Runaway` if there are too many."""
     found = list(islice(items, Runaway.MAX_SIZE + 1))
     if len(found) > Runaway.MAX_SIZE:
         raise Runaway
@@ -60,10 +61,12 @@ class Pattern:
     # The definition
 
     def match(self, stored: Term, bindings: Bindings, context: Context) -> list[Bindings]:
+        """Each extension of the bindings under which the stored value meets the pattern."""
         result = context.backend.unify(self.term, stored, bindings, context.linked)
         return [] if result is None else [result]
 
     def merge(self, stored: Term | None, bindings: Bindings, context: Context) -> Merged:
+        """Each value that results from adding the pattern, with its bindings."""
         if stored is None:
             return [(self.term, bindings)]
         return [(stored, result) for result in self.match(stored, bindings, context)]
@@ -77,6 +80,7 @@ class Pattern:
         return self
 
     def includes(self, part: Pattern) -> bool:
+        """Whether the pattern gives all that `part` asks for."""
         return self == part
 
     # What the pattern reads and writes
@@ -119,6 +123,7 @@ class Pattern:
     def ways(
         self, stored: Term | None, bindings: Bindings, context: Context, merging: bool
     ) -> list[Bindings]:
+        """The bindings from `merge` or from `match`."""
         if merging:
             return [result for _, result in self.merge(stored, bindings, context)]
         return self.match(() if stored is None else stored, bindings, context)
@@ -128,9 +133,11 @@ class Pattern:
     def widen(
         self, values: dict[Var, Term], may: Term | None, certain: Term | None, linked: Linked
     ) -> Term | None:
-        """A value that covers `may` both with and without the merge, given only `values`.
+        """For the forecast: all that a feature may hold, whether or not this merge happens.
 
-        `certain` is what the feature certainly holds.
+        `may` is all that it may hold so far, and `certain` what it holds for sure. `values` are
+        those of the pattern's variables. For a set, `(a)` widens `(b)` to `(b a)`. For an atom,
+        `sg` widens a possible `pl` to `ANY`.
         """
         raise Lost
 
@@ -145,8 +152,9 @@ class Pattern:
     is_plain = False  # merging it where nothing is gives just its term
 
     def write_match(self, code: FastPathCode, value: str) -> None:
+        """Writes code that does what `match` does."""
         raise NoFastPath
 
     def write_merge(self, code: FastPathCode, value: str) -> None:
-        """Leaves the merged value in `value`, which holds None for an absent feature."""
+        """Writes code that leaves the merged value in `value`. None there is an absent feature."""
         raise NoFastPath

@@ -1,4 +1,13 @@
-"""Sets, whose elements match in any order."""
+"""Sets, whose elements match in any order.
+
+Matching gives each element of the pattern a stored element of its own. Merging may also add
+elements, and keeps only the results that add the fewest:
+
+    pattern      stored       match       merge
+    (a ?x)       (b a)        ?x = b      (b a), with ?x = b
+    (a c)        (b a)        fails       (b a c)
+    (NOT b)      (b a)        fails       fails
+"""
 
 from __future__ import annotations
 
@@ -41,9 +50,11 @@ class Unordered(Pattern):
         self.is_flat = all(type(element) is Whole for element in self.elements)
 
     def arrange(self, items: Sequence[Term]) -> tuple[Term, ...]:
+        """The elements in the order in which they are stored."""
         return tuple(items)
 
     def allows(self, items: tuple[Term, ...], bindings: Bindings, context: Context) -> bool:
+        """Whether no stored element is an excluded one."""
         return not any(e.match(item, bindings, context) for e in self.excluded for item in items)
 
     def match(self, stored: Term, bindings: Bindings, context: Context) -> list[Bindings]:
@@ -93,7 +104,7 @@ class Unordered(Pattern):
     def _unions(
         self, items: tuple[Term, ...], bindings: Bindings, context: Context
     ) -> Iterator[tuple[tuple[Term, ...], Bindings]]:
-        """Ways to merge or add each element, the smallest among them."""
+        """Ways to merge or add each element. They include all those with the smallest union."""
         stack, least = [(0, 0, items, bindings)], len(items) + len(self.elements)
         while stack:
             done, used, union, bindings = stack.pop()

@@ -51,22 +51,22 @@ def mendings(
     problem = problem_with([repair for word in words for repair in word.repairs])
     root = problem.start.structure.root
     assert isinstance(root, TextRoot)
-    stages = []
+    rounds = []  # first only the unknown words may be mended, and then all
     if not all(word.known for word in words):
-        stages.append([word._replace(repairs=[]) if word.known else word for word in words])
+        rounds.append([word._replace(repairs=[]) if word.known else word for word in words])
     if any(word.known and word.repairs for word in words):
-        stages.append(words)
+        rounds.append(words)
     charts = not (isinstance(root, CharacterRoot) or obstacle(problem))
-    for stage in stages:
+    for mendable in rounds:
         if charts:
             with suppress(Unpackable):  # the chart may find out only now that it does not apply
-                yield from _charted(problem, root, stage)
+                yield from _charted(problem, root, mendable)
                 continue
-        yield from _listed(root, stage, problem.budget.check_time)
+        yield from _listed(root, mendable, problem.budget.check_time)
 
 
-def _spares_half(repairs: Sequence[Repair], words: Sequence[DiagnosedWord]) -> bool:
-    """With more skipped, what is understood is hardly the utterance that was given."""
+def _keeps_half(repairs: Sequence[Repair], words: Sequence[DiagnosedWord]) -> bool:
+    """Whether at most half the words are skipped. With more, it is hardly the same utterance."""
     return 2 * sum(repair.fix.word is None for repair in repairs) <= len(words)
 
 
@@ -94,7 +94,7 @@ def _charted(problem: Problem, root: TextRoot, words: list[DiagnosedWord]) -> It
             tuple([token.content.value for token in tokens if type(token.content) is Text]),
             tuple(sorted(dict.fromkeys(repairs), key=lambda repair: repair.diagnostic.place)),
         )
-        if repairs and _spares_half(repairs, words) and mended not in seen:
+        if repairs and _keeps_half(repairs, words) and mended not in seen:
             seen.add(mended)
             yield mended
 
@@ -176,7 +176,7 @@ def _listed(
         _, _, chosen, cost = heappop(agenda)
         repairs = [r for some, i in zip(choices, chosen, strict=False) if (r := some[i])]
         unfit = sum(repair.diagnostic.problem == "unfit-word" for repair in repairs)
-        if unfit > MAX_SKIPPED or not _spares_half(repairs, words):
+        if unfit > MAX_SKIPPED or not _keeps_half(repairs, words):
             continue
         if (place := len(chosen)) < len(words):
             for i, repair in enumerate(choices[place]):

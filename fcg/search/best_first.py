@@ -1,4 +1,11 @@
-"""The complete search: best first, over the moves that an expander offers."""
+"""The complete search: best first, over the moves that an expander offers.
+
+Two things keep it small, besides the expander's own reduction:
+
+- Nodes with the same applications and the same contents are merged.
+- Of synonyms such as "couch" and "sofa", only the first is tried. They fail or succeed together, so
+  the others, its *relatives*, are queued once a node below it has passed the structural goal.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +47,7 @@ class BestFirst:
             if (expansion.stuck or not goal.exhaustive) and goal.structural(state.node):
                 if all(test(state.node) for test in goal.others):
                     yield state.node
-                self._bear_fruit(state)
+                self._release_relatives(state)
             if expansion.moves and not problem.at_depth_limit(state.node):
                 self._push(state, expansion.moves)
 
@@ -63,13 +70,13 @@ class BestFirst:
                 self._queue, (-state.priority, next(self._count) * (1 if broad else -1), state)
             )
 
-    def _bear_fruit(self, state: SearchState) -> None:
-        """Lets the relatives of every move that leads here into the search."""
+    def _release_relatives(self, state: SearchState) -> None:
+        """Queues the relatives of every move that leads to a state."""
         stack = [state]
         while stack:
             state = stack.pop()
-            if not state.fruitful:
-                state.fruitful = True
+            if not state.leads_to_goal:
+                state.leads_to_goal = True
                 stack += state.merged
                 if state.parent and state.move:
                     stack.append(state.parent)
@@ -88,6 +95,6 @@ class BestFirst:
         if original is state:
             return False
         original.merged.append(state)
-        if original.fruitful:
-            self._bear_fruit(state)
+        if original.leads_to_goal:
+            self._release_relatives(state)
         return True

@@ -1,4 +1,10 @@
-"""What a structure holds, up to the names of variables and the order of sets."""
+"""What a structure holds, up to the names of variables and the order of sets.
+
+The complete search merges two nodes if these are equal, as they are for
+
+    np (args (?a)) (tags (x y))    noun (args (?a))
+    np (args (?b)) (tags (y x))    noun (args (?b))
+"""
 
 from __future__ import annotations
 

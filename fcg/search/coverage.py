@@ -6,7 +6,7 @@ from itertools import islice
 
 from fcg.search.problem import Problem
 
-# Past this many ways for one construction to take its input, the forecast is the cheaper judge.
+# If one construction can take its input in more ways than this, the forecast decides sooner.
 MAX_WAYS = 2_000
 
 

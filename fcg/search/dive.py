@@ -1,5 +1,13 @@
-"""The first path: always take the best application, and never look back.
+"""The first path: always take the best application, and never go back.
 
+>>> import dsl
+>>> from fcg import Direction
+>>> from fcg.processing import Processing
+>>> problem = Processing(dsl.load("demo"), Direction.COMPREHENSION, "a big dog", {}).problem()
+>>> [cxn.name for cxn in dive(problem).applied]
+['dog-cxn', 'big-cxn', 'adjective-noun-cxn', 'a-cxn', 'noun-phrase-cxn']
+
+Proposals wait on an agenda, and each application adds those for the units that it has changed.
 Most input that has a solution is solved here, at the cost of one application per step.
 """
 

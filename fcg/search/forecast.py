@@ -1,13 +1,27 @@
 """The forecast: every application that may ever happen to an input, each found once.
 
-It is built by running the finders with nothing ever taken away: input is not consumed, variables
-match anything, and a unit only collects what it may come to hold. An *event* is a family of
-constructions on certain units and facts. Its *resources* are what it uses up: input, automatic
-footprints and manual ones. Two events that share a resource exclude each other, and so does all
-that is built on them, which keeps the forecast to the sub-analyses that can really coexist.
+>>> import dsl
+>>> from fcg import Direction
+>>> from fcg.processing import Processing
+>>> problem = Processing(dsl.load("demo"), Direction.COMPREHENSION, "a big dog", {}).problem()
+>>> for event in Forecast(problem).events:
+...     print(event.index, event.family.plan.cxn.name, [*bits(event.parents)])
+0 dog-cxn []
+1 big-cxn []
+2 adjective-noun-cxn [0, 1]
+3 a-cxn []
+4 noun-phrase-cxn [2, 3]
 
-Every real derivation is a set of these events. The converse does not hold, so the forecast only
-guides the search. Sets of events are integers, one bit each.
+An *event* is a family of constructions on certain units and facts, and its *parents* are the events
+that make those units. Its *resources* are the input that it consumes and the footprints that it
+leaves. Two events with a resource in common, such as two senses of "dog", exclude each other. So do
+their descendants, and no event is built on units that exclude each other. This is like the
+unfolding of a Petri net (McMillan 1992).
+
+The events are found by running the finders with nothing ever taken away: input is not consumed,
+variables match anything, and a unit only collects what it may come to hold. So every real
+derivation is a set of these events, but some sets are no derivation, and the forecast only guides
+the search. Sets of events are integers, with one bit for each.
 """
 
 from __future__ import annotations
@@ -88,9 +102,10 @@ class Forecast:
                 if proposals + len(stack) > PROPOSALS_PER_EVENT * self._room:
                     raise Unforeseeable
         if self._claimed & self._overwritten:
-            raise Unforeseeable  # a footprint that can be wiped is no resource
+            raise Unforeseeable  # a footprint that is overwritten can be left twice
 
     def _consider(self, proposal: Proposal) -> None:
+        """Makes an event of a proposal. If it is a known one, its values may be widened."""
         family, units, facts, _, position, values = proposal
         label = family, units, facts
         if known := self._labels.get(label):
@@ -152,6 +167,7 @@ class Forecast:
         return names
 
     def _resources(self, event: Event) -> int:
+        """The bits of its input, and above those a bit for each footprint that it leaves."""
         plan, own = event.family.plan, 0
         for wanted, fact in zip(plan.facts, event.facts, strict=True):
             if wanted.role:
@@ -192,6 +208,7 @@ class Forecast:
                 for unit in others:
                     if self._coexist(event, unit):
                         self._write(event, values, unit, role, trusted=False)
+                # Unless a unit of this name is sure to exist by then, this event may make it.
                 if not any(unit.origin & event.past == unit.origin for unit in others):
                     self._make(event, values, name)
                 self._naming.setdefault(name, {})[event] = None
@@ -210,6 +227,7 @@ class Forecast:
         return [role for role in event.family.plan.roles if event.names[role.index] == name]
 
     def _make(self, event: Event, values: dict[Var, Term], name: Term) -> None:
+        """Makes an event's unit. The second time, the features that differ become unknown."""
         features: dict[str, Term] = {}
         for role in self._roles(event, name):
             for feature, pattern in self._merges(event, role):
@@ -256,7 +274,7 @@ class Forecast:
     def _write(
         self, event: Event, values: dict[Var, Term], unit: Unit, role: Role, trusted: bool = True
     ) -> None:
-        """Widens a unit by one role's merges. Unless `trusted`, they may precede its birth."""
+        """Widens a unit by one role's merges. Unless `trusted`, they may precede its maker."""
         merges, read = self._merges(event, role), self._problem.index.vocabulary.read
         for feature, pattern in merges:
             may, certain = unit.possible.get(feature), unit.certain.get(feature)
@@ -280,6 +298,7 @@ class Forecast:
                     self._changed[unit] = None
 
     def _lose(self, unit: Unit, feature: str) -> None:
+        """From now on the feature may hold anything."""
         if unit.certain.get(feature) is not ANY:
             unit.certain[feature] = unit.possible[feature] = ANY
             self._changed[unit] = None

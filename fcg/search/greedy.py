@@ -71,7 +71,7 @@ def _precedence(problem: Problem, node: Node, move: Move) -> tuple[float, int, l
 
 
 def by_joins(problem: Problem, joins: Joins) -> None:
-    """A candidate's weight never changes, and one that has failed will never apply."""
+    """One agenda serves the whole path, since weights never change and failures are final."""
     node, index = problem.start, problem.index
     matcher = Matcher(joins, node.structure.units, problem.budget.check_time)
     agenda: list[Candidate] = []

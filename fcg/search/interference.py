@@ -2,7 +2,11 @@
 
 A *cell* is one feature of one unit, or a fact that holds variables. Events interfere if one writes
 a cell that the other touches, if one consumes what the other looks at in root, or if their cells
-hold a common variable.
+hold a common variable. Take the units `sheep (number ?n)` and `the (number ?n)`:
+
+    A merges (number pl) into `sheep`
+    B tests (number sg) in `the`         interferes with A, since both cells hold ?n
+    C merges (case nom) into `sheep`     is independent of both, so one order is enough
 """
 
 from __future__ import annotations
@@ -60,10 +64,11 @@ class Interference:
             yield from (((None, term), False) for _, term in seen)
 
     def only_one_at(self, event: Event, cell: tuple[Term, str], among: int) -> bool:
+        """Whether no other of these events touches the cell."""
         return not self._touchers[cell] & among & ~event.bit
 
     def of(self, event: Event, structure: Structure, holders: dict[Var, int]) -> int:
-        """`holders` is a cache that starts empty for each structure."""
+        """The events that interfere with one. `holders` is a cache, empty for a new structure."""
         mask = self._fixed.get(event.index)
         if mask is None:
             mask = self._fixed[event.index] = self._regardless_of_variables(event)

@@ -11,7 +11,7 @@ looking up their links to what the units hold. The negation is a *bar*.
 
 All constructions share one discrimination network, as in Rete (Forgy 1982). Each of its edges
 follows a pointer and looks the next unit's keys up, so a fragment that is not in the input costs
-nothing. It may propose too much but never too little: applying has the last word.
+nothing. It may propose too much but never too little. Only applying a construction decides.
 """
 
 from __future__ import annotations

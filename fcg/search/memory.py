@@ -1,4 +1,10 @@
-"""The units that finders join over. Each new or changed unit is joined only with those before."""
+"""The working memory of a search: it files units in the pools, and runs the finders on them.
+
+When a unit with `(cat noun)` appears, `notice` puts it in that pool, and runs the finder of each
+construction that has a role for a noun, from that role. So a new or changed unit is joined only
+with those before it, and no earlier match is looked for again. As in TREAT (Miranker 1987), and
+unlike in Rete, partial matches are not kept.
+"""
 
 from __future__ import annotations
 
@@ -91,12 +97,13 @@ class WorkingMemory(Pools):
                         if trigger.stage <= self.horizon:
                             if trigger.partner in pools and trigger.last >= self.stage:
                                 found += trigger.find(self, unit)
-                        elif not trigger.role:  # by then, one role leads to all that there is
+                        elif not trigger.role:
+                            # At its release the pools are full, so its first role finds everything.
                             self.deferred.setdefault(trigger.stage, {})[trigger, unit] = None
         return found
 
     def release(self, bindings: Bindings) -> list[Proposal]:
-        """Opens the next set. What has been bound while it waited rules out much of it."""
+        """Opens the next construction set. The bindings made so far rule out many proposals."""
         self.horizon = min(self.deferred)
         waiting = self.deferred.pop(self.horizon)
         found: list[Proposal] = []
@@ -114,6 +121,7 @@ class WorkingMemory(Pools):
     def _atoms(
         self, value: Term, path: Path, table: Iterable[Term | None]
     ) -> Iterable[Term | None]:
+        """The keys of a table that a value may match, through nesting, variables and links."""
         values = [value]
         for name in path[1:]:
             values = [inner for outer in values for inner in nested(outer, name, self.linked)]

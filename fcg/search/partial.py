@@ -22,7 +22,7 @@ def shortfall(problem: Problem, node: Node) -> tuple[int, int]:
 def best_paths(fresh_problem: Callable[[], Problem]) -> list[Node]:
     """Dives again with one of the first path's choices ruled out, and goes on from what is better.
 
-    The first path takes the first of two homonyms, and then blames its neighbour.
+    The first path may take the wrong one of two homonyms, and so show a fault where there is none.
     """
 
     def ending(banned: frozenset[Choice]) -> tuple[tuple[int, int], Node, list[Choice]]:

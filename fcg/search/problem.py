@@ -133,7 +133,7 @@ class Problem:
         return child
 
     def at_depth_limit(self, node: Node) -> bool:
-        """Asked only of a node that has children, so a yes means that something is cut off."""
+        """Call it only for a node that has children: if true, it records that some were cut off."""
         if node.depth + 1 < self.settings.max_depth:
             return False
         self.budget.reached = self.budget.reached or "depth"

@@ -1,9 +1,16 @@
-"""Partial-order reduction: expanding a node by only as many moves as it takes to lose nothing.
+"""Partial-order reduction: expanding a node by only as many moves as it takes to lose no solution.
 
-The moves made are the enabled part of a *stubborn set* of events. It starts from a landmark: events
-of which every solution below the node has one. It is closed so that whichever of them comes first
-in a derivation could as well be done now: a missing unit brings in the event that makes it, and
-otherwise an event brings in all that interfere with it and could come before it.
+In "the dog sees a cat" five words can be applied in any order, which makes 2**5 nodes. But every
+solution must consume "cat" at some time, and no other application changes how that goes. So it is
+enough to apply "cat" now. If the word had two senses, the node would get one child for each.
+
+The moves made are those of a *stubborn set* of events (Valmari 1991) that can happen now. The set
+starts as a *landmark*: events of which every solution below the node has one, such as the senses of
+"cat". It is then closed under two rules, so that whichever of its events comes first in a
+derivation could as well happen now:
+
+- An event that lacks a unit brings in the event that makes the unit.
+- Any other event brings in all that interfere with it and could come before it.
 """
 
 from __future__ import annotations
@@ -109,6 +116,7 @@ class _MoveChooser:
 
         landmarks = [options for options in requirements if options & best.bit]
         if goal.exhaustive and all(options != best.bit for options in landmarks):
+            # Nothing may apply to a solution, so the best event either happens or is disabled.
             landmarks.append(best.bit | self.disablers(best))
         landmark = min(landmarks or requirements, key=int.bit_count, default=self.alive)
         chosen = self.close(landmark)
@@ -116,6 +124,7 @@ class _MoveChooser:
         return Expansion([move for event in events for move in self.moves(event)], False)
 
     def best(self, among: int) -> Event | None:
+        """The best of some events that can happen now."""
         unfired = ~self.fired
         for event in self.expander.ranked:
             if event.bit & among and not event.parents & unfired and self.moves(event):
@@ -161,6 +170,7 @@ class _MoveChooser:
         return among & self.expander.interference.of(event, self.node.structure, self._holders)
 
     def disablers(self, event: Event) -> int:
+        """The events after which one that can happen now may no longer be able to."""
         among = self.before(event)
         mask = self.viability.rivals[event.index] | self.interfering(event, among)
         if self.problem.settings.sets == "onward":
@@ -168,6 +178,7 @@ class _MoveChooser:
         return mask & among
 
     def close(self, landmark: int) -> int:
+        """The stubborn set that starts from a landmark."""
         events, onward = self.expander.events, self.problem.settings.sets == "onward"
         chosen = pending = landmark
         while pending and chosen != self.alive:
@@ -178,7 +189,8 @@ class _MoveChooser:
             else:
                 among = self.before(event) & ~self.viability.conflicts[event.index]
                 needed = self.interfering(event, among)
-                if onward and self.moves(event):  # it shuts the door on the earlier sets
+                if onward and self.moves(event):
+                    # After this move, no construction of an earlier set can apply any more.
                     stages = event.family.stages
                     needed |= (
                         among

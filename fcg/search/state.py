@@ -1,4 +1,4 @@
-"""A node as the complete search sees it, and the two ways to expand one."""
+"""A node as the complete search sees it, and the plain way to expand one."""
 
 from __future__ import annotations
 
@@ -34,8 +34,8 @@ class SearchState:
     __slots__ = (
         "alive",
         "fired",
-        "fruitful",
         "key",
+        "leads_to_goal",
         "merged",
         "move",
         "node",
@@ -50,14 +50,15 @@ class SearchState:
         self.parent = parent
         self.move = move
         self.priority = 1.0
-        # The same for any order of the same moves. Tuple hashes are near linear, hence the square.
+        # A sum, so that the order of the moves does not matter. A tuple's hash is nearly linear in
+        # its items, so without the square different moves would often have the same sum.
         self.key: int = (
             parent.key + hash((move.serial, move.rule.order)) ** 2 if parent and move else 0
         )
-        self.fruitful = False
+        self.leads_to_goal = False
         self.merged: list[SearchState] = []  # duplicates of this state
-        self.fired = 0
-        self.alive = -1
+        self.fired = 0  # the forecast's events that have happened
+        self.alive = -1  # and those that can still be part of a solution
 
 
 class Expansion(NamedTuple):

@@ -1,8 +1,16 @@
 """Which of a forecast's events can still be part of a solution.
 
-A solution has *requirements*: each piece of input that must be consumed needs one of its consumers
-and, if the structure must be connected, each unit but the top one needs an event that adopts it.
-An event is dead once it conflicts with every way left to meet some requirement.
+A solution has *requirements*, each a set of events of which it needs one. Each piece of input that
+must be consumed needs one of its consumers. If the structure must be connected, each unit but the
+top one needs an event that adopts it. An event is *alive* until it conflicts with every way that is
+left to meet some requirement.
+
+Take "kick the bucket", in which "bucket" is known only as part of the idiom:
+
+    "bucket" needs {idiom}
+    the verb "kick" conflicts with the idiom, so it dies, with all that would be built on it
+
+A requirement with no living event shows that the node has no solution, before any search below it.
 """
 
 from __future__ import annotations

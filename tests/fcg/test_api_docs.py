@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,11 @@ from fcg import logic, strategies
 from workbench import cli
 
 DOCS = Path(__file__).parents[2] / "docs"
+WITH_EXAMPLES = [
+    ".".join(path.relative_to(DOCS.parent).with_suffix("").parts)
+    for path in sorted((DOCS.parent / "fcg").rglob("*.py"))
+    if ">>> " in path.read_text("utf-8")
+]
 PROLOG = (DOCS / "prolog.md").read_text("utf-8")
 
 
@@ -32,6 +38,12 @@ def family(swipl, tmp_path, monkeypatch):
 
 def test_the_api_examples():
     run_examples("api.md")
+
+
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
+def test_the_examples_in_the_source(name):
+    found = doctest.testmod(import_module(name))
+    assert found.attempted and not found.failed
 
 
 @pytest.mark.parametrize("module", [logic, strategies])

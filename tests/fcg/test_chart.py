@@ -1,6 +1,5 @@
 """The chart: counts, order, formulation, and what it offers to learners."""
 
-import doctest
 from itertools import permutations
 from math import comb, factorial
 from pathlib import Path
@@ -11,7 +10,6 @@ import pytest
 import dsl
 from benchmarks import ambiguity, atis
 from fcg import Direction, GrammarError, Hole
-from fcg.chart import phrases
 from fcg.processing import Processing
 from fcg.solving import obstacle
 from workbench.explaining import failures
@@ -228,11 +226,6 @@ def test_a_failure_is_explained_from_its_best_partial_analysis(rest):
 def test_the_nearest_construction_is_the_one_that_matches_most(clevr):
     lines = failures.nearest(clevr, clevr.comprehend("How many red cube are there?").analyses)
     assert "number: expected pl, found sg" in lines[2]
-
-
-def test_the_example_of_the_public_chart():
-    found = doctest.testmod(phrases)
-    assert found.attempted and not found.failed
 
 
 def test_phrases_have_their_constituents_features_and_meaning():
