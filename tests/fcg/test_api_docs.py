@@ -5,13 +5,14 @@ import re
 import shlex
 import subprocess
 import sys
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
-from fcg import logic, strategies
+from fcg import Settings, logic, strategies
 from workbench import cli
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -50,6 +51,11 @@ def test_the_examples_in_the_source(name):
 def test_the_api_page_names_what_is_exported(module):
     page = (DOCS / "api.md").read_text("utf-8")
     assert set(module.__all__) <= set(re.findall(r"\w+", page))
+
+
+def test_the_api_page_names_every_setting():
+    page = (DOCS / "api.md").read_text("utf-8")
+    assert {field.name for field in fields(Settings)} <= set(re.findall(r"`(\w+)`", page))
 
 
 def test_the_prolog_examples(family):
