@@ -1,7 +1,7 @@
 """A plain exhaustive search, the oracle for the engine's own.
 
 It tries every construction on every choice of units and facts, in every order. It shares with the
-engine only the general procedure that applies one construction: no index, finder, shortcut,
+engine only the general procedure that applies one construction: no index, finder, fast path,
 forecast or chart. A unit is named after the application that made it, so that the same analysis is
 the same structure whatever the order.
 """
@@ -11,7 +11,7 @@ from itertools import product
 from fcg import Direction, Node
 from fcg.compiler.application import apply
 from fcg.compiler.plan import Plan
-from fcg.logic import Var, rename, show, substitute, tidy, unify, variables
+from fcg.logic import Var, rename, show, substitute, unify, variables
 from fcg.processing import Processing
 from fcg.search.goals import top_units
 
@@ -122,7 +122,7 @@ class Search:
                 return False
         passed = all(tests[name]() for name in self.goals)
         return passed and all(
-            test(node) for test in self.problem.goal.others if test.__name__ == "is_news"
+            test(node) for test in self.problem.goal.others if test.__name__ == "binds_a_variable"
         )
 
     def solutions(self, max_nodes, max_depth):
@@ -192,7 +192,7 @@ def blind(value, unordered):
     if type(value) is tuple:
         items = [blind(item, False) for item in value]
         return str(sorted(items) if unordered else items)
-    text = show(tidy([value], {})[0])
+    text = show(value)
     return "?" if text.startswith("?") else "#" if "#" in text else text
 
 

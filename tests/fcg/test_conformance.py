@@ -30,7 +30,7 @@ def test_conformance(name, text, check, backend):
     grammar = dsl.loads(text)
     if name in EQUATING:
         grammar.settings = replace(grammar.settings, distinct_variables=False)
-    # Repeating takes the constructions from the general procedure to their shortcuts.
+    # Repeating takes the constructions from the general procedure to their fast paths.
     for _ in range(USES_BEFORE_FAST_PATH + 1 if backend is PYTHON else 1):
         if check["direction"] == "comprehend":
             found = [r.meaning for r in grammar.comprehend_all(check["input"], backend=backend)]

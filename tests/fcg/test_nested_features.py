@@ -1,4 +1,4 @@
-"""Shortcuts, waiting construction sets, and values that are nested or oddly written."""
+"""Fast paths, waiting construction sets, and values that are nested or oddly written."""
 
 import pytest
 
@@ -45,7 +45,7 @@ def test_the_result_is_the_same_however_often_it_is_asked_for():
         ("(tags ())", "(cat n) (tags (?any))", False),
     ],
 )
-def test_a_shortcut_follows_links_in_a_set_as_the_general_procedure_does(held, lock, understood):
+def test_a_fast_path_follows_links_in_a_set_as_the_general_procedure_does(held, lock, understood):
     grammar = dsl.loads(f"""
       (def-fcg-constructions g :feature-types ((tags set)))
       (link fruit food)
@@ -73,7 +73,7 @@ def word(features, more=""):
         "(?u (tags ((p)))) <- (?u -- (cat n))",
     ],
 )
-def test_a_shortcut_tells_predicates_of_different_lengths_apart(body):
+def test_a_fast_path_tells_predicates_of_different_lengths_apart(body):
     grammar = word("(tags ((p a)))", f"(def-fcg-cxn more ({body}))")
     for _ in range(USES_BEFORE_FAST_PATH + 2):
         assert grammar.comprehend("a").applied == ["word", "more"]
