@@ -14,6 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 import dsl
+from fcg.logic import equivalent
 from games.experiment import Log
 from workbench.cli import fcg
 from workbench.outputs import Output
@@ -236,9 +237,12 @@ def test_going_on_from_a_saved_learner(tmp_path):
         tmp_path / "a",
     )
     play(*CARDS, "--games", 100, "--from", tmp_path / "a", "--out", tmp_path / "b")
-    assert {"red-cxn", "what-is-the-total-of-the-?x-cards-cxn"} <= {
-        cxn.name for cxn in dsl.load(tmp_path / "b/run-0/grammar.cxn")
-    }
+    question = "What is the total of the red cards?"
+    before, after = (
+        dsl.load(path).comprehend(question).meaning
+        for path in (ROOT / "tests/workbench/learned-1.cxn", tmp_path / "b/run-0/grammar.cxn")
+    )
+    assert equivalent(before, after)
 
 
 def test_questions_need_no_grammar_and_their_text_stays_text(tmp_path):
@@ -256,7 +260,7 @@ def test_questions_need_no_grammar_and_their_text_stays_text(tmp_path):
     play(*call, "--out", tmp_path / "nested")
     page = (tmp_path / "nested/report.html").read_text()
     assert "What could not be learned" in page and "<script>" not in page
-    said = play(*call, "--learner", "flat", "--out", out := tmp_path / "o")
+    said = play(*call, "--learner", "paper", "--out", out := tmp_path / "o")
     assert "2 questions are used" in said and "success: 0.9000" in said
     assert "<script>" not in (out / "report.html").read_text()
     assert "'=<script>" in (out / "run-0/games.csv").read_text()
