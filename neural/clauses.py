@@ -1,7 +1,7 @@
 """A sentence cut into the slots of a construction, and the edits that make it a violation.
 
 >>> slots = {"agent": "she", "verb": "gave", "recipient": "him", "theme": "the book"}
->>> clause = with_stop([Segment(slot, text) for slot, text in slots.items()])
+>>> clause = with_stop([ClausePart(slot, text) for slot, text in slots.items()])
 >>> swap = Edit("swap", ("recipient", "theme"))
 >>> spell(clause), spell(edited(clause, [swap], Random(0), lambda verb: True))
 ('She gave him the book.', 'She gave the book him.')
@@ -21,7 +21,7 @@ from neural.fillers import FillerText, Usable, plain
 
 
 @dataclass(frozen=True)
-class Segment:
+class ClausePart:
     slot: str | None  # None for the words around the construction
     text: str
     lemma: str = ""  # of its head
@@ -31,63 +31,63 @@ class Segment:
     strength: float = 1.0  # of the evidence that it is of the class that it was taken for
 
 
-Clause: TypeAlias = list[Segment]
+Clause: TypeAlias = list[ClausePart]
 
 
-def filled(segment: Segment, filler: FillerText, strength: float = 1.0) -> Segment:
-    """The segment with other words. A verb's lemma gets the inflection of the old verb."""
+def filled(part: ClausePart, filler: FillerText, strength: float = 1.0) -> ClausePart:
+    """The part with other words. A verb's lemma gets the inflection of the old verb."""
     text = plain(filler)
-    form = inflect(text, segment.tag) if segment.tag and not isinstance(filler, Text) else text
-    return replace(segment, text=form, lemma=text.lower(), strength=strength)
+    form = inflect(text, part.tag) if part.tag and not isinstance(filler, Text) else text
+    return replace(part, text=form, lemma=text.lower(), strength=strength)
 
 
 def spell(clause: Clause) -> str:
-    text = "".join(segment.text + " " * segment.space for segment in clause).strip()
+    text = "".join(part.text + " " * part.space for part in clause).strip()
     return text[:1].upper() + text[1:]
 
 
 def with_stop(clause: Clause) -> Clause:
-    return [*clause[:-1], replace(clause[-1], space=False), Segment(None, ".")]
+    return [*clause[:-1], replace(clause[-1], space=False), ClausePart(None, ".")]
 
 
 def verb_of(clause: Clause) -> str:
-    return next((segment.lemma for segment in clause if segment.slot == "verb"), "")
+    return next((part.lemma for part in clause if part.slot == "verb"), "")
 
 
 def strength_of(clause: Clause) -> float:
-    return min(segment.strength for segment in clause)
+    return min(part.strength for part in clause)
 
 
 def edited(clause: Clause, edits: Iterable[Edit], random: Random, usable: Usable) -> Clause | None:
     """None if the edits do not fit this clause. `usable` says which verbs may be put in."""
     clause = list(clause)
     for operation, slots, fillers in edits:
-        places = [i for slot in slots for i, segment in enumerate(clause) if segment.slot == slot]
+        places = [i for slot in slots for i, part in enumerate(clause) if part.slot == slot]
         if len(places) != len(slots):
             return None
         if operation != "if" and any(clause[at].bound for at in places):
             return None
-        at, segment = places[0], clause[places[0]]
+        at, part = places[0], clause[places[0]]
         if operation == "if":
-            if not (strength := fillers.strength(segment.lemma)):
+            if not (strength := fillers.strength(part.lemma)):
                 return None
-            clause[at] = replace(segment, strength=min(segment.strength, strength))
+            clause[at] = replace(part, strength=min(part.strength, strength))
         elif operation in ("replace", "insert"):
             if not (drawn := fillers.draw(random, usable)):
                 return None
             (filler,), strength = drawn
             if operation == "insert":
-                clause.insert(at, Segment(None, plain(filler)))
-            elif slots == ("verb",) and not segment.tag:
+                clause.insert(at, ClausePart(None, plain(filler)))
+            elif slots == ("verb",) and not part.tag:
                 return None
             else:
-                clause[at] = filled(segment, filler, strength)
+                clause[at] = filled(part, filler, strength)
         elif operation == "swap":
             other = clause[places[1]]
-            clause[at] = replace(other, space=segment.space)
-            clause[places[1]] = replace(segment, space=other.space)
+            clause[at] = replace(other, space=part.space)
+            clause[places[1]] = replace(part, space=other.space)
         else:
             del clause[at]
-            if at and not segment.space:
+            if at and not part.space:
                 clause[at - 1] = replace(clause[at - 1], space=False)
     return clause

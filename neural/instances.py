@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from dsl.treebanks.trees import DependencyTree, text_of
-from neural.clauses import Clause, Segment, spell, with_stop
+from neural.clauses import Clause, ClausePart, spell, with_stop
 from neural.english import penn_tag
 from neural.entries import ArgumentStructure
 
@@ -83,7 +83,7 @@ class Instance:
         return sorted({self.verb, *kept})
 
     def clause(self) -> Clause | None:
-        """The extent in segments, if its slots are whole and in the order that edits assume."""
+        """The extent in parts, if its slots are whole and in the order that edits assume."""
         clause, slots, extent = [], self._slots(self.heads), self.extent()
         # A word that has lost the comma after it needs that comma's space.
         tree = {
@@ -96,11 +96,11 @@ class Instance:
             head = tree[self.heads[slot]] if slot else words[0]
             tag = penn_tag(head) if slot == "verb" else ""
             bound = self._joined(places[0]) or self._joined(places[-1] + 1)
-            clause.append(Segment(slot, text_of(words), head.lemma, tag, words[-1].space, bound))
-        # The segments do not add up to the text if a slot ends inside a token such as "zum".
-        if spell(clause) != spell([Segment(None, text_of(tree[at] for at in extent))]):
+            clause.append(ClausePart(slot, text_of(words), head.lemma, tag, words[-1].space, bound))
+        # The parts do not add up to the text if a slot ends inside a token such as "zum".
+        if spell(clause) != spell([ClausePart(None, text_of(tree[at] for at in extent))]):
             return None
-        order = [segment.slot for segment in clause if segment.slot]
+        order = [part.slot for part in clause if part.slot]
         if order != [slot for slot in self.entry.slots if slot in self.heads]:
             return None
         whole = len(extent) == len(tree) or tree[extent[-1]].form in (".", "!")

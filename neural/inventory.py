@@ -11,7 +11,7 @@ from dsl.treebanks.frames import comprehend_tree, frames_in
 from dsl.treebanks.trees import DependencyTree, text_of
 from dsl.treebanks.units import reads_trees
 from fcg import Grammar, GrammarError
-from neural.clauses import Clause, Segment, filled, with_stop
+from neural.clauses import Clause, ClausePart, filled, with_stop
 from neural.english import lemmatised
 from neural.entries import TENSE, ArgumentStructure, is_word_class, read_entries
 from neural.fillers import FillerText, Usable, plain
@@ -79,9 +79,9 @@ class Inventory:
                 raise GrammarError(message, position)
             if slot == "verb":
                 if auxiliaries:
-                    clause.append(Segment(None, auxiliaries))
-                segment = Segment(slot, "", tag=tag)
-                clause.append(filled(segment, fillers.get(slot, str(fixed)), strength))
+                    clause.append(ClausePart(None, auxiliaries))
+                part = ClausePart(slot, "", tag=tag)
+                clause.append(filled(part, fillers.get(slot, str(fixed)), strength))
             elif plain(filler := fillers.get(slot, str(fixed))):
-                clause.append(filled(Segment(slot, ""), filler))
+                clause.append(filled(ClausePart(slot, ""), filler))
         return with_stop(clause)

@@ -36,7 +36,7 @@ def attraction(together: int, construction: int, lemma: int, total: int) -> floa
     return copysign(ratio, together * total - construction * lemma)
 
 
-class Usage:
+class Collostructions:
     """Counts of the argument-structure constructions in frames, with examples."""
 
     def __init__(self) -> None:

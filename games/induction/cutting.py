@@ -20,7 +20,7 @@ from typing import NamedTuple
 from fcg.root import bits
 from games.induction.alignment import IMPLIED
 from games.induction.anchors import Anchor
-from games.induction.graphs import RootedGraph, Types
+from games.induction.graphs import RootedGraph, VariableTypes
 from games.induction.rules import Part, Rule, Words, canonical
 
 JOINER = "\0"  # between the words of one anchor
@@ -43,7 +43,7 @@ class _Piece(NamedTuple):
 def sketches_of(
     utterances: Sequence[Words],
     graphs: Sequence[RootedGraph],
-    types: Types,
+    types: VariableTypes,
     anchors: Sequence[list[Anchor]],
 ) -> list[Sketch]:
     places = [[graph.place_of(p) for p in range(len(graph.labels))] for graph in graphs]

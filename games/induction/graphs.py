@@ -144,7 +144,7 @@ def _with_free_constants(meanings: Sequence[Sequence[Predicate]]) -> list[list[P
     return [[*freed(meaning)] for meaning in meanings]
 
 
-class Types:
+class VariableTypes:
     """Two places in predicates have one type if some variable stands in both.
 
     `given` has, for each graph, the types that are known already. Places of one such type are

@@ -18,7 +18,7 @@ from games.induction.categories import Categories
 from games.induction.cutting import Sketch, sketches_of
 from games.induction.exceptions import suspects
 from games.induction.factoring import factor_idle_words, inline_silent_rules
-from games.induction.graphs import RootedGraph, Types, graphs_of
+from games.induction.graphs import RootedGraph, VariableTypes, graphs_of
 from games.induction.inventory import Inventory, settings_for
 from games.induction.loose import Loose
 from games.induction.names import Names
@@ -139,7 +139,7 @@ def _sketch(
     utterances: Sequence[Words], pairs: Sequence[Pair], has_copies: bool, progress: Progress
 ) -> tuple[list[RootedGraph], list[Sketch], Says]:
     graphs = graphs_of([pair.meaning for pair in pairs])
-    types = Types(graphs, [pair.types for pair in pairs])
+    types = VariableTypes(graphs, [pair.types for pair in pairs])
     progress("aligning")
     aligner = Aligner(utterances, graphs)
     links = aligner.links()

@@ -29,9 +29,9 @@ from dsl.notations.sequences import COPY, REPEAT, SYMBOL
 from fcg.logic import Text
 from games.induction.rules import Derivation, Label, Part, Rule, Words, canonical, is_alike
 
-_Wording: TypeAlias = tuple[Part, ...]  # a rule's words and slots
-_StringRule: TypeAlias = tuple[_Wording, str]  # with the string that it means
-_Translation: TypeAlias = tuple[Words, str]  # a pair, or a phrase with the stretch that it means
+_RuleForm: TypeAlias = tuple[Part, ...]  # a rule's words and slots
+_StringRule: TypeAlias = tuple[_RuleForm, str]  # with the string that it means
+_StringPair: TypeAlias = tuple[Words, str]  # a pair, or a phrase with the stretch that it means
 
 FIRST_BATCH = 400  # pairs. Those after them are searched only if the rules so far do not fit
 MAX_STEPS = 200_000  # for the search of one pair, which is otherwise learned whole
@@ -70,8 +70,8 @@ def derive_sequences(
     ]
     search = _Deriver(_anchors(pairs, symbols))
     waiting = sorted(filter(search.is_plausible, dict.fromkeys(pairs)), key=search.difficulty)
-    found: dict[_Translation, _Parse] = {}
-    searched: list[_Translation] = []
+    found: dict[_StringPair, _Parse] = {}
+    searched: list[_StringPair] = []
     while waiting:
         size = max(FIRST_BATCH, len(searched))
         # The easiest pairs have only some of the constructions, so others are mixed in.
@@ -100,7 +100,7 @@ def derive_sequences(
     return [derivation(found[pair]) if pair in kept else None for pair in pairs]
 
 
-def _anchors(pairs: Sequence[_Translation], symbols: Sequence[str]) -> dict[str, frozenset[str]]:
+def _anchors(pairs: Sequence[_StringPair], symbols: Sequence[str]) -> dict[str, frozenset[str]]:
     """The letters that each anchor stands for.
 
     A letter goes to the fewest words that explain the pairs which have it. Such a word nearly
@@ -127,8 +127,8 @@ def _anchors(pairs: Sequence[_Translation], symbols: Sequence[str]) -> dict[str,
     return anchors
 
 
-def _usual(uses: Counter[_StringRule]) -> Counter[_Wording]:
-    """For each wording, the uses of its commonest rule."""
+def _usual(uses: Counter[_StringRule]) -> Counter[_RuleForm]:
+    """For each form, the uses of its commonest rule."""
     return Counter({form: times for (form, _), times in reversed(uses.most_common())})
 
 
@@ -138,23 +138,23 @@ class _Deriver:
     def __init__(self, anchors: dict[str, frozenset[str]]) -> None:
         self._anchors = anchors
         self._anchored = frozenset[str]().union(*anchors.values())
-        self._edges: dict[_Translation, list[tuple[_StringRule, tuple[_Translation, ...]]]] = {}
+        self._edges: dict[_StringPair, list[tuple[_StringRule, tuple[_StringPair, ...]]]] = {}
         self._steps = 0
 
     def _letters(self, words: Words) -> frozenset[str]:
         return frozenset[str]().union(*[self._anchors.get(word, ()) for word in words])
 
-    def is_plausible(self, pair: _Translation) -> bool:
+    def is_plausible(self, pair: _StringPair) -> bool:
         """Whether a pair has just the anchored letters that its words stand for."""
         return self._letters(pair[0]) == self._anchored.intersection(pair[1])
 
-    def difficulty(self, pair: _Translation) -> tuple[int, int]:
+    def difficulty(self, pair: _StringPair) -> tuple[int, int]:
         """Where two words have one symbol, it is not clear which of them gave which copy."""
         claims = sum([len(self._anchors.get(word, ())) for word in pair[0]])
         return claims - len(self._letters(pair[0])), len(pair[0])
 
-    def _splits(self, words: Words) -> Iterator[tuple[_Wording, tuple[Words, ...]]]:
-        """Each wording that may be at the top of a phrase, with the words in its slots.
+    def _splits(self, words: Words) -> Iterator[tuple[_RuleForm, tuple[Words, ...]]]:
+        """Each form that may be at the top of a phrase, with the words in its slots.
 
         A rule has words before one slot, after it, or between two. Each slot has an anchor.
         """
@@ -207,10 +207,10 @@ class _Deriver:
                         break
                     head, end = head + chr(slot), end + len(one)
 
-    def _expand(self, phrase: _Translation) -> bool:
+    def _expand(self, phrase: _StringPair) -> bool:
         """Finds its edges, after those of its parts, and tells whether it has any."""
         if phrase not in self._edges:
-            (words, string), edges = phrase, list[tuple[_StringRule, tuple[_Translation, ...]]]()
+            (words, string), edges = phrase, list[tuple[_StringRule, tuple[_StringPair, ...]]]()
             for form, parts in self._splits(words):
                 for template, values in self._templates(string, parts):
                     children = tuple(zip(parts, values, strict=True))
@@ -221,7 +221,7 @@ class _Deriver:
             self._edges[phrase] = edges
         return bool(self._edges[phrase])
 
-    def cheapest(self, pairs: Sequence[_Translation]) -> dict[_Translation, _Parse]:
+    def cheapest(self, pairs: Sequence[_StringPair]) -> dict[_StringPair, _Parse]:
         """The cheapest derivation of each pair, once the prices have settled.
 
         At first, a rule's price is shared among all the pairs that could use it. Its uses stay at
@@ -236,7 +236,7 @@ class _Deriver:
             self._edges[pair] = self._edges[pair] or [(pair, ())]
 
         @cache
-        def possible(phrase: _Translation) -> dict[_StringRule, None]:
+        def possible(phrase: _StringPair) -> dict[_StringRule, None]:
             below = {child: None for _, children in self._edges[phrase] for child in children}
             own = {rule: None for rule, _ in self._edges[phrase]}
             return own | {rule: None for child in below for rule in possible(child)}
@@ -244,7 +244,7 @@ class _Deriver:
         uses = Counter(rule for pair in pairs for rule in possible(pair))
         hopes = Counter({rule: 1 + times // 4 for rule, times in uses.items()})
         for turn in range(ROUNDS):
-            usual, best = _usual(uses), dict[_Translation, _Parse]()
+            usual, best = _usual(uses), dict[_StringPair, _Parse]()
             costs = {x: _cost(x, times, usual[x[0]]) for x, times in uses.items()}
             for phrase, edges in self._edges.items():
                 least = inf
@@ -260,8 +260,8 @@ class _Deriver:
         return {pair: best[pair] for pair in pairs}
 
     def by_known_rules(
-        self, pairs: Sequence[_Translation], chosen: Iterable[_Parse]
-    ) -> dict[_Translation, _Parse]:
+        self, pairs: Sequence[_StringPair], chosen: Iterable[_Parse]
+    ) -> dict[_StringPair, _Parse]:
         """The likeliest derivation of each pair that has one, given which rules fill which slots.
 
         That settles where a word is attached if the meaning is the same either way.
@@ -269,7 +269,7 @@ class _Deriver:
         nodes = [node for top in chosen for node in top.nodes()]
         uses = Counter(node.rule for node in nodes)
         filled = Counter((x.rule, i, y.rule) for x in nodes for i, y in enumerate(x.children))
-        known: dict[_Wording, list[_StringRule]] = {}
+        known: dict[_RuleForm, list[_StringRule]] = {}
         for rule in uses:
             known.setdefault(rule[0], []).append(rule)
 
@@ -313,8 +313,8 @@ class _Deriver:
 
 def _cost(rule: _StringRule, uses: float, usual: float) -> float:
     """One use's share of a rule's price, and a surcharge if its words mostly mean another thing."""
-    wording, string = rule
-    return PRICE * (len(wording) + len(string)) / uses + log(usual / uses)
+    form, string = rule
+    return PRICE * (len(form) + len(string)) / uses + log(usual / uses)
 
 
 def _lateness(rule: _StringRule, words: Words) -> float:

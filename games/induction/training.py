@@ -28,7 +28,7 @@ from games.induction.rules import Words, parts_of
 
 FeatureValues: TypeAlias = Mapping[Hashable, float]
 _Submeaning: TypeAlias = tuple[tuple[int, ...], int]  # its args, and its predicates as bits
-_Bindings: TypeAlias = dict[Var, int]
+_Assignment: TypeAlias = dict[Var, int]
 
 BATCH = 24  # pairs in a step
 EPOCHS = 8  # the weights are averaged over the second half
@@ -127,7 +127,7 @@ class _Hypergraph:
         found: dict[str, dict[_Submeaning, int]] = {}
         agenda: dict[tuple[str, _Submeaning], None] = {}
         queue: list[tuple[str, _Submeaning]] = []
-        matches: dict[int, list[tuple[_Bindings, int]]] = {}
+        matches: dict[int, list[tuple[_Assignment, int]]] = {}
 
         def symbol(name: str, piece: _Submeaning) -> int:
             if (name, piece) not in agenda:
@@ -178,9 +178,9 @@ class _Hypergraph:
             self._add(first := self._symbol(row[:-1]), 0, row[:-1])
             self._add(made, number, (first, row[-1]))
 
-    def _matches(self, entry: Entry) -> list[tuple[_Bindings, int]]:
+    def _matches(self, entry: Entry) -> list[tuple[_Assignment, int]]:
         """Where its predicates are in the right meaning."""
-        graph, found = self._graph, [(_Bindings(), 0)]
+        graph, found = self._graph, [(_Assignment(), 0)]
         for label, names in parts_of(entry.rule):
             found = [
                 (more, mask | 1 << i)
@@ -206,7 +206,9 @@ class _Hypergraph:
         return [*map(level, range(len(below)))]
 
 
-def _bound(bindings: _Bindings, names: Sequence[Var], values: Sequence[int]) -> _Bindings | None:
+def _bound(
+    bindings: _Assignment, names: Sequence[Var], values: Sequence[int]
+) -> _Assignment | None:
     """The bindings with these added, or None if they clash."""
     more = dict(bindings)
     for name, value in zip(names, values, strict=False):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from neural.batches import ROW, Pass, chunks
 from neural.data import Data, MinimalPair
 from neural.evaluation.measures import sample
 from neural.model import Model
@@ -37,16 +38,16 @@ def _instances(data: Data, split: str, size: int) -> list[MinimalPair]:
 
 @torch.inference_mode()
 def _states(model: Model, texts: list[str]) -> np.ndarray:
-    """The last layer's mean over each sentence."""
-    means = []
-    for at in range(0, len(texts), 16):
-        rows = [torch.tensor(tokens.ids) for tokens in tokenise(model, texts[at : at + 16])]
-        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).to(model.device)
-        lengths = ids.new_tensor([len(row) for row in rows])[:, None]
-        present = torch.arange(ids.shape[1], device=model.device) < lengths
-        output, _ = model(ids, present.long(), places=ids.new_zeros(1), output_hidden_states=True)
-        means.append(((output.hidden_states[-1] * present[..., None]).sum(1) / lengths).cpu())
-    return torch.cat(means).numpy()
+    """The last layer's mean over each sentence. A batch has one length, so it needs no padding."""
+    passes = [Pass(tokens.ids, tokens.wanted, i) for i, tokens in enumerate(tokenise(model, texts))]
+    means = {}
+    for chunk in chunks(passes, False, ROW):
+        ids = torch.tensor([one.ids for one in chunk], device=model.device)
+        mask, places = torch.ones_like(ids), ids.new_zeros(1)
+        output, _ = model(ids, mask, places=places, output_hidden_states=True)
+        owners = [one.owner for one in chunk]
+        means.update(zip(owners, output.hidden_states[-1].mean(1).cpu(), strict=True))
+    return torch.stack([means[i] for i in range(len(texts))]).numpy()
 
 
 def probe(model: Model, data: Data, size: int = PROBE_SIZE) -> dict[str, float] | None:

@@ -10,6 +10,7 @@ from dsl import read_table
 from fcg import InputError
 from neural import Comparison, Evaluation, Model, Tuning, score
 from neural.evaluation import pairs as benchmarks
+from neural.evaluation.analyses import _states
 from neural.evaluation.glue import glue, read_task
 from neural.evaluation.measures import Measure, gain, sample
 from neural.evaluation.squad import SquadQuestion, f1, labelled, squad, windows
@@ -206,3 +207,10 @@ def test_the_report_averages_the_glue_tasks():
     measures = {name: Measure("accuracy", name, values) for name, values in scores.items()}
     html = page(Comparison([Evaluation("model", "base", measures=measures)]))
     assert "75.0" in html.partition("mean of 2 GLUE tasks")[2].partition("</tr>")[0]
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "mobilebert"])
+def test_the_probe_sees_a_sentence_as_it_is_alone(tiny, kind):
+    model, texts = Model.load(tiny[kind]), ["She gave him the book.", "It broke."]
+    for text, state in zip(texts, _states(model, texts), strict=True):
+        assert state == pytest.approx(_states(model, [text])[0], rel=1e-3, abs=1e-6)

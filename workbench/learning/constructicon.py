@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import dsl
 from fcg import Grammar
 from games.frames import Scores
-from games.frames.collostructions import Head, Usage
+from games.frames.collostructions import Collostructions, Head
 from workbench.pages.sections import Section
 from workbench.views.frames import bracketed
 
@@ -28,7 +28,11 @@ _NAMES = (
 
 
 def sections(
-    grammar: Grammar, usage: Usage, sentences: int, counts: Mapping[str, int], scores: Scores | None
+    grammar: Grammar,
+    usage: Collostructions,
+    sentences: int,
+    counts: Mapping[str, int],
+    scores: Scores | None,
 ) -> list[Section]:
     """`usage` is what the grammar finds in this many `sentences`."""
     kinds = Counter(card.sets[0] for card in grammar.cards)
@@ -62,14 +66,16 @@ def _trial(scores: Scores) -> Section:
     return Section("Held out", text, table=[["", "precision", "recall", "F1", "expected"], *rows])
 
 
-def _example(usage: Usage, construction: str, head: Head) -> str:
+def _example(usage: Collostructions, construction: str, head: Head) -> str:
     """Only the construction's own roles are marked, and the predicate is in capitals."""
     tree, frame = usage.examples[construction, head]
     left, word, right = bracketed(tree, frame, construction)
     return f"{left}{word.upper()}{right}".strip()
 
 
-def _constructions(grammar: Grammar, usage: Usage, kind: str, title: str, text: str) -> Section:
+def _constructions(
+    grammar: Grammar, usage: Collostructions, kind: str, title: str, text: str
+) -> Section:
     names = [name for name in usage.uses if kind in grammar[name].sets]
     names.sort(key=lambda name: -usage.uses[name].total())
     rows = []
@@ -104,7 +110,7 @@ def _account(grammar: Grammar, name: str) -> str:
     return "\n\n".join([*lines, dsl.show_construction(cxn)])
 
 
-def _predicates(usage: Usage) -> Section:
+def _predicates(usage: Collostructions) -> Section:
     by_head: defaultdict[Head, Counter[str]] = defaultdict(Counter)
     for name, uses in usage.uses.items():
         for head, count in uses.items():

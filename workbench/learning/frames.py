@@ -14,7 +14,7 @@ from fcg import Grammar
 from games.frames import Scores, read_annotated
 from games.frames import learn as learn_frames
 from games.frames.alignment import reparsed
-from games.frames.collostructions import Usage
+from games.frames.collostructions import Collostructions
 from workbench.learning import Outcome, Request, constructicon
 from workbench.pages.sections import Section
 from workbench.views.evaluations import score_lines
@@ -51,7 +51,7 @@ def learn(request: Request, progress: Callable[[str], object]) -> Outcome:
     }
 
     def sections() -> list[Section]:
-        usage, shown = Usage(), [sentences[i].tree for i in sorted(order[:MAX_REPORTED])]
+        usage, shown = Collostructions(), [sentences[i].tree for i in sorted(order[:MAX_REPORTED])]
         for tree in shown:
             usage.add(tree, find_frames(grammar, tree))
         return constructicon.sections(grammar, usage, len(shown), counts, scores)
