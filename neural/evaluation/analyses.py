@@ -40,7 +40,7 @@ def _instances(data: Data, split: str, size: int) -> list[MinimalPair]:
 def _states(model: Model, texts: list[str]) -> np.ndarray:
     """The last layer's mean over each sentence. A batch has one length, so it needs no padding."""
     passes = [Pass(tokens.ids, tokens.wanted, i) for i, tokens in enumerate(tokenise(model, texts))]
-    means = {}
+    means: dict[int, torch.Tensor] = {}
     for chunk in chunks(passes, False, ROW):
         ids = torch.tensor([one.ids for one in chunk], device=model.device)
         mask, places = torch.ones_like(ids), ids.new_zeros(1)
