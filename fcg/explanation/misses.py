@@ -1,6 +1,13 @@
 """The closest miss: the units on which a construction comes nearest to applying.
 
-It is an A* search over the construction's tests, in which a test may fail at a price.
+>>> import dsl
+>>> demo = dsl.load("demo")
+>>> (miss,) = closest_miss(demo, demo["noun-phrase-cxn"], [demo.comprehend("a dogs").node]).misses
+>>> miss.kind, miss.role, miss.path, miss.expected, miss.found
+('conflict', ?noun, ('number',), 'sg', 'pl')
+
+It is an A* search (Hart, Nilsson and Raphael 1968) over the construction's tests, in which a test
+may fail at a price.
 """
 
 from __future__ import annotations
@@ -15,12 +22,13 @@ from fcg.compiler.application import match_order
 from fcg.compiler.plan import Merge, Plan, Role, Step
 from fcg.construction import Construction, Name
 from fcg.grammar import Grammar
-from fcg.logic import PYTHON, Bindings, Term, Var, substitute, variables
+from fcg.logic import Bindings, Term, Var, substitute, variables
 from fcg.node import Node
 from fcg.patterns import Context, Path, Pattern, Whole
 from fcg.search.budget import Budget
+from fcg.search.problem import search_context
 
-# After this many states the search settles for the nearest miss on the way that it is going.
+# After this many states the search stops going back, and finishes its current attempt.
 MAX_STATES = 3_000
 # A wrong category is further off than a failure to agree, and a used-up unit further still.
 _PRICES = {"value": 1.3, "conflict": 1.0, "excluded": 1.4, "input": 1.1, "footprint": 1.5}
@@ -74,10 +82,8 @@ class _Partial(NamedTuple):
 
 def closest_miss(grammar: Grammar, cxn: Construction, nodes: Sequence[Node]) -> Attempt:
     """Among nodes of one direction. Where two come as close, the later one is taken."""
-    direction, settings = nodes[0].direction, grammar.settings
-    linked = partial(grammar.categories.linked, settings.linking) if grammar.categories else None
-    check_time = Budget(settings).check_time
-    context = Context(PYTHON, linked, check_time, grammar.extensions.attachments, settings.scoping)
+    direction = nodes[0].direction
+    context = search_context(grammar.categories, grammar.extensions, Budget(grammar.settings))
     tester = _Tests(Plan(cxn, direction, grammar.index(direction).types), context)
     tests, floors = tester.in_order(), [tester.floors(node) for node in nodes]
     queue = [(floors[i][0], -i, 0, i, _Partial(node, {}, {}, {})) for i, node in enumerate(nodes)]

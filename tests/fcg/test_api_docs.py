@@ -5,15 +5,22 @@ import re
 import shlex
 import subprocess
 import sys
+from dataclasses import fields
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
-from fcg import logic, strategies
+from fcg import Settings, logic, strategies
 from workbench import cli
 
 DOCS = Path(__file__).parents[2] / "docs"
+WITH_EXAMPLES = [
+    ".".join(path.relative_to(DOCS.parent).with_suffix("").parts)
+    for path in sorted((DOCS.parent / "fcg").rglob("*.py"))
+    if ">>> " in path.read_text("utf-8")
+]
 PROLOG = (DOCS / "prolog.md").read_text("utf-8")
 
 
@@ -34,10 +41,21 @@ def test_the_api_examples():
     run_examples("api.md")
 
 
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
+def test_the_examples_in_the_source(name):
+    found = doctest.testmod(import_module(name))
+    assert found.attempted and not found.failed
+
+
 @pytest.mark.parametrize("module", [logic, strategies])
 def test_the_api_page_names_what_is_exported(module):
     page = (DOCS / "api.md").read_text("utf-8")
     assert set(module.__all__) <= set(re.findall(r"\w+", page))
+
+
+def test_the_api_page_names_every_setting():
+    page = (DOCS / "api.md").read_text("utf-8")
+    assert {field.name for field in fields(Settings)} <= set(re.findall(r"`(\w+)`", page))
 
 
 def test_the_prolog_examples(family):
