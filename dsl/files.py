@@ -93,10 +93,11 @@ def lines(path: Path) -> Iterator[str]:
 def save(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Writes beside the file, then renames: a kill or a full disk never leaves half of it."""
     target = Path(os.path.realpath(path))
-    draft: Any = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+    draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
     try:
         if target.exists() and not target.is_file():
             raise FcgError(f"{path}: cannot save: it is not a plain file")
+        file: Any
         with safer.open(target, "wb", temp_file=draft) as file:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
