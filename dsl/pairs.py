@@ -13,13 +13,14 @@ import json
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from dsl.files import ending
 from dsl.notations import Notation
-from dsl.tables import CsvRow, read_lines, read_rows
+from dsl.tables import SAMPLE, CsvRow, read_lines, read_rows
 from fcg import InputError
 from fcg.logic import Network
 
@@ -125,6 +126,7 @@ def _columns(path: Path, rows: list[CsvRow]) -> tuple[int, int, bool]:
         return utterance, meaning, True
     first = min(next(i for i, cell in enumerate(row.cells) if cell) for row in rows)
     if (utterance is None and meaning is None) or any("(" in name for name in names):
+        _check_order(path, rows[:SAMPLE], first + 1)
         return first, first + 1, False
     if utterance == first or meaning == first + 1:
         return first, first + 1, True
@@ -132,6 +134,19 @@ def _columns(path: Path, rows: list[CsvRow]) -> tuple[int, int, bool]:
         return first + 1, first, True
     missing = "utterance" if utterance is None else "meaning"
     raise InputError(f'{path}:{rows[0].line}: this header needs a column called "{missing}"')
+
+
+def _check_order(path: Path, rows: list[CsvRow], expected: int) -> None:
+    """Any words pass for a sequence, so meanings in another column would go unnoticed."""
+    if any("(" in cell for row in rows for cell in row.cells[expected : expected + 1]):
+        return
+    closed = Counter(i for row in rows for i, cell in enumerate(row.cells) if cell.endswith(")"))
+    for column, count in closed.items():
+        if count > len(rows) / 2 and column != expected:
+            raise InputError(
+                f"{path}:{rows[0].line}: the meanings seem to be in column {column + 1}; add a"
+                ' header that names the columns "utterance" and "meaning"'
+            )
 
 
 def _objects(path: Path, encoding: str) -> Iterator[_Row]:

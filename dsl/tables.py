@@ -115,7 +115,17 @@ def read_lines(path: Path, encoding: str, max_bytes: int | None = MAX_BYTES) -> 
 def _read(path: Path, encoding: str, max_bytes: int | None) -> tuple[str, list[CsvRow]]:
     lines = read_lines(path, encoding, max_bytes)
     separator = _separator(path, [*islice(filter(str.strip, lines), 10 * SAMPLE)])
-    return separator, list(_rows(path, lines, separator))
+    rows = list(_rows(path, lines, separator))
+    if separator == "\t" and not _are_even(rows):
+        # A spreadsheet quotes a cell with a tab or a line break in it, and its rows are even.
+        with suppress(InputError):
+            if _are_even(quoted := list(_rows(path, lines, separator, quoted_tabs=True))):
+                return separator, quoted
+    return separator, rows
+
+
+def _are_even(rows: list[CsvRow]) -> bool:
+    return len({len(row.cells) for row in rows}) < 2
 
 
 def _separator(path: Path, lines: list[str]) -> str:
@@ -143,20 +153,22 @@ def _separator(path: Path, lines: list[str]) -> str:
     return best if fit(best) > 0 else "\t" if is_tsv else ","
 
 
-def _rows(path: Path, lines: list[str], separator: str) -> Iterator[CsvRow]:
+def _rows(
+    path: Path, lines: list[str], separator: str, quoted_tabs: bool = False
+) -> Iterator[CsvRow]:
     # A corpus in TSV has sentences that begin with a quote, so there it cannot open a cell.
-    tabs = separator == "\t"
+    literal = separator == "\t" and not quoted_tabs
     reader = csv.reader(
         lines,
         delimiter=separator,
-        quoting=csv.QUOTE_NONE if tabs else csv.QUOTE_MINIMAL,
+        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
         strict=True,  # or else a quote that is never closed takes in the rest of the file
     )
     line = 1
     try:
         for row in reader:
-            cells = [_unquoted(cell.strip()) if tabs else cell.strip() for cell in row]
+            cells = [_unquoted(cell.strip()) if literal else cell.strip() for cell in row]
             if any(cells):
                 yield CsvRow(line, cells)
             line = reader.line_num + 1

@@ -142,11 +142,12 @@ def from_penman(text: str, predicates: Container[Term] = ()) -> Graphs:
     trees = _trees(text.removeprefix("\ufeff"))
     written = {node[0] for tree in trees for node in tree.nodes()}
     used: set[str] = set()
+    numbers = defaultdict[str, Iterator[int]](lambda: count(2))
     found, tops = [], []
     for tree in trees:
         nodes = {}
         for node in dict.fromkeys(node[0] for node in tree.nodes()):
-            others = (name for i in count(2) if (name := f"{node}-{i}") not in written)
+            others = (name for i in numbers[node] if (name := f"{node}-{i}") not in written)
             used.add(name := next(n for n in others if n not in used) if node in used else node)
             nodes[node] = Var(name)
         found += _predicates(tree, nodes, predicates)

@@ -10,6 +10,8 @@ A construction cannot spell out what its constituent means, so two predicates re
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from functools import cache
 
@@ -24,16 +26,22 @@ class Symbols(Lattice):
     def shortcuts(self, names: Container[Term]) -> Iterator[Shortcut]:
         """Each `repeat` and `copy` that holds, with the symbols that it stands for."""
         items = [predicate[3] for predicate in self] if REPEAT in names or COPY in names else []
-        for a in range(len(items)):
-            for b in range(a + 1, a + (len(items) - a) // 2 + 1):
-                stretch, size = items[a:b], b - a
+        places = defaultdict(list)
+        for at, item in enumerate(items):
+            places[item].append(at)
+        for a, item in enumerate(items):
+            copies = places[item]  # the later places where the stretch from a to b comes again
+            for b in range(a + 1, len(items)):
+                size, last = b - a, items[b - 1]
+                room = copies[bisect_left(copies, b) : bisect_right(copies, len(items) - size)]
+                if not (copies := [c for c in room if items[c + size - 1] == last]):
+                    break
                 end = b
-                while REPEAT in names and items[end : end + size] == stretch:
+                while REPEAT in names and items[end : end + size] == items[a:b]:
                     end += size
                     yield (REPEAT, *map(_place, (a, b, end)), (end - a) // size), range(b, end)
-                for c in range(b, len(items) - size + 1) if COPY in names else ():
-                    if items[c : c + size] == stretch:
-                        yield (COPY, *map(_place, (a, b, c, c + size))), range(c, c + size)
+                for c in copies if COPY in names else ():
+                    yield (COPY, *map(_place, (a, b, c, c + size))), range(c, c + size)
 
 
 @cache

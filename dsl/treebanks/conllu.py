@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
+from unicodedata import normalize
 
 from dsl.files import lines
 from dsl.treebanks.trees import (
@@ -39,7 +40,8 @@ _NO_ROLE = {*_EMPTY, "V", "C-V"}  # the predicate itself, and its particle
 
 def read_conllu(path: Path, propbank: bool = False) -> Iterator[Sentence]:
     """The basic trees and, if `propbank`, their frames. Empty nodes are passed over."""
-    for blank, group in groupby(enumerate(lines(path), 1), lambda line: not line[1].strip()):
+    composed = (normalize("NFC", line) for line in lines(path))  # as a grammar's words are
+    for blank, group in groupby(enumerate(composed, 1), lambda line: not line[1].strip()):
         block = [] if blank else list(islice(group, MAX_LINES + 1))
         if tree := _tree(path, block):
             pairs = (line[1:].partition("=") for _, line in block if line.startswith("#"))

@@ -18,6 +18,7 @@ from fcg import InputError
 MAX_ENTRY = 32 << 20  # characters
 MAX_NESTING = 1_000  # ijson takes memory in the square of the depth
 _BLOCK = 4_096  # CLEVR's own files are one line, so a line is read in blocks
+_LONG = 1 << 20  # past this, an entry is no longer read by lines, which may be too many
 
 
 def entries(path: Path, key: str, single: str | None = None) -> Iterator[Any]:
@@ -61,9 +62,10 @@ class _Source:
     def read(self, wanted: int) -> bytes:
         if not wanted:
             return b""
-        self._line += self._block.endswith("\n")
+        self._line += self._block.count("\n") if "\n" in self._block else 0  # `in` is far quicker
         # ijson scans an unfinished string again for each block, so the blocks grow with it.
-        self._block = block = self._text.readline(max(_BLOCK, self._size // 4))
+        read = self._text.read if self._size > _LONG else self._text.readline
+        self._block = block = read(max(_BLOCK, self._size // 4))
         self._size += len(block)
         if self._size > MAX_ENTRY:
             raise self.error(f"an entry may hold {MAX_ENTRY >> 20} MB")

@@ -184,3 +184,40 @@ def test_damaged_data_is_read_or_refused_with_its_place(tmp_path, case):
             case(tmp_path, Random(seed))
         except InputError as error:
             assert str(error).startswith(str(tmp_path)), seed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'where is\tloc(a, b)\n"two\nlines"\tf(a, b)\n',
+        'where is\tloc(a, b)\n"two\tcells"\tf(a, b)\n',
+        '"where\tloc(a, b)\nthere"\tf(a, b)\n',
+        "where, now\tloc(a, b)\tnote\nthere, then\tf(a, b)\n",
+        "lf\tsentence\nloc(a, b)\twhere\nf(a, b)\tthere\n",
+    ],
+)
+def test_the_meanings_of_an_unusual_tsv_file_are_found(tmp_path, text):
+    (path := tmp_path / "p.tsv").write_text(text)
+    assert [pair.written for pair in dsl.read_pairs(path).pairs] == ["loc(a, b)", "f(a, b)"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("p.tsv", "loc(a)\twhere is a\n", "p.tsv:1: the meanings seem to be in column 1"),
+        ("p.tsv", "7\twhere is a\tloc(a)\n", "p.tsv:1: the meanings seem to be in column 3"),
+        ("p.tsv", "id\tsentence\tlf\n7\tgo\tGO\n", 'p.tsv:1: .* column called "meaning"'),
+        ("p.tsv", "a\0\t\0b\0", "p.tsv:1: this is not utf-8 text"),
+        ("p.tsv", "\n" * 5_000_001, "at most 5,000,000 lines"),
+        ("p.tsv", "a\t" + "B " * 51_000, "p.tsv:1: .* 100,000 characters"),
+        ("p.csv", "a,b\nc," + "d" * 200_000, "p.csv:2: a cell may hold 131,072"),
+        ("p.jsonl", '{"utterance": "\\ud800", "meaning": "a"}', "p.jsonl:1: .* surrogate"),
+        ("t.conllu", "#\n" * 10_001, "t.conllu:1: .* 10,000 lines"),
+        ("t.conllu", "#\n" + "a" * (17 << 20), "t.conllu:2: a line may hold 16 MB"),
+    ],
+    ids=range(10),
+)
+def test_refusals_name_their_cause(tmp_path, name, text, message):
+    (path := tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=message):
+        list(read_conllu(path) if name == "t.conllu" else dsl.read_pairs(path))
