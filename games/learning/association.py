@@ -253,20 +253,25 @@ def _stretches(
     return dict(reversed(found.items()))
 
 
-def takes_turns(form: Units, texts: Sequence[Units], fellows: Collection[Units]) -> bool:
-    """Whether a word stands where its `fellows` do, and at times without one beside it.
+def taking_turns(
+    forms: Sequence[Units], texts: Sequence[Units], fellows: Collection[Units]
+) -> list[Units]:
+    """The forms that stand where the `fellows` do, and at times without one beside them.
 
     An entity that changes nothing fits any word, so no answer can show that "thing" names it, and
     "the" or "other" does not.
     """
-    own, usual = [], set()
+    places: dict[Units | None, list[tuple[Units | None, Units | None]]] = {}  # None is a fellow
+    lexicon = dict.fromkeys([*forms, *fellows], True) | dict.fromkeys(fellows, False)
     for units in texts:
-        pieces = list(segmented(units, dict.fromkeys([form, *fellows])))
-        row = [(), *[None if x in fellows else x for x in pieces], ()]
+        row = [(), *[x if lexicon.get(x, True) else None for x in segmented(units, lexicon)], ()]
         for before, piece, after in zip(row, row[1:], row[2:], strict=False):
-            if piece is None:
-                usual.add((before, after))
-            elif piece == form:
-                own.append((before, after))
-    shared = [pair for pair in own if pair in usual]
-    return len(shared) >= LIKENESS * len(own) and any(None not in pair for pair in shared)
+            places.setdefault(piece, []).append((before, after))
+    usual = set(places.get(None, ()))
+
+    def takes_turns(form: Units) -> bool:
+        shared = [pair for pair in places.get(form, ()) if pair in usual]
+        is_alone = any(None not in pair for pair in shared)
+        return is_alone and len(shared) >= LIKENESS * len(places[form])
+
+    return list(filter(takes_turns, forms))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from random import Random
 
-from games.learning.association import ASSOCIATED, takes_turns
+from games.learning.association import ASSOCIATED, taking_turns
 from games.learning.evidence import SYMBOL, Units
 from games.learning.gaps import Gap, gaps
 from games.learning.hypotheses import Skeleton, literal
@@ -68,26 +68,25 @@ class Inquiry:
         """A word such as "thing" names the entity that changes nothing or, in a world without one,
         all that there is. Either would fit any word, so it has to stand where nouns do."""
         form, ontology = tuple(intention.skeleton.words), self.hypotheses.ontology
-        for entity in self.neutral_entities(form):
+        for _, entity in self.neutral_words([form]):
             role = self.hypotheses.role(ontology.entities[entity].type)
             return intention._replace(skeleton=Skeleton(str(role), form), program=entity)
         for name in self.laws.filters if not self.laws.neutral else ():
             kind, _, role = ontology.primitives[name].types
-            if kind == intention.skeleton.type and self._takes_turns(form, role):
+            if kind == intention.skeleton.type and self._taking_turns([form], role):
                 return intention
         return None
 
-    def neutral_entities(self, form: Units) -> Iterator[Hashable]:
-        """The entities that change nothing, and among whose fellows a word stands."""
+    def neutral_words(self, forms: Sequence[Units]) -> Iterator[tuple[Units, Hashable]]:
+        """Each entity that changes nothing, with the forms that stand among its fellows."""
         for entity in self.laws.neutral:
-            role = self.hypotheses.role(self.hypotheses.ontology.entities[entity].type)
-            if role and self._takes_turns(form, role):
-                yield entity
+            if role := self.hypotheses.role(self.hypotheses.ontology.entities[entity].type):
+                yield from ((form, entity) for form in self._taking_turns(forms, role))
 
-    def _takes_turns(self, form: Units, role: str) -> bool:
+    def _taking_turns(self, forms: Sequence[Units], role: str) -> list[Units]:
         texts = [example.units for example in self.memory.shortest(ASSOCIATED)]
         fellows = [tuple(x.skeleton.words) for x in self.hypotheses if x.is_word and x.type == role]
-        return takes_turns(form, texts, fellows)
+        return taking_turns(forms, texts, fellows)
 
     def _controlled(self, pool: Pool, share: float) -> Pool:
         """Adds explained questions with the same gap. The unexplained are no fair sample of all."""

@@ -19,6 +19,7 @@ from games.world import World
 from irl import ANY, Composer, Goal
 from irl.trees import Evaluator, Tree
 
+SCENES = 8
 TRIALS = 30  # in each scene
 PROBE_SIZE = 4
 
@@ -27,7 +28,7 @@ class Laws:
     def __init__(self, world: World, primitives: Sequence[str], scenes: Sequence[Any]) -> None:
         self.ontology = ontology = world.ontology
         self._composer = Composer(ontology, primitives, max_size=PROBE_SIZE, max_items=1_000)
-        self._scenes = scenes
+        self._scenes = scenes[:SCENES]
         self._values: dict[tuple[str, int], list[Any]] = {}
         types = {name: ontology.primitives[name].types for name in primitives}
         self.sources = {kinds[0]: name for name, kinds in types.items() if len(kinds) == 1}

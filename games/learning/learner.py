@@ -15,10 +15,12 @@ from fcg import Grammar, Settings, tokenise
 from games.answer_words import answer_words
 from games.induction.teaching import Pupil
 from games.learning.analyses import Ranking, interpretation, ranked
+from games.learning.association import Association
 from games.learning.evidence import Answers, Example, Units
 from games.learning.findings import Findings, find_patterns
 from games.learning.hypotheses import QUESTION
 from games.learning.inheritance import grammar_of, has_phrases, inheritance, pupil_of
+from games.learning.laws import Laws
 from games.learning.memory import Memory
 from games.learning.reader import STUCK, Reader
 from games.learning.speaking import Speaker, Speech
@@ -77,6 +79,8 @@ class Learner:
         )  # fmt: skip
         self.primitives = list(world.ontology.primitives if primitives is None else primitives)
         self._scenes, self._shared_answers = scenes, shared_answers
+        self._laws = Laws(world, self.primitives, scenes)
+        self._association = Association(world, self.primitives, scenes, like.form == "characters")
         self._told: dict[str, str] = {}
         self.reader = self._new_reader()
         self._started = START  # how many examples there were at the last fresh start
@@ -95,7 +99,13 @@ class Learner:
     def _new_reader(self) -> Reader:
         answers = Answers(self.world, self._shared_answers)
         reader = Reader(
-            self.world, self.primitives, self._scenes, answers, self.settings, self.random
+            self.world,
+            self.primitives,
+            self._laws,
+            self._association,
+            answers,
+            self.settings,
+            self.random,
         )
         self._inform(reader)
         return reader

@@ -51,13 +51,14 @@ BOLD = 0.02  # the doubt of such a guess: see `association`
 
 
 class Reader:
-    """`scenes` serve to try the primitives out."""
+    """`laws` and `association` hold what is known of the world, and can serve several readers."""
 
     def __init__(
         self,
         world: World,
         primitives: Sequence[str],
-        scenes: Sequence[object],
+        laws: Laws,
+        association: Association,
         answers: Answers,
         like: Settings,
         random: Random,
@@ -66,9 +67,9 @@ class Reader:
         takes = Composer(world.ontology, primitives).argument_types
         self.hypotheses = Hypotheses(world.ontology, takes, like)
         self.memory = Memory(self.hypotheses, answers)
-        self.laws = Laws(world, primitives, scenes[:8])
+        self.laws = laws
         self.intentions = Intentions(world, primitives, answers, self.laws)
-        self._association = Association(world, primitives, scenes, self.hypotheses.characters)
+        self._association = association
         self._associated = 0, 0  # how many examples and words there were at the time
         self._ventured = 0  # how many examples there were at the last bold guesses
         self._adoptions = Counter[Skeleton]()  # since reading began or resumed
@@ -217,12 +218,12 @@ class Reader:
 
     def _guess_neutral_words(self) -> bool:
         """No answer points to a word such as "thing", which only shows by where it stands."""
-        short = self.memory.shortest(ASSOCIATED) if self.memory.unexplained else ()
-        tokens = Counter(unit for example in short for unit in example.units)
+        if not self.memory.unexplained:
+            return False
+        units = (unit for example in self.memory.shortest(ASSOCIATED) for unit in example.units)
         known = self.hypotheses.words()
-        forms = [(token,) for token, _ in tokens.most_common(COMMON) if (token,) not in known]
-        found = [(form, x) for form in forms for x in self._inquiry.neutral_entities(form)]
-        return bool([guess for guess in found if self.guess(*guess)])
+        forms = [(x,) for x, _ in Counter(units).most_common(COMMON) if (x,) not in known]
+        return bool([x for x in self._inquiry.neutral_words(forms) if self.guess(*x)])
 
     def _reconsider(self, word: Hypothesis) -> bool:
         """What has a newly proven word as mere text, and means its entity, is read afresh."""
