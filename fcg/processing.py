@@ -17,7 +17,7 @@ from fcg.errors import GrammarError, InputError, Runaway
 from fcg.extensions import GoalTest, Units
 from fcg.fixes import Repair
 from fcg.form import Rendering, Unwritable, character_root, render, token_root, write
-from fcg.form.scope import render_scoped
+from fcg.form.scope import TooSlow, render_scoped
 from fcg.inventory import ConstructionInventory, GrammarView
 from fcg.logic import (
     PYTHON,
@@ -64,6 +64,8 @@ _UNREPAIRED: Options = {"repairs": False}
 
 
 class Processing:
+    """One call of a grammar. It is lazy: nothing is searched until a result is asked for."""
+
     def __init__(
         self,
         grammar: ConstructionInventory,
@@ -94,11 +96,12 @@ class Processing:
         self._found = 0
         self._repairs: Sequence[Repair] = ()
         self._unwritable: Node | None = None
-        self._meanings: dict[int, list[Network]] = {}
+        self._meanings: dict[int, list[Network]] = {}  # those given so far, by fingerprint
         self._utterances: set[tuple[str, ...]] = set()
         self._first: Network | None = None
 
     def _initial_structures(self, given: Any) -> Iterator[tuple[Structure, GoalTest | None]]:
+        """A meaning with variables can have two, as `fcg.meaning_roots` explains."""
         extensions = self._grammar.extensions
         if self._direction is Direction.FORMULATION:
             if isinstance(given, str):
@@ -157,6 +160,7 @@ class Processing:
         budget: Budget | None = None,
         categories: CategorialNetwork | None = None,
     ) -> Problem:
+        """`test` is one more goal test. A search with a `budget` of its own is not observed."""
         grammar, options, settings = self._grammar, self._options, self._budget.settings
         forward = self._direction is Direction.COMPREHENSION
         goals = options.get(
@@ -180,6 +184,7 @@ class Processing:
     def nodes(self) -> Iterator[Node]:
         """Every node that passes the goal, at least once."""
         try:
+            # A chart with the weak links is large, so the first solution is sought without them.
             floor, categories = self._budget.settings.weak_links, self._grammar.categories
             if floor is not None and (strong := categories.strong(floor)) is not categories:
                 self._problem = self.problem(*self._starts[0], categories=strong)
@@ -235,11 +240,11 @@ class Processing:
 
     def results(self) -> Iterator[Result]:
         """The distinct solutions or, if there are none, those of a repaired utterance."""
-        yield from self._routine()
         budget, root = self._budget, self._start.root
-        wanted = budget.settings.repairs and self._options.get("repairs", True)
-        if wanted and isinstance(root, TextRoot) and not (self._found or budget.reached):
-            with suppress(LimitReached):
+        with suppress(LimitReached):
+            yield from self._routine()
+            wanted = budget.settings.repairs and self._options.get("repairs", True)
+            if wanted and isinstance(root, TextRoot) and not (self._found or budget.reached):
                 yield from self._repaired(root)
 
     def _repaired(self, root: TextRoot) -> Iterator[Result]:
@@ -270,6 +275,7 @@ class Processing:
             budget.check_time()
 
     def _routine(self) -> Iterator[Result]:
+        """The distinct solutions that need no repair."""
         self._budget.restart_clock()
         for node in self.nodes():
             result = Result("ok", self._input, nodes=self._budget.nodes, ends=[node])
@@ -282,10 +288,8 @@ class Processing:
                 if rendered is None or tuple(rendered.pieces) in self._utterances:
                     continue
                 self._utterances.add(tuple(rendered.pieces))
-                result.utterance, result.text = (
-                    rendered.pieces,
-                    write(rendered, self._budget.settings),
-                )
+                result.utterance = rendered.pieces
+                result.text = write(rendered, self._budget.settings)
             if self._budget.settings.ranking == "weights":
                 result.weight = round((self._problem or self.problem()).weight(node), 9)
             self._found += 1
@@ -306,7 +310,7 @@ class Processing:
         )
 
     def _ends(self) -> list[Node]:
-        """What a failure shows. After a limit, to search again would only spend the time twice."""
+        """The nodes that a failure shows. After a limit, no better ones are searched for."""
         reached = self._problem.reached if self._problem else Node(self._start, self._direction)
         if self._unwritable or self._budget.reached:
             return [self._unwritable or reached]
@@ -336,6 +340,9 @@ class Processing:
     def _render(self, node: Node) -> Rendering | None:
         try:
             return rendering(self._grammar, node, self._budget.settings.max_seconds)
+        except TooSlow as error:
+            self._budget.reached = "time"
+            raise LimitReached(str(error)) from None
         except Unwritable:
             self._unwritable = self._unwritable or node
             return None
@@ -361,7 +368,7 @@ def rendering(grammar: ConstructionInventory, node: Node, seconds: float) -> Ren
             raise Unwritable("the renderer gives no utterance")
         return Rendering(list(pieces), True)
     if grammar.index(Direction.COMPREHENSION).vocabulary.scoped:
-        return render_scoped(node.form, node.structure, grammar.settings.scoping)
+        return render_scoped(node.form, node.structure, grammar.settings.scoping, seconds)
     return render(node.form, seconds)
 
 

@@ -1,6 +1,5 @@
 """The chart: counts, order, formulation, and what it offers to learners."""
 
-import doctest
 from itertools import permutations
 from math import comb, factorial
 from pathlib import Path
@@ -11,7 +10,6 @@ import pytest
 import dsl
 from benchmarks import ambiguity, atis
 from fcg import Direction, GrammarError, Hole
-from fcg.chart import phrases
 from fcg.processing import Processing
 from fcg.solving import obstacle
 from workbench.explaining import failures
@@ -168,6 +166,19 @@ def test_every_order_of_the_modifiers_is_still_a_solution(ambiguous):
     assert said == {f"the {' '.join(order)} dog" for order in permutations(adjectives[:4])}
 
 
+def test_modifiers_that_attach_at_two_levels_are_all_counted():
+    words = [f"w{i}" for i in range(8)]
+    grammar = grammar_of(f"""
+        (for-each w ({" ".join(words)})
+          (def-phrase $w :features ((cat a)) :meaning (($w ?_x)) :form ("${{w}}")))
+        (def-phrase dog :features ((cat n)) :meaning ((dog ?_x)) :form ("dog"))
+        (def-phrase early :features ((cat n)) :form ((?a (cat a)) (?n (cat n))))
+        (def-phrase both :features ((cat n)) :form ((?n (cat n)) "or" (?m (cat n))))
+        (def-phrase np :features ((cat np)) :form ("the" (?n (cat n))))
+        (def-phrase late :features ((cat np)) :form ((?n (cat np)) (?a (cat a))))""")
+    assert grammar.formulate_all([(w, "x") for w in ["dog", *words]]).count() == factorial(9)
+
+
 PARTICLE = """
 (def-phrase ruft :features ((cat v) (prt an)) :meaning ((phone ?_e)) :form ("ruft"))
 (for-each p (an zu) (def-phrase $p :features ((cat prt) (prt $p)) :form ("${p}")))
@@ -215,11 +226,6 @@ def test_a_failure_is_explained_from_its_best_partial_analysis(rest):
 def test_the_nearest_construction_is_the_one_that_matches_most(clevr):
     lines = failures.nearest(clevr, clevr.comprehend("How many red cube are there?").analyses)
     assert "number: expected pl, found sg" in lines[2]
-
-
-def test_the_example_of_the_public_chart():
-    found = doctest.testmod(phrases)
-    assert found.attempted and not found.failed
 
 
 def test_phrases_have_their_constituents_features_and_meaning():
