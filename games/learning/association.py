@@ -165,11 +165,20 @@ class Association:
         return {form: entity for form, entity in lexicon.items() if form not in known}
 
     def topics(
-        self, examples: Sequence[Example], answers: Answers, lexicon: Mapping[Units, Hashable]
+        self,
+        examples: Sequence[Example],
+        answers: Answers,
+        lexicon: Mapping[Units, Hashable],
+        settled: Collection[str],
     ) -> dict[str, str]:
-        """The answer words that pay for themselves, each with a topic of its own."""
-        if all(answers.is_given(example.answer) for example in examples):
+        """The answer words that pay for themselves, each with a topic of its own.
+
+        Those that are `settled` keep theirs.
+        """
+        heard = dict.fromkeys(example.answer for example in examples)
+        if not (words := [x for x in heard if x not in settled and not answers.is_given(x)]):
             return {}
+        taken = set(map(answers.topic, settled))
         values = np.array([self._values(example.scene) for example in examples])
         weights = self._weights(self._pulls(examples, lexicon))
         shares = np.array(
@@ -178,18 +187,27 @@ class Association:
         shares = shares / (shares.sum(1, keepdims=True) + 1e-30)
         gains = np.log2(TRUST * shares / (shares.mean(0) + 1e-30) + 1 - TRUST)
         topics = list(self._topics)[1:]
+        free = [x for x in topics if x and x not in taken and not answers.is_given(x)]
         options = [
             (saved, word, topic)
-            for word in dict.fromkeys(e.answer for e in examples if not answers.is_given(e.answer))
+            for word in words
             for saved, topic in zip(
                 gains[[e.answer == word for e in examples]].sum(0), topics, strict=True
             )
-            if topic and saved > 2 * SYMBOL and not answers.is_given(topic)
+            if topic and saved > 2 * SYMBOL and topic in free
         ]
         found: dict[str, str] = {}
         for _, word, topic in sorted(options, reverse=True):
             if word not in found and topic not in found.values():
                 found[word] = topic
+        # "Yes" is a likely value whatever is asked, so nothing points to it. But once most answer
+        # words are settled, one that is left gets the likeliest of the topics that are left.
+        for word in words if len(settled) > len(words) else ():
+            own = shares[[example.answer == word for example in examples]]
+            fits = dict(zip(topics, np.log2(own + 1e-3).sum(0), strict=True))
+            left = [topic for topic in free if topic not in found.values()]
+            if left and word not in found and len(own) >= MIN_COUNT:
+                found[word] = max(left, key=fits.__getitem__)
         return found
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from dsl import Corpus, Notation, Pair
 from fcg import Grammar, InputError, Settings
 from games.clevr import Question
-from games.corpus import MAX_HELD_OUT, MIN_PAIRS, Learned
+from games.corpus import MAX_HELD_OUT, MIN_PAIRS, TRIAL_LIMITS, Learned
 from games.evaluation import Evaluation, evaluate
 from games.experiment import collecting_rarely
 from games.induction import settings_of
@@ -103,7 +103,7 @@ def learn_from_answers(
         topics = [
             q._replace(answer=learner.answers.topic(str(q.answer)) or q.answer) for q in tests
         ]
-        evaluation = evaluate(findings.grammar, topics, scenes, world, False, max_seconds=1.0)
+        evaluation = evaluate(findings.grammar, topics, scenes, world, False, **TRIAL_LIMITS)
         novelty = _by_novelty(learner, tests, evaluation)
         known = set(learner.reader.hypotheses)
         study(tests)

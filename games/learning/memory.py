@@ -89,6 +89,13 @@ class Memory:
                     shown.update(parts)
         return chosen
 
+    def settled_answers(self) -> set[str]:
+        """The answer words that it has given itself, in most of the questions that had them."""
+        votes = Counter[str]()
+        for example, (first, reading) in self.examples.items():
+            votes[example.answer] += 1 if first and first is reading else -1
+        return set(+votes)
+
     def shortest(self, most: int) -> list[Example]:
         return sorted(self.examples, key=lambda example: len(example.units))[:most]
 

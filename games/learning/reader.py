@@ -181,15 +181,18 @@ class Reader:
         """Guesses words, if there are many more examples or, when `stalled`, more known words."""
         examples, words = self._associated
         known = self.hypotheses.words()
-        more = len(self.memory.examples) >= 1.5 * examples or (stalled and len(known) > words)
-        if not more or not self.memory.unexplained:
+        has_grown = len(self.memory.examples) >= 1.5 * examples
+        if not (has_grown or (stalled and len(known) > words)) or not self.memory.unexplained:
             return False
+        if has_grown:  # what has failed its trial may do better with these
+            self._proposed.clear()
         short, changed = self.memory.shortest(ASSOCIATED), False
         for form, entity in self._association.words(short, self.answers, known).items():
-            changed |= self.guess(form, entity)
+            changed |= bool(self.guess(form, entity))
         known = self.hypotheses.words()
         self._associated = len(self.memory.examples), len(known)
-        for word, topic in self._association.topics(short, self.answers, known).items():
+        settled = self.memory.settled_answers()
+        for word, topic in self._association.topics(short, self.answers, known, settled).items():
             if word not in self.answers.learned:
                 self._associated, changed = (0, 0), True
             if self.answers.topic(word) != topic:
@@ -377,14 +380,19 @@ class Reader:
     def _inflect(self, proven: bool = True) -> bool:
         words = [x for x in self.hypotheses if x.is_word and (x.is_proven or not proven)]
         tokens = dict.fromkeys(unit for example in self._pools.by_example for unit in example.units)
-        return bool([guess for guess in inflections(words, tokens) if self.guess(*guess)])
+        changed = bool([guess for guess in inflections(words, tokens) if self.guess(*guess)])
+        for frame in [one for one in self.hypotheses if constants(one.program)]:
+            for form, entity in inflections(words, frame.skeleton.words):
+                if entity in constants(frame.program) and (word := self.guess(form, entity)):
+                    changed |= self._reconsider(word)
+        return changed
 
-    def guess(self, form: Units, entity: Hashable) -> bool:
-        """Takes a word to name an entity, until the examples say otherwise. Says if that is new."""
+    def guess(self, form: Units, entity: Hashable) -> Hypothesis | None:
+        """Proposes that a word names an entity. It stays until the examples say otherwise."""
         role = self.hypotheses.role(self.hypotheses.ontology.entities[entity].type)
-        if new := role and self.propose(Skeleton(role, form), entity):
+        if new := self.propose(Skeleton(role, form), entity) if role else None:
             self._guesses.add(new)
-        return bool(new)
+        return new
 
     def _delete(self, among: Iterable[Hypothesis]) -> bool:
         filtered = {

@@ -80,7 +80,7 @@ class Speaker:
                 program = replaced(meaning.program, old, new)
                 if new not in named and program not in self._known:
                     self._known.add(program)
-                    network = [
+                    network: list[Any] = [
                         (*p[:3], new) if p[0] == "bind" and p[3] == old else p
                         for p in meaning.network
                     ]
