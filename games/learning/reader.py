@@ -51,13 +51,14 @@ BOLD = 0.02  # the doubt of such a guess: see `association`
 
 
 class Reader:
-    """`scenes` serve to try the primitives out."""
+    """`laws` and `association` hold what is known of the world, and can serve several readers."""
 
     def __init__(
         self,
         world: World,
         primitives: Sequence[str],
-        scenes: Sequence[object],
+        laws: Laws,
+        association: Association,
         answers: Answers,
         like: Settings,
         random: Random,
@@ -66,9 +67,9 @@ class Reader:
         takes = Composer(world.ontology, primitives).argument_types
         self.hypotheses = Hypotheses(world.ontology, takes, like)
         self.memory = Memory(self.hypotheses, answers)
-        self.laws = Laws(world, primitives, scenes[:8])
+        self.laws = laws
         self.intentions = Intentions(world, primitives, answers, self.laws)
-        self._association = Association(world, primitives, scenes, self.hypotheses.characters)
+        self._association = association
         self._associated = 0, 0  # how many examples and words there were at the time
         self._ventured = 0  # how many examples there were at the last bold guesses
         self._adoptions = Counter[Skeleton]()  # since reading began or resumed
@@ -180,15 +181,18 @@ class Reader:
         """Guesses words, if there are many more examples or, when `stalled`, more known words."""
         examples, words = self._associated
         known = self.hypotheses.words()
-        more = len(self.memory.examples) >= 1.5 * examples or (stalled and len(known) > words)
-        if not more or not self.memory.unexplained:
+        has_grown = len(self.memory.examples) >= 1.5 * examples
+        if not (has_grown or (stalled and len(known) > words)) or not self.memory.unexplained:
             return False
+        if has_grown:  # what has failed its trial may do better with these
+            self._proposed.clear()
         short, changed = self.memory.shortest(ASSOCIATED), False
         for form, entity in self._association.words(short, self.answers, known).items():
-            changed |= self.guess(form, entity)
+            changed |= bool(self.guess(form, entity))
         known = self.hypotheses.words()
         self._associated = len(self.memory.examples), len(known)
-        for word, topic in self._association.topics(short, self.answers, known).items():
+        settled = self.memory.settled_answers()
+        for word, topic in self._association.topics(short, self.answers, known, settled).items():
             if word not in self.answers.learned:
                 self._associated, changed = (0, 0), True
             if self.answers.topic(word) != topic:
@@ -217,12 +221,12 @@ class Reader:
 
     def _guess_neutral_words(self) -> bool:
         """No answer points to a word such as "thing", which only shows by where it stands."""
-        short = self.memory.shortest(ASSOCIATED) if self.memory.unexplained else ()
-        tokens = Counter(unit for example in short for unit in example.units)
+        if not self.memory.unexplained:
+            return False
+        units = (unit for example in self.memory.shortest(ASSOCIATED) for unit in example.units)
         known = self.hypotheses.words()
-        forms = [(token,) for token, _ in tokens.most_common(COMMON) if (token,) not in known]
-        found = [(form, x) for form in forms for x in self._inquiry.neutral_entities(form)]
-        return bool([guess for guess in found if self.guess(*guess)])
+        forms = [(x,) for x, _ in Counter(units).most_common(COMMON) if (x,) not in known]
+        return bool([x for x in self._inquiry.neutral_words(forms) if self.guess(*x)])
 
     def _reconsider(self, word: Hypothesis) -> bool:
         """What has a newly proven word as mere text, and means its entity, is read afresh."""
@@ -376,14 +380,19 @@ class Reader:
     def _inflect(self, proven: bool = True) -> bool:
         words = [x for x in self.hypotheses if x.is_word and (x.is_proven or not proven)]
         tokens = dict.fromkeys(unit for example in self._pools.by_example for unit in example.units)
-        return bool([guess for guess in inflections(words, tokens) if self.guess(*guess)])
+        changed = bool([guess for guess in inflections(words, tokens) if self.guess(*guess)])
+        for frame in [one for one in self.hypotheses if constants(one.program)]:
+            for form, entity in inflections(words, frame.skeleton.words):
+                if entity in constants(frame.program) and (word := self.guess(form, entity)):
+                    changed |= self._reconsider(word)
+        return changed
 
-    def guess(self, form: Units, entity: Hashable) -> bool:
-        """Takes a word to name an entity, until the examples say otherwise. Says if that is new."""
+    def guess(self, form: Units, entity: Hashable) -> Hypothesis | None:
+        """Proposes that a word names an entity. It stays until the examples say otherwise."""
         role = self.hypotheses.role(self.hypotheses.ontology.entities[entity].type)
-        if new := role and self.propose(Skeleton(role, form), entity):
+        if new := self.propose(Skeleton(role, form), entity) if role else None:
             self._guesses.add(new)
-        return bool(new)
+        return new
 
     def _delete(self, among: Iterable[Hypothesis]) -> bool:
         filtered = {
