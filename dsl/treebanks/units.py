@@ -4,9 +4,9 @@ The grammar's `:input-features` say what a unit holds. Some features are plain, 
 is. The others are *cues*, which are there to be weighed: their values are categories such as
 `word=give`, and a value that the grammar does not have is the category `cue=other`.
 
->>> from dsl.treebanks.trees import Word
->>> go = Word("Go", "go", "verb", "VB", -1, "root")
->>> on = Word("on", "on", "adp", "RP", 0, "compound-prt")
+>>> from dsl.treebanks.trees import TreeWord
+>>> go = TreeWord("Go", "go", "verb", "VB", -1, "root")
+>>> on = TreeWord("on", "on", "adp", "RP", 0, "compound-prt")
 >>> features_of([go, on], ["lemma", "head", "particle"])
 [['go', 'on'], ['root', 'word-1'], ['particle=on', 'particle=none']]
 

@@ -8,7 +8,7 @@ from functools import partial
 from fcg import InputError
 from games import learning
 from games.evaluation import read_answered
-from games.induction.teaching import Pupil
+from games.learning.inheritance import grammar_of, open_learned
 from workbench.console import warn_of_rows
 from workbench.learning import Outcome, Request, phrasebook
 from workbench.worlds import blaming_world, load_world
@@ -18,13 +18,14 @@ MAX_SHOWN = 5
 
 def learn(request: Request, progress: Callable[[str], object]) -> Outcome:
     assert request.scenes
-    world = load_world(request.world, Pupil(request.start).grammar if request.start else None)
+    start = open_learned(request.start) if request.start else None
+    world = load_world(request.world, grammar_of(start))
     scenes = world.scenes_in(request.scenes)
     if not (questions := list(read_answered(request.corpus, scenes))):
         raise InputError(f"{request.corpus[0]}: there are no questions in it")
     with blaming_world(request.world):
         learned = learning.learn_from_answers(
-            questions, scenes, world, request.start, request.held_out, request.seed, progress
+            questions, scenes, world, start, request.held_out, request.seed, progress
         )
     warn_of_rows(learned.corpus.faults)
     return Outcome(
