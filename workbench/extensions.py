@@ -1,7 +1,8 @@
 """`--extensions FILE.py`: the user's Python, whose `extend(grammar)` completes a grammar.
 
 Only the command line can name such a file. Its functions need not pickle: a worker is sent the
-file's text and the grammar as it was read, and calls `extend` itself.
+file's text and the grammar as it was read, and calls `extend` itself. So `grammar.extensions`
+becomes a `_FromFile`, which pickles as a call of `_in_worker`.
 """
 
 from __future__ import annotations
@@ -59,7 +60,7 @@ def extend(grammar: Grammar, file: str, reread: Callable[[], Grammar]) -> None:
 
 
 def unanswered(found: Iterable[GrammarWarning], grammar: Grammar) -> list[GrammarWarning]:
-    """The warnings, but for those that ask for Python which has now been supplied."""
+    """The loader's warnings, less those that ask for Python which has now been supplied."""
     supplied = grammar.extensions
     answered = [
         f"the {what} :{name} is not built in"

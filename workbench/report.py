@@ -1,4 +1,8 @@
-"""The report of an experiment: the figures and tables that all games have."""
+"""The report of an experiment: the figures and tables from which a game makes its own.
+
+A game's module gives `fcg play` a function from its saved runs to sections, such as
+`[dynamics(runs), *learned(runs[0])]`. `page` puts the measures of the summary above them.
+"""
 
 from __future__ import annotations
 
@@ -22,23 +26,23 @@ from dsl.tables import read_table
 from fcg import Grammar
 from games.experiment import Log
 from workbench.games.measures import counts
-from workbench.pages import inventory as inventory_report
+from workbench.pages import inventory
 from workbench.pages.sections import MAX_LISTED, Origin, render
 from workbench.pages.sections import Section as Section
-from workbench.pages.sections import image as image
-from workbench.pages.sections import number as number
 
 BANDS = "With several runs, lines are means, and bands reach from the 5th to the 95th percentile."
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 # A series has one colour in every report. The palette is Okabe and Ito's, for colour-blind readers.
 SERIES = ("success", "constructions", "lexical", "item-based", "holophrase", "phrasal")
-HEARD, GUESSED = "#24384f", "#b9c6d6"  # links
-POINTS = 400
+HEARD, GUESSED = "#24384f", "#b9c6d6"  # the colours of links
+POINTS = 400  # of a curve
 MAX_SLOTS, MAX_WORDS = 300, 120
 
 
 @dataclass
 class SavedRun:
+    """A finished run, as its folder holds it."""
+
     folder: Path
     summary: dict[str, Any]
 
@@ -89,7 +93,7 @@ def colour_of(series: str, place: int = 0) -> str:
 
 
 def band(axes: Axes, label: str, colour: str, at: NDArray[Any], values: NDArray[Any]) -> None:
-    """The mean and percentiles of values that have a row for each run, `at` numbers of games."""
+    """Draws a mean and its percentiles. `values` has a row a run, and a column for each of `at`."""
     mean, (low, high) = values.mean(axis=0), np.percentile(values, [5, 95], axis=0)
     axes.plot(at, mean, color=colour, label=label)
     axes.fill_between(at, low, high, color=colour, alpha=0.2, linewidth=0)
@@ -105,7 +109,7 @@ def band(axes: Axes, label: str, colour: str, at: NDArray[Any], values: NDArray[
 def plot(
     axes: Axes, runs: Sequence[SavedRun], column: str, colour: str, over: int = 1, label: str = ""
 ) -> None:
-    """A column's mean and percentiles, each run's being averaged `over` its latest games."""
+    """Draws a column of games.csv. Each point is an average `over` that many latest games."""
     games = len(runs[0].columns[column])
     at = np.unique(np.linspace(1, games, POINTS).astype(int))
     since = np.maximum(at - over, 0)
@@ -217,9 +221,9 @@ def learned(run: SavedRun) -> list[Section]:
     """All that a game's report shows of the grammar of one run."""
     said = [run.columns[name] for name in ("question", "utterance") if name in run.columns]
     heard = [text for column in said for text in column[::-1] if isinstance(text, str)]
-    built = inventory_report.phrases(run.grammar, heard)
+    built = inventory.phrases(run.grammar, heard)
     linking = built if built.table else network(run)
-    shown = [linking, inventory_report.words(run.grammar), constructions(run)]
+    shown = [linking, inventory.words(run.grammar), constructions(run)]
     return [section for section in shown if section.table or section.figure]
 
 

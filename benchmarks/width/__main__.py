@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -25,6 +26,8 @@ def measure(make: Feature, folder: Path, scale: int) -> list[Any]:
         os.environ["XDG_CACHE_HOME"] = mkdtemp(dir=folder)
         if cached:
             dsl.load(cached)
+        gc.collect()
+        gc.freeze()  # or a row would pay for collecting among what earlier rows have kept
 
     start_afresh()
     case, python, command, repl, peak = make(folder, scale), "", "", "", ""

@@ -6,13 +6,8 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from random import Random
 from typing import Any
-
-from benchmarks.timing import clevr_data
-from games.clevr import read_questions
 
 # A child's peak memory starts from its parent's, so the command is started from a small process.
 MEASURE = """
@@ -56,12 +51,3 @@ def run_fcg(arguments: Sequence[Any], stdin: Sequence[str] = ()) -> tuple[float,
 def written(path: Path, lines: Sequence[str]) -> Path:
     path.write_text("\n".join(lines) + "\n", "utf-8")
     return path
-
-
-@cache
-def all_questions() -> list[Any]:
-    return list(read_questions(clevr_data() / "val_questions_more.json.gz"))
-
-
-def questions(count: int) -> list[str]:
-    return [question.text for question in Random(9).sample(all_questions(), count)]

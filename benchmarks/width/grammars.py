@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -13,15 +14,14 @@ import games.frames
 from benchmarks.ambiguity import sentence as ambiguous_sentence
 from benchmarks.editor import Editor
 from benchmarks.engine import lexicon
-from benchmarks.timing import NP_PP
+from benchmarks.timing import NP_PP, clevr_data
 from benchmarks.width.cases import (
     Case,
     feature,
-    questions,
     written,
 )
 from dsl.checking.checker import check
-from games.clevr import WORLD, make_scene
+from games.clevr import WORLD, make_scene, read_questions
 from irl import Composer, Goal
 from workbench.pages.trace import trace_page
 
@@ -125,6 +125,16 @@ def links(folder: Path, scale: int) -> Case:
 
 
 # Many inputs
+
+
+@cache
+def all_questions() -> list[str]:
+    found = read_questions(clevr_data() / "val_questions_more.json.gz", labels=False)
+    return [question.text for question in found]
+
+
+def questions(count: int) -> list[str]:
+    return Random(9).sample(all_questions(), count)
 
 
 @feature

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import gzip
 import json
+import re
 import shutil
 from functools import cache, partial
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -19,7 +20,6 @@ from benchmarks.timing import NP_PP, clevr_data, data, np_pp_sentence
 from benchmarks.width.cases import (
     FEATURES,
     Case,
-    all_questions,
     feature,
     run_fcg,
     written,
@@ -28,6 +28,7 @@ from dsl.treebanks import spacy
 from dsl.treebanks.conllu import read_conllu
 from dsl.treebanks.frames import find_frames
 from dsl.treebanks.trees import text_of
+from games.clevr import read_questions
 from workbench import report
 from workbench.games import elicitation
 
@@ -36,18 +37,20 @@ from workbench.games import elicitation
 
 def pairs(folder: Path, count: int) -> Path:
     grammar, random = dsl.load(NP_PP), Random(5)
-    texts = [np_pp_sentence(random, random.randint(5, 11)) for _ in range(count)]
+    sentences = (np_pp_sentence(random, random.randint(5, 11)) for _ in repeat(None))
+    texts = islice((x for x in sentences if not re.search(r"\b(old|big) (old|big)", x)), count)
     return written(folder / "pairs.tsv", [f"{x}\t{grammar.comprehend(x).meaning}" for x in texts])
 
 
 def answered(folder: Path, count: int) -> list[Any]:
     """A file of questions with their answers, and the option that names their scenes."""
+    found = islice(read_questions(clevr_data() / "train_questions.json.gz"), count)
     entries = [
         {"question": question.text, "answer": question.answer, "image_index": question.scene}
-        for question in Random(9).sample(all_questions(), count)
+        for question in found
     ]
     path = written(folder / "questions.json", [json.dumps({"questions": entries})])
-    return [path, "--scenes", clevr_data() / "val_scenes.json.gz"]
+    return [path, "--scenes", clevr_data() / "train_scenes.json.gz"]
 
 
 def learned(path: Path, size: str) -> Case:

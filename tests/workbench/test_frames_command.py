@@ -53,6 +53,8 @@ def parser(monkeypatch, trees):
         def parse(self, texts):
             return (known[text] for text in texts)
 
+        split = parse
+
     monkeypatch.setattr(spacy, "parser", lambda name: Parser())
     return [*known]
 
@@ -175,3 +177,13 @@ def test_the_grammar_of_neural_finds_its_frames_the_same_way(trees):
     found = objects(run("find", "argument-structure", trees, *query))
     assert [hit["id"] for hit in found] == ["s1", "s9"]
     assert [role["label"] for role in found[0]["roles"]] == ["agent", "recipient", "theme"]
+
+
+def test_raw_text_goes_out_in_passages_and_is_numbered_through(grammar, parser, trees, tmp_path):
+    (text := tmp_path / "a.txt").write_text("\n\n".join(parser * 5))
+    found = objects(run("comprehend", grammar, "--text", text, "--json"))
+    assert [(x["id"], x["input"]) for x in found] == [
+        (f"a.txt#{i}", sentence) for i, sentence in enumerate(parser * 5, 1)
+    ]
+    hits = objects(run("find", grammar, trees, text, "--json"))
+    assert (hits[0]["id"], hits[-1]["id"]) == ("s1", found[-1]["id"])

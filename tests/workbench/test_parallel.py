@@ -73,3 +73,10 @@ def test_workers_give_what_one_process_gives(command, lines, cluster):
     assert len(alone[1]) == 50 * len(lines)
     assert run("--jobs", 2) == alone
     assert run("--cluster", cluster) == alone
+
+
+def test_a_large_job_goes_to_a_cluster_without_a_warning(cluster, recwarn):
+    job = Doubler()
+    job.load = bytes(17 << 20)
+    assert [r["value"] for r in batch.records(job, range(300), 1, cluster)] == [*range(0, 600, 2)]
+    assert not [warning for warning in recwarn if "large" in str(warning.message)]

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import dsl
 from workbench import report
 from workbench.cli import fcg
-from workbench.pages import inventory as inventory_report
+from workbench.pages import inventory
 from workbench.pages.sections import render
 
 STORED = Path(__file__).with_name("runs-1")
@@ -74,14 +74,14 @@ def test_a_series_keeps_its_colour():
 
 def test_a_word_is_looked_up(page):
     grammar = dsl.load(STORED / "grounded/run-0/grammar.cxn")
-    page.set_content(render("A run", [inventory_report.words(grammar)]))
+    page.set_content(render("A run", [inventory.words(grammar)]))
     page.get_by_label("Look up in Words").fill("Cylinder")
     (row,) = page.locator("tbody tr:visible").all_inner_texts()
     assert "cylinder, from" in row and "weight" in row and "(def-fcg-cxn cylinder-cxn" in row
 
 
 def test_a_recursive_grammar_is_shown_as_phrases_with_examples():
-    head, *rows = inventory_report.phrases(dsl.loads(LEARNED), ["in utah"]).table
+    head, *rows = inventory.phrases(dsl.loads(LEARNED), ["in utah"]).table
     north, within = (dict(zip(head, row, strict=True)) for row in rows)
     assert (north["phrase"], north["meaning"]) == ("north of X", "(north ?a ?b) where X is ?b")
     assert north["slots"][0] == "X: name …" and "place, as in: north of X" in north["slots"][1]

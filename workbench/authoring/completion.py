@@ -3,6 +3,12 @@
 The word at the cursor is replaced by a mark, and `dsl.editing.occurrences` says what the mark
 stands for. So inside a template's call, the proposals are those for the place where the argument
 ends up.
+
+>>> loader = Loader.of("demo", "utf-8")
+>>> typed = "(def-phrase owl :features ((number s"
+>>> start, proposals = complete(typed, len(typed), loader.draft.grammar(), loader)
+>>> typed[start:], sorted(proposal.text for proposal in proposals)
+('s', ['pl', 'sg'])
 """
 
 from __future__ import annotations
@@ -23,6 +29,7 @@ from fcg import Grammar
 from fcg.checks.usage import by_shape
 from fcg.compiler.shape import Shape
 from fcg.logic import Term, Text, Var, leaves, show
+from workbench.wording import quantity
 
 _MARK = "\2"
 _USES: WeakKeyDictionary[Shape, set[Occurrence]] = WeakKeyDictionary()
@@ -111,10 +118,10 @@ def _proposals(
 ) -> Iterator[Proposal]:
     def known(kind: NameKind, owner: str | None = None) -> Iterator[Proposal]:
         for name, count in names(grammar, kind, owner).most_common():
-            # What is being typed is in the grammar already, but is no reason to propose it.
+            # An editor's grammar already has the half-typed word, which is not proposed for that.
             if isinstance(name, str) and (count > 1 or name != typed):
                 text = name.value if type(name) is Text else show(name)
-                yield Proposal(text, kind, f"in {count:,} construction{'s' * (count > 1)}")
+                yield Proposal(text, kind, f"in {quantity(count, 'construction')}")
 
     if use.owner == "definition":
         yield from (_head(head, loader.templates) for head in loader.heads)

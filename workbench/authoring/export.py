@@ -16,7 +16,10 @@ _FORMATS: dict[str, tuple[Callable[[Grammar], str], Callable[[Grammar], list[str
 
 
 def export(grammar: Grammar, path: Path, force: str | None) -> list[str]:
-    """Returns what the format cannot hold. `force` is how the user may ask to replace a file."""
+    """Saves it, and returns what the format cannot hold.
+
+    `force` names the option with which the user could replace a file, or is None if they gave it.
+    """
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"{path} must end in .cxn, .lisp (for Babel) or .json (OFEF, for PyFCG)")
     # What is written has lost its templates and comments, so it must not replace a source unasked.

@@ -1,4 +1,11 @@
-"""What can fill the slots of a construction, for the REPL and for editors."""
+"""What can fill the slots of a construction, for the REPL and for editors.
+
+>>> import dsl
+>>> grammar = dsl.load("demo")
+>>> *_, noun = slots(grammar, plan_of(grammar, grammar["noun-phrase-cxn"]))
+>>> noun.describe(grammar, most=2)  # doctest: +ELLIPSIS
+'?noun (cat noun): linguist, linguists and ... more'
+"""
 
 from __future__ import annotations
 
@@ -11,9 +18,10 @@ from fcg.compiler.plan import Plan
 from fcg.form.render import arrange
 from fcg.logic import Term, Text, Var, leaves, show
 from fcg.patterns import Path
+from workbench.wording import and_more
 
 
-class Slot(NamedTuple):
+class SlotCategory(NamedTuple):
     name: Term
     category: tuple[Path, str] | None  # None if any unit will do
 
@@ -49,7 +57,7 @@ def wording(plan: Plan) -> str:
     return " ".join(word.value if type(word) is Text else show(word) for word in said)
 
 
-def slots(grammar: Grammar, plan: Plan) -> Iterator[Slot]:
+def slots(grammar: Grammar, plan: Plan) -> Iterator[SlotCategory]:
     for role in plan.searched:
         tests = [(entry.feature, entry.value) for entry in role.matched]
         tests += [(m.feature, m.pattern) for m in plan.merges if m.lock and m.role is role]
@@ -59,9 +67,9 @@ def slots(grammar: Grammar, plan: Plan) -> Iterator[Slot]:
             for path, atom in mentioned((name,), test)
             if type(atom) is str
         ]
-        # The slot's category is an atom with links, or else its first. Fillers leave others open.
+        # Of the atoms that a slot tests, its category is one that has links, or else the first.
         needs.sort(key=lambda need: need[1] not in grammar.categories)
-        yield Slot(role.name, needs[0] if needs else None)
+        yield SlotCategory(role.name, needs[0] if needs else None)
 
 
 def fillers(grammar: Grammar, path: Path, atom: str) -> list[Construction]:
@@ -81,5 +89,4 @@ def listed(grammar: Grammar, constructions: list[Construction], most: int | None
     """Words are given as they are said, and other constructions by name."""
     plans = [plan_of(grammar, cxn) for cxn in constructions[:most]]
     names = [plan.cxn.written_name if plan.searched else wording(plan) for plan in plans]
-    more = len(constructions) - len(plans)
-    return ", ".join(dict.fromkeys(names)) + f" and {more:,} more" * (more > 0)
+    return ", ".join(dict.fromkeys(names)) + and_more(len(constructions) - len(plans))

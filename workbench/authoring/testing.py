@@ -1,10 +1,19 @@
-"""Running the sentences that a grammar declares."""
+"""Running the sentences that a grammar declares.
+
+>>> import dsl
+>>> grammar = dsl.loads('''
+...     (def-phrase hello-cxn :meaning ((greet ?x)) :form ("hello"))
+...     (def-tests (means "hello" ((greet ?x))) (rejects "hello"))''')
+>>> print(*TestRun(grammar).report(), sep="\\n")  # doctest: +ELLIPSIS
+<...>:3:...: rejects "hello": comprehension gives ((greet ?x-1))
+1 passed, 1 failed
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from fcg import Direction, Example, FcgError, Grammar, Result, Solutions
 from fcg.form import sameness
@@ -13,6 +22,10 @@ from workbench.explaining import failures
 
 MAX_SOLUTIONS = 2_000
 MAX_SHOWN = 3
+
+# Where the expected result must stand among all results. "" is anywhere.
+_Demand = Literal["", "first", "only", "never"]
+_DEMANDS: tuple[_Demand, ...] = ("first", "only", "never")
 
 
 class _Expected(NamedTuple):
@@ -25,7 +38,7 @@ class _Expected(NamedTuple):
 class TestRun:
     """With `first`, `means` and `says` are taken as `means-first` and `says-first`."""
 
-    __test__ = False
+    __test__ = False  # pytest would take the class for a test
 
     def __init__(self, grammar: Grammar, first: bool = False) -> None:
         self._grammar = grammar
@@ -64,7 +77,8 @@ class TestRun:
     def _run(self, example: Example) -> str | None:
         kind, texts = example.kind, (example.utterance, *example.other_utterances)
         meanings = (example.meaning or Network(), *example.other_meanings)
-        how = kind.replace("means", "").replace("says", "").strip("-") or "first" * self._first
+        usual: _Demand = "first" if self._first else ""
+        how = next((word for word in _DEMANDS if word in kind), usual)  # as in `says-only`
         if "says" in kind:
             return self._says(meanings[0], texts, how)
         readings = self._grammar.comprehend_all(example.utterance, repairs=False)
@@ -79,14 +93,16 @@ class TestRun:
         self._use(result)
         if kind == "accepts":
             return None
-        fault = self._says(result.meaning or Network(), texts, "only" * (kind == "paraphrases"))
-        if fault and kind == "paraphrases":  # they need only be those of one of its readings
+        fault = self._says(
+            result.meaning or Network(), texts, "only" if kind == "paraphrases" else ""
+        )
+        if fault and kind == "paraphrases":  # another reading may have these paraphrases
             for other in islice(readings, MAX_SOLUTIONS):
                 if not self._says(other.meaning or Network(), texts, "only"):
                     return None
         return fault and f"it is understood as {_shown(result)}, but {fault}"
 
-    def _says(self, meaning: Network, utterances: Sequence[str], how: str) -> str | None:
+    def _says(self, meaning: Network, utterances: Sequence[str], how: _Demand) -> str | None:
         lexicon = self._grammar.index(Direction.COMPREHENSION).vocabulary.lexicon
 
         def expected(utterance: str) -> _Expected:
@@ -100,9 +116,9 @@ class TestRun:
         return self._judge("formulation", solutions, [*map(expected, utterances)], how)
 
     def _judge(
-        self, direction: str, solutions: Solutions, expected: list[_Expected], how: str
+        self, direction: str, solutions: Solutions, expected: list[_Expected], how: _Demand
     ) -> str | None:
-        """`how` is "first", "only" or "never", or is empty if any result may be the right one."""
+        """Why the solutions do not meet the demand, if they do not."""
         missing, others = list(expected), list[Result]()
         for result in islice(solutions, MAX_SOLUTIONS):
             if not any(one.fits(result) for one in expected):
@@ -170,7 +186,7 @@ def _listed(results: Sequence[Result]) -> str:
 
 
 def same_meaning(found: Sequence[Predicate], declared: Sequence[Predicate]) -> bool:
-    """A declared meaning without variables names its referents by constants."""
+    """A declared meaning may have constants for variables: (dog d) then fits (dog ?x)."""
     known = {item for predicate in found for item in predicate}
     constants = [] if variables(tuple(declared)) else [x for p in declared for x in p[1:]]
     referents: dict[Term, Term] = {

@@ -1,4 +1,13 @@
-"""Why a branch of a search ends where it does, when its last node is none of the solutions."""
+"""Why a branch of a search ends where it does, when its last node is none of the solutions.
+
+The trace page marks each leaf of the search tree as one of these:
+
+    repeat     "Solution 1 again, reached by another path."
+    dead-end   "No construction applies, and it is no solution: left over: ..."
+    open       "The search did not go on from here. One way on, with dog-cxn, ends at step 5. ..."
+
+The search keeps no reasons, as that would slow it. So they are worked out here, afterwards.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +25,7 @@ from fcg.search.problem import Problem, next_stage
 from workbench.explaining import failures
 
 MAX_STEPS = 100
-_LEFT = "The search did not go on from here."
+_NOT_FOLLOWED = "The search did not go on from here."
 
 
 class Ending(NamedTuple):
@@ -25,7 +34,7 @@ class Ending(NamedTuple):
 
 
 class Endings:
-    """`problem` is like that of the search, and its limit on time holds for all the endings."""
+    """`problem` is a fresh copy of the search's. Its limit on time covers all the endings."""
 
     def __init__(self, grammar: Grammar, problem: Problem, found: Sequence[Result]) -> None:
         self._grammar, self._problem = grammar, problem
@@ -42,11 +51,11 @@ class Endings:
                     return ending
                 if ending:
                     way = f"One way on, with {steps[0]}, ends at step {end.depth}."
-                    return Ending("open", f"{_LEFT} {way} {ending.why}")
+                    return Ending("open", f"{_NOT_FOLLOWED} {way} {ending.why}")
                 assert following and following.construction
                 end = following
                 steps.append(following.construction.label)
-        return Ending("open", _LEFT)
+        return Ending("open", _NOT_FOLLOWED)
 
     def _ending(self, node: Node, stuck: bool) -> Ending | None:
         goal = self._problem.goal

@@ -1,4 +1,16 @@
-"""Saying in words why there is no solution, and why a construction did not apply."""
+"""Saying in words why there is no solution, and why a construction did not apply.
+
+`fcg.explanation` finds the facts, and this module words them.
+
+>>> import dsl
+>>> grammar = dsl.load("demo")
+>>> print(reason(grammar.comprehend("the dgo"), grammar))  # doctest: +ELLIPSIS
+no solution; unknown: "dgo" (nearest: "dog"...); left over: "dgo"; failed goal test...
+>>> ends = grammar.comprehend("a dogs").analyses
+>>> print(*why_not(grammar, grammar["noun-phrase-cxn"], ends), sep="\\n")  # doctest: +ELLIPSIS
+noun-phrase-cxn does not apply. It comes closest after step 2:
+...expected..., found...
+"""
 
 from __future__ import annotations
 
@@ -15,16 +27,18 @@ from fcg.logic import Term, Text, leaves, show
 from fcg.settings import DEFAULT_GOAL_TESTS
 from fcg.structure import is_generated
 from workbench.explaining import weights
+from workbench.wording import abridged
 
 _LIMITS = {"nodes": "--max-nodes", "depth": "--max-depth", "time": "--max-seconds"}
 _ORDERS = {"meets": "right before", "precedes": "before"}
 MAX_LISTED = 20
-MAX_NODES_TRIED = 60
-MAX_CANDIDATES = 60
+MAX_NODES_TRIED = 60  # the last of a path, at which a construction's closest miss is looked for
+MAX_CANDIDATES = 60  # constructions, among which the nearest are looked for
+LOOP_STEPS, LOOP_SIZE = 50, 3  # so many last steps, by so few constructions, look like a loop
 
 
 def _listed(items: Sequence[str], separator: str = " ") -> str:
-    return separator.join([*items[:MAX_LISTED], *["..."] * (len(items) > MAX_LISTED)])
+    return abridged(items, MAX_LISTED, separator)
 
 
 def _shown(term: Term) -> str:
@@ -61,9 +75,11 @@ def causes_of(result: Result, grammar: Grammar | None) -> list[str]:
     if result.limit:
         line = f"the search reached its limit on {result.limit}"
         line += f"; {_LIMITS[result.limit]} raises it" if result.limit in _LIMITS else ""
-        last = [cxn.written_name for cxn in result.node.applied[-50:]] if result.node else []
-        endless = len(last) == 50 and len(set(last)) < 4
-        return [line + f"; {_listed(sorted(set(last)), ', ')} may apply for ever" * endless]
+        applied = result.node.applied if result.node else []
+        last = {cxn.written_name for cxn in applied[-LOOP_STEPS:]}
+        if len(applied) >= LOOP_STEPS and len(last) <= LOOP_SIZE:
+            line += f"; {', '.join(sorted(last))} may apply for ever"
+        return [line]
     if result.node is None:
         return []
     return _left_over(result.node) if grammar is None else causes(grammar, result.node)
@@ -119,6 +135,7 @@ def _gist(predicate: Term) -> str:
 
 
 def construction(grammar: Grammar, name: str) -> Construction:
+    """The one that a user names, in any case and with or without its -cxn."""
     for candidate in (name, name.lower(), f"{name.lower()}-cxn"):
         if candidate in grammar:
             return grammar[candidate]
@@ -150,7 +167,7 @@ def why_not(grammar: Grammar, cxn: Construction, ends: Sequence[Node]) -> list[s
 
 
 def _is_news(attempt: Attempt) -> bool:
-    """Whether an attempt found anything new to try, as a word that is used up does not."""
+    """Whether an attempt is worth telling. One that fails on a word that is used up is not."""
     used_up = any(miss.kind in ("consumed", "footprint") for miss in attempt.misses)
     return not attempt.misses or (bool(attempt.units) and not used_up)
 
@@ -158,7 +175,10 @@ def _is_news(attempt: Attempt) -> bool:
 def near_misses(
     grammar: Grammar, ends: Sequence[Node], count: int = 3, folders: bool = True
 ) -> list[list[str]]:
-    """An account of each construction that comes closest: it misses least for what it matches."""
+    """An account of the constructions that miss least, for how much of their locks they match.
+
+    Without `folders`, a place in a file has only the file's name.
+    """
     if weighed := weights.accounts(grammar, ends[0]):
         return weighed
     anchors = grammar.index(ends[0].direction).anchors
@@ -169,7 +189,8 @@ def near_misses(
     attempts = [(closest_miss(grammar, r.card.cxn, ends[::-1]), r.card.cxn) for r in largest]
     attempts = [pair for pair in attempts if pair[0].misses and _is_news(pair[0])]
     attempts.sort(key=lambda pair: pair[0].distance)
-    names = [cxn.written_name for _, cxn in attempts]  # each is told of by its nearest variant
+    names = [cxn.written_name for _, cxn in attempts]
+    # Of a definition's variants, only the nearest is kept.
     attempts = [pair for i, pair in enumerate(attempts) if names[i] not in names[:i]]
     return [
         _account(grammar, cxn, attempt, attempt.node.path, cxn in attempt.node.applied, folders)

@@ -18,18 +18,19 @@ from fcg import Construction, GrammarError
 from fcg.logic import Term, show
 from workbench.authoring import slots
 from workbench.authoring.completion import names
-from workbench.lsp.analysis import Analysis, head_of
 from workbench.lsp.references import word_of
+from workbench.lsp.snapshot import Snapshot, head_of
+from workbench.wording import and_more
 
 MAX_FORMS = 6
 MAX_NAMES = 30
 
 
-def hover(analysis: Analysis, token: SourceRange, own: list[Occurrence]) -> str:
+def hover(snapshot: Snapshot, token: SourceRange, own: list[Occurrence]) -> str:
     """Markdown. All that comes from the grammar is in code blocks, so it is shown as it is."""
     whole = [use for use in own if word_of(use).is_written]
     distinct = {(use.kind, use.owner, use.term): use for use in whole or own}
-    parts = (part for use in distinct.values() for part in _about(analysis, token.piece, use))
+    parts = (part for use in distinct.values() for part in _about(snapshot, token.piece, use))
     return "\n\n".join(dict.fromkeys(islice(parts, MAX_FORMS)))
 
 
@@ -38,24 +39,24 @@ def _block(text: str, language: str = "lisp") -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
-def _about(analysis: Analysis, piece: Segment, use: Occurrence) -> Iterator[str]:
-    grammar, term, made = analysis.grammar, use.term, analysis.made.get(piece, [])
+def _about(snapshot: Snapshot, segment: Segment, use: Occurrence) -> Iterator[str]:
+    grammar, term, made = snapshot.grammar, use.term, snapshot.made.get(segment, [])
     if use.kind == "template" and str(term).startswith("@"):
-        if shared := analysis.reading.draft.descriptions.get(str(term)[1:]):
+        if shared := snapshot.loader.draft.descriptions.get(str(term)[1:]):
             yield _block("\n".join(map(show, [(term, *shared.parameters), *shared.body])))
-    elif use.kind == "template" and (template := analysis.reading.templates.get(str(term))):
+    elif use.kind == "template" and (template := snapshot.loader.templates.get(str(term))):
         yield _block(show((term, *template.parameters)))
-        if head_of(piece) == term:
-            yield from _expansion(analysis, piece)
-    elif use.owner == "definition" and term == head_of(piece) == "for-each":
-        yield from _expansion(analysis, piece)
-    elif use.owner == "definition" and term == head_of(piece) == "def-phrase" and made:
+        if head_of(segment) == term:
+            yield from _expansion(snapshot, segment)
+    elif use.owner == "definition" and term == head_of(segment) == "for-each":
+        yield from _expansion(snapshot, segment)
+    elif use.owner == "definition" and term == head_of(segment) == "def-phrase" and made:
         yield f"Expands to\n{_forms([*map(show_construction, made[:MAX_FORMS])], len(made))}"
     elif use.kind == "construction" and term in grammar:
         variants = [cxn for cxn in made if cxn.definition == term]
-        yield from _slots(analysis, variants or [grammar[str(term)]], None)
+        yield from _slots(snapshot, variants or [grammar[str(term)]], None)
     elif use.kind == "variable":
-        yield from _slots(analysis, made or _first_call(analysis, piece), term)
+        yield from _slots(snapshot, made or _first_call(snapshot, segment), term)
     elif use.kind == "feature":
         kind = grammar.settings.types.get(str(term))
         values = [show(x) for x, _ in names(grammar, "value", str(term)).most_common()]
@@ -63,17 +64,16 @@ def _about(analysis: Analysis, piece: Segment, use: Occurrence) -> Iterator[str]
         lines = [f"feature {show(term)}, of type {kind.kind if kind else 'default'}"]
         lines += [f"{x}: {_some(y)}" for x, y in (("values", values), ("features", inner)) if y]
         yield _block("\n".join(lines), "text")
-    elif use.kind == "value" and (lines := list(_value(analysis, use))):
+    elif use.kind == "value" and (lines := list(_value(snapshot, use))):
         yield _block("\n".join(lines), "text")
 
 
 def _some(items: Sequence[str]) -> str:
-    more = len(items) - MAX_NAMES
-    return ", ".join(items[:MAX_NAMES]) + f" and {more:,} more" * (more > 0)
+    return ", ".join(items[:MAX_NAMES]) + and_more(len(items) - MAX_NAMES)
 
 
-def _value(analysis: Analysis, use: Occurrence) -> Iterator[str]:
-    grammar, value = analysis.grammar, str(use.term)
+def _value(snapshot: Snapshot, use: Occurrence) -> Iterator[str]:
+    grammar, value = snapshot.grammar, str(use.term)
     if use.owner and use.owner not in ("link", "meaning", "form", "unit"):
         found = slots.listed(grammar, slots.fillers(grammar, (use.owner,), value), MAX_NAMES)
         yield f"{show((use.owner, value))} is given by: {found or 'nothing'}"
@@ -82,26 +82,23 @@ def _value(analysis: Analysis, use: Occurrence) -> Iterator[str]:
         yield f"linked to: {_some([f'{show(other)} {links[other]:g}' for other in ranked])}"
 
 
-def _first_call(analysis: Analysis, piece: Segment) -> list[Construction]:
+def _first_call(snapshot: Snapshot, segment: Segment) -> list[Construction]:
     """The slots of a template's body are shown as they are in its first call."""
-    name = (
-        piece.form[1]
-        if piece in analysis.template_pieces and is_list(piece.form) and piece.form[1:]
-        else None
-    )
-    return next((made for call, made in analysis.made.items() if head_of(call) == name), [])
+    form = segment.form
+    name = form[1] if segment in snapshot.template_segments and is_list(form) and form[1:] else None
+    return next((made for call, made in snapshot.made.items() if head_of(call) == name), [])
 
 
-def _slots(analysis: Analysis, made: list[Construction], name: Term | None) -> Iterator[str]:
-    grammar = analysis.grammar
+def _slots(snapshot: Snapshot, made: list[Construction], name: Term | None) -> Iterator[str]:
+    grammar = snapshot.grammar
     plans = [slots.plan_of(grammar, cxn) for cxn in made[:MAX_NAMES] if cxn.name in grammar]
     found = dict.fromkeys(slot for plan in plans for slot in slots.slots(grammar, plan))
     if lines := [slot.describe(grammar, MAX_NAMES) for slot in found if name in (None, slot.name)]:
         yield "Can be filled by\n" + _block("\n".join(lines), "text")
 
 
-def _expansion(analysis: Analysis, piece: Segment) -> Iterator[str]:
-    templates, allowance = analysis.reading.templates, Allowance()
+def _expansion(snapshot: Snapshot, segment: Segment) -> Iterator[str]:
+    templates, allowance = snapshot.loader.templates, Allowance()
 
     def expanded(form: Term) -> Iterator[Term]:
         if is_list(form) and type(form[0]) is str and form[0] in templates:
@@ -111,7 +108,11 @@ def _expansion(analysis: Analysis, piece: Segment) -> Iterator[str]:
             yield form
 
     try:
-        tops = fill([piece.form], {}, allowance) if head_of(piece) == "for-each" else [piece.form]
+        tops = (
+            fill([segment.form], {}, allowance)
+            if head_of(segment) == "for-each"
+            else [segment.form]
+        )
         forms = [form for top in tops for form in expanded(top) if is_list(form)]
         yield f"Expands to\n{_forms([*map(_shown, forms[:MAX_FORMS])], len(forms))}"
     except (GrammarError, RecursionError):  # the call is marked with its error

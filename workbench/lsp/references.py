@@ -1,7 +1,9 @@
 """The places that speak of one thing: for references, definitions and renaming.
 
 Two words belong together if they have a use with the same key. One word may have several uses, as
-the argument of a template does, and then it joins all of them.
+the argument of a template does, and then it joins all of them. Say that a template puts its
+argument in both `(lex-id $name)` and `($name ?x)`. Then the `dog` of `(noun dog)` joins every
+value `dog` with every predicate `dog`.
 """
 
 from __future__ import annotations
@@ -15,7 +17,7 @@ from dsl.editing.segments import Segment
 from dsl.editing.source_atoms import SourceAtom, SourceRange
 from dsl.language.entities import READERS
 from dsl.loading.loader import GRAMMARS
-from workbench.lsp.analysis import Analysis, head_of
+from workbench.lsp.snapshot import Snapshot, head_of
 
 _DECLARING = (*GRAMMARS, *READERS, "categories", "add-categories", "add-category")
 
@@ -26,17 +28,17 @@ def word_of(use: Occurrence) -> SourceAtom:
 
 
 def written(use: Occurrence) -> SourceRange:
-    """For a name that a template spells, it is the last of the words that it is spelled from."""
+    """Where it is written. For `dog-cxn`, which a template spells, that is the argument `dog`."""
     return word_of(use).tokens[-1]
 
 
 def related(
-    analysis: Analysis,
+    snapshot: Snapshot,
     token: SourceRange,
     own: list[Occurrence],
-    pieces: Iterable[Segment] | None = None,
+    segments: Iterable[Segment] | None = None,
 ) -> list[Occurrence]:
-    """The uses of all that a word names, in the whole grammar or in some of its pieces.
+    """The uses of all that a word names, in the whole grammar or in some of its segments.
 
     `own` are the uses that the word has a part in.
     """
@@ -44,34 +46,35 @@ def related(
     whole = [use for use in named if word_of(use).is_written]
     if not (seeds := whole or named):
         return []
-    if pieces is None and all(use.scope for use in seeds):
+    if segments is None and all(use.scope for use in seeds):
         # A variable stays within its definition, unless a template's body has it too.
-        found = _connected(analysis, seeds, [token.piece])
+        found = _connected(snapshot, seeds, [token.piece])
         homes = {written(use).piece for use in found}
-        if seeds[0].kind == "parameter" or homes.isdisjoint(analysis.template_pieces):
+        if seeds[0].kind == "parameter" or homes.isdisjoint(snapshot.template_segments):
             return found
-    if pieces is None:
-        pieces = _may_use(analysis, {str(use.atom) for use in seeds})
-    return _connected(analysis, seeds, pieces)
+    if segments is None:
+        segments = _may_use(snapshot, {str(use.atom) for use in seeds})
+    return _connected(snapshot, seeds, segments)
 
 
-def _may_use(analysis: Analysis, names: set[str]) -> Iterable[Segment]:
-    for piece in analysis.homes:
-        text, head = unicodedata.normalize("NFC", piece.text).lower(), head_of(piece)
-        expands = "for-each" in text or (type(head) is str and head in analysis.reading.templates)
+def _may_use(snapshot: Snapshot, names: set[str]) -> Iterable[Segment]:
+    """Leaves out the segments whose text shows that they cannot have one of the names."""
+    for segment in snapshot.homes:
+        text, head = unicodedata.normalize("NFC", segment.text).lower(), head_of(segment)
+        expands = "for-each" in text or (type(head) is str and head in snapshot.loader.templates)
         expands = expands or "(@" in text or head == "def-description"
         if expands or "|" in text or "\\" in text or any(name in text for name in names):
-            yield piece
+            yield segment
 
 
 def _connected(
-    analysis: Analysis, seeds: list[Occurrence], pieces: Iterable[Segment]
+    snapshot: Snapshot, seeds: list[Occurrence], segments: Iterable[Segment]
 ) -> list[Occurrence]:
     names = {use.atom for use in seeds}
     candidates = [
         use
-        for piece in pieces
-        for use in analysis.uses(piece)
+        for segment in segments
+        for use in snapshot.uses(segment)
         if use.atom in names and use.kind in NAMED and type(use.atom) is SourceAtom
     ]
     links: dict[Hashable, list[Hashable]] = defaultdict(list)

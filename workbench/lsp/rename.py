@@ -1,7 +1,11 @@
-"""Renaming, with a proof that it does no harm.
+"""Renaming, with a check that it changes nothing else.
 
 The edits are tried out first. The grammar that they give must be the old one but for a one-to-one
-change of names: every string the same, no two things made one, and no one thing made two.
+change of names. So to rename the value `sg` is refused if:
+
+    `pl` is the new name               two things would become one
+    a template spells `sg` somewhere   one thing would become two
+    a template makes "sg" of it        a string would change
 """
 
 from __future__ import annotations
@@ -22,17 +26,17 @@ from dsl.writer import construction_form
 from fcg import InputError, Settings
 from fcg.logic import Term, Text, Var, show
 from fcg.settings import ESSENTIAL_FEATURE_TYPES
-from workbench.lsp.analysis import Analysis
 from workbench.lsp.references import related, word_of, written
+from workbench.lsp.snapshot import Snapshot
 
 _PREFIX = re.compile(r"(?:[^|\\]*:(?=.))?\??")  # a package, a keyword's colon, a variable's sign
 
 Edits = dict[str, list[tuple[int, int]]]  # by file, the stretches that get the new name
 
 
-def name_at(analysis: Analysis, file: str, offset: int) -> tuple[SourceRange, list[Occurrence]]:
+def name_at(snapshot: Snapshot, file: str, offset: int) -> tuple[SourceRange, list[Occurrence]]:
     """The word to be renamed, and its uses."""
-    token, own = analysis.at(file, offset) or (None, [])
+    token, own = snapshot.at(file, offset) or (None, [])
     if token is None or not any(use.kind in NAMED for use in own):
         raise InputError("there is no name here: strings and the language's own words stay")
     if "${" in token.text:
@@ -45,28 +49,28 @@ def bare(token: SourceRange) -> SourceRange:
     return token._replace(start=token.start + (prefix.end() if prefix else 0))
 
 
-def rename(analyses: Sequence[Analysis], file: str, offset: int, new: str) -> tuple[Edits, str]:
+def rename(snapshots: Sequence[Snapshot], file: str, offset: int, new: str) -> tuple[Edits, str]:
     """The edits in all the grammars that a file is part of, and the text to put there."""
     spans: set[tuple[str, int, int]] = set()
-    for analysis in analyses:
-        if errors := analysis.reading.errors:
-            raise InputError(f"a grammar with an error is not renamed in; see {errors[0].position}")
-        token, own = name_at(analysis, file, offset)
-        name = _checked(new, own, analysis)
-        found = [use for use in related(analysis, token, own) if word_of(use).is_written]
-        spans.update(analysis.span(bare(x)) for x in {token, *map(written, found)})
+    for snapshot in snapshots:
+        if errors := snapshot.loader.errors:
+            raise InputError(f"mend the grammar's error before renaming; see {errors[0].position}")
+        token, own = name_at(snapshot, file, offset)
+        name = _checked(new, own, snapshot)
+        found = [use for use in related(snapshot, token, own) if word_of(use).is_written]
+        spans.update(snapshot.span(bare(x)) for x in {token, *map(written, found)})
     edits: Edits = {}
     for path, start, end in sorted(spans):
         edits.setdefault(path, []).append((start, end))
     shipped = [path for path in edits if Path(path).is_relative_to(SHIPPED.resolve())]
     if shipped and file not in shipped:
         raise InputError(f"the shipped grammar {Path(shipped[0]).name} has this name too")
-    for analysis in analyses:
-        _prove(analysis, edits, name)
+    for snapshot in snapshots:
+        _verify(snapshot, edits, name)
     return edits, name
 
 
-def _checked(new: str, own: list[Occurrence], analysis: Analysis) -> str:
+def _checked(new: str, own: list[Occurrence], snapshot: Snapshot) -> str:
     kinds = {use.kind for use in own if word_of(use).is_written}
     name = new.strip().removeprefix("?" if "variable" in kinds else "$" * ("parameter" in kinds))
     try:
@@ -76,32 +80,32 @@ def _checked(new: str, own: list[Occurrence], analysis: Analysis) -> str:
         term = None
     if type(term) is not str:
         raise InputError(f"{new!r} is not a name")
-    if "template" in kinds and term in analysis.reading.heads and term != own[0].term:
+    if "template" in kinds and term in snapshot.loader.heads and term != own[0].term:
         raise InputError(f"there is already a form called {show(term)}")
-    others = [use.term for use in analysis.uses(written(own[0]).piece) if use.kind == "parameter"]
+    others = [use.term for use in snapshot.uses(written(own[0]).piece) if use.kind == "parameter"]
     if "parameter" in kinds and term in others and term != own[0].term:
         raise InputError(f"the parameter {show(term)} is in use already")
     return name
 
 
-def _prove(analysis: Analysis, edits: Edits, name: str) -> None:
-    texts = dict(analysis.unsaved)
-    for file in edits.keys() & analysis.documents.keys():
-        text = analysis.documents[file].text
+def _verify(snapshot: Snapshot, edits: Edits, name: str) -> None:
+    texts = dict(snapshot.unsaved)
+    for file in edits.keys() & snapshot.documents.keys():
+        text = snapshot.documents[file].text
         kept = zip(
             [0, *(end for _, end in edits[file])], [*(s for s, _ in edits[file]), None], strict=True
         )
         texts[file] = name.join(text[start:end] for start, end in kept)
-    before = analysis.reading
-    after = IncrementalLoader(analysis.paths, texts, analysis.encoding, before.memory)
+    before = snapshot.loader
+    after = IncrementalLoader(snapshot.paths, texts, snapshot.encoding, before.memory)
     if after.errors:
         raise InputError(f"the new name would cause an error: {after.errors[0].message}")
     old_forms, new_forms = (
-        [x for draft in reading.all_drafts for x in _contents(draft)] for reading in (before, after)
+        [x for draft in loader.all_drafts for x in _contents(draft)] for loader in (before, after)
     )
     if len(old_forms) != len(new_forms):
         raise InputError(f"{name} is in use already")
-    types = analysis.grammar.settings.types, after.grammar.settings.types
+    types = snapshot.grammar.settings.types, after.grammar.settings.types
     forward: dict[Hashable, Term] = {}
     backward: dict[Hashable, Term] = {}
     for i, (one, other) in enumerate(zip(old_forms, new_forms, strict=True)):

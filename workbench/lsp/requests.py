@@ -1,4 +1,4 @@
-"""The editor's questions, each answered from the analysis of the buffers as they are now.
+"""The editor's questions, each answered from the snapshot of the buffers as they are now.
 
 Answers are plain JSON values, which are much quicker to send than pygls's classes.
 """
@@ -18,17 +18,17 @@ from pygls.exceptions import JsonRpcException
 from dsl.editing.occurrences import Occurrence
 from fcg import InputError, Position
 from workbench.authoring.completion import complete
-from workbench.lsp import display, references, rename
-from workbench.lsp.analysis import Analysis
+from workbench.lsp import highlighting, references, rename
 from workbench.lsp.hover import hover
 from workbench.lsp.server import Server
-from workbench.lsp.workspace import Root
+from workbench.lsp.snapshot import Snapshot
+from workbench.lsp.workspace import MainFiles
 
 MAX_COMPLETIONS = 300
 MAX_HIGHLIGHTED = 2_000  # definitions. A file with more is only highlighted where it is in view
 NEAR = 20_000  # characters around the cursor, in which a word's other places are shown
 
-_LEGEND = list(dict.fromkeys(display.STYLES.values()))
+_LEGEND = list(dict.fromkeys(highlighting.STYLES.values()))
 _ITEMS = {
     "template": types.CompletionItemKind.Function,
     "parameter": types.CompletionItemKind.Variable,
@@ -56,35 +56,35 @@ class _Request:
     def __init__(self, server: Server, params: Any) -> None:
         self.server, self.params = server, params
         self.file = server.file(params.text_document.uri)
-        self.analysis = server.grammars.analysis(self.file)
-        self.document = self.analysis.documents.get(self.file)
-        self.lines = server.lines(self.analysis.reading.text_of(self.file))
+        self.snapshot = server.grammars.snapshot(self.file)
+        self.document = self.snapshot.documents.get(self.file)
+        self.lines = server.lines(self.snapshot.loader.text_of(self.file))
         at = getattr(params, "position", None)
         self.offset = self.lines.offset(at.line, at.character) if at else 0
 
     def locations(self, pick: Callable[[list[Occurrence]], Iterable[Occurrence]]) -> list[Any]:
-        """Of the uses of the word at the cursor, in each grammar that the file is part of."""
+        """The places of the uses that `pick` chooses, among those of the word at the cursor."""
         found = {}
-        for analysis in self.server.grammars.analyses(self.file):
-            lines = cache(lambda file, a=analysis: self.server.lines(a.reading.text_of(file)))
-            at = analysis.at(self.file, self.offset)
-            for span in _spans(analysis, pick(references.related(analysis, *at)) if at else ()):
+        for snapshot in self.server.grammars.snapshots(self.file):
+            lines = cache(lambda file, a=snapshot: self.server.lines(a.loader.text_of(file)))
+            at = snapshot.at(self.file, self.offset)
+            for span in _spans(snapshot, pick(references.related(snapshot, *at)) if at else ()):
                 file, start, end = span
                 found[span] = {"uri": self.server.uri(file), "range": lines(file).range(start, end)}
         return list(found.values())
 
 
-def _spans(analysis: Analysis, found: Iterable[Occurrence]) -> list[tuple[str, int, int]]:
-    return sorted(map(analysis.span, set(map(references.written, found))))
+def _spans(snapshot: Snapshot, found: Iterable[Occurrence]) -> list[tuple[str, int, int]]:
+    return sorted(map(snapshot.span, set(map(references.written, found))))
 
 
 def _completion(request: _Request) -> Any:
-    analysis, document, offset = request.analysis, request.document, request.offset
+    snapshot, document, offset = request.snapshot, request.document, request.offset
     if document is None or document.is_comment(offset):
         return None
-    piece = document.piece(offset)
-    base, text = (document.places[piece], piece.text) if piece else (offset, "")
-    start, proposals = complete(text, offset - base, analysis.grammar, analysis.reading)
+    segment = document.piece(offset)
+    base, text = (document.places[segment], segment.text) if segment else (offset, "")
+    start, proposals = complete(text, offset - base, snapshot.grammar, snapshot.loader)
     typed = text[start : offset - base].casefold()
     fitting = (proposal for proposal in proposals if proposal.text.casefold().startswith(typed))
     replaced = request.lines.range(base + start, offset)
@@ -102,18 +102,18 @@ def _completion(request: _Request) -> Any:
 
 
 def _hover(request: _Request) -> Any:
-    analysis = request.analysis
-    if (at := analysis.at(request.file, request.offset)) and (text := hover(analysis, *at)):
-        where = request.lines.range(*analysis.span(at[0])[1:])
+    snapshot = request.snapshot
+    if (at := snapshot.at(request.file, request.offset)) and (text := hover(snapshot, *at)):
+        where = request.lines.range(*snapshot.span(at[0])[1:])
         return {"contents": {"kind": "markdown", "value": text}, "range": where}
     return None
 
 
 def _definition(request: _Request) -> Any:
     document = request.document
-    if document and (piece := document.piece(request.offset)):
-        form = Position(document.file, document.text, document.places[piece])
-        if path := request.analysis.reading.included.get(form):
+    if document and (segment := document.piece(request.offset)):
+        form = Position(document.file, document.text, document.places[segment])
+        if path := request.snapshot.loader.included.get(form):
             uri = request.server.uri(os.path.realpath(path))
             return [{"uri": uri, "range": request.lines.range(0, 0)}]
     return request.locations(references.definitions)
@@ -129,24 +129,24 @@ def _references(request: _Request) -> Any:
 
 
 def _occurrences(request: _Request) -> Any:
-    analysis, document = request.analysis, request.document
-    if document is None or (at := analysis.at(request.file, request.offset)) is None:
+    snapshot, document = request.snapshot, request.document
+    if document is None or (at := snapshot.at(request.file, request.offset)) is None:
         return []
     near = [p for p, start in document.places.items() if abs(start - request.offset) < NEAR]
-    found = references.related(analysis, *at, {at[0].piece, *near})
-    spans = [span for span in _spans(analysis, found) if span[0] == request.file]
+    found = references.related(snapshot, *at, {at[0].piece, *near})
+    spans = [span for span in _spans(snapshot, found) if span[0] == request.file]
     return [{"range": request.lines.range(start, end)} for _, start, end in spans]
 
 
 def _prepare_rename(request: _Request) -> Any:
-    token, _ = rename.name_at(request.analysis, request.file, request.offset)
-    return request.lines.range(*request.analysis.span(rename.bare(token))[1:])
+    token, _ = rename.name_at(request.snapshot, request.file, request.offset)
+    return request.lines.range(*request.snapshot.span(rename.bare(token))[1:])
 
 
 def _rename(request: _Request) -> Any:
-    server, analyses = request.server, request.server.grammars.analyses(request.file)
-    edits, name = rename.rename(analyses, request.file, request.offset, request.params.new_name)
-    texts = {file: d.text for analysis in analyses for file, d in analysis.documents.items()}
+    server, snapshots = request.server, request.server.grammars.snapshots(request.file)
+    edits, name = rename.rename(snapshots, request.file, request.offset, request.params.new_name)
+    texts = {file: d.text for snapshot in snapshots for file, d in snapshot.documents.items()}
     changes = {}
     for file, spans in edits.items():
         lines = server.lines(texts[file])
@@ -169,7 +169,9 @@ def _outline(request: _Request) -> Any:
         able and able.document_symbol and able.document_symbol.hierarchical_document_symbol_support
     )
     uri, symbols = request.params.text_document.uri, list[Any]()
-    for heading in display.outline(request.analysis, request.document) if request.document else ():
+    for heading in (
+        highlighting.outline(request.snapshot, request.document) if request.document else ()
+    ):
         where = request.lines.range(heading.start, heading.end)
         place = (
             {"range": where, "selectionRange": where}
@@ -196,7 +198,7 @@ def _highlighting(request: _Request) -> Any:
         start, end = 0, len(document.text)
     data: list[int] = []
     line = column = 0
-    for left, right, style in display.highlights(request.analysis, document, start, end):
+    for left, right, style in highlighting.highlights(request.snapshot, document, start, end):
         at = lines.place(left)
         shift = at["character"] - column * (at["line"] == line)
         data += at["line"] - line, shift, lines.length(left, right), _LEGEND.index(style), 0
@@ -228,7 +230,7 @@ def _register(server: Server) -> None:
     answer(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, _highlighting, legend)
 
 
-def serve(encoding: str = "utf-8", named: Root = ()) -> None:
+def serve(encoding: str = "utf-8", named: MainFiles = ()) -> None:
     """Speaks the protocol on standard input and output, until the editor ends it."""
     # A refusal goes to the editor as an answer. pygls would log its traceback too.
     logging.getLogger("pygls.protocol.json_rpc").addFilter(

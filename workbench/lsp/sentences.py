@@ -18,12 +18,12 @@ from pathlib import Path
 from dsl.editing.incremental import IncrementalLoader
 from fcg import Example
 from workbench.authoring.testing import TestRun
-from workbench.lsp.analysis import Analysis
+from workbench.lsp.snapshot import Snapshot
 
 MAX_MESSAGE = 2_000
 
 
-async def results(analysis: Analysis) -> AsyncGenerator[tuple[Example, str | None], None]:
+async def results(snapshot: Snapshot) -> AsyncGenerator[tuple[Example, str | None], None]:
     """Each sentence as soon as it has run, with its fault if it has one."""
     # Without -P, a Python file of the user's in the current folder could be imported.
     process = await asyncio.create_subprocess_exec(
@@ -34,9 +34,9 @@ async def results(analysis: Analysis) -> AsyncGenerator[tuple[Example, str | Non
     )
     assert process.stdin and process.stdout
     try:
-        job = [[*map(str, analysis.paths)], analysis.unsaved, analysis.encoding]
+        job = [[*map(str, snapshot.paths)], snapshot.unsaved, snapshot.encoding]
         process.stdin.write(json.dumps(job).encode() + b"\n")
-        for example in analysis.grammar.examples:
+        for example in snapshot.grammar.examples:
             line = await process.stdout.readline()
             yield example, json.loads(line) if line else "the process that runs the tests has died"
             if not line:

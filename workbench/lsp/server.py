@@ -18,10 +18,10 @@ from pygls.uris import from_fs_path, to_fs_path
 
 from fcg import Example
 from workbench.lsp import sentences
-from workbench.lsp.analysis import Analysis
-from workbench.lsp.diagnostics import Mark, marks
+from workbench.lsp.diagnostics import Underline, marks
 from workbench.lsp.lines import Lines, plain_newlines
-from workbench.lsp.workspace import ENDINGS, Root, Workspace
+from workbench.lsp.snapshot import Snapshot
+from workbench.lsp.workspace import ENDINGS, MainFiles, Workspace
 
 GATHERING = 0.004  # seconds without a change, so that those that are queued are checked as one
 PAUSE = 0.3  # seconds without a change before the test sentences run
@@ -37,17 +37,17 @@ class _Protocol(LanguageServerProtocol):
 
 
 class Server(LanguageServer):
-    def __init__(self, encoding: str, named: Root) -> None:
+    def __init__(self, encoding: str, named: MainFiles) -> None:
         super().__init__("holophrase", version("holophrase"), protocol_cls=_Protocol)
         self.grammars = Workspace(encoding, named)
         self._uris: dict[str, str] = {}  # as the editor spells them
         self._versions: dict[str, int] = {}
-        self._edits: dict[str, int] = {}  # the offset of the latest in each buffer
+        self._edits: dict[str, int] = {}  # the offset of the latest edit in each buffer
         self._changed: dict[str, None] = {}  # since diagnostics were last sent
         self._sent: dict[str, list[types.Diagnostic]] = {}
         self._timer: asyncio.TimerHandle | None = None
-        self._runs: dict[Root, tuple[Analysis, asyncio.Task[None]]] = {}
-        self._failures: dict[Root, dict[Example, str]] = {}
+        self._runs: dict[MainFiles, tuple[Snapshot, asyncio.Task[None]]] = {}
+        self._failures: dict[MainFiles, dict[Example, str]] = {}
         for method, handler in {
             types.INITIALIZED: self._initialized,
             types.TEXT_DOCUMENT_DID_OPEN: self._opened,
@@ -125,7 +125,7 @@ class Server(LanguageServer):
         self._timer = asyncio.get_running_loop().call_later(GATHERING, self._refresh)
 
     def _refresh(self) -> None:
-        """A reading makes many objects and little garbage, so collecting waits until it is sent."""
+        """Loading makes many objects and little garbage, so collection waits until the end."""
         gc.disable()
         try:
             self._diagnose()
@@ -133,22 +133,22 @@ class Server(LanguageServer):
             gc.enable()
 
     def _diagnose(self) -> None:
-        """A buffer gets its marks from its own root, another file from any root that reads it."""
-        own = self.grammars.open_analyses()
-        analyses = {tuple(analysis.paths): analysis for analysis in own.values()}
-        for root, (analysis, task) in list(self._runs.items()):
-            if analyses.get(root) is not analysis:
+        """A buffer gets its marks from its first grammar, and another file from any that has it."""
+        own = self.grammars.open_snapshots()
+        snapshots = {tuple(snapshot.paths): snapshot for snapshot in own.values()}
+        for main, (snapshot, task) in list(self._runs.items()):
+            if snapshots.get(main) is not snapshot:
                 task.cancel()
-                del self._runs[root]
-        self._failures = {root: self._failures.get(root, {}) for root in analyses}
+                del self._runs[main]
+        self._failures = {main: self._failures.get(main, {}) for main in snapshots}
         found: dict[str, list[types.Diagnostic]] = {}
-        for root, analysis in analyses.items():
-            for file, marked in marks(analysis, self._failures[root], self._edits).items():
-                if own.get(file, analysis) is analysis:
-                    text = analysis.reading.text_of(file)
+        for main, snapshot in snapshots.items():
+            for file, marked in marks(snapshot, self._failures[main], self._edits).items():
+                if own.get(file, snapshot) is snapshot:
+                    text = snapshot.loader.text_of(file)
                     found[file] = _diagnostics(marked, self.lines(text)) if marked else []
-            if root not in self._runs and analysis.grammar.examples and not analysis.reading.errors:
-                self._runs[root] = analysis, asyncio.create_task(self._test(root, analysis))
+            if main not in self._runs and snapshot.grammar.examples and not snapshot.loader.errors:
+                self._runs[main] = snapshot, asyncio.create_task(self._test(main, snapshot))
         for file in {**self._changed, **found, **self._sent}:
             if file in self._changed or found.get(file, []) != self._sent.get(file, []):
                 self._publish(file, found.get(file, []))
@@ -158,18 +158,18 @@ class Server(LanguageServer):
         params = types.PublishDiagnosticsParams(self.uri(file), diagnostics, self.version_of(file))
         self.text_document_publish_diagnostics(params)
 
-    async def _test(self, root: Root, analysis: Analysis) -> None:
+    async def _test(self, main: MainFiles, snapshot: Snapshot) -> None:
         """A sentence keeps its mark until it has been run again, so that marks do not flicker."""
         await asyncio.sleep(PAUSE)
-        async with aclosing(sentences.results(analysis)) as results:
+        async with aclosing(sentences.results(snapshot)) as results:
             async for example, fault in results:
-                failures = self._failures[root]
+                failures = self._failures[main]
                 if failures.pop(example, None) != fault:
                     self._soon()
                 failures.update({example: fault} if fault else {})
 
 
-def _diagnostics(marked: list[Mark], lines: Lines) -> list[types.Diagnostic]:
+def _diagnostics(marked: list[Underline], lines: Lines) -> list[types.Diagnostic]:
     severity = types.DiagnosticSeverity
     return [
         types.Diagnostic(

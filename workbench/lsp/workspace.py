@@ -1,7 +1,8 @@
 """The editor's buffers, and the grammars that they are part of.
 
-A lexicon that is only included cannot be checked alone. So a file's *roots* are looked for: the
-files that lead to it through includes, and that nothing else includes.
+A lexicon that is only included cannot be checked alone. So a file's *main files* are looked for:
+those that lead to it through includes, and that nothing else includes. If `a.cxn` and `b.cxn` both
+include `nouns.cxn`, that is checked as part of `a.cxn`, and a name in it is renamed in both.
 """
 
 from __future__ import annotations
@@ -18,67 +19,68 @@ from dsl.babel import lisp
 from dsl.editing.incremental import ReadingCache
 from dsl.files import read_text
 from fcg import FcgError
-from workbench.lsp.analysis import Analysis
+from workbench.lsp.snapshot import Snapshot
 
-Root: TypeAlias = tuple[Path, ...]  # the files that a grammar is read from, in order
+MainFiles: TypeAlias = tuple[Path, ...]  # the files that a grammar is read from, in order
 
 ENDINGS = (".cxn", *lisp.ENDINGS)
-MAX_FOLDERS = 500  # of the project, that are searched for roots
+MAX_FOLDERS = 500  # of the project, that are searched for main files
 LEVELS_UP = 2  # folders above a file that are searched as well
 
 _INCLUDES = re.compile(r"\(\s*(?:include|load|(?:\S+:)?defsystem)\s", re.I)
 
 
 class Workspace:
-    """Files are known by their real paths. A `named` root goes before any that is found."""
+    """Files are known by their real paths. Main files that are `named` go before others."""
 
-    def __init__(self, encoding: str = "utf-8", named: Root = ()) -> None:
+    def __init__(self, encoding: str = "utf-8", named: MainFiles = ()) -> None:
         self.buffers: dict[str, str] = {}
         self.folders: list[str] = []
         self._encoding, self._named = encoding, named
         self._memory = ReadingCache()
-        self._analyses: dict[Root, Analysis] = {}
-        self._roots: dict[str, list[Root]] = {}
+        self._snapshots: dict[MainFiles, Snapshot] = {}
+        self._mains: dict[str, list[MainFiles]] = {}
 
     def files_changed(self) -> None:
-        self._roots.clear()
+        self._mains.clear()
 
-    def analysis(self, file: str) -> Analysis:
-        """That of the file's first root."""
-        analysis = self._of(self._roots_of(file)[0])
-        return analysis if file in self._roots else self._of(self._roots_of(file)[0])
+    def snapshot(self, file: str) -> Snapshot:
+        """That of the first grammar that the file is part of."""
+        snapshot = self._of(self._mains_of(file)[0])
+        # If the includes have changed, the main files were forgotten, and may now be others.
+        return snapshot if file in self._mains else self._of(self._mains_of(file)[0])
 
-    def analyses(self, file: str) -> list[Analysis]:
-        return [self._of(root) for root in self._roots_of(file)]
+    def snapshots(self, file: str) -> list[Snapshot]:
+        return [self._of(main) for main in self._mains_of(file)]
 
-    def open_analyses(self) -> dict[str, Analysis]:
+    def open_snapshots(self) -> dict[str, Snapshot]:
         """One for each buffer. The grammars that no buffer is part of are forgotten."""
-        for file in self.buffers:  # an edit in one may give another a new root
-            self.analysis(file)
-        found = {file: self.analysis(file) for file in self.buffers}
-        wanted = {root for file in self.buffers for root in self._roots_of(file)}
-        self._analyses = {root: x for root, x in self._analyses.items() if root in wanted}
+        for file in self.buffers:  # an edit in one may make another part of a new grammar
+            self.snapshot(file)
+        found = {file: self.snapshot(file) for file in self.buffers}
+        wanted = {main for file in self.buffers for main in self._mains_of(file)}
+        self._snapshots = {main: x for main, x in self._snapshots.items() if main in wanted}
         return found
 
-    def _of(self, root: Root) -> Analysis:
-        earlier = self._analyses.get(root)
+    def _of(self, main: MainFiles) -> Snapshot:
+        earlier = self._snapshots.get(main)
         if earlier is None or not earlier.is_current(self.buffers):
-            new = Analysis(root, self.buffers, self._encoding, self._memory, earlier)
-            self._analyses[root] = new
+            new = Snapshot(main, self.buffers, self._encoding, self._memory, earlier)
+            self._snapshots[main] = new
             if earlier and earlier.files != new.files:
                 self.files_changed()
-        return self._analyses[root]
+        return self._snapshots[main]
 
-    def _roots_of(self, file: str) -> list[Root]:
-        if file not in self._roots:
+    def _mains_of(self, file: str) -> list[MainFiles]:
+        if file not in self._mains:
             named = [self._named] if self._named and self._reads(self._named, file) else []
-            self._roots[file] = named or list(dict.fromkeys(self._tops(file, {file})))
-        return self._roots[file]
+            self._mains[file] = named or list(dict.fromkeys(self._tops(file, {file})))
+        return self._mains[file]
 
-    def _reads(self, root: Root, file: str) -> bool:
-        return file in self._of(root).reading.files
+    def _reads(self, main: MainFiles, file: str) -> bool:
+        return file in self._of(main).loader.files
 
-    def _tops(self, file: str, below: set[str]) -> Iterator[Root]:
+    def _tops(self, file: str, below: set[str]) -> Iterator[MainFiles]:
         above = [
             other
             for other in self._nearby(file)

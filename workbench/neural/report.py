@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import jinja2
 from matplotlib.figure import Figure
 
 from neural.evaluation.comparison import BASE, Comparison
-from workbench.report import Section, image, number
+from workbench.pages.sections import Section, render
 
 MARKS = ("<title>CA-LoRA on ", "<h1>CA-LoRA on ")  # of every page, whichever version wrote it
 OURS = ("lora, with margin", "ca-lora")  # the default method, and the paper's
@@ -197,7 +195,4 @@ def page(comparison: Comparison) -> str:
         *(section for method in OURS for section in _gains(comparison, method)),
         *_analyses(comparison),
     ]
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"image": image, "number": number}
-    template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
-    return environment.from_string(template).render(models=comparison.models, sections=sections)
+    return render(f"CA-LoRA on {', '.join(comparison.models)}", sections, links=False)

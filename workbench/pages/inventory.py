@@ -1,4 +1,12 @@
-"""The sections of a report that show a grammar: its phrases with examples, and its words."""
+"""The sections of a report that show a grammar: its phrases with examples, and its words.
+
+A phrase has a capital letter for each slot, and its example has each filler in brackets:
+
+>>> head, *rows = phrases(dsl.load("demo"), ["a cat"]).table
+>>> listed = [dict(zip(head, row)) for row in rows]
+>>> [(row["phrase"], row["example"][0]) for row in listed if row["example"]]
+[('X Y', '[a] [cat]')]
+"""
 
 from __future__ import annotations
 
@@ -10,16 +18,20 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import dsl
-from fcg import Construction, Direction, FcgError, Grammar, InputError
+from fcg import Construction, Direction, FcgError, Grammar, InputError, Options
 from fcg.compiler.family import Rule
 from fcg.compiler.outline import Slot
 from fcg.logic import Predicate, Term, Text, leaves, show, variables
 from irl.concepts import Category, Concept
 from workbench.pages.sections import MAX_LISTED, Section
-from workbench.views.constituents import Analysis, Constituent, category
+from workbench.views.constituents import Constituent, ConstituentTree, category, constituents
+from workbench.wording import abridged
 
 MAX_PHRASES = 500
-MAX_EXAMPLES, MAX_SECONDS, MAX_TOO_SLOW = 300, 0.5, 3  # of the utterances that are analysed
+MAX_EXAMPLES = 300  # utterances that are comprehended in search of examples
+# Each has a limit on work, of about half a second, so that a busy machine writes the same report.
+LIMITS: Options = {"max_work": 30_000, "max_seconds": 30.0, "repairs": False}
+MAX_TOO_SLOW = 3  # once this many have reached a limit, no more are tried
 MAX_NAMED = 40  # in one cell
 LETTERS = "XYZUVW"
 # A learner may link every category to every slot. One that weighs this much less than the best is
@@ -27,21 +39,21 @@ LETTERS = "XYZUVW"
 UNLIKELY = 4.0
 
 
-class Part(NamedTuple):
+class _UnitSummary(NamedTuple):
     """A slot, or the unit that a construction makes."""
 
     category: str
     args: tuple[Term, ...]
 
 
-class Entry(NamedTuple):
+class _Listing(NamedTuple):
     """What a report says of a construction."""
 
     cxn: Construction
-    made: Part
+    made: _UnitSummary  # the unit that it makes
     meaning: tuple[Predicate, ...]
     words: list[str]
-    slots: list[Part]  # in their order, if it is a phrase
+    slots: list[_UnitSummary]  # in their order, if it is a phrase
     wording: str  # its words, with a letter for each slot, if it is a phrase
 
     @property
@@ -49,15 +61,17 @@ class Entry(NamedTuple):
         return uses if type(uses := self.cxn.attributes.get("uses")) is int else 0
 
 
-def _part(features: dict[str, Term]) -> Part:
-    return Part(category(features), args if type(args := features.get("args")) is tuple else ())
+def _unit_summary(features: dict[str, Term]) -> _UnitSummary:
+    return _UnitSummary(
+        category(features), args if type(args := features.get("args")) is tuple else ()
+    )
 
 
 def _letter(place: int) -> str:
     return LETTERS[place] if place < len(LETTERS) else f"X{place + 1}"
 
 
-def _entry(rule: Rule) -> Entry:
+def _listing(rule: Rule) -> _Listing:
     plan, outline = rule.plan, rule.outline
     made = [merge for merge in plan.merges if not merge.lock and merge.role.kind != "searched"]
     meanings = [merge.pattern.term for merge in plan.merges if merge.feature == "meaning"]
@@ -65,7 +79,7 @@ def _entry(rule: Rule) -> Entry:
     row = outline.row if outline and not outline.refines else ()
     places = [part.role for part in row if isinstance(part, Slot)]
     slots = [
-        _part(
+        _unit_summary(
             {merge.feature: merge.pattern.term for merge in plan.merges if merge.role is role}
             | {entry.feature: entry.value.term for entry in role.matched}
         )
@@ -75,9 +89,9 @@ def _entry(rule: Rule) -> Entry:
         _letter(places.index(part.role)) if isinstance(part, Slot) else "".join(texts[part.fact])
         for part in row
     ]
-    return Entry(
+    return _Listing(
         plan.cxn,
-        _part({merge.feature: merge.pattern.term for merge in made}),
+        _unit_summary({merge.feature: merge.pattern.term for merge in made}),
         tuple([p for m in meanings if type(m) is tuple for p in m if type(p) is tuple]),
         [word.strip() for found in texts for word in found if word.strip()],
         slots,
@@ -85,10 +99,10 @@ def _entry(rule: Rule) -> Entry:
     )
 
 
-def _entries(grammar: Grammar) -> list[Entry]:
+def _listings(grammar: Grammar) -> list[_Listing]:
     """The most used first."""
     index = grammar.index(Direction.COMPREHENSION)
-    entries = [_entry(index.rule(card)) for card in grammar.cards]
+    entries = [_listing(index.rule(card)) for card in grammar.cards]
     return sorted(entries, key=lambda entry: (-entry.uses, -entry.cxn.score))
 
 
@@ -103,7 +117,7 @@ def _fillers(grammar: Grammar, slot: str) -> list[str]:
     return [slot, *ranked]
 
 
-def _meaning(grammar: Grammar, entry: Entry) -> str:
+def _meaning(grammar: Grammar, entry: _Listing) -> str:
     """In the grammar's notation, with a letter for each slot, or else as predicates."""
     notation = dsl.Notation.of(grammar.settings)
     slots = [(_letter(place), slot.args) for place, slot in enumerate(entry.slots)]
@@ -120,19 +134,15 @@ def _meaning(grammar: Grammar, entry: Entry) -> str:
     return " ".join(map(show, entry.meaning)) + f" where {', '.join(notes)}" * bool(notes)
 
 
-def _some(names: Sequence[str], separator: str = ", ") -> str:
-    return separator.join([*names[:MAX_NAMED], *["..."] * (len(names) > MAX_NAMED)])
-
-
 def phrases(grammar: Grammar, utterances: Iterable[str] = ()) -> Section:
     """Each construction that puts words and slots in a row, as those of `def-phrase` do.
 
     Examples come from the constructions' `:example` attributes, and then from `utterances`.
     """
-    entries = _entries(grammar)
+    entries = _listings(grammar)
     if not (built := [entry for entry in entries if entry.wording and entry.slots]):
         return Section("Phrases", "No construction builds a phrase from other phrases.")
-    members: dict[str, list[Entry]] = defaultdict(list)
+    members: dict[str, list[_Listing]] = defaultdict(list)
     for entry in entries:
         members[entry.made.category].append(entry)
     fillers = {
@@ -140,7 +150,7 @@ def phrases(grammar: Grammar, utterances: Iterable[str] = ()) -> Section:
         for slot in {slot.category for entry in built for slot in entry.slots}
     }
 
-    def slots(entry: Entry) -> tuple[str, str]:
+    def slots(entry: _Listing) -> tuple[str, str]:
         best, details = [], []
         for place, slot in enumerate(entry.slots):
             names = fillers[slot.category] or [slot.category or "any"]
@@ -181,7 +191,7 @@ def _table(head: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[list[Any]
     return [[row[i] for i in filled] for row in [head, *rows]] if rows else []
 
 
-def _recursive(built: Sequence[Entry], fillers: dict[str, list[str]]) -> set[str]:
+def _recursive(built: Sequence[_Listing], fillers: dict[str, list[str]]) -> set[str]:
     """The constructions that can occur within one of their own slots."""
     import networkx
 
@@ -196,7 +206,7 @@ def _recursive(built: Sequence[Entry], fillers: dict[str, list[str]]) -> set[str
 
 
 def _examples(
-    grammar: Grammar, entries: Sequence[Entry], utterances: Iterable[str]
+    grammar: Grammar, entries: Sequence[_Listing], utterances: Iterable[str]
 ) -> dict[str, tuple[str, str]]:
     """For each construction, words that it has covered, and the tree of their whole utterance."""
     stated = [entry.cxn.attributes.get("example") for entry in entries]
@@ -206,15 +216,15 @@ def _examples(
         if not wanted or too_slow == MAX_TOO_SLOW:
             break
         try:
-            result = grammar.comprehend(text, max_seconds=MAX_SECONDS, repairs=False)
+            result = grammar.comprehend(text, **LIMITS)
         except FcgError:
             continue
         too_slow += bool(result.limit)
         if result and result.node:
-            analysis = Analysis(grammar, result.node)
-            for unit in analysis.units[::-1]:  # the outermost, to show what it can hold
+            tree = constituents(grammar, result.node)
+            for unit in tree.units[::-1]:  # the outermost, to show what it can hold
                 for name in wanted & {cxn.name for cxn in unit.constructions}:
-                    found[name] = _bracketed(analysis, unit), "\n".join(analysis.lines())
+                    found[name] = _bracketed(tree, unit), "\n".join(tree.lines())
                     wanted.remove(name)
     for entry, example in zip(entries, stated, strict=True):
         if entry.cxn.name in wanted and type(example) is Text:
@@ -222,23 +232,23 @@ def _examples(
     return found
 
 
-def _bracketed(analysis: Analysis, unit: Constituent) -> str:
+def _bracketed(tree: ConstituentTree, unit: Constituent) -> str:
     """A unit's words, with brackets around what fills each slot."""
     opens, closes = (Counter(getattr(c, edge) for c in unit.children) for edge in ("first", "last"))
     return "".join(
         " " * (not word.joined) + "[" * opens[place] + word.text + "]" * closes[place]
-        for place, word in enumerate(analysis.words)
+        for place, word in enumerate(tree.words)
         if unit.first <= place <= unit.last
     ).strip()
 
 
 def words(grammar: Grammar) -> Section:
     """Each word with its meaning, concept and category, and the constructions that it is in."""
-    own: dict[str, list[Entry]] = defaultdict(list)
+    own: dict[str, list[_Listing]] = defaultdict(list)
     within: dict[str, list[str]] = defaultdict(list)
     takers: dict[str, dict[str, None]] = defaultdict(dict)  # by the category that they take
     fillers = cache(partial(_fillers, grammar))
-    for entry in _entries(grammar):
+    for entry in _listings(grammar):
         for slot in entry.slots:
             for name in fillers(slot.category):
                 takers[name][entry.cxn.name] = None
@@ -259,7 +269,9 @@ def words(grammar: Grammar) -> Section:
         categories = [*dict.fromkeys(e.made.category for e in entries if e.made.category)]
         hosts = [*dict.fromkeys(host for name in categories for host in takers.get(name, ()))]
         groups = [
-            f"{name} ({_some(group)})" for name, group in induced.items() if {*group} & {*concepts}
+            f"{name} ({abridged(group, MAX_NAMED)})"
+            for name, group in induced.items()
+            if {*group} & {*concepts}
         ]
         row = [
             word,
@@ -290,7 +302,7 @@ def _concept_cell(names: Sequence[str], entities: dict[str, Any]) -> str | tuple
 
 
 def _constructions_cell(
-    own: Sequence[Entry], holders: Sequence[str], hosts: Sequence[str]
+    own: Sequence[_Listing], holders: Sequence[str], hosts: Sequence[str]
 ) -> tuple[str, str]:
     lists = {
         "of its own": [e.cxn.name for e in own],
@@ -300,5 +312,6 @@ def _constructions_cell(
     line = ", ".join(f"{len(names):,} {what}" for what, names in lists.items() if names)
     parts = [dsl.show_construction(entry.cxn) for entry in own[:MAX_NAMED]]
     for what, names in [*lists.items()][1:]:
-        parts += [_some([f"{what.capitalize()}:", *names], "\n  ")] * bool(names)
+        if names:
+            parts.append(abridged([f"{what.capitalize()}:", *names], MAX_NAMED, "\n  "))
     return line, "\n\n".join(parts)

@@ -1,5 +1,6 @@
 """A meaning as a drawing: a box for each row of its outline, placed and joined by Graphviz.
 
+For ((dog ?x) (see ?x ?y) (cat ?y)) that is three boxes, one under the other, and two links.
 Graphviz is given only numbers and sizes, never a user's text.
 """
 

@@ -1,4 +1,17 @@
-"""The trace page: one file with an overview of each reading, and the search that led to it."""
+"""The trace page: one file with an overview of each reading, and the search that led to it.
+
+The page's scripts draw everything from JSON. A search repeats itself, so the JSON is a set of
+tables that refer to each other by place. The step that applies `dog-cxn` to "the dog" is like this:
+
+    nodes          [parent 0, construction 0, the units that changed, those touched, meaning 1]
+    units          a unit's rows of features, its children, and the place of its first word
+    meanings       1: rows of an outline, each a depth and places in `predicates`
+    predicates     its text, its unit, and its number in that unit
+    constructions  0: "dog-cxn", its file and line, and its source
+
+`readings` has the tree and the drawn meaning of each solution, and `endings` says for each leaf of
+the search why it ends.
+"""
 
 from __future__ import annotations
 
@@ -18,9 +31,10 @@ from workbench import pages
 from workbench.explaining import failures
 from workbench.explaining.endings import Ending, Endings
 from workbench.pages.layout import draw
-from workbench.views.dependencies import analysis_of
+from workbench.views.dependencies import tree_of
 from workbench.views.outline import outline, referents
-from workbench.views.structures import Describer, Description
+from workbench.views.structures import Describer, ShownStructure
+from workbench.wording import quantity
 
 MAX_NODES = 10_000
 MAX_SOLUTIONS = 200  # that are shown
@@ -32,7 +46,7 @@ _MARKS = (b'aria-label="Search tree"', b'<script id="data" type="application/jso
 
 
 class Trace:
-    """An observer of a search with these options. It keeps the first nodes."""
+    """Observes a search, and keeps its first nodes. `options` are those of that search."""
 
     def __init__(self, options: Options | None = None) -> None:
         self._options: Options = {**(options or {}), "max_seconds": MAX_SECONDS}
@@ -67,8 +81,8 @@ class Trace:
             endings[reading["node"]] = Ending("solution", f"Solution {number}.")
 
         again = partial(Processing, grammar, direction, given, self._options)
-        examiner = Endings(grammar, again().problem(), shown)
-        endings |= {i: examiner.of(node) for i, node in contents.leaves() if i not in endings}
+        branches = Endings(grammar, again().problem(), shown)
+        endings |= {i: branches.of(node) for i, node in contents.leaves() if i not in endings}
         failed = not (found or summary.limit)
         causes = failures.causes_of(summary, grammar) if failed or summary.limit else []
         if isinstance(given, TreeUnits):
@@ -95,16 +109,20 @@ def _verdict(again: Callable[[], Processing], found: int, whole: bool) -> str:
     if not whole and analyses and analyses <= MAX_LISTED:
         search = again()
         found, whole = sum(1 for _ in search.results()), not search.summary().limit
-    number, plural, verb = (f" {shown}", "s", "are") if shown > 1 else ("", "", "is")
     if not whole:
-        first = f"The first{number} solution{plural} {verb} shown"
-        return f"{analyses:,} analyses. {first}" if analyses else f"{first}, and there may be more"
-    text = f"{found:,} solution{'s' * (found > 1)}"
-    text += f", from {analyses:,} analyses" if analyses and analyses > found else ""
-    return text + f". The first{number} {verb} shown" * (shown < found)
+        first = f"The first {shown} solutions are" if shown > 1 else "The first solution is"
+        if analyses:
+            return f"{analyses:,} analyses. {first} shown"
+        return f"{first} shown, and there may be more"
+    text = quantity(found, "solution")
+    if analyses and analyses > found:
+        text += f", from {analyses:,} analyses"
+    if shown < found:
+        text += f". The first {shown} are shown" if shown > 1 else ". The first is shown"
+    return text
 
 
-class _Table(dict[Any, int]):
+class _Numbering(dict[Any, int]):
     """Numbers distinct values, so that the page holds each once."""
 
     def place(self, value: Hashable) -> int:
@@ -116,17 +134,18 @@ class _Contents:
 
     def __init__(self, grammar: Grammar) -> None:
         self._grammar, self._describer = grammar, Describer(grammar)
-        self._nodes, self._units, self._meanings = _Table(), _Table(), _Table()
-        self._constructions, self._predicates = _Table(), _Table()
+        self._nodes, self._units, self._meanings = _Numbering(), _Numbering(), _Numbering()
+        self._constructions, self._predicates = _Numbering(), _Numbering()
         self._held: list[dict[str, int]] = []
         self._originals: list[Node] = []
         self._constants: set[Term] = set()
         self.numbers: dict[Node, int] = {}
 
     def add(self, node: Node, needed: bool = False) -> None:
-        parent = self.numbers.get(node.parent) if node.parent else -1
+        """Once the page is full, only nodes that are `needed` for a solution are added."""
         if node in self.numbers:
             return
+        parent = self.numbers.get(node.parent) if node.parent else -1
         if parent is None or (self._describer.work > MAX_WORK and node.parent and not needed):
             return
         described = self._describer.describe(node)
@@ -137,14 +156,14 @@ class _Contents:
             self._constructions.place(node.construction) if node.construction else -1,
             tuple([(name, i) for name, i in held.items() if before.get(name) != i]),
             tuple(map(str, node.touched)),
-            self._meaning(described),
+            self._meanings.place(self._numbered(described)),
         )
         self.numbers[node] = self._nodes.place(row)
         if len(self._nodes) > len(self._held):
             self._held.append(held)
             self._originals.append(node)
 
-    def _numbered(self, described: Description) -> tuple[int, ...]:
+    def _numbered(self, described: ShownStructure) -> tuple[int, ...]:
         """A predicate is known by its unit and its place there, however its variables are bound."""
         counts: Counter[Term] = Counter()
         numbers = []
@@ -153,15 +172,12 @@ class _Contents:
             numbers.append(self._predicates.place((predicate, str(unit), counts[unit])))
         return tuple(numbers)
 
-    def _meaning(self, described: Description) -> int:
-        return self._meanings.place(self._numbered(described))
-
     def reading(self, node: Node) -> dict[str, Any]:
-        described, analysis = self._describer.describe(node), analysis_of(self._grammar, node)
+        described, tree = self._describer.describe(node), tree_of(self._grammar, node)
         meaning = [held.predicate for held in described.meaning]
         self._constants.update(x for xs in referents(meaning) for x in xs if type(x) is not Var)
         return {
-            "words": [(word.text, word.joined, word.unit is None) for word in analysis.words],
+            "words": [(word.text, word.joined, word.unit is None) for word in tree.words],
             "units": [
                 (
                     str(unit.name),
@@ -170,7 +186,7 @@ class _Contents:
                     unit.words,
                     [str(child.name) for child in unit.children],
                 )
-                for unit in analysis.units
+                for unit in tree.units
             ],
             "predicates": self._numbered(described),
             "drawing": draw(meaning),

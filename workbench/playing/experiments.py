@@ -23,6 +23,7 @@ from games.experiment import Run, pack, play_runs
 from workbench import report
 from workbench.games import GAMES, Call, Playable
 from workbench.outputs import PLAN, SUMMARY, Output
+from workbench.pages import number
 from workbench.pages.sections import FIGURES, Origin, figure_files
 from workbench.playing import plans
 from workbench.playing.plans import FILES, SPECIFIC, flag
@@ -98,8 +99,8 @@ def conduct(
         output.save("report.html", page)
         output.write(SUMMARY, summary)
     for name, mean in summary["mean"].items():
-        low, high = (report.number(summary[end][name]) for end in ("lowest", "highest"))
-        click.echo(f"{name}: {report.number(mean)}" + f"  ({low} to {high})" * (len(runs) > 1))
+        low, high = (number(summary[end][name]) for end in ("lowest", "highest"))
+        click.echo(f"{name}: {number(mean)}" + f"  ({low} to {high})" * (len(runs) > 1))
     click.echo(f"The report is {out / 'report.html'}")
 
 

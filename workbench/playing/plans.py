@@ -19,6 +19,7 @@ import dsl
 from fcg import InputError
 from games.world import SHIPPED
 
+# These are options of `fcg play`. A game takes only some of the SPECIFIC ones.
 FILES = ("scenes", "questions", "data")
 SPECIFIC = (*FILES, "tutor", "roles", "learner", "world", "start", "extensions")
 
@@ -40,9 +41,10 @@ def command(asked: Mapping[str, Any], out: Path) -> str:
     """The call that plays an experiment again, from the present folder and into a new one."""
     words = ["fcg", "play", asked["game"]]
     for key in dict.fromkeys(["games", "runs", "seed", *SPECIFIC, *asked]):
-        usual = key == "game" or (key, asked[key]) == ("encoding", "utf-8")
-        for value in () if usual else asked[key] if key == "settings" else [asked[key]]:
-            words += [] if value is None else [flag(key), _from_here(str(value))]
+        if key == "game" or asked[key] is None or (key, asked[key]) == ("encoding", "utf-8"):
+            continue
+        for value in asked[key] if key == "settings" else [asked[key]]:
+            words += flag(key), _from_here(str(value))
     return shlex.join([*words, "--out", again_folder(out)])
 
 
@@ -51,6 +53,7 @@ def again_folder(out: Path) -> str:
 
 
 def _from_here(text: str) -> str:
+    """A path under the present folder is made relative, but never a shipped grammar's name."""
     if not Path(text).is_relative_to(Path.cwd()):
         return text
     path = os.path.relpath(text)

@@ -1,4 +1,4 @@
-"""The REPL. Importing the modules of commands files them in the table."""
+"""The REPL. Each module of commands registers its own when it is imported."""
 
 from __future__ import annotations
 

@@ -1,4 +1,11 @@
-"""The table of commands, and what becomes of a line that is none."""
+"""The table of commands, and how a line finds its command.
+
+:tree the dog             a command, by its name
+parse the dog             a few need no colon, unless the grammar has them as words
+(def-phrase owl ...)      :define, as the list starts with the name of a definition or template
+((dog ?x))                :produce, as it is any other list
+the dog                   :parse
+"""
 
 from __future__ import annotations
 
@@ -38,13 +45,13 @@ COMMANDS: dict[str, Command] = {}
 
 
 def command(names: str, argument: str = "") -> Callable[[Action], Action]:
-    """Files an action under a name and its aliases. An argument in brackets may be left out."""
+    """Registers an action under a name and its aliases. An argument in brackets may be left out."""
 
-    def file(action: Action) -> Action:
+    def register(action: Action) -> Action:
         COMMANDS.update(dict.fromkeys(names.split(), Command(names.split()[0], argument, action)))
         return action
 
-    return file
+    return register
 
 
 def is_incomplete(text: str) -> bool:
@@ -94,7 +101,7 @@ def _resolve(session: Session, text: str) -> tuple[Command, str]:
 
 
 def execute(session: Session, text: str) -> None:
-    """Nothing that a line does ends the session, or changes it by halves."""
+    """Runs one statement. An error in it is reported, and the session goes on."""
     try:
         if isinstance(text, BadLine):
             raise InputError(text.reason)
@@ -111,7 +118,7 @@ def execute(session: Session, text: str) -> None:
         session.fail("stopped")
     except BrokenPipeError:
         raise
-    except Exception as error:  # such as in a user's primitive; typed definitions must outlive it
+    except Exception as error:  # as in a user's primitive. Typed definitions must not be lost
         session.fail(f"error: {explain(error)}")
 
 

@@ -14,6 +14,7 @@ from workbench.authoring.export import export
 from workbench.authoring.testing import TestRun
 from workbench.repl.commands import command, paged
 from workbench.repl.session import Session
+from workbench.wording import quantity
 
 _KEPT = "The file and the definitions are as they were; :save FILE.cxn writes a new file."
 
@@ -60,7 +61,7 @@ def _save(session: Session, text: str, force: str | None) -> None:
     count = len(session.definitions)
     _append(session, path)
     session.unsaved = False
-    session.say(f"added {count} definition{'s' * (count > 1)} to {path}")
+    session.say(f"added {quantity(count, 'definition')} to {path}")
 
 
 def _append(session: Session, path: Path) -> None:

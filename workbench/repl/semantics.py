@@ -20,7 +20,8 @@ from workbench.repl.commands import command, paged
 from workbench.repl.processing import process
 from workbench.repl.session import Session
 
-COMPOSITIONS = 3
+COMPOSITIONS = 3  # that are shown
+MAX_COMPOSED = 200  # that are gone through to find them
 
 
 @command("ask", "QUESTION")
@@ -102,8 +103,8 @@ def _compose(session: Session, text: str) -> None:
     )
     found: dict[str, Network] = {}
     composer = irl.Composer(world.ontology)
-    for composition in islice(programs := composer.compose(goal, every=True), 200):
-        # The same steps in another order are no news.
+    for composition in islice(programs := composer.compose(goal, every=True), MAX_COMPOSED):
+        # Networks that have the same steps in another order count as one.
         found.setdefault(str(sorted(map(str, leaves(composition.tree)))), composition.network)
         if len(found) == COMPOSITIONS:
             break

@@ -16,6 +16,7 @@ from games import World
 from workbench.authoring.stamps import stamps
 from workbench.extensions import extend, unanswered
 from workbench.views.structures import Describer
+from workbench.wording import quantity
 from workbench.worlds import load_world
 
 
@@ -43,9 +44,9 @@ class Session:
         self.finished = False
         self.last: tuple[Direction, Any] | None = None  # the latest input
         self.ends: Sequence[Node] = ()  # its solution, or its best partial analyses
-        self.step = -1
+        self.step = -1  # of the derivation, that was last shown
         self.describer: Describer
-        self.more: Iterator[str] = iter(())
+        self.more: Iterator[str] = iter(())  # the rest of a long list
         self.scenes: Mapping[int, Any] | None = None
         self.scene_number = 0
         self._announced: int | None = None  # the latest scene that was said to be made up
@@ -95,11 +96,8 @@ class Session:
             kept = unanswered(opened.warnings, opened.grammar)
             opened = opened._replace(files=[*opened.files, self.extensions], warnings=kept)
         grammar, self.heads = opened.grammar, opened.heads
-        if (
-            not self._module
-            and self._world
-            and self.grammar.settings.world != grammar.settings.world
-        ):
+        follows_grammar = self._world and not self._module
+        if follows_grammar and self.grammar.settings.world != grammar.settings.world:
             self._world, self.scenes, self.scene_number = None, None, 0
         self._loader, self.grammar, self.source = loader, grammar, source
         self.definitions, self._stamps = list(definitions), stamps(opened.files)
@@ -127,12 +125,13 @@ class Session:
     def recover(self) -> None:
         """An interrupt may have come while a construction was half compiled."""
         self.more = iter(())
-        self.grammar.settings = self.grammar.settings
+        self.grammar.settings = self.grammar.settings  # assigning them drops all that is compiled
 
     def summary(self) -> str:
-        count, typed = len(self.grammar), len(self.definitions)
-        text = f"{self.grammar.name}, {count} construction{'s' * (count != 1)}"
-        return text + f", with {typed} typed definition{'s' * (typed > 1)}" * bool(typed)
+        text = f"{self.grammar.name}, {quantity(len(self.grammar), 'construction')}"
+        if self.definitions:
+            text += f", with {quantity(len(self.definitions), 'typed definition')}"
+        return text
 
     def fail(self, message: str) -> None:
         self.failed = True

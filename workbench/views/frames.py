@@ -8,6 +8,7 @@ from typing import Any
 from dsl.treebanks.frames import frames_in, role_words
 from dsl.treebanks.trees import DependencyTree, Frame, text_of
 from fcg import Result
+from workbench.views.constituents import consecutive
 
 
 def fillers(tree: DependencyTree, frame: Frame) -> list[str]:
@@ -17,12 +18,7 @@ def fillers(tree: DependencyTree, frame: Frame) -> list[str]:
 
 def phrase(tree: DependencyTree, words: Iterable[int]) -> str:
     """The text of some words, with a space wherever others are left out."""
-    runs: list[list[int]] = []
-    for at in words:
-        if not runs or runs[-1][-1] != at - 1:
-            runs.append([])
-        runs[-1].append(at)
-    return " ".join([text_of(tree[run[0] : run[-1] + 1]) for run in runs])
+    return " ".join([text_of(tree[run[0] : run[-1] + 1]) for run in consecutive(words)])
 
 
 def to_json(tree: DependencyTree, frame: Frame) -> dict[str, Any]:

@@ -7,6 +7,12 @@ under each predicate come those about the variables that it uses:
     ((count ?answer ?cubes)                                   ((dog ?x) (several ?x)
        (filter ?cubes ?all ?shape) (bind shape ?shape cube)      (see ?x ?y)
          (scene ?all))                                             (cat ?y) (one ?y))
+
+>>> import dsl
+>>> print(laid_out(dsl.read_meaning("((cat ?y) (see ?x ?y) (dog ?x))"), width=20))
+((dog ?x)
+   (see ?x ?y)
+     (cat ?y))
 """
 
 from __future__ import annotations
@@ -22,7 +28,7 @@ from fcg.logic import Term, Var, leaves, show
 MAX_INDENT = 20  # levels
 
 
-class Row(NamedTuple):
+class OutlineRow(NamedTuple):
     depth: int
     members: list[int]  # places in the meaning
     above: list[int]  # the rows that lead to it; it is listed under the first
@@ -40,14 +46,14 @@ def referents(meaning: Sequence[Term]) -> list[list[Term]]:
     ]
 
 
-def outline(meaning: Sequence[Term]) -> list[Row]:
+def outline(meaning: Sequence[Term]) -> list[OutlineRow]:
     """Every predicate once. A row has a thing's properties, or a predicate with its binds."""
     things = referents(meaning)
     about: dict[Term, list[int]] = defaultdict(list)
     for i, mentioned in enumerate(things):
         about[mentioned[0] if mentioned else ("nothing", i)].append(i)
     used = {thing for mentioned in things for thing in mentioned[1:]}
-    rows: list[Row] = []
+    rows: list[OutlineRow] = []
     homes: dict[Term, int] = {}
 
     def is_bind(thing: Term) -> bool:
@@ -56,7 +62,7 @@ def outline(meaning: Sequence[Term]) -> list[Row]:
 
     # Where predicates use each other in a circle, the thing that most is said about goes first.
     targets = sorted(about, key=lambda thing: (thing in used, -len(about[thing])))
-    # What is waiting is a thing, or one more predicate about a thing, with the row above it.
+    # An item is a thing, a further predicate about it (None at its first visit), and the row above.
     stack: list[tuple[Term, int | None, int | None]] = [(x, None, None) for x in targets[::-1]]
     while stack:
         thing, predicate, above = stack.pop()
@@ -78,12 +84,12 @@ def outline(meaning: Sequence[Term]) -> list[Row]:
         stack += [(thing, i, len(rows)) for i in relations[::-1]]
         stack += [(other, None, len(rows)) for other in things[members[0]][:0:-1]]
         depth = 0 if above is None else rows[above].depth + 1
-        rows.append(Row(depth, members, [] if above is None else [above]))
+        rows.append(OutlineRow(depth, members, [] if above is None else [above]))
     return rows
 
 
 def wrapped(members: Iterable[int], texts: Sequence[str], width: int) -> list[list[int]]:
-    """As many to a line as fit."""
+    """The members in lines, with as many on each as fit the width."""
     lines: list[list[int]] = []
     room = 0
     for i in members:

@@ -1,4 +1,18 @@
-"""A transient structure as rows of text, for the terminal and the page."""
+"""A transient structure as rows of text, for the terminal and the page.
+
+The REPL's `:step` shows the rows that an application has added or taken away:
+
+>>> import dsl
+>>> grammar = dsl.load("demo")
+>>> first_step = grammar.comprehend("cats").node.path[1]
+>>> print(*Describer(grammar).lines(first_step), sep="\\n")  # doctest: +ELLIPSIS
+  root
+-     form: (string cats@1 "cats")
++ cats-cxn-unit#1
++     form: (string cats@1 "cats")
++     meaning: (cat ?x-1)
+...
+"""
 
 from __future__ import annotations
 
@@ -10,35 +24,36 @@ from dsl.language.examples import is_network
 from fcg import Direction, Grammar, Node
 from fcg.logic import Bindings, Dotted, Term, Var, dotted, leaves, rename, show, variables, walk
 from fcg.structure import Mark, is_generated
-from workbench.views.variables import Held, Names, first_word
+from workbench.views.variables import PlacedPredicate, VariableNames, first_word
 
 MAX_ROWS = 300  # of one feature; root can hold thousands of facts of word order
 MAX_PARTS, MAX_DEPTH = 5_000, 50  # of one value; a grammar that loops can make one of any size
-Row = tuple[str, str]  # a feature, with those that it is nested in, and a value
+FeatureRow = tuple[str, str]  # a feature, with those that it is nested in, and a value
 
 
-class Unit(NamedTuple):
-    rows: tuple[Row, ...]
+class ShownUnit(NamedTuple):
+    rows: tuple[FeatureRow, ...]
     children: tuple[str, ...]
     place: int | None  # where its own words start in the utterance
 
 
-class Description(NamedTuple):
-    units: dict[str, Unit]
-    meaning: list[Held]  # in the order of the words
+class ShownStructure(NamedTuple):
+    units: dict[str, ShownUnit]
+    meaning: list[PlacedPredicate]  # in the order of the words
 
 
 class Describer:
-    """Describes the nodes of one search. The first that it is given settles the most names."""
+    """Describes the nodes of one search. Give it a solution first, to get that one's names."""
 
     def __init__(self, grammar: Grammar) -> None:
         self.work = 0  # how many parts of values it has gone through
         self._types = grammar.settings.feature_types
         self._hierarchy = grammar.settings.hierarchy_features[:1]
-        self._names = Names(grammar)
-        self._frozen: dict[Term, Term] | None = None
+        self._names = VariableNames(grammar)
+        self._frozen: dict[Term, Term] | None = None  # see `_frozen_variables`
+        # By the id of a unit's features: those, which keeps the id in use, and their variables.
         self._open: dict[int, tuple[object, tuple[Var, ...]]] = {}
-        self._units: dict[Hashable, Unit] = {}
+        self._units: dict[Hashable, ShownUnit] = {}
 
     def _abridged(self, term: Term, bindings: Bindings) -> Term:
         """The term under the bindings, with `...` for what is too much to show."""
@@ -69,7 +84,7 @@ class Describer:
         term = rename(term, names)
         return _thawed(term, self._frozen) if self._frozen else term
 
-    def describe(self, node: Node) -> Description:
+    def describe(self, node: Node) -> ShownStructure:
         structure, units = node.structure, {}
         if node.direction is Direction.FORMULATION and self._frozen is None:
             self._frozen = _frozen_variables(node)
@@ -94,10 +109,10 @@ class Describer:
                 self._units[seen] = self._unit(node, name, names)
             units[str(name)] = self._units[seen]
         meaning = [one._replace(predicate=self._named(one.predicate, names)) for one in held]
-        return Description(units, sorted(meaning, key=lambda one: one.place))
+        return ShownStructure(units, sorted(meaning, key=lambda one: one.place))
 
-    def _unit(self, node: Node, name: Term, names: dict[Var, Term]) -> Unit:
-        rows: list[Row] = []
+    def _unit(self, node: Node, name: Term, names: dict[Var, Term]) -> ShownUnit:
+        rows: list[FeatureRow] = []
         children: list[str] = []
         for feature, stored in node.structure.features(name).items():
             if type(feature) is Mark or (name == "root" and not stored):
@@ -107,9 +122,9 @@ class Describer:
             value = self._named(self._abridged(stored, node.structure.bindings), names)
             rows += self._rows((feature,), value)
             children += map(str, leaves(value)) if feature in self._hierarchy else ()
-        return Unit(tuple(rows), tuple(children), first_word(node, node.structure.units[name]))
+        return ShownUnit(tuple(rows), tuple(children), first_word(node, node.structure.units[name]))
 
-    def _rows(self, path: tuple[str, ...], value: Term) -> Iterator[Row]:
+    def _rows(self, path: tuple[str, ...], value: Term) -> Iterator[FeatureRow]:
         declared = self._types.get(path[-1])
         lists = value if is_network(value) else ()
         if lists and (path[-1] in ("form", "meaning") or (declared and declared.kind != "default")):
@@ -135,7 +150,7 @@ class Describer:
 
 
 def _frozen_variables(node: Node) -> dict[Term, Term]:
-    """The constants that stand for the variables of a meaning to formulate, with those."""
+    """In formulation, constants stand for the meaning's variables. This maps them back."""
     constants = [x for x in node.structure.root.atoms if is_generated(x)]
     return {x: Var(x.removesuffix("#0")) for x in constants}
 

@@ -17,7 +17,7 @@ from fcg.logic import Bindings, Term, Var, leaves, substitute, variables, walk
 from fcg.structure import Features
 
 
-class Held(NamedTuple):
+class PlacedPredicate(NamedTuple):
     """A predicate of the meaning, with its unit and where in the utterance that unit is."""
 
     predicate: Term
@@ -25,7 +25,7 @@ class Held(NamedTuple):
     place: float
 
 
-class Names:
+class VariableNames:
     def __init__(self, grammar: Grammar) -> None:
         self._hierarchy = grammar.settings.hierarchy_features[:1]
         self._names: dict[Hashable, Term] = {}
@@ -34,7 +34,7 @@ class Names:
         self.reserved: set[Term] = set()  # names that the user has given
 
     def name(self, key: Hashable, variable: Var) -> Term:
-        """The name that goes with a key. The variable lends its own to a new one."""
+        """The name that goes with a key. A new one is the variable's own, with a number."""
         while key not in self._names:
             self._counts[variable.name] += 1
             if (name := Var(f"{variable.name}-{self._counts[variable.name]}")) not in self.reserved:
@@ -43,14 +43,18 @@ class Names:
 
     def meaning(
         self, node: Node, resolve: Callable[[Term, Bindings], Term] = substitute
-    ) -> tuple[list[Held], dict[Var, Term]]:
-        """A node's predicates and their variables' names. The first node's are those of `tidy`."""
+    ) -> tuple[list[PlacedPredicate], dict[Var, Term]]:
+        """A node's predicates, and names for their variables.
+
+        The first node that is asked about gets the names that its result has.
+        """
         bindings, held = node.structure.bindings, []
         for unit, place in self._places(node).items():
             if "meaning" in (features := node.structure.units[unit]):
                 value = walk(features["meaning"], bindings)
                 predicates = value if type(value) is tuple else (value,)
-                held += [Held(resolve(p, bindings), unit, place) for p in predicates]
+                held += [PlacedPredicate(resolve(p, bindings), unit, place) for p in predicates]
+        # A variable's key is its earliest argument place, in the predicate with the fewest.
         keys: dict[Var, tuple[int, int, float, str, int]] = {}
         alike: Counter[tuple[float, str]] = Counter()
         for predicate, _, place in held:

@@ -1,4 +1,4 @@
-"""A file's outline and its highlighting."""
+"""A file's highlighting, and the outline of its definitions."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from dsl.editing.source_atoms import is_list
 from dsl.language.entities import READERS
 from dsl.loading.loader import GRAMMARS
 from fcg.logic import Text, show
-from workbench.lsp.analysis import Analysis, head_of
 from workbench.lsp.references import word_of
+from workbench.lsp.snapshot import Snapshot, head_of
 
 # By role, the protocol's standard type of token, which editors have a colour for.
 STYLES = {
@@ -56,37 +56,39 @@ class Heading(NamedTuple):
     made: list[str]  # the constructions of a call
 
 
-def outline(analysis: Analysis, document: SegmentedDocument) -> Iterator[Heading]:
-    templates = analysis.reading.templates
-    for piece, start in document.places.items():
-        head, form = str(head_of(piece)), piece.form
+def outline(snapshot: Snapshot, document: SegmentedDocument) -> Iterator[Heading]:
+    templates = snapshot.loader.templates
+    for segment, start in document.places.items():
+        head, form = str(head_of(segment)), segment.form
         if is_list(form) and (sort := _SORTS.get(head) or ("call" if head in templates else None)):
             first = form[1] if form[1:] and sort != "tests" else head
             name = first.value if type(first) is Text and first.value.strip() else show(first)
-            names = dict.fromkeys(cxn.written_name for cxn in analysis.made.get(piece, ()))
+            names = dict.fromkeys(cxn.written_name for cxn in snapshot.made.get(segment, ()))
             made = [show(name) for name in names if sort == "call"]
-            yield Heading(name[:80], head, sort, start, start + len(piece.text.rstrip()), made)
+            yield Heading(name[:80], head, sort, start, start + len(segment.text.rstrip()), made)
 
 
 def highlights(
-    analysis: Analysis, document: SegmentedDocument, start: int, end: int
+    snapshot: Snapshot, document: SegmentedDocument, start: int, end: int
 ) -> Iterator[tuple[int, int, str]]:
     """Each start, end and style, in order, over at least this stretch. None spans lines."""
     done = 0
-    for piece, at in (*document.places.items(), (None, len(document.text))):
-        stop = at + len(piece.text) if piece else at
+    for segment, at in (*document.places.items(), (None, len(document.text))):
+        stop = at + len(segment.text) if segment else at
         if stop >= start and done <= end:
             yield from _styled(document, done, at, {}, False)
-            if piece:
-                yield from _styled(document, at, stop, _roles(analysis, piece), not piece.is_sound)
+            if segment:
+                yield from _styled(
+                    document, at, stop, _roles(snapshot, segment), not segment.is_sound
+                )
         done = stop
 
 
-def _roles(analysis: Analysis, piece: Segment) -> dict[int, str]:
+def _roles(snapshot: Snapshot, segment: Segment) -> dict[int, str]:
     """By the start of each word. One that is only part of a name has the role of that name."""
     roles: dict[int, str] = {}
-    for token, use in sorted(analysis.words(piece), key=lambda x: not word_of(x[1]).is_written):
-        sign = re.search(r"(\$@?)?$", piece.text[max(token.start - 2, 0) : token.start])
+    for token, use in sorted(snapshot.words(segment), key=lambda x: not word_of(x[1]).is_written):
+        sign = re.search(r"(\$@?)?$", segment.text[max(token.start - 2, 0) : token.start])
         roles.setdefault(token.start - len(sign[0] if sign else ""), use.kind)
     return roles
 

@@ -1,4 +1,9 @@
-"""One grammar as its files and the editor's buffers are now, and what its words stand for."""
+"""One grammar as its files and the editor's buffers are now, and what its words stand for.
+
+A file is cut into *segments*, one for each definition. A *use* is one thing that a word stands for.
+With the cursor on `dog` in `(noun dog)`, `Snapshot.at` gives two uses, as the template makes both a
+predicate and the name `dog-cxn` of that word.
+"""
 
 from __future__ import annotations
 
@@ -18,15 +23,15 @@ from fcg import Construction
 from fcg.logic import Term
 from workbench.authoring.stamps import stamps
 
-SAMPLE = 10
+SAMPLE = 10  # calls of each template
 
 
-def head_of(piece: Segment) -> Term | None:
-    return piece.form[0] if is_list(piece.form) else None
+def head_of(segment: Segment) -> Term | None:
+    return segment.form[0] if is_list(segment.form) else None
 
 
-class Analysis:
-    """What is known of the words of an `earlier` one is kept while the templates stay the same."""
+class Snapshot:
+    """It takes over the uses that an `earlier` snapshot found, if the templates are the same."""
 
     def __init__(
         self,
@@ -34,13 +39,13 @@ class Analysis:
         unsaved: Mapping[str, str],
         encoding: str,
         memory: ReadingCache,
-        earlier: Analysis | None = None,
+        earlier: Snapshot | None = None,
     ) -> None:
         self.paths, self.encoding = paths, encoding
-        self.reading = reading = IncrementalLoader(paths, unsaved, encoding, memory)
-        self.grammar = reading.grammar
-        self.documents = {os.path.realpath(name): d for name, d in reading.documents.items()}
-        self.files = [*reading.files, *map(os.path.realpath, reading.absent)]
+        self.loader = loader = IncrementalLoader(paths, unsaved, encoding, memory)
+        self.grammar = loader.grammar
+        self.documents = {os.path.realpath(name): d for name, d in loader.documents.items()}
+        self.files = [*loader.files, *map(os.path.realpath, loader.absent)]
         self.unsaved = {file: unsaved[file] for file in self.files if file in unsaved}
         self._stamps = stamps(file for file in self.files if file not in unsaved)
         self._known: dict[object, Memo] = earlier._known if earlier else {}
@@ -51,63 +56,65 @@ class Analysis:
 
     @cached_property
     def homes(self) -> dict[Segment, SegmentedDocument]:
-        """Every piece of the grammar, with its document."""
-        return {piece: d for d in self.documents.values() for piece in d.places}
+        """Every segment of the grammar, with its document."""
+        return {segment: d for d in self.documents.values() for segment in d.places}
 
     @cached_property
-    def template_pieces(self) -> list[Segment]:
-        return [piece for piece in self.homes if head_of(piece) in TEMPLATES]
+    def template_segments(self) -> list[Segment]:
+        return [segment for segment in self.homes if head_of(segment) in TEMPLATES]
 
     @cached_property
     def _templates(self) -> dict[str, Template]:
-        """The loader's own serve for those that another template defines."""
-        written = filter(None, (template_of(with_sources(piece)) for piece in self.template_pieces))
-        return self.reading.templates | {template.name: template for template in written}
+        """Templates whose words know their places. One that a template defines has none."""
+        written = filter(
+            None, (template_of(with_sources(segment)) for segment in self.template_segments)
+        )
+        return self.loader.templates | {template.name: template for template in written}
 
     @cached_property
     def _uses(self) -> Memo:
-        basis = *self.template_pieces, *self._templates, *self.grammar.settings.types.items()
+        basis = *self.template_segments, *self._templates, *self.grammar.settings.types.items()
         if basis not in self._known:
             self._known = {basis: Memo()}
         self._known[basis].next_reading()
         return self._known[basis]
 
-    def uses(self, piece: Segment) -> list[Occurrence]:
-        """Those of a call are also those that the template's body has in it."""
+    def uses(self, segment: Segment) -> list[Occurrence]:
+        """The uses in a segment. For a template's call, they are those in its expansion."""
         types = self.grammar.settings.types
         return self._uses.get(
-            piece, lambda: occurrences(with_sources(piece), self._templates, types)
+            segment, lambda: occurrences(with_sources(segment), self._templates, types)
         )
 
-    def words(self, piece: Segment) -> Iterator[tuple[SourceRange, Occurrence]]:
-        """Each word of a piece, with each use that it has a part in.
+    def words(self, segment: Segment) -> Iterator[tuple[SourceRange, Occurrence]]:
+        """Each word of a segment, with each use that it has a part in.
 
-        The rows of a `for-each` in a template have none until it is called, so calls are sampled.
+        Some words of a template get a use only once it is called, so some calls are expanded too.
         """
-        sources = [piece, *(self._some_calls if head_of(piece) in TEMPLATES else ())]
-        if head_of(piece) == "def-description":
+        sources = [segment, *(self._some_calls if head_of(segment) in TEMPLATES else ())]
+        if head_of(segment) == "def-description":
             sources += islice((other for other in self.homes if "(@" in other.text), 20 * SAMPLE)
         for source in sources:
             for use in self.uses(source):
                 for token in use.atom.tokens if type(use.atom) is SourceAtom else ():
-                    if token.piece is piece:
+                    if token.piece is segment:
                         yield token, use
 
     @cached_property
     def _some_calls(self) -> list[Segment]:
         calls: dict[Term | None, list[Segment]] = {x: [] for x in (*self._templates, "for-each")}
-        for piece in self.homes:
-            calls.get(head_of(piece), []).append(piece)
-        return [piece for alike in calls.values() for piece in alike[:SAMPLE]]
+        for segment in self.homes:
+            calls.get(head_of(segment), []).append(segment)
+        return [segment for alike in calls.values() for segment in alike[:SAMPLE]]
 
     def at(self, file: str, offset: int) -> tuple[SourceRange, list[Occurrence]] | None:
         """The word at an offset, or just before it, and all the uses that it has a part in."""
         document = self.documents.get(file)
-        if document is None or (piece := document.piece(offset)) is None:
+        if document is None or (segment := document.piece(offset)) is None:
             return None
-        offset -= document.places[piece]
+        offset -= document.places[segment]
         found: dict[SourceRange, list[Occurrence]] = {}
-        for token, use in self.words(piece):
+        for token, use in self.words(segment):
             if token.start <= offset <= token.end:
                 found.setdefault(token, []).append(use)
         # A parameter may be named inside another word.
@@ -128,10 +135,10 @@ class Analysis:
         """The constructions that each definition stands for."""
         made: dict[Segment, list[Construction]] = {}
         for cxn in self._constructions():
-            document = self.reading.documents.get(cxn.position.file) if cxn.position else None
-            if document and cxn.position and (piece := document.piece(cxn.position.offset)):
-                made.setdefault(piece, []).append(cxn)
+            document = self.loader.documents.get(cxn.position.file) if cxn.position else None
+            if document and cxn.position and (segment := document.piece(cxn.position.offset)):
+                made.setdefault(segment, []).append(cxn)
         return made
 
     def _constructions(self) -> Iterator[Construction]:
-        return (cxn for draft in self.reading.all_drafts for cxn in draft.constructions)
+        return (cxn for draft in self.loader.all_drafts for cxn in draft.constructions)
