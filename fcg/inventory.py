@@ -56,6 +56,7 @@ class ConstructionInventory:
         self._indexes: dict[Direction, Index] = {}
 
     def index(self, direction: Direction) -> Index:
+        """The constructions as compiled for one direction."""
         if direction not in self._indexes:
             with self._lock:
                 if direction not in self._indexes:

@@ -48,9 +48,8 @@ class Outline(NamedTuple):
     row: tuple[Slot | RowWord, ...]  # in formulation, just the slots
     meetings: tuple[int, ...]  # the `meets` fact between each part of the row and the next
     edges: frozenset[tuple[Path, int]]  # where slots hold their left (0) and right (1) edges
-    claims: (
-        frozenset[tuple[str, Term]] | None
-    )  # footprints that keep every slot from being used again
+    # The footprints that keep every slot from being used again. None if it makes no unit a child.
+    claims: frozenset[tuple[str, Term]] | None
     steady: bool  # a binding that comes later cannot make the construction apply
     tested: frozenset[str]  # features whose values can decide whether it applies
     copied: frozenset[tuple[str, str]]  # features that it only passes on, with where they go
@@ -64,7 +63,6 @@ class Outline(NamedTuple):
 def outline(plan: Plan, hierarchy: Sequence[str], blanks: Container[Term]) -> Outline | str:
     """A construction's outline or, in words, why it has none."""
     private = {"form", "meaning", *hierarchy}
-    patterns = [step.pattern for step in plan.steps] + [merge.pattern for merge in plan.merges]
     if plan.orders:
         return "it states order in scoped form"
     if plan.negates_root or any(
@@ -73,7 +71,7 @@ def outline(plan: Plan, hierarchy: Sequence[str], blanks: Container[Term]) -> Ou
         return "it tests root for something that it does not consume as input"
     if any(type(role.name) is not Var for role in plan.roles):
         return "it uses root, or another unit with a fixed name"
-    if any(part.calls_python for pattern in patterns for part in pattern.parts()):
+    if plan.calls_python:
         return "it has a procedural attachment"
     if not all(_is_slot(plan, role, private) for role in plan.searched):
         return "a lock asks for no value, or uses a unit's name, form, meaning or children"

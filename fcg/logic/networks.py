@@ -1,4 +1,15 @@
-"""Networks: unordered lists of predicates, joined by the variables that they share."""
+"""Networks: unordered lists of predicates, joined by the variables that they share.
+
+>>> x, y = Var("x"), Var("y")
+>>> equivalent([("dog", x), ("sees", x, y)], [("sees", y, x), ("dog", y)])
+True
+>>> equivalent([("dog", x), ("sees", x, y)], [("sees", y, x), ("dog", x)])
+False
+
+Equivalence is graph isomorphism. It is decided by colour refinement (Weisfeiler and Leman 1968):
+each variable is coloured by the predicates around it, until the colours settle. Where two variables
+still share a colour, each way to pair them is tried.
+"""
 
 from __future__ import annotations
 
@@ -29,6 +40,7 @@ class Network(tuple[Predicate, ...]):
         return show(self)
 
 
+# A predicate, and the indexes of those in a network that it can stand for.
 Shortcut: TypeAlias = tuple[Predicate, Iterable[int]]
 
 
@@ -46,7 +58,15 @@ class Lattice(Network):
 
 
 def tidy(predicates: Iterable[Term], bindings: Bindings) -> Network:
-    """The predicates under `bindings`, with distinct variables given distinct, stable names."""
+    """The predicates under `bindings`, with distinct variables given distinct, stable names.
+
+    A grammar may put an atom where a predicate belongs. It becomes a predicate without arguments.
+
+    >>> from fcg.logic import fresh
+    >>> x, other_x = Var("x"), fresh("x")
+    >>> tidy([("sees", x, other_x), "past", ("dog", Var("y"))], {Var("y"): x})
+    ((sees ?x-1 ?x-2) (past) (dog ?x-1))
+    """
     names: dict[Var, Term] = {}
     counts: dict[str, int] = {}
 
@@ -55,13 +75,14 @@ def tidy(predicates: Iterable[Term], bindings: Bindings) -> Network:
         for variable in variables(term):
             if variable not in names:
                 counts[variable.name] = count = counts.get(variable.name, 0) + 1
-                names[variable] = numbered(variable.name, count)
+                names[variable] = _numbered(variable.name, count)
         return rename(term, names)
 
-    tidied_predicates = []
+    tidied_predicates: list[Predicate] = []
     for predicate in predicates:
         if type(predicate) is not tuple:
-            tidied_predicates.append(tidied(predicate))
+            term = tidied(predicate)
+            tidied_predicates.append(term if isinstance(term, tuple) else (term,))
             continue
         # Every comprehension ends here, so flat predicates are done without a call for each item.
         items = []
@@ -75,15 +96,14 @@ def tidy(predicates: Iterable[Term], bindings: Bindings) -> Network:
                     item = names[item]
                 else:
                     counts[item.name] = count = counts.get(item.name, 0) + 1
-                    names[item] = item = numbered(item.name, count)
+                    names[item] = item = _numbered(item.name, count)
             items.append(item)
         tidied_predicates.append(tuple(items))
-    # An atom that a grammar has put in a meaning is kept, so that its writer can see it.
-    return Network(tidied_predicates)  # type: ignore[arg-type]
+    return Network(tidied_predicates)
 
 
 @lru_cache(maxsize=4096)
-def numbered(name: str, count: int) -> Var:
+def _numbered(name: str, count: int) -> Var:
     return Var(f"{name}-{count}")
 
 

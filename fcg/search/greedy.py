@@ -35,9 +35,8 @@ def greedy(problem: Problem) -> Node | None:
         by_joins(problem, joins)
     else:
         by_definition(problem)
-    node, goal = problem.reached, problem.goal
-    passes = goal.structural(node) and all(test(node) for test in goal.others)
-    return node if passes and not problem.budget.reached else None
+    node = problem.reached
+    return node if problem.goal.passes(node) and not problem.budget.reached else None
 
 
 def _is_settled(structure: Structure) -> bool:
@@ -72,7 +71,7 @@ def _precedence(problem: Problem, node: Node, move: Move) -> tuple[float, int, l
 
 
 def by_joins(problem: Problem, joins: Joins) -> None:
-    """A candidate's weight never changes, and one that has failed will never apply."""
+    """One agenda serves the whole path, since weights never change and failures are final."""
     node, index = problem.start, problem.index
     matcher = Matcher(joins, node.structure.units, problem.budget.check_time)
     agenda: list[Candidate] = []

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from dsl import show_construction
-from dsl.editing.occurrences import Occurrence
+from dsl.editing.bodies import Occurrence
 from dsl.editing.segments import Segment
 from dsl.editing.source_atoms import SourceRange, is_list
 from dsl.language.constructions import read_construction
@@ -30,7 +30,7 @@ def hover(snapshot: Snapshot, token: SourceRange, own: list[Occurrence]) -> str:
     """Markdown. All that comes from the grammar is in code blocks, so it is shown as it is."""
     whole = [use for use in own if word_of(use).is_written]
     distinct = {(use.kind, use.owner, use.term): use for use in whole or own}
-    parts = (part for use in distinct.values() for part in _about(snapshot, token.piece, use))
+    parts = (part for use in distinct.values() for part in _about(snapshot, token.segment, use))
     return "\n\n".join(dict.fromkeys(islice(parts, MAX_FORMS)))
 
 
@@ -42,7 +42,7 @@ def _block(text: str, language: str = "lisp") -> str:
 def _about(snapshot: Snapshot, segment: Segment, use: Occurrence) -> Iterator[str]:
     grammar, term, made = snapshot.grammar, use.term, snapshot.made.get(segment, [])
     if use.kind == "template" and str(term).startswith("@"):
-        if shared := snapshot.loader.draft.descriptions.get(str(term)[1:]):
+        if shared := snapshot.loader.builder.descriptions.get(str(term)[1:]):
             yield _block("\n".join(map(show, [(term, *shared.parameters), *shared.body])))
     elif use.kind == "template" and (template := snapshot.loader.templates.get(str(term))):
         yield _block(show((term, *template.parameters)))

@@ -15,8 +15,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from dsl.editing.bodies import NAMED, Occurrence
 from dsl.editing.incremental import IncrementalLoader
-from dsl.editing.occurrences import NAMED, Occurrence, occurrences
+from dsl.editing.occurrences import occurrences
 from dsl.editing.segments import tokens
 from dsl.editing.source_atoms import SourceRange
 from dsl.loading.builder import GrammarBuilder
@@ -82,7 +83,7 @@ def _checked(new: str, own: list[Occurrence], snapshot: Snapshot) -> str:
         raise InputError(f"{new!r} is not a name")
     if "template" in kinds and term in snapshot.loader.heads and term != own[0].term:
         raise InputError(f"there is already a form called {show(term)}")
-    others = [use.term for use in snapshot.uses(written(own[0]).piece) if use.kind == "parameter"]
+    others = [use.term for use in snapshot.uses(written(own[0]).segment) if use.kind == "parameter"]
     if "parameter" in kinds and term in others and term != own[0].term:
         raise InputError(f"the parameter {show(term)} is in use already")
     return name
@@ -97,11 +98,12 @@ def _verify(snapshot: Snapshot, edits: Edits, name: str) -> None:
         )
         texts[file] = name.join(text[start:end] for start, end in kept)
     before = snapshot.loader
-    after = IncrementalLoader(snapshot.paths, texts, snapshot.encoding, before.memory)
+    after = IncrementalLoader(snapshot.paths, texts, snapshot.encoding, before.cache)
     if after.errors:
         raise InputError(f"the new name would cause an error: {after.errors[0].message}")
     old_forms, new_forms = (
-        [x for draft in loader.all_drafts for x in _contents(draft)] for loader in (before, after)
+        [x for builder in loader.all_builders for x in _contents(builder)]
+        for loader in (before, after)
     )
     if len(old_forms) != len(new_forms):
         raise InputError(f"{name} is in use already")
@@ -126,9 +128,9 @@ def _verify(snapshot: Snapshot, edits: Edits, name: str) -> None:
                 raise InputError(f"the {new.kind} {show(new.atom)} is in use already")
 
 
-def _contents(draft: GrammarBuilder) -> Iterator[Term]:
+def _contents(builder: GrammarBuilder) -> Iterator[Term]:
     """All the names of a grammar, as forms without templates, in an order that no name affects."""
-    settings = Settings(**draft.settings)
+    settings = Settings(**builder.settings)
     features = (
         *settings.feature_types,
         *ESSENTIAL_FEATURE_TYPES,
@@ -141,13 +143,13 @@ def _contents(draft: GrammarBuilder) -> Iterator[Term]:
         ("parse-order", *settings.comprehension_order, *settings.formulation_order),
     )
     yield "def-fcg-constructions", "grammar", "fcg-configurations", entries
-    yield from map(construction_form, draft.constructions)
-    for category in draft.categories:
-        yield "categories", category, *draft.categories.neighbours(category)
-    for name, entity in draft.entities.items():
+    yield from map(construction_form, builder.constructions)
+    for category in builder.categories:
+        yield "categories", category, *builder.categories.neighbours(category)
+    for name, entity in builder.entities.items():
         yield "categories", name, *getattr(entity, "concepts", ())
-    for name, network in draft.networks.items():
+    for name, network in builder.networks.items():
         yield "def-network", name, tuple(network)
-    for example in draft.examples:
+    for example in builder.examples:
         meanings = map(tuple, (example.meaning or (), *example.other_meanings))
         yield "def-tests", (example.kind, Text(example.utterance), *meanings)

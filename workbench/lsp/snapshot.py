@@ -13,9 +13,10 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from dsl.editing.bodies import Occurrence
 from dsl.editing.incremental import IncrementalLoader, ReadingCache
 from dsl.editing.memo import Memo
-from dsl.editing.occurrences import TEMPLATES, Occurrence, occurrences, template_of
+from dsl.editing.occurrences import TEMPLATES, occurrences, template_of
 from dsl.editing.segments import Segment, SegmentedDocument
 from dsl.editing.source_atoms import SourceAtom, SourceRange, is_list, with_sources
 from dsl.language.templates import Template
@@ -38,11 +39,11 @@ class Snapshot:
         paths: Sequence[Path],
         unsaved: Mapping[str, str],
         encoding: str,
-        memory: ReadingCache,
+        cache: ReadingCache,
         earlier: Snapshot | None = None,
     ) -> None:
         self.paths, self.encoding = paths, encoding
-        self.loader = loader = IncrementalLoader(paths, unsaved, encoding, memory)
+        self.loader = loader = IncrementalLoader(paths, unsaved, encoding, cache)
         self.grammar = loader.grammar
         self.documents = {os.path.realpath(name): d for name, d in loader.documents.items()}
         self.files = [*loader.files, *map(os.path.realpath, loader.absent)]
@@ -97,7 +98,7 @@ class Snapshot:
         for source in sources:
             for use in self.uses(source):
                 for token in use.atom.tokens if type(use.atom) is SourceAtom else ():
-                    if token.piece is segment:
+                    if token.segment is segment:
                         yield token, use
 
     @cached_property
@@ -110,7 +111,7 @@ class Snapshot:
     def at(self, file: str, offset: int) -> tuple[SourceRange, list[Occurrence]] | None:
         """The word at an offset, or just before it, and all the uses that it has a part in."""
         document = self.documents.get(file)
-        if document is None or (segment := document.piece(offset)) is None:
+        if document is None or (segment := document.segment(offset)) is None:
             return None
         offset -= document.places[segment]
         found: dict[SourceRange, list[Occurrence]] = {}
@@ -122,8 +123,8 @@ class Snapshot:
 
     def span(self, token: SourceRange) -> tuple[str, int, int]:
         """Its file, start and end."""
-        document = self.homes[token.piece]
-        start = document.places[token.piece]
+        document = self.homes[token.segment]
+        start = document.places[token.segment]
         return self._real_paths[document.file], start + token.start, start + token.end
 
     @cached_property
@@ -136,9 +137,9 @@ class Snapshot:
         made: dict[Segment, list[Construction]] = {}
         for cxn in self._constructions():
             document = self.loader.documents.get(cxn.position.file) if cxn.position else None
-            if document and cxn.position and (segment := document.piece(cxn.position.offset)):
+            if document and cxn.position and (segment := document.segment(cxn.position.offset)):
                 made.setdefault(segment, []).append(cxn)
         return made
 
     def _constructions(self) -> Iterator[Construction]:
-        return (cxn for draft in self.loader.all_drafts for cxn in draft.constructions)
+        return (cxn for builder in self.loader.all_builders for cxn in builder.constructions)

@@ -37,7 +37,7 @@ class Workspace:
         self.buffers: dict[str, str] = {}
         self.folders: list[str] = []
         self._encoding, self._named = encoding, named
-        self._memory = ReadingCache()
+        self._cache = ReadingCache()
         self._snapshots: dict[MainFiles, Snapshot] = {}
         self._mains: dict[str, list[MainFiles]] = {}
 
@@ -65,7 +65,7 @@ class Workspace:
     def _of(self, main: MainFiles) -> Snapshot:
         earlier = self._snapshots.get(main)
         if earlier is None or not earlier.is_current(self.buffers):
-            new = Snapshot(main, self.buffers, self._encoding, self._memory, earlier)
+            new = Snapshot(main, self.buffers, self._encoding, self._cache, earlier)
             self._snapshots[main] = new
             if earlier and earlier.files != new.files:
                 self.files_changed()
