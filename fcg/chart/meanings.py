@@ -32,8 +32,9 @@ from fcg.root import bits
 from fcg.search.memory import UNNAMED, WorkingMemory
 from fcg.search.problem import Problem
 
-# More joints than this, for each predicate, mean that some feature grows without end.
-JOINTS_PER_PREDICATE = 500
+# More joints and more signatures than these, for each predicate, mean that some feature grows
+# without end. Joints alone do not: a learned grammar that links all its categories has many.
+JOINTS_PER_PREDICATE, SIGNATURES_PER_PREDICATE = 500, 15
 # With more items than this, for each joint, modifiers are multiplying.
 ITEMS_PER_JOINT = 4
 # Looking one predicate up costs about as much as trying this many items.
@@ -206,13 +207,16 @@ def _joints(problem: Problem, automaton: Automaton) -> Iterator[Joint]:
     memory = WorkingMemory(problem, structure)
     signatures: dict[Unit, Signature] = {}
     known: set[Signature] = set()
-    tried = set()
+    tried, size = set(), len(structure.root.facts["meaning"])
     proposals = memory.start(structure)
     for family, units, facts, mask, _, _ in proposals:
         if (family, units, facts) in tried or not all(unit in signatures for unit in units):
             continue
         tried.add((family, units, facts))
-        if len(tried) > JOINTS_PER_PREDICATE * len(structure.root.facts["meaning"]):
+        if (
+            len(tried) > JOINTS_PER_PREDICATE * size
+            and len(known) > SIGNATURES_PER_PREDICATE * size
+        ):
             raise Unpackable("a feature grows without end")
         problem.budget.check_time()
         children = tuple([signatures[unit] for unit in units])

@@ -11,6 +11,7 @@ import dsl
 from benchmarks import ambiguity, atis
 from fcg import Direction, GrammarError, Hole
 from fcg.processing import Processing
+from fcg.profiling import Profile
 from fcg.solving import obstacle
 from workbench.explaining import failures
 
@@ -293,3 +294,17 @@ def test_compiling_does_not_count_against_the_time_limit(monkeypatch):
     grammar = dsl.load("demo")
     assert grammar.formulate(grammar.comprehend("the big dog sees a cat").meaning)
     assert clock[0] > 50
+
+
+def test_many_ways_to_join_a_few_categories_are_no_feature_that_grows():
+    grammar = dsl.loads("""
+      (def-fcg-constructions g
+        :fcg-configurations ((:production-goal-tests :no-input-in-root :connected-structure)))
+      (for-each w (big dog)
+        (def-phrase ${w}-cxn :features ((cat $w) (args (?x))) :meaning (($w ?x)) :form ("${w}")))
+      (for-each c (c0 c1 c2 c3 c4 c5 c6 c7 c8 c9 c10)
+        (def-phrase ${c}-cxn :features ((cat $c) (args (?x)))
+          :form ((?a (cat ?p) (args (?x))) (?b (cat ?q) (args (?x))))))
+      (def-phrase s :form ((?a (cat c0) (args (?x))) "!"))""")
+    profile = Profile(grammar, Direction.FORMULATION)
+    assert profile.run("((big ?x) (dog ?x))") and profile.charted == 1
