@@ -50,9 +50,10 @@ class Log:
 
 
 def cell(value: Any) -> Any:
-    """A spreadsheet would take text that starts with one of these for a formula."""
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
-        return "'" + value
+    """A value for a CSV file, in which text must not become a formula or a new row."""
+    if isinstance(value, str):
+        text = value.replace("\r\n", "\n").replace("\r", "\n")  # csv leaves a lone CR unquoted
+        return "'" + text if text.startswith(("=", "+", "-", "@", "\t", "\n")) else text
     return int(value) if isinstance(value, bool) else value
 
 
