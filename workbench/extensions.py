@@ -37,14 +37,14 @@ def load_grammar(grammar: str, encoding: str = "utf-8", extensions: str | None =
     return opened.grammar
 
 
-def load_draft(grammar: str, encoding: str = "utf-8", extensions: str | None = None) -> Loader:
-    """As `load_grammar`, for the checker, which needs the loader."""
+def loader_of(grammar: str, encoding: str = "utf-8", extensions: str | None = None) -> Loader:
+    """As `load_grammar`, but it gives the loader, which the checker needs."""
     loader = Loader.of(grammar, encoding)
     if extensions is not None:
-        draft, extended = loader.builder, loader.builder.grammar()
-        extend(extended, extensions, draft.grammar)
-        draft.constructions, draft.categories = list(extended), extended.categories
-        draft.settings = {f.name: getattr(extended.settings, f.name) for f in fields(Settings)}
+        builder, extended = loader.builder, loader.builder.grammar()
+        extend(extended, extensions, builder.grammar)
+        builder.constructions, builder.categories = list(extended), extended.categories
+        builder.settings = {f.name: getattr(extended.settings, f.name) for f in fields(Settings)}
         loader.keep_warnings(unanswered(loader.warnings, extended))
     return loader
 

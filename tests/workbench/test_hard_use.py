@@ -114,4 +114,6 @@ def test_the_text_of_trees_stays_text(word, page, tmp_path):
 @pytest.mark.parametrize("text", ["a\r=1+1", "a\n=1+1", 'a",=1+1'])
 def test_a_cell_of_a_game_stays_one_cell(text):
     (log := Log()).add({"question": text, "success": 1})
-    assert [*csv.reader(io.StringIO(log.csv(), newline=""))][1:] == [[text, "1"]]
+    assert [*csv.reader(io.StringIO(log.csv(), newline=""))][1:] == [
+        [text.replace("\r", "\n"), "1"]
+    ]

@@ -6,7 +6,7 @@ ends up.
 
 >>> loader = Loader.of("demo", "utf-8")
 >>> typed = "(def-phrase owl :features ((number s"
->>> start, proposals = complete(typed, len(typed), loader.draft.grammar(), loader)
+>>> start, proposals = complete(typed, len(typed), loader.builder.grammar(), loader)
 >>> typed[start:], sorted(proposal.text for proposal in proposals)
 ('s', ['pl', 'sg'])
 """

@@ -8,7 +8,7 @@ import click
 
 from dsl.checking.findings import KINDS, grouped
 from workbench.commands import options
-from workbench.extensions import load_draft
+from workbench.extensions import loader_of
 
 MAX_LISTED = 10  # findings of one kind
 
@@ -29,7 +29,7 @@ def check(
     """
     from dsl.checking import checker
 
-    findings = checker.check_loaded(load_draft(grammar, encoding, extensions))
+    findings = checker.check_loaded(loader_of(grammar, encoding, extensions))
     findings = [finding for finding in findings if finding.kind not in ignore]
     for line in grouped(findings, None if every else MAX_LISTED):
         click.echo(line)

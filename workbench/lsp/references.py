@@ -17,7 +17,6 @@ from dsl.editing.segments import Segment
 from dsl.editing.source_atoms import SourceAtom, SourceRange
 from dsl.language.constructions import GRAMMARS
 from dsl.language.entities import READERS
-from dsl.loading.loader import GRAMMARS
 from workbench.lsp.snapshot import Snapshot, head_of
 
 _DECLARING = (*GRAMMARS, *READERS, "categories", "add-categories", "add-category")

@@ -144,7 +144,7 @@ def constituents(grammar: Grammar, node: Node) -> ConstituentTree:
             if step.construction and (not unit.constructions or len(touched) == 1):
                 unit.constructions.append(step.construction)
     hierarchy = grammar.settings.hierarchy_features[:1]
-    below = {
+    below: dict[Term, list[Term]] = {
         name: [x for f in hierarchy for x in leaves(_value(node, name, f)) if x in units]
         for name in units
     }
