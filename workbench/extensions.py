@@ -1,7 +1,8 @@
 """`--extensions FILE.py`: the user's Python, whose `extend(grammar)` completes a grammar.
 
 Only the command line can name such a file. Its functions need not pickle: a worker is sent the
-file's text and the grammar as it was read, and calls `extend` itself.
+file's text and the grammar as it was read, and calls `extend` itself. So `grammar.extensions`
+becomes a `_FromFile`, which pickles as a call of `_in_worker`.
 """
 
 from __future__ import annotations
@@ -36,14 +37,14 @@ def load_grammar(grammar: str, encoding: str = "utf-8", extensions: str | None =
     return opened.grammar
 
 
-def load_draft(grammar: str, encoding: str = "utf-8", extensions: str | None = None) -> Loader:
-    """As `load_grammar`, for the checker, which needs the loader."""
+def loader_of(grammar: str, encoding: str = "utf-8", extensions: str | None = None) -> Loader:
+    """As `load_grammar`, but it gives the loader, which the checker needs."""
     loader = Loader.of(grammar, encoding)
     if extensions is not None:
-        draft, extended = loader.builder, loader.builder.grammar()
-        extend(extended, extensions, draft.grammar)
-        draft.constructions, draft.categories = list(extended), extended.categories
-        draft.settings = {f.name: getattr(extended.settings, f.name) for f in fields(Settings)}
+        builder, extended = loader.builder, loader.builder.grammar()
+        extend(extended, extensions, builder.grammar)
+        builder.constructions, builder.categories = list(extended), extended.categories
+        builder.settings = {f.name: getattr(extended.settings, f.name) for f in fields(Settings)}
         loader.keep_warnings(unanswered(loader.warnings, extended))
     return loader
 
@@ -59,7 +60,7 @@ def extend(grammar: Grammar, file: str, reread: Callable[[], Grammar]) -> None:
 
 
 def unanswered(found: Iterable[GrammarWarning], grammar: Grammar) -> list[GrammarWarning]:
-    """The warnings, but for those that ask for Python which has now been supplied."""
+    """The loader's warnings, less those that ask for Python which has now been supplied."""
     supplied = grammar.extensions
     answered = [
         f"the {what} :{name} is not built in"
