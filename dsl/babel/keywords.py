@@ -7,11 +7,11 @@ AMR has both `(:name ?p ?n)` and `(name ?n)`, so a symbol is judged together wit
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from dsl.language.forms import Form
+from dsl.language.forms import Form, lists_in
 from dsl.reader import Document
 from fcg import ConditionalUnit, Construction, ContributingUnit, GrammarError
 from fcg.logic import Term, leaves
@@ -53,19 +53,12 @@ def _spellings(text: str) -> tuple[set[Place], set[Place]]:
         else:
             forms = Document(_IN_LISP.sub(COLON, text), "", lisp=True).forms
     keywords, plain = set[Place](), set[Place]()
-    for items in _lists(tuple(forms)):
+    for items in lists_in(tuple(forms)):
         bare = tuple([x.removeprefix(COLON) if type(x) is str else x for x in items])
         for i, item in enumerate(items):
             if type(item) is str:
                 (keywords if item.startswith(COLON) else plain).add(_place(bare, i))
     return keywords, plain
-
-
-def _lists(items: Form) -> Iterator[Form]:
-    yield items
-    for item in items:
-        if type(item) is tuple:
-            yield from _lists(item)
 
 
 def _place(items: Form, i: int) -> Place:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from dsl.editing.segments import Segment, segment_at
-from dsl.language.forms import Form
+from dsl.language.forms import lists_in
 from dsl.reader import blank_comments
 from fcg import Construction, Position
 from fcg.construction import HASH
@@ -14,13 +14,6 @@ from fcg.logic import Term
 
 _plain = lru_cache(maxsize=8)(blank_comments)
 _segment = lru_cache(maxsize=1_024)(Segment)
-
-
-def _lists(form: Term) -> Iterator[Form]:
-    if type(form) is tuple and form:
-        yield form
-        for item in form:
-            yield from _lists(item)
 
 
 def place(
@@ -45,12 +38,12 @@ def place(
         inner = [
             item
             for outer in found
-            for item in _lists(outer)
+            for item in lists_in(outer)
             if item[0] == name or item[:2] == (HASH, name)
         ]
         found = inner or found  # def-phrase does not name its own unit
-    holders = [item for outer in found for item in _lists(outer) if holding in item]
+    holders = [item for outer in found for item in lists_in(outer) if holding in item]
     if unit is not None and holders:
-        holders = [outer for outer in found if any(holding in item for item in _lists(outer))]
+        holders = [outer for outer in found if any(holding in item for item in lists_in(outer))]
     inside = segment.document.position(holders[0] if holders else found[-1])
     return start._replace(offset=start.offset + inside.offset) if inside else start

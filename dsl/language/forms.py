@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TypeAlias
 
 from fcg import GrammarError
@@ -23,6 +23,14 @@ class FormError(GrammarError):
 def brief(term: Term) -> str:
     text = show(term)
     return text if len(text) <= 60 else text[:57] + "..."
+
+
+def lists_in(term: Term) -> Iterator[Form]:
+    """Each list in a term that is not empty, the outermost first."""
+    if type(term) is tuple and term:
+        yield term
+        for item in term:
+            yield from lists_in(item)
 
 
 def unquote(term: Term) -> Term:
