@@ -44,11 +44,6 @@ def commutes(chain: Chain, ontology: Ontology, scene: Any) -> bool:
     return one(scene) == other(scene)
 
 
-def changes_nothing(chain: Chain, entity: Tree, ontology: Ontology, scenes: Iterable[Any]) -> bool:
-    evaluate = Evaluator([chain.base, chain.tree([entity])], ontology)
-    return all(before == after for before, after in map(evaluate, scenes))
-
-
 def aligned(program: Tree, shared: Sequence[Tree], ontology: Ontology) -> Tree:
     """The program with its chain in a standard order: slots, shared entities, and the others."""
     if (chain := only_chain(program, ontology)) is None:

@@ -19,9 +19,8 @@ from fcg import (
 )
 from fcg.construction import HASH, Feature
 from fcg.logic import Term, Text, Var
-from games.paper.chains import Chain, only_chain
 from irl import Ontology, ProgramError
-from irl.trees import Evaluator, Tree, constants, to_network, to_trees
+from irl.trees import Evaluator, Tree, to_network, to_trees
 
 LEXICAL, ITEM_BASED, HOLOPHRASE = KINDS = "lexical", "item-based", "holophrase"
 FORMAT = 1
@@ -34,11 +33,6 @@ Shape: TypeAlias = tuple[str | tuple[str], ...]
 
 def slot(index: int) -> Var:
     return Var("xyzuvw"[index] if index < 6 else f"x{index + 1}")
-
-
-def price(program: Tree) -> float:
-    """In bits, roughly, how unlikely it is that a given program fits by chance."""
-    return 4.0 + 4.0 * len(constants(program))
 
 
 def slots_of(shape: Shape) -> list[Var]:
@@ -54,9 +48,6 @@ class Word:
     entity: Hashable
     role: str
     fixed: bool = False
-    inherited: bool = False  # from an earlier run, whose games are not remembered
-    evidence: float = 0.0  # in bits, when it was last judged
-    refused: set[str] = field(default_factory=set)  # slots in which it was guessed, in vain
     kind = LEXICAL
 
     @property
@@ -72,8 +63,6 @@ class Pattern:
     shape: Shape
     program: Tree
     ontology: Ontology = field(repr=False)
-    evidence: float = 0.0  # in bits: by how much its answers beat chance
-    inherited: bool = False
 
     @cached_property
     def places(self) -> list[int]:
@@ -90,19 +79,6 @@ class Pattern:
     @cached_property
     def evaluate(self) -> Evaluator:
         return Evaluator([self.program], self.ontology, self.slots)
-
-    @cached_property
-    def chain(self) -> Chain | None:
-        return only_chain(self.program, self.ontology)
-
-    @cached_property
-    def price(self) -> float:
-        return price(self.program)
-
-    @property
-    def trusted(self) -> bool:
-        """Whether it has more evidence than it takes to name its program."""
-        return self.inherited or self.evidence >= self.price
 
     @property
     def kind(self) -> str:
@@ -181,13 +157,10 @@ def lexical(word: Word, ontology: Ontology, origin: Mapping[str, Any]) -> Constr
 
 
 def item_based(
-    pattern: Pattern, open_slots: bool, unordered: Sequence[Var], origin: Mapping[str, Any]
+    pattern: Pattern, unordered: Sequence[Var], origin: Mapping[str, Any]
 ) -> Construction:
-    """With `open_slots`, only formulation asks for a link between a slot and its filler.
-
-    The `unordered` slots feed steps that commute. In formulation their links alone place the
-    fillers, so that it does not matter in which order a meaning has those steps.
-    """
+    """The `unordered` slots feed steps that commute. In formulation their links alone place the
+    fillers, so that it does not matter in which order a meaning has those steps."""
     names = [Var(f"token-{i}") for i in range(1, len(pattern.shape) + 1)]
     units = []
     for place, variable, category in zip(
@@ -195,7 +168,7 @@ def item_based(
     ):
         names[place] = Var(f"{variable.name}-unit")
         link, args = ("category", (category,)), ("args", (variable,))
-        heard: Any = ("role", pattern.shape[place][0]), args, *([] if open_slots else [link])
+        heard: Any = ("role", pattern.shape[place][0]), args, link
         said = (link,) if variable in unordered else (link, args)
         units.append(ConditionalUnit(names[place], said, heard))
     pairs = zip(names, pattern.shape, strict=True)
@@ -240,9 +213,7 @@ def _read_back(cxn: Construction, ontology: Ontology) -> Word | Pattern:
     if cxn.attributes["kind"] == LEXICAL:
         role = _role(cxn.contributing[0].features)
         fixed = "fixed" in cxn.attributes
-        return Word(cxn.name, items[own.name], program, role, fixed, inherited=True)
+        return Word(cxn.name, items[own.name], program, role, fixed)
     items |= {unit.name: (_role(unit.comprehension_lock),) for unit in units}
     order = [p[1] for p in form if p[0] == "first"] + [p[2] for p in form if p[0] == "meets"]
-    return Pattern(
-        cxn.name, tuple(map(items.__getitem__, order)), program, ontology, inherited=True
-    )
+    return Pattern(cxn.name, tuple(map(items.__getitem__, order)), program, ontology)

@@ -42,12 +42,10 @@ class _Node:
 
 
 class Inventory:
-    def __init__(self, world: World, composer: Composer, like: Settings, open_slots: bool) -> None:
+    def __init__(self, world: World, composer: Composer, like: Settings) -> None:
         self.grammar = Grammar("learned", (), settings_like(like, world.name))
         self.ontology = world.ontology
-        self.open_slots = open_slots
         self.game = 0  # for the record of new constructions
-        self.links_heard = 0
         self.words: dict[str, list[Word]] = {}  # by form
         self.patterns: dict[str, Pattern] = {}  # by name
         self.parts: dict[str, Word | Pattern] = {}  # by name
@@ -121,7 +119,7 @@ class Inventory:
         name = self._name([item if type(item) is str else str(next(names)) for item in shape])
         pattern = Pattern(name, shape, program, self.ontology)
         free = chain.arguments if chain and commuting and {*chain.arguments} <= {*slots} else ()
-        self._enter(pattern, item_based(pattern, self.open_slots, free, self._origin(repair)))
+        self._enter(pattern, item_based(pattern, free, self._origin(repair)))
         return pattern
 
     def commutes(self, primitive: str) -> bool:
@@ -184,7 +182,6 @@ class Inventory:
     def link(self, analysis: Analysis) -> None:
         for pair in self.unlinked(analysis):
             self.grammar.categories.link(*pair, LINK_WEIGHT)
-            self.links_heard += 1
 
     def fillers(self, category: str, near: bool = False) -> list[Word]:
         """The words that are linked to a slot or, if `near`, that a path of links leads to."""
@@ -205,14 +202,6 @@ class Inventory:
                 node.words.get(item) if isinstance(item, str) else node.slots.get(item[0])
             )
         return list(node.patterns) if node else []
-
-    def trusted(self) -> list[Pattern]:
-        return [pattern for pattern in self.patterns.values() if pattern.trusted]
-
-    def is_attested(self, part: Word | Pattern) -> bool:
-        """Whether a construction has a link that was heard, and not guessed."""
-        own = [part.category] if isinstance(part, Word) else part.categories
-        return any(any(self.grammar.categories.neighbours(c).values()) for c in own)
 
     def fitting(self, tokens: Sequence[str]) -> list[Pattern]:
         """The patterns whose own words fit the tokens, whatever would have to fill their slots."""

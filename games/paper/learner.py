@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections import deque
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from random import Random
 from typing import Any, NamedTuple
@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 from fcg import Grammar, Settings, tokenise
 from fcg.logic import Network, rename
 from games.framework import Repair, mend, rescored
+from games.paper.answers import Answers
 from games.paper.constructions import Analysis, Pattern, Shape, Word, slots_of
 from games.paper.inventory import LINK_WEIGHT, Inventory
-from games.paper.memory import Answers, Episode, Memory
 from games.world import World
 from irl import ANY, Composer, Goal, Input, Program
-from irl.trees import to_network
+from irl.trees import Tree, to_network
 
 INCOMPLETE, WRONG = "incomplete analysis", "wrong answer"
 # How text is split into words, unless a tutor's grammar says otherwise.
@@ -32,13 +32,20 @@ class Strategy:
     """A repair returns the constructions that the failure is not to be blamed on."""
 
     repairs: tuple[Repair, ...]
-    reflect: Callable[[Learner, Episode, Reply], None] | None = None  # is called after each game
     reward: float = 0.1
     inhibition: float = 0.1
     penalty: float = 0.4
-    open_slots: bool = False  # whether a word is understood in a slot to which it has no link
-    guess_links: bool = False  # whether revision adds links, of weight 0, by analogy
-    recall: int = 50  # scenes remembered for each question, if there is no `reflect`
+    recall: int = 50  # scenes remembered for each question
+
+
+@dataclass(eq=False, slots=True)
+class Episode:
+    """A remembered game. `readings` has the program that was read for each row of known words."""
+
+    tokens: tuple[str, ...]
+    scene: Any
+    answer: str  # the tutor's word
+    readings: dict[tuple[Word, ...], Tree] = field(default_factory=dict)
 
 
 class Reply(NamedTuple):
@@ -90,14 +97,12 @@ class Learner:
         if start:  # its patterns hold tokens as they were split then
             marks = "".join(dict.fromkeys(start.settings.punctuation + like.punctuation))
             like = replace(start.settings, punctuation=marks)
-        self.inventory = Inventory(world, self.composer, like, strategy.open_slots)
+        self.inventory = Inventory(world, self.composer, like)
         if start:
             self.inventory.inherit(start)
         self.answers = Answers(world, self.inventory, shared_answers)
-        self.memory = Memory()
-        self.unread: Counter[Shape] = Counter()  # how often each has called for a new reading
+        self.episodes: dict[tuple[str, ...], deque[Episode]] = {}  # the latest, of each question
         self._said: dict[Analysis, str] = {}
-        self.notes: dict[str, Any] = {}  # for the parts of a strategy to keep their state in
 
     @property
     def grammar(self) -> Grammar:
@@ -111,9 +116,7 @@ class Learner:
         """Commits to an answer, and changes nothing."""
         inventory = self.inventory
         tokens = tuple(tokenise(question, self.grammar.settings))
-        found = list(inventory.analyses(tokens))
-        if not inventory.open_slots:
-            found = [analysis for analysis in found if not inventory.unlinked(analysis)]
+        found = [x for x in inventory.analyses(tokens) if not inventory.unlinked(x)]
         if not found:
             return Reply(tokens, scene)
         analysis, program = found[0], inventory.programs.get(found[0])
@@ -139,10 +142,9 @@ class Learner:
         inventory.game += 1
         episode = Episode(reply.tokens, reply.scene, answer)
         self.answers.hear(answer)
-        if strategy.reflect:
-            episode = self.memory.add(episode)
-        else:
-            self.memory.add_by_question(episode, max(1, strategy.recall))
+        self.episodes.setdefault(reply.tokens, deque(maxlen=max(1, strategy.recall))).append(
+            episode
+        )
         used = reply.analysis.parts if reply.analysis else []
         if reply.analysis and reply.word == answer:
             self.confirm(reply.analysis, reply.tokens)
@@ -151,8 +153,6 @@ class Learner:
             for part in dict.fromkeys(used):
                 if part not in spared:
                     inventory.adjust(part, -strategy.penalty)
-        if strategy.reflect:
-            strategy.reflect(self, episode, reply)
 
     def confirm(self, analysis: Analysis, tokens: Sequence[str]) -> None:
         """Lateral inhibition, for an analysis that gives the right answer."""
@@ -256,17 +256,7 @@ class Learner:
         if speech:
             for pair in speech.tried if success else ():
                 self.grammar.categories.link(*pair, LINK_WEIGHT)
-            if not success:
-                self._withdraw_guesses(speech.used)
             for part in speech.used:
                 self.inventory.adjust(
                     part, self.strategy.reward if success else -self.strategy.penalty
                 )
-
-    def _withdraw_guesses(self, used: Sequence[Word | Pattern]) -> None:
-        categories = self.grammar.categories
-        slots = [slot for part in used if isinstance(part, Pattern) for slot in part.categories]
-        for word, slot in product(used, slots):
-            if isinstance(word, Word) and categories.neighbours(slot).get(word.category) == 0:
-                categories.unlink(slot, word.category)
-                word.refused.add(slot)

@@ -12,8 +12,7 @@ from games.framework import repairs
 from games.paper import generalisation
 from games.paper.constructions import Analysis, Pattern, Shape, Word, slot
 from games.paper.generalisation import HOLE, Difference, Pair
-from games.paper.learner import INCOMPLETE, WRONG, Failure, Learner
-from games.paper.memory import Episode
+from games.paper.learner import INCOMPLETE, WRONG, Episode, Failure, Learner, Strategy
 from irl import ANY
 from irl.trees import Tree, replaced
 
@@ -21,23 +20,23 @@ Spared: TypeAlias = list[Word | Pattern] | None
 
 
 def _evidence(learner: Learner, episode: Episode) -> list[Episode]:
-    return learner.memory.of_question(episode.tokens) or [episode]
+    return list(learner.episodes[episode.tokens])
 
 
 def _read(
     learner: Learner, episode: Episode, shape: Shape = (), words: Sequence[Word] = ()
 ) -> Tree:
     """The simplest program that takes the words' entities, and gives the answers."""
-    if (key := tuple(words)) not in episode.notes:
+    if (key := tuple(words)) not in episode.readings:
         episodes = _evidence(learner, episode)
         # If no program fits them all, something has changed or erred, and the latest game counts.
         for evidence in [episodes, [episode]][: len(episodes)]:
             goal = learner.goal(evidence, shape, [words] * len(evidence))
             found = None if ANY in goal.targets else next(learner.composer.compose(goal), None)
-            episode.notes[key] = found and found.tree
+            episode.readings[key] = found and found.tree
             if found or words:
                 break
-    return episode.notes[key]
+    return episode.readings[key]
 
 
 def _best_first(learner: Learner, analyses: Iterable[Analysis]) -> list[Analysis]:
@@ -156,3 +155,16 @@ def holophrase(learner: Learner, failure: Failure) -> Spared:
     if (program := _read(learner, episode)) is None:
         return None
     return [learner.inventory.add_pattern(episode.tokens, program, "holophrase", episode.scene)]
+
+
+PAPER = Strategy(
+    repairs=(
+        add_links,
+        item_based_to_lexical,
+        lexical_to_item_based,
+        substitution,
+        addition,
+        deletion,
+        holophrase,
+    )
+)
