@@ -26,6 +26,8 @@ PRIMITIVES = {"clevr": ("scene", "filter", "unique", "query", "count", "exist")}
 UNLEARNED = "unlearned.json"
 DEEPER = 4  # primitives that the questions of the last test may have beyond those of the games
 MADE_UP_SCENES = 1_000
+MAX_TESTS = 1_000
+ASKABLE_IN = 200  # scenes, in which the meanings for the test of speaking are sought
 HELD_OUT = 5  # one scene in so many is kept for the final test
 
 
@@ -42,7 +44,7 @@ class Setup:
     start: Grammar | None = None
     primitives: Sequence[str] | None = None
     max_size: int = 7
-    tests: int = 1_000
+    tests: int | None = None  # by default a fifth of the games, up to `MAX_TESTS`
 
 
 class Elicitation(Game):
@@ -95,6 +97,12 @@ class Elicitation(Game):
         grammar: Grammar = self.learner.grammar
         return grammar
 
+    @property
+    def tests(self) -> int:
+        """The size of each part of the final test."""
+        usual = min(MAX_TESTS, self.played // 5 + 1)
+        return usual if self.setup.tests is None else self.setup.tests
+
     def interact(self) -> Row:
         speaks = self.setup.both_roles and self.random.random() < 0.5
         row = self._learner_asks(self.tutor) if speaks and self.tutor else self._tutor_asks()
@@ -145,23 +153,24 @@ class Elicitation(Game):
                 kinds = self.learner.novelty([self.learner.units(q.text) for q in questions])
                 shapes = [x for x, kind in zip(right, kinds, strict=True) if kind == "new shapes"]
                 measures |= _apart("new shapes", shapes)
-        if not self.setup.paper and self.tutor and self.setup.tests and not self.listed:
+        if not self.setup.paper and self.tutor and self.tests and not self.listed:
             deeper = self._deeper_questions(self.tutor)
             right = [
                 ask(saved, q.text, q.scene, self.setup.world).answer == q.topic for q in deeper
             ]
             measures |= _apart("deeper questions", right)
-        if self.tutor and self.setup.tests and self.setup.both_roles:
+        if self.tutor and self.tests and self.setup.both_roles:
             measures |= self.evaluate_speech(self.tutor, saved)
         return measures
 
     def _unseen_questions(self) -> list[Ask]:
         found: list[Ask] = []
-        for _ in range(10 * self.setup.tests if self.unseen_scenes else 0):
+        settings = self.grammar.settings
+        for _ in range(10 * self.tests if self.unseen_scenes else 0):
             question = self._question(self.unseen_scenes, fresh=True)
-            if tuple(tokenise(question.text, self.grammar.settings)) not in self.heard:
+            if tuple(tokenise(question.text, settings)) not in self.heard:
                 found.append(question)
-                if len(found) == self.setup.tests:
+                if len(found) == self.tests:
                     break
         return found
 
@@ -175,9 +184,9 @@ class Elicitation(Game):
             tutor.grammar, setup.world, self.primitives, random, setup.max_size + DEEPER
         )
         scenes = self.unseen_scenes[:100]
-        asked = (bolder.ask(random.choice(scenes)) for _ in range(3 * setup.tests))
+        asked = (bolder.ask(random.choice(scenes)) for _ in range(3 * self.tests))
         deeper = (q for q in asked if q and q.meaning and self._depth(q.meaning) > heard)
-        return list(islice(deeper, setup.tests))
+        return list(islice(deeper, self.tests))
 
     def files(self) -> dict[str, str]:
         """What never came up and, for a learner that can tell, what it could not learn."""
@@ -197,10 +206,10 @@ class Elicitation(Game):
 
     def evaluate_speech(self, tutor: GrammarTutor, saved: Grammar) -> dict[str, Any]:
         """The learner formulates the tutor's meanings, first those that it has never heard."""
-        meanings = tutor.askable(self.scenes[:MADE_UP_SCENES])
+        meanings = tutor.askable(self.scenes[:ASKABLE_IN])
         self.random.shuffle(meanings)
         meanings.sort(key=self.expressed.__contains__)
-        del meanings[self.setup.tests :]
+        del meanings[self.tests :]
         recovered = []
         for meaning in meanings:
             text = saved.formulate(meaning).text

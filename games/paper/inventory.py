@@ -26,7 +26,7 @@ from games.paper.constructions import (
 )
 from games.world import World
 from irl import Composer, Program
-from irl.trees import Tree, constants
+from irl.trees import Tree
 
 LINK_WEIGHT = 0.1
 COMMUTING_TRIALS = 10
@@ -58,15 +58,6 @@ class Inventory:
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "programs": {}}
-
-    def changed(self) -> None:
-        """To be called when an entity of the ontology has been replaced or removed."""
-        self.programs.clear()
-        for part in list(self.parts.values()):
-            vars(part).pop("evaluate", None)
-            named = [part.entity] if isinstance(part, Word) else constants(part.program)
-            if not all(entity in self.ontology.entities for entity in named):
-                self.remove(part)
 
     def inherit(self, grammar: Grammar) -> None:
         """Takes over what an earlier learner has saved."""

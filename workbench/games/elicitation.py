@@ -11,7 +11,7 @@ from typing import Any
 
 from fcg import InputError
 from games import World
-from games.elicitation import PRIMITIVES, UNLEARNED, Elicitation, Setup
+from games.elicitation import MAX_TESTS, PRIMITIVES, UNLEARNED, Elicitation, Setup
 from games.paper import PAPER
 from games.paper.constructions import KINDS
 from games.tutor import Listed
@@ -34,7 +34,7 @@ class Parameters:
     recall: int | None = None
     primitives: str = ""  # separated by commas, or "all"
     max_size: int = 7
-    tests: int = 1_000
+    tests: int | None = None
 
 
 def prepare(call: Call) -> Callable[[int], Elicitation]:
@@ -47,7 +47,7 @@ def prepare(call: Call) -> Callable[[int], Elicitation]:
     numbers = {key: value for key, value in numbers.items() if value is not None}
     if numbers and call.learner != "paper":
         raise InputError(f"{min(numbers)} is for --learner paper")
-    if any(value < 0 for value in numbers.values()) or given.tests < 0:
+    if any(value < 0 for value in numbers.values()) or (given.tests or 0) < 0:
         raise InputError("reward, inhibition, penalty, recall and tests cannot be negative")
     if not 1 <= given.max_size <= 30:
         raise InputError("max-size must be from 1 to 30")
@@ -106,7 +106,8 @@ def _unlearned(run: report.SavedRun) -> Iterator[report.Section]:
 def defaults(call: Call) -> dict[str, object]:
     numbers = {key: getattr(PAPER, key) for key in SCORING if call.learner == "paper"}
     primitives = f"{','.join(PRIMITIVES['clevr'])} (in other worlds, or for --questions, all)"
-    return {"tutor": "clevr", "roles": "both", "primitives": primitives, **numbers}
+    tests = f"a fifth of the games, up to {MAX_TESTS:,}"
+    return {"tutor": "clevr", "roles": "both", "primitives": primitives, "tests": tests, **numbers}
 
 
 OPTIONS = ("tutor", "extensions", "scenes", "questions", "roles", "learner", "world", "start")
