@@ -147,8 +147,8 @@ def _separator(path: Path, lines: list[str]) -> str:
 
     # Sentences and meanings have commas but no tabs, so the tab needs no even rows to win.
     best, is_tsv = max(SEPARATORS, key=fit), ".tsv" in path.name.lower()
-    tabbed = sum(len(cells) > 1 for cells in sample("\t"))
-    if tabbed and (4 if is_tsv else 2) * tabbed >= fit(best):
+    tabbed = [len(cells) > 1 for cells in sample("\t")]
+    if 2 * sum(tabbed) >= len(tabbed) and (is_tsv or 2 * sum(tabbed) >= fit(best)):
         return "\t"
     return best if fit(best) > 0 else "\t" if is_tsv else ","
 

@@ -78,9 +78,8 @@ class IncrementalLoader(Loader):
             try:
                 self.read_file(path)
             except FcgError as error:
-                self.errors += (
-                    [] if str(path) in self.documents else [error]
-                )  # an empty file is no error
+                if str(path) not in self.documents:  # otherwise it is only empty so far
+                    self.errors.append(error)
         self.all_builders = self.builders
         self.choose(None)
         self.grammar = self._grammar_of(self.builder)
