@@ -51,7 +51,6 @@ class Intentions:
         self._world, self._answers, self._laws = world, answers, laws
         self._composer = Composer(world.ontology, primitives, max_size=MAX_SIZE)
         self.tries = 0
-        self.limit: str | None = None  # that the composer has met in the latest reading
 
     def read(self, pool: Pool, effort: int, known: Collection[Tree]) -> Intention | None:
         """`effort` is the number of programs that the composer may try, for each number of binds.
@@ -61,7 +60,6 @@ class Intentions:
         """
         gaps = [*pool.unexplained, *pool.explained]
         tests = list(map(self._test, gaps))
-        self.limit = None
         most = sum([self._answers.worth(gap.example) for gap in pool.unexplained])
         best: Intention | None = None
         inputs = self._inputs(pool.skeleton, gaps)
@@ -150,7 +148,6 @@ class Intentions:
                     yield rename(found.tree, trees)
         finally:
             self.tries += programs.tries
-            self.limit = programs.limit or self.limit
 
     def _weigh(
         self, program: Tree, cost: float, pool: Pool, gaps: Sequence[Gap], tests: Sequence[Passing]

@@ -1,7 +1,12 @@
 """The learner of recursive grammars, from a corpus or game by game.
 
+    reply = learner.listen(question, scene)      # commits to `reply.word`
+    learner.learn(reply, answer)                 # or, for a corpus, `hear` and then `reflect`
+    learner.grammar
+
 Intention reading (`reader`) finds the programs that questions stand for. Pattern finding
 (`games.induction`) compresses those pairs into the grammar that the learner speaks with and saves.
+The two terms, and the game, are those of Nevens, Doumen, Van Eecke and Beuls (2022).
 """
 
 from __future__ import annotations
@@ -22,7 +27,7 @@ from games.learning.hypotheses import QUESTION
 from games.learning.inheritance import grammar_of, has_phrases, inheritance, pupil_of
 from games.learning.laws import Laws
 from games.learning.memory import Memory
-from games.learning.reader import STUCK, Reader
+from games.learning.reader import Reader
 from games.learning.speaking import Speaker, Speech
 from games.paper.constructions import HOLOPHRASE, ITEM_BASED, KINDS, LEXICAL
 from games.world import World, answer
@@ -117,7 +122,7 @@ class Learner:
 
     def _inform(self, reader: Reader) -> None:
         for word, entity in self._told.items():
-            reader.guess(self.units(word, ""), entity)
+            reader.trials.guess(self.units(word, ""), entity)
             topic = self.world.spell(self.world.ontology.entities[entity].value)
             if reader.answers.topic(word) != topic:
                 reader.answers.learn(word, topic)
@@ -136,9 +141,9 @@ class Learner:
         for topic, word in answer_words(grammar).items():
             self.answers.learn(word, topic)
         for text, entity in words:
-            self.reader.guess(self.units(text, ""), entity)
+            self.reader.trials.guess(self.units(text, ""), entity)
         for skeleton, program in patterns:
-            self.reader.propose(skeleton, program)
+            self.reader.trials.propose(skeleton, program)
         for text, scene, topic in rehearsals:
             self.hear(text, scene, self.answers.word(topic) or topic)
         self.memory.review(self.memory.examples)
@@ -174,8 +179,7 @@ class Learner:
 
     def reflect(self, after_round: Callable[[], object] = lambda: None) -> None:
         self.reader.read(after_round)
-        if len(self.memory.examples) > REMEMBERED:
-            self.reader.keep(REMEMBERED // 2)
+        self._make_room()
         self._has_reflected()
 
     def _has_reflected(self) -> None:
@@ -193,37 +197,36 @@ class Learner:
         return Reply(question, units, scene, ranking, topic and self.answers.word(topic))
 
     def learn(self, reply: Reply, answer: str) -> None:
-        """Takes the tutor's answer. It reflects ever more rarely on failures that persist."""
+        """Takes the tutor's answer, and reflects if enough games have been lost since it last did.
+
+        The more failures it could not explain then, the more it waits for. Until it has got
+        started, its early guesses would only be in the way, so it starts afresh each time.
+        """
         example = self.hear(reply.text, reply.scene, answer, reply.tokens)
         self.memory.record(example, interpretation(reply.ranking, example, self.answers))
         if reply.word != answer:
             self._failures += 1
             self._is_content = False
             self.reader.revise(example)
+        self._make_room()
         heard, unexplained = self._reflected
         is_due = self.heard > 1.25 * heard + PATIENCE
-        if len(self.memory.examples) > REMEMBERED:
-            self.reader.keep(REMEMBERED // 2)
-        if self._is_stuck():
+        if self.memory.is_stuck() and not self._inherits:
             if is_due:
                 self._start_afresh()
         elif self._failures >= max(PATIENCE, unexplained // 5) or (is_due and self._failures):
             self.reflect()
-            if (
-                self.heard >= 2 * self._started
-                and not self._inherits
-                and self._share_failed() > LOST
-            ):
+            if self.heard >= 2 * self._started and self._is_lost():
                 self._start_afresh()
 
-    def _is_stuck(self) -> bool:
-        memory = self.memory
-        return not self._inherits and len(memory.unexplained) > STUCK * len(memory.examples)
+    def _make_room(self) -> None:
+        if len(self.memory.examples) > REMEMBERED:
+            self.reader.keep(REMEMBERED // 2)
 
-    def _share_failed(self) -> float:
-        """Of the latest quarter of the questions, those that it cannot analyse even now."""
+    def _is_lost(self) -> bool:
+        """Whether it has no analysis, even now, of many of the latest questions."""
         latest = list(self.memory.examples.values())[len(self.memory.examples) * 3 // 4 :]
-        return sum(not found.first for found in latest) / len(latest)
+        return not self._inherits and sum(not x.first for x in latest) > LOST * len(latest)
 
     def _start_afresh(self) -> None:
         """Guesses from the first few games can lead astray. So all that is remembered is read from

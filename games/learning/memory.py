@@ -12,6 +12,7 @@ from games.learning.analyses import Analysis, Interpretation, interpret
 from games.learning.evidence import MISS, Answers, Example
 from games.learning.hypotheses import Hypotheses, Hypothesis
 
+STUCK = 0.8  # the share of unexplained questions at which it has not got started
 SHOWN = 20  # examples of even the rarest hypothesis
 
 
@@ -88,6 +89,9 @@ class Memory:
                     chosen.append(example)
                     shown.update(parts)
         return chosen
+
+    def is_stuck(self) -> bool:
+        return len(self.unexplained) >= STUCK * len(self.examples)
 
     def settled_answers(self) -> set[str]:
         """The answer words that it has given itself, in most of the questions that had them."""
