@@ -224,9 +224,14 @@ class Learner:
             self.reader.keep(REMEMBERED // 2)
 
     def _is_lost(self) -> bool:
-        """Whether it has no analysis, even now, of many of the latest questions."""
-        latest = list(self.memory.examples.values())[len(self.memory.examples) * 3 // 4 :]
-        return not self._inherits and sum(not x.first for x in latest) > LOST * len(latest)
+        """Whether it has no analysis, even now, of many questions in each of the last two quarters.
+
+        If they are all in the last one, the tutor has only just begun to ask a new kind.
+        """
+        failed = [not found.first for found in self.memory.examples.values()]
+        size = len(failed) // 4 + 1
+        fewest = min(sum(failed[-size:]), sum(failed[-2 * size : -size]))
+        return not self._inherits and fewest > LOST * size
 
     def _start_afresh(self) -> None:
         """Guesses from the first few games can lead astray. So all that is remembered is read from
