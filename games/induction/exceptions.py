@@ -30,10 +30,10 @@ def suspects(derivations: Sequence[Derivation], utterances: Sequence[Words]) -> 
     odd = {rule: some & lexical for rule, some in contents.items() if not _is_word(rule)}
     # What may explain an oddity is the rest of its rule, and all in its pair that is not odd.
     cases = []
-    inside.update(bigram for words in utterances for bigram in pairwise(words))
+    inside.update(run for words in utterances for run in _runs(words))
     for rules, words in zip(used, utterances, strict=True):
         plain = {x for rule in rules if rule in odd for x in contents[rule]} - lexical
-        plain.update(pairwise(words))
+        plain.update(_runs(words))
         cases.append([(x, plain | contents[r] - {x}) for r in rules for x in odd.get(r, ())])
     together = Counter((x, y) for some in cases for x, others in some for y in others)
     return [
@@ -42,6 +42,11 @@ def suspects(derivations: Sequence[Derivation], utterances: Sequence[Words]) -> 
         )
         for some in cases
     ]
+
+
+def _runs(words: Words) -> list[Words]:
+    """Each two words in a row, and each three."""
+    return [*pairwise(words), *zip(words, words[1:], words[2:], strict=False)]
 
 
 def _is_word(rule: Rule) -> bool:
