@@ -14,7 +14,6 @@ from typing import Any
 
 import click
 
-from fcg import FcgError, GrammarWarning
 from workbench.console import warn
 
 # Each command is the function of its own name, in this module of workbench.commands.
@@ -51,6 +50,15 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return self._reporting(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+
+    def _reporting(self, ctx: click.Context) -> Any:
+        """The engine is imported only here, so that Ctrl-C ends a slow start quietly too."""
+        from fcg import FcgError, GrammarWarning
+
         with warnings.catch_warnings():
             warnings.simplefilter("always", GrammarWarning)
             warnings.showwarning = lambda message, *_, **__: warn(message)
@@ -59,8 +67,6 @@ class _Commands(click.Group):
             except FcgError as error:
                 click.echo(f"error: {error}", err=True)
                 ctx.exit(2)
-            except KeyboardInterrupt:
-                ctx.exit(130)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -177,7 +177,7 @@ def repairs(folder: Path, scale: int) -> Case:
     text = dsl.dumps(dsl.load("clevr")).replace("(:parse-", f"{asking} (:parse-", 1)
     assert asking in text
     random, lines = Random(0), []
-    for question in questions(20 * scale):
+    for question in questions(10 * scale):
         at = random.randrange(*random.choice([*re.finditer(r"\w{4,}", question)]).span())
         lines.append(question[:at] + question[at + 1 :])
     return each_line(written(folder / "a.cxn", [text]), "comprehend", lines, "misspelled questions")

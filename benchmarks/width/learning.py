@@ -65,7 +65,7 @@ def learn_pairs(folder: Path, scale: int) -> Case:
 @feature
 def learn_turkish(folder: Path, scale: int) -> Case:
     with gzip.open(data() / "pairs/geoquery/multilingual/geo250.jsonl.gz") as file:
-        entries = [json.loads(line) for line in islice(file, 25 * scale)]
+        entries = [json.loads(line) for line in islice(file, 15 * scale)]
     path = written(folder / "pairs.tsv", [f"{x['tr']}\t{x['funql']}" for x in entries])
     return learned(path, f"{len(entries)} pairs of GeoQuery")
 
@@ -164,9 +164,9 @@ def mine(folder: Path, scale: int) -> Case:
     corpus = treebank(folder, "train", 300 * scale)
     inventory = neural.Inventory(dsl.load("argument-structure"))
     return Case(
-        f"{300 * scale:,} trees",
-        lambda: neural.mine(neural.read_trees(corpus), inventory, folder / "a"),
-        ["neural", "mine", corpus, "--out", folder / "b"],
+        f"{300 * scale:,} trees, `--at-least 300`",
+        lambda: neural.mine(neural.read_trees(corpus), inventory, folder / "a", at_least=300),
+        ["neural", "mine", corpus, "--at-least", 300, "--out", folder / "b"],
     )
 
 

@@ -7,10 +7,12 @@ from click.testing import CliRunner
 from IPython.core.interactiveshell import InteractiveShell
 
 import dsl
+from fcg import InputError
 from fcg.logic import equivalent
 from workbench import notebook
 from workbench.cli import fcg
 from workbench.pages import trace
+from workbench.worlds import blaming_world
 
 
 def run(*arguments, stdin=None):
@@ -132,3 +134,11 @@ def test_why_not_speaks_of_a_definition_and_of_all_the_values_that_it_takes(tmp_
     _, output = run("comprehend", path, "go him", "--why-not", "go")
     assert output.startswith("go does not apply.")
     assert "g.cxn:5: ?who, feature case: expected (one-of nom acc), found dat" in output
+
+
+def test_a_fault_in_a_user_s_world_is_an_error_that_names_its_line():
+    named = r"world w.py failed: KeyError: 1 \(.*test_tools.py:"
+    with pytest.raises(InputError, match=named), blaming_world("w.py"):
+        {}[1]
+    with pytest.raises(KeyError), blaming_world(None):
+        {}[1]

@@ -1,4 +1,11 @@
-"""An experiment, from the options of `fcg play` to its report."""
+"""An experiment, from the options of `fcg play` to its report.
+
+    experiment.json   the plan: the options, and digests of the input files
+    run-K/            a run's files. Its summary.json comes last, and marks it as finished
+    figures/, report.html, summary.json   are made from the runs' folders alone
+
+`--resume` reads the plan, plays the runs that have no summary, and writes the report anew.
+"""
 
 from __future__ import annotations
 
@@ -76,32 +83,37 @@ def conduct(
                     f"{_finished(asked, output)}; the rest start from their seeds.", err=True
                 )
             _play(left, asked, output, jobs, cluster)
-        runs = [
-            report.SavedRun(output.run(k), output.summary(k) or {}) for k in range(asked["runs"])
-        ]
-        try:
-            summary = _summarise(asked, [run.summary for run in runs])
-            plan, sections = output.plan() or {}, playable.sections(runs)
-            origin = Origin(
-                plans.command(asked, out), plan["version"], dict(plan.get("defaults", {}))
-            )
-            page = report.page(summary, sections, origin)
-        except (LookupError, TypeError, ValueError) as error:
-            if len(left) == len(runs):  # we have just written them all, so the fault is ours
-                raise
-            raise InputError(
-                f"a run's files in {out} are damaged ({type(error).__name__}: {error});"
-                f" --resume plays again each run that has no {SUMMARY}"
-            ) from None
-        (out / FIGURES).mkdir(exist_ok=True)
-        for name, content in figure_files(sections).items():
-            output.save(name, content)
-        output.save("report.html", page)
-        output.write(SUMMARY, summary)
+        summary = _report(playable, asked, output, all_new=len(left) == asked["runs"])
     for name, mean in summary["mean"].items():
         low, high = (number(summary[end][name]) for end in ("lowest", "highest"))
-        click.echo(f"{name}: {number(mean)}" + f"  ({low} to {high})" * (len(runs) > 1))
+        click.echo(f"{name}: {number(mean)}" + f"  ({low} to {high})" * (asked["runs"] > 1))
     click.echo(f"The report is {out / 'report.html'}")
+
+
+def _report(
+    playable: Playable, asked: Mapping[str, Any], output: Output, all_new: bool
+) -> dict[str, Any]:
+    """Writes the report and the summary of the finished runs, and returns that summary."""
+    out = output.folder
+    runs = [report.SavedRun(output.run(k), output.summary(k) or {}) for k in range(asked["runs"])]
+    try:
+        summary = _summarise(asked, [run.summary for run in runs])
+        plan, sections = output.plan() or {}, playable.sections(runs)
+        origin = Origin(plans.command(asked, out), plan["version"], dict(plan.get("defaults", {})))
+        page = report.page(summary, sections, origin)
+    except (LookupError, TypeError, ValueError) as error:
+        if all_new:  # no user can have damaged them, so the fault is ours
+            raise
+        raise InputError(
+            f"a run's files in {out} are damaged ({type(error).__name__}: {error});"
+            f" --resume plays again each run that has no {SUMMARY}"
+        ) from None
+    (out / FIGURES).mkdir(exist_ok=True)
+    for name, content in figure_files(sections).items():
+        output.save(name, content)
+    output.save("report.html", page)
+    output.write(SUMMARY, summary)
+    return summary
 
 
 def _prepare(playable: Playable, asked: Mapping[str, Any]) -> list[Callable[[int], Any]]:

@@ -57,7 +57,14 @@ function setUpOverview() {
   };
 }
 
-// The browser's grid lays a tree out: a word is a column, and a unit lies over its words.
+// The browser's grid lays a tree out. Each word is a column. A unit spans the columns of its words,
+// one level above the highest unit that is there already:
+//
+//   level 2    [  noun-phrase   ]
+//   level 1    [determiner] [noun]
+//   level 0        a         cat
+//
+// The lines are drawn by `connect`, once the browser has placed the labels.
 function tree(reading, other, withNames) {
   const leaves = reading.words.map((word, place) => ({ word, place }));
   const units = [...reading.units.values()], parents = new Map();
@@ -138,7 +145,8 @@ function network(reading, other) {
       lines.map((line) => make("div", {}, line.flatMap((i) => [shown(i), " "]))))));
 }
 
-let drawn, named = null; // whether constructions are named, once the reader has said
+let drawn; // what the overview now shows, so that it is not drawn again
+let named = null; // whether the tree names its constructions, or null until the reader has chosen
 
 function drawOverview(withNames) {
   const pairs = compared() ? [[current(), compared()], [compared(), current()]] : [[current()]];
@@ -177,13 +185,13 @@ function showOverview() {
     drawOverview(named ?? true);
     if (named === null && fitOverview() < 0.95) drawOverview(false);
     fitOverview();
-    panes.get("constituents").port.scrollTop = compared() ? 0 : 1e9; // of a tall tree, the words show
+    panes.get("constituents").port.scrollTop = compared() ? 0 : 1e9; // a tall tree opens at its words
     $("readings").querySelector("[aria-pressed=true]").scrollIntoView({ block: "nearest" });
   }
   fitOverview();
 }
 
-let detailed;
+let detailed; // the unit whose details are shown
 
 function showDetails() {
   const unit = state.chosen[0] === "@" && current().units.get(state.chosen.slice(1));

@@ -1,4 +1,5 @@
 // What both views share: the data, the state that the address holds, and what is chosen.
+// The tables of `data` are described in pages/trace.py.
 // A grammar's text only ever goes into the page as text nodes.
 const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
@@ -14,7 +15,7 @@ function make(tag, attributes = {}, ...children) {
   return element;
 }
 
-// Something that can be chosen: a variable as "?x", or a unit as "@" and its name.
+// Something that can be chosen. Its key is "?" and a variable or constant, or "@" and a unit's name.
 function choice(key, attributes, ...children) {
   return make("span", { role: "button", tabindex: 0, "data-choice": key, ...attributes }, ...children);
 }

@@ -1,5 +1,6 @@
 // A pane scrolls as any other part of a page does. Its sheet can be scaled, and it can fill the view.
-const LEGIBLE = 0.8, LARGEST = 1.35, MARGIN = 12, BAR = 42;
+const LEGIBLE = 0.8, LARGEST = 1.35; // scales
+const MARGIN = 12, BAR = 42; // pixels
 
 class Pane {
   constructor(element) {

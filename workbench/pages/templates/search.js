@@ -47,7 +47,7 @@ function fold(node) {
   select(node);
 }
 
-// A node on the way to one reading only makes that the current one.
+// If the node does not lead to the current reading, one that it leads to becomes current.
 function select(node) {
   if (!node) return;
   const leads = (reading) => path(nodes[reading.node])[node.depth] === node;
@@ -82,7 +82,7 @@ function setUpSearch() {
   };
 }
 
-let shownStep;
+let shownStep; // the node whose step the panes now show
 
 function showSearch() {
   if (!listed.length) listNodes();
@@ -135,6 +135,7 @@ function meaningSoFar(node) {
 }
 
 // Whether a row is an earlier one with some of its variables bound, perhaps to whole lists.
+// So (args (?x (a b))) is an instance of (args (?x ?y)).
 function isInstance([feature, value], [earlierFeature, earlier]) {
   const [now, before] = [value, earlier].map((text) => text.split(TOKEN).flatMap(
     (part, i) => (i % 2 ? [part] : part.match(/[()]/g) ?? [])));
