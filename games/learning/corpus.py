@@ -93,7 +93,7 @@ def learn_from_answers(
         for first in range(0, len(some), REMEMBERED):
             for question in some[first : first + REMEMBERED]:
                 learner.hear(question.text, scenes[question.scene], str(question.answer))
-            learner.reflect(tell)
+            learner.reflect(tell, audit=True)
 
     study(usable[size:])
     findings = learner.find_patterns(lambda stage: progress(f"finding patterns: {stage}"))

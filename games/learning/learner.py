@@ -177,8 +177,12 @@ class Learner:
         self._findings = None
         return example
 
-    def reflect(self, after_round: Callable[[], object] = lambda: None) -> None:
+    def reflect(
+        self, after_round: Callable[[], object] = lambda: None, audit: bool = False
+    ) -> None:
         self.reader.read(after_round)
+        if audit:
+            self.reader.audit(after_round)
         self._make_room()
         self._has_reflected()
 

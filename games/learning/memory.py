@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from math import log2
 from random import Random
 from statistics import median
 
 from games.learning.analyses import Analysis, Interpretation, interpret
-from games.learning.evidence import MISS, Answers, Example
+from games.learning.evidence import MISS, NOISE, Answers, Example
 from games.learning.hypotheses import Hypotheses, Hypothesis
 
 STUCK = 0.8  # the share of unexplained questions at which it has not got started
@@ -63,14 +62,19 @@ class Memory:
         """The bits that are saved in the examples whose first analysis has the hypothesis."""
         return sum(map(self.answers.worth, hypothesis.right)) - miss * len(hypothesis.wrong)
 
-    def miss(self) -> float:
-        """What a wrong answer costs, if the tutor errs as rarely as the usual hypothesis does."""
+    def noise(self) -> float:
+        """How often the tutor seems to err: as often as the usual hypothesis does."""
         shares = [
             (len(one.wrong) + 0.5) / total
             for one in self.hypotheses
             if (total := len(one.right) + len(one.wrong)) >= 30
         ]
-        return max(MISS, -log2(median(shares or [1])))
+        return min(NOISE, median(shares or [1]))
+
+    def stale(self) -> list[Example]:
+        """The examples whose reading rests on a hypothesis that has gone."""
+        has = self.hypotheses.has
+        return [e for e, found in self.examples.items() if not all(map(has, used(found.reading)))]
 
     def typical(self, most: int, random: Random) -> list[Example]:
         """Explained examples: `most` random ones, and enough more to show every hypothesis.

@@ -45,6 +45,7 @@ PLENTY = 5_000  # explained questions, after which those of a familiar shape are
 FAMILIAR = 2  # explained questions of one shape
 RETURNS = 4  # times that one skeleton is adopted
 CHANCES = 2  # times that all pools are tried again
+AUDITS = 3
 MAX_ROUNDS = 200
 
 
@@ -97,11 +98,11 @@ class Reader:
         chances, adopted = CHANCES, 0
         for _ in range(MAX_ROUNDS):
             steps = self._look, critic.judge, self._adopt, self._generalise, guesser.inflect
-            changes = [step() for step in steps]
+            changes = [step() for step in (*steps, guesser.neutral_words)]
             after_round()
             if any(changes) or self._delete(self.hypotheses) or guesser.associate(stalled=True):
                 continue
-            if self._rest() or critic.readmit() or guesser.venture() or guesser.neutral_words():
+            if self._rest() or critic.readmit() or guesser.venture():
                 continue
             if not chances or self._adoptions.total() - adopted < len(self.hypotheses) // 20 + 1:
                 break
@@ -109,6 +110,16 @@ class Reader:
             self._rested.clear()
             self._pools.reopen_all()
         self.trials.review()
+
+    def audit(self, after_round: Callable[[], object]) -> None:
+        """Dropping a hypothesis was checked on a sample of its questions. This reads the others
+        again, and mends what that shows. In a game, the next questions would show it."""
+        for _ in range(AUDITS):
+            if stale := self.memory.stale():
+                self.trials.make_due(stale)
+                self.trials.review()
+                self._pools.reopen_all()
+                self.read(after_round)
 
     def keep(self, most: int) -> None:
         """Forgets all but typical examples, and the latest unexplained ones."""

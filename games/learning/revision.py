@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from math import e, log2
 from random import Random
 
 from games.learning.analyses import interpret
@@ -22,6 +23,8 @@ from games.learning.trials import Trials
 
 WITNESSES = 15  # questions that must do without a hypothesis before it is dropped
 TRIED = 5  # questions that must do without a guessed word
+RARELY = 0.01  # the share of wrong answers from a tutor who hardly errs
+SURPRISING = 10.0  # bits, for so many errors by chance
 SEED_USES = 100  # before a seed may go, so that the right word order has shown itself
 
 
@@ -46,7 +49,7 @@ class Critic:
     def judge(self) -> bool:
         """Takes the worst first. Says whether one that was in use has gone."""
         memory, trials = self._memory, self._trials
-        changed, miss = False, memory.miss()
+        changed, noise = False, memory.noise()
         for one in sorted(self._hypotheses, key=lambda x: len(x.right) / (1 + len(x.wrong))):
             if trials.grace.get(one):
                 trials.grace[one] -= 1
@@ -55,13 +58,23 @@ class Critic:
                 continue
             refuted = not one.uses or memory.evidence(one) < 0
             is_first_time = one.skeleton not in self._suspended
-            if not refuted and is_first_time and memory.evidence(one, miss) < 0:
+            if not refuted and is_first_time and self._errs_too_often(one, noise):
                 refuted = self._suspended[one.skeleton] = True
             if refuted or self._is_needless(one):
                 changed |= bool(one.uses)
                 trials.remove(one, needless=not refuted)
                 trials.review()
         return changed
+
+    def _errs_too_often(self, one: Hypothesis, noise: float) -> bool:
+        """Under a tutor who hardly errs, even a phrase that is right nine times in ten is suspect:
+        "the same color as X" is nearly "of X's color", but for X itself."""
+        if self._memory.evidence(one, -log2(noise)) < 0:
+            return True
+        wrong, expected = len(one.wrong), noise * (len(one.right) + len(one.wrong))
+        if one.is_word or noise > RARELY or wrong <= expected:
+            return False
+        return wrong * log2(wrong / expected) - (wrong - expected) * log2(e) > SURPRISING
 
     def readmit(self) -> bool:
         waiting = [skeleton for skeleton, still in self._suspended.items() if still]
@@ -73,8 +86,8 @@ class Critic:
     def _is_untried(self, word: Hypothesis) -> bool:
         if word not in self._trials.guesses:
             return False
-        explained = (e for e, found in self._memory.examples.items() if found.reading)
-        return sum(contains(e.units, tuple(word.skeleton.words)) for e in explained) < TRIED
+        explained = (x for x, found in self._memory.examples.items() if found.reading)
+        return sum(contains(x.units, tuple(word.skeleton.words)) for x in explained) < TRIED
 
     def _is_needless(self, one: Hypothesis) -> bool:
         hypotheses, memory = self._hypotheses, self._memory
@@ -90,7 +103,7 @@ class Critic:
         if (witness := self._witnesses.get(one)) in one.users and needs(witness):
             return False
         users = self._random.sample(list(one.users), min(len(one.users), 3 * WITNESSES))
-        for example in [e for e in users if one in used(memory.examples[e].reading)][:WITNESSES]:
+        for example in [x for x in users if one in used(memory.examples[x].reading)][:WITNESSES]:
             if needs(example):
                 self._witnesses[one] = example
                 return False
