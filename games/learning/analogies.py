@@ -12,6 +12,8 @@ A *modifier* may stand without its head: "[set] behind the [set]" gives "behind 
 
 A *compound* is one word: if "new" is always followed by "mexico", it becomes "new mexico".
 
+An *empty head* keeps all: if "[concept] thing" means what "[concept]" does, "thing" may be one.
+
 *Inflection* guesses that "cubes" means what "cube" does.
 """
 
@@ -34,11 +36,13 @@ from games.learning.hypotheses import (
     Slot,
     slot,
 )
+from games.learning.laws import Laws
 from games.learning.memory import Memory
 from irl.trees import Tree, constants, replaced
 
 ALIKE = 0.8  # the share of their letters that two forms of a word have in common
 SAMPLE = 32  # uses of a word, in which its neighbours are looked at
+HEADS = 0.05  # the share of all noun phrases that an empty head has, at least
 USUAL = 2  # neighbours on one side, by which the edge of a word is known
 
 Proposal: TypeAlias = tuple[Skeleton, Tree]
@@ -109,6 +113,15 @@ def modifiers(among: Iterable[Hypothesis], meets: Collection[str]) -> Iterator[P
                     yield Skeleton(kind, form[1:]), rename(other, earlier)
                 elif type(other) is tuple and one.slots[-1:] == [own] and type(form[-1]) is Slot:
                     yield Skeleton(kind, form[:-1]), other
+
+
+def empty_heads(hypotheses: Hypotheses, laws: Laws) -> Iterator[tuple[Units, Hashable]]:
+    for entity, name in laws.neutral.items():
+        source = laws.sources.get(hypotheses.ontology.primitives[name].types[0])
+        alike = [one for one in hypotheses if one.program == (name, (source,), slot(0))]
+        for one in alike:
+            if len(one.skeleton.words) == 1 and one.uses > HEADS * sum(x.uses for x in alike):
+                yield tuple(one.skeleton.words), entity
 
 
 def compounds(memory: Memory) -> Iterator[tuple[Hypothesis, Units]]:

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from games.learning.analogies import compounds, inflections
+from games.learning.analogies import compounds, empty_heads, inflections
 from games.learning.association import ASSOCIATED, Association
 from games.learning.evidence import contains
 from games.learning.hypotheses import Hypothesis
@@ -83,9 +83,10 @@ class Guesser:
         if not self._memory.unexplained:
             return False
         units = (unit for example in self._memory.shortest(ASSOCIATED) for unit in example.units)
-        known = self._hypotheses.words()
+        known, laws = self._hypotheses.words(), self._inquiry.laws
         forms = [(x,) for x, _ in Counter(units).most_common(COMMON) if (x,) not in known]
-        return bool([x for x in self._inquiry.neutral_words(forms) if self._trials.guess(*x)])
+        found = [*self._inquiry.neutral_words(forms), *empty_heads(self._hypotheses, laws)]
+        return bool([guess for guess in found if self._trials.guess(*guess)])
 
     def inflect(self, proven: bool = True) -> bool:
         """For the tokens of unexplained questions, and those that a frame holds as mere text."""

@@ -22,10 +22,12 @@ class Memory:
         self.hypotheses, self.answers = hypotheses, answers
         self.examples: dict[Example, Interpretation] = {}
         self.unexplained: dict[Example, None] = {}
+        self.unread: set[Example] = set()
 
     def add(self, example: Example) -> None:
         self.examples[example] = Interpretation()
         self.unexplained[example] = None
+        self.unread.add(example)
 
     def forget(self, example: Example) -> None:
         self.record(example, Interpretation())
@@ -44,6 +46,7 @@ class Memory:
 
     def record(self, example: Example, found: Interpretation) -> None:
         old, self.examples[example] = self.examples[example], found
+        self.unread.discard(example)
         _count(old.reading, -1)
         _count(found.reading, 1)
         for one in used(old.first) | used(old.reading):

@@ -152,7 +152,8 @@ class Reader:
                 break
             shape = tuple([part for part, _ in groupby(shape_of(example.units))])
             explained = len(self.memory.examples) - len(self.memory.unexplained)
-            if explained > PLENTY and self._shapes[shape] >= FAMILIAR:
+            is_familiar = example in self.memory.unread and self._shapes[shape] >= FAMILIAR
+            if explained > PLENTY and is_familiar:
                 self.memory.forget(example)
             elif self.memory.interpret(example).reading:
                 self._shapes[shape] += 1
