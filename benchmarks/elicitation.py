@@ -50,7 +50,9 @@ def scenes() -> dict[int, Any]:
 
 def start(tutor: str | Path, seed: int, both: bool = False, world: World = WORLD) -> Elicitation:
     real = list(scenes().values()) if world is WORLD else []
-    return Elicitation(Setup(world, dsl.load(tutor), scenes=real, both_roles=both), seed)
+    return Elicitation(
+        Setup(world, dsl.load(tutor), scenes=real, both_roles=both, tests=1_000), seed
+    )
 
 
 def successes(game: Elicitation, games: int) -> list[int]:
@@ -86,7 +88,7 @@ def both_roles(seed: int) -> Measures:
     played = successes(game := start("clevr", seed, both=True), 5_000)
     yield "English, 5,000 games in both roles: success in the last 1,000", fmean(played[-1_000:])
     assert game.tutor
-    measures = game.evaluate_speech(game.tutor, dsl.loads(dsl.dumps(game.grammar)))
+    measures = game.evaluate_speech(game.tutor, game.grammar)
     yield (
         "of 1,000 meanings that the saved grammar formulates, unseen ones",
         float(measures["unseen meanings"]),

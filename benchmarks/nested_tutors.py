@@ -8,11 +8,14 @@ With --wrong, that share of the answers is replaced by the answer of an earlier 
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 from random import Random
+from statistics import fmean
 from time import process_time
 from typing import Any
 
 import dsl
+from benchmarks.timing import table
 from games.elicitation import Elicitation, Setup
 from workbench.worlds import load_world
 
@@ -39,11 +42,15 @@ if __name__ == "__main__":
     parser.add_argument("--games", type=int, default=1_000)
     parser.add_argument("--max-size", type=int, default=6)
     parser.add_argument("--wrong", type=float, nargs="+", default=[0.0])
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0])
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
     given = parser.parse_args()
+    rows = []
     for tutor in given.tutors:
         world, grammar = load_world(given.world), dsl.load(tutor)
         setup = Setup(world, grammar, both_roles=False, max_size=given.max_size, tests=200)
         for wrong in given.wrong:
-            for seed in given.seeds:
-                print(tutor, wrong, seed, run(setup, given.games, wrong, seed), flush=True)
+            runs = [run(setup, given.games, wrong, seed) for seed in given.seeds]
+            right = [one["deeper questions answered"] for one in runs]
+            costs = [fmean(one[key] for one in runs) for key in ("constructions", "seconds")]
+            rows.append((Path(tutor).name, wrong, f"{fmean(right):.1%} ({min(right):.1%})", *costs))
+    table(["Tutor", "Wrong", "Deeper questions: mean (worst)", "Constructions", "Seconds"], rows)
