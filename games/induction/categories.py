@@ -18,7 +18,7 @@ from games.induction.rules import Derivation, Rule
 
 LINK_BITS = 5.0
 CATEGORY_BITS = 5.0
-SYMBOL_BITS = 1.5
+SYMBOL_BITS = 10.0  # of each word, slot or predicate in a further copy of a rule
 MAX_ROUNDS = 8
 # Any difference in frequency pays for a category at last, so more pairs count only as this many.
 MAX_EVIDENCE = 3000
@@ -60,6 +60,8 @@ class Categories:
             if not self._split():
                 break
             self._merge()
+        while self._rejoin():
+            self._merge()
 
     def _merge(self) -> None:
         rules = self.rules
@@ -94,7 +96,7 @@ class Categories:
     def _split(self) -> bool:
         """Splits each construction by the categories in one of its slots, if that saves bits."""
         categories, roles = self.categories[self.constructions], self.roles[self.slots]
-        size = int(max(categories.max(), roles.max())) + 1
+        size = int(max(categories.max(), self.slots.max())) + 1
         order = np.argsort(self.constructions, kind="stable")
         ends = np.cumsum(np.bincount(self.constructions))
         before = len(self.rules)
@@ -105,7 +107,7 @@ class Categories:
                 continue
             around = [
                 roles[nodes],
-                roles[self._governed[nodes]],
+                self.slots[self._governed[nodes]],
                 *categories[self._children[nodes, : len(rule.slots)]].T,
             ]
             best, parts = 0.0, None
@@ -122,6 +124,31 @@ class Categories:
                 self._heights += [self._heights[number]] * int(parts.max())
         return len(self.rules) > before
 
+    def _rejoin(self) -> bool:
+        """Makes one construction of a rule's copies, where their difference does not pay."""
+        categories, roles = self.categories[self.constructions], self.roles[self.slots]
+        size = int(max(categories.max(), roles.max())) + 1
+        copies: dict[tuple[Rule, int], list[int]] = {}
+        for number, shape in enumerate(zip(self.rules, self._heights, strict=True)):
+            copies.setdefault(shape, []).append(number)
+        numbers = np.zeros(len(self.rules), np.intp)
+        kept: list[tuple[Rule, int]] = []
+        for (rule, height), some in copies.items():
+            members = np.zeros(1, np.intp)
+            if len(some) > 1:
+                nodes = np.flatnonzero(np.isin(self.constructions, some))
+                rows = np.searchsorted(some, self.constructions[nodes])
+                around = [roles[nodes], *categories[self._children[nodes, : len(rule.slots)]].T]
+                counts = np.hstack([self._table(rows, x, len(some), size) for x in around])
+                members = clusters(counts, LINK_BITS, SYMBOL_BITS * rule.size, len(around), True)
+            numbers[some] = len(kept) + members
+            kept += [(rule, height)] * int(members.max() + 1)
+        if len(kept) == len(numbers):
+            return False
+        self.constructions = numbers[self.constructions]
+        self.rules, self._heights = [rule for rule, _ in kept], [height for _, height in kept]
+        return True
+
 
 def _height(node: Derivation) -> int:
     """How many idle rules are stacked here or, below zero, how many rules without words.
@@ -130,7 +157,10 @@ def _height(node: Derivation) -> int:
     """
     if node.rule.is_idle:
         return max(_height(node.children[0]), 0) + 1
-    return min(_height(node.children[0]), 0) - 1 if node.rule.form == (0,) else 0
+    if node.rule.form != (0,):
+        return 0
+    is_alike = len(node.rule.args) == len(node.rule.slots[0])
+    return min(_height(node.children[0]), 0) * is_alike - 1
 
 
 def _grouped(counts: Floats, kinds: Sequence[Hashable], tables: int = 1) -> Ints:

@@ -7,10 +7,13 @@ import numpy as np
 from games.induction.alignment import Floats, Ints
 
 
-def clusters(rows: Floats, cell_bits: float, cluster_bits: float, tables: int = 1) -> Ints:
+def clusters(
+    rows: Floats, cell_bits: float, cluster_bits: float, tables: int = 1, chosen: bool = False
+) -> Ints:
     """The cluster of each row, numbered from 0. Each cell of a cluster that is not zero costs bits.
 
-    A row may be several `tables` side by side, which have the same total.
+    A row may be several `tables` side by side, which have the same total. If the clusters are
+    `chosen`, it also takes bits to say for each count which of them it belongs to.
     """
     if len(rows) < 2:
         return np.zeros(len(rows), np.intp)
@@ -18,9 +21,8 @@ def clusters(rows: Floats, cell_bits: float, cluster_bits: float, tables: int = 
 
     def bits(counts: Floats) -> Floats:
         total = counts.sum(-1)
-        data = total * np.log2(total / tables + 1e-300) - (counts * np.log2(counts + 1e-300)).sum(
-            -1
-        )
+        data = (1 - chosen / tables) * total * np.log2(total / tables + 1e-300)
+        data -= (counts * np.log2(counts + 1e-300)).sum(-1)
         return data + cell_bits * (counts > 0).sum(-1) + cluster_bits * (total > 0)  # type: ignore[no-any-return]
 
     members = np.full(len(rows), -1)

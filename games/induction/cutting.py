@@ -14,14 +14,14 @@ a phrase with two args: its own variable, and the one that it lacks.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from fcg.root import bits
 from games.induction.alignment import IMPLIED
 from games.induction.anchors import Anchor
 from games.induction.graphs import RootedGraph, Types
-from games.induction.rules import Part, Rule, Words, canonical
+from games.induction.rules import Label, Part, Rule, Words, canonical
 
 JOINER = "\0"  # between the words of one anchor
 
@@ -56,13 +56,52 @@ def sketches_of(
         for (place, label), times in both.items()
         if place and label.count(None) == 2 and times - 1 >= IMPLIED * seen[place]
     }
+    typed = [*map(types.of, graphs)]
+    sources = _stacking(graphs, [*map(_modifiers, graphs, typed, anchors)])
     sketches = []
-    for words, graph, some, own in zip(utterances, graphs, places, anchors, strict=True):
+    for i, (words, graph, some) in enumerate(zip(utterances, graphs, places, strict=True)):
         fused = sum(
             [1 << p for p, x in enumerate(zip(some, graph.labels, strict=True)) if x in implied]
         )
-        sketches.append(_Cutter(words, graph, types.of(graph), own, fused).sketch())
+        sketches.append(_Cutter(words, graph, typed[i], anchors[i], fused, sources[i]).sketch())
     return sketches
+
+
+def _modifiers(
+    graph: RootedGraph, types: Sequence[str], anchors: Sequence[Anchor]
+) -> dict[int, int]:
+    """From the variable that each modifier gives to the one that it takes.
+
+    A modifier has no anchor. It takes a value of the type that it gives, and otherwise leaves.
+    """
+    anchored, found = sum([anchor.predicates for anchor in anchors]), {}
+    for name, branches in enumerate(graph.branches):
+        if len(branches) == 1 and not anchored >> branches[0] & 1:
+            below = graph.dependents(branches[0])
+            same = [x for x in below if types[x] == types[name]]
+            others = [p for x in below if x not in same for p in graph.branches[x]]
+            if len(same) == 1 and others and all(map(graph.is_leaf, others)):
+                found[name] = same[0]
+    return found
+
+
+def _stacking(
+    graphs: Sequence[RootedGraph], modifiers: list[dict[int, int]]
+) -> list[dict[int, int]]:
+    """Those of the modifiers whose predicate is mostly used in stacks of two or more."""
+    uses = Counter(label for graph in graphs for label in graph.labels)
+    stacked = Counter[Label]()
+    labels = [
+        {name: graph.labels[graph.branches[name][0]] for name in some}
+        for graph, some in zip(graphs, modifiers, strict=True)
+    ]
+    for some, label in zip(modifiers, labels, strict=True):
+        names = {x for a, b in some.items() if label[a] == label.get(b) for x in (a, b)}
+        stacked.update([label[name] for name in names])
+    return [
+        {a: b for a, b in some.items() if 2 * stacked[label[a]] > uses[label[a]]}
+        for some, label in zip(modifiers, labels, strict=True)
+    ]
 
 
 class _Cutter:
@@ -75,7 +114,10 @@ class _Cutter:
         types: Sequence[str],
         anchors: Sequence[Anchor],
         fused: int,
+        modifiers: Mapping[int, int],
     ) -> None:
+        self._modifiers = modifiers
+        self._splits: dict[_Piece, tuple[int, list[_Piece], bool]] = {}
         self._words, self._graph, self._types, self._anchors = words, graph, types, anchors
         self._anchored = sum([anchor.predicates for anchor in anchors])
         self._fused = fused & ~self._anchored
@@ -117,15 +159,12 @@ class _Cutter:
         return first.start, last.end, own[-1] - own[0] < len(own)
 
     def _cut(self, piece: _Piece) -> Sketch:
-        own, children, crossed = self._split(piece)
-        if crossed and len(self._args(piece)) == 1:
-            for child in sorted(children, key=lambda child: -child.predicates.bit_count()):
-                rest = _Piece(piece.predicates & ~child.predicates, piece.top)
-                if self._span(rest.predicates)[2] and len(self._args(rest)) == 2:
-                    _, smaller, still_crossed = self._split(rest)
-                    if smaller and not still_crossed:
-                        own, children = 0, [child, rest]
-                        break
+        own, children, _ = self._split(piece)
+        if displaced := self._displaced(piece):
+            own, children = (
+                0,
+                [displaced, _Piece(piece.predicates & ~displaced.predicates, piece.top)],
+            )
         parts: list[Sketch | Anchor] = [a for a in self._anchors if a.predicates & own]
         placed = [(self._cut(child), child) for child in children]
         placed.sort(key=lambda pair: pair[0].start)
@@ -146,12 +185,38 @@ class _Cutter:
         )
         return Sketch(rule, parts, parts[0].start if parts else 0, parts[-1].end if parts else 0)
 
+    def _displaced(self, piece: _Piece) -> _Piece | None:
+        """A phrase that is said apart from its place, if the rest can be cut with a hole for it.
+
+        The hole is passed up through rules without anchors, whose words may be on either side.
+        """
+        own, children, crossed = self._split(piece)
+        if not crossed:
+            is_bare = len(children) == 1 and not own & self._anchored
+            children = [x for child in children[:is_bare] if (x := self._displaced(child))]
+        if not children or len(self._args(piece)) > 1:
+            return None
+        for child in sorted(children, key=lambda child: -child.predicates.bit_count()):
+            rest = _Piece(piece.predicates & ~child.predicates, piece.top)
+            if self._span(rest.predicates)[2] and len(self._args(rest)) == 2:
+                _, smaller, still_crossed = self._split(rest)
+                if smaller and not still_crossed:
+                    return child
+        return None
+
     def _split(self, piece: _Piece) -> tuple[int, list[_Piece], bool]:
+        if piece not in self._splits:
+            self._splits[piece] = self._split_anew(piece)
+        return self._splits[piece]
+
+    def _split_anew(self, piece: _Piece) -> tuple[int, list[_Piece], bool]:
         """The predicates of the top rule, its constituents, and whether word order enlarged it."""
         inside, top = piece
         graph, anchored = self._graph, self._anchored
         if not inside & anchored or any(a.predicates == inside for a in self._anchors):
             return inside, [], False
+        if unstacked := self._unstacked(piece):
+            return inside & ~sum([child.predicates for child in unstacked]), unstacked, False
         holes = self._args(piece)[1:]
         children: list[_Piece] = []
         left, crossed = inside, False
@@ -183,6 +248,19 @@ class _Cutter:
                     crossed = crossed or not together
                     stack += [(p, True) for p in reversed(graph.branches[name])]
         return inside & ~sum([child.predicates for child in children]), children, crossed
+
+    def _unstacked(self, piece: _Piece) -> list[_Piece]:
+        """The modifiers at the top of a piece and, if that has anchors, what they apply to."""
+        inside, name = piece
+        while name in self._modifiers and self._below[name] & inside:
+            name = self._modifiers[name]
+        source = _Piece(self._below[name] & inside, name)
+        stack = _Piece(inside & ~source.predicates, piece.top)
+        if not source.predicates or not stack.predicates & self._anchored:
+            return []
+        parts = [x for x in (stack, source) if x.predicates & self._anchored]
+        apart = len(self._args(stack)) == 2 and all(self._span(x.predicates)[2] for x in parts)
+        return parts if apart else []
 
     def _peeled(self, piece: _Piece, branches: list[int]) -> int | None:
         """The outermost branch. Those after the head word are nearer to it than those before."""

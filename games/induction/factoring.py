@@ -8,10 +8,10 @@ costs.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from games.induction.rules import Derivation, Part, Rule, composed, idle_rule
+from games.induction.rules import Derivation, Part, Rule, composed, idle_rule, plain
 
 OVERHEAD = 6  # symbols, for the category and the links of a new rule
 
@@ -45,34 +45,49 @@ def inline_silent_rules(derivations: Sequence[Derivation]) -> None:
 
 
 def factor_idle_words(derivations: Sequence[Derivation]) -> None:
-    options = {rule: [*_steps(rule)] for rule in {n.rule: None for d in derivations for n in d}}
+    options = {
+        rule: [*_steps(rule)] for rule in {plain(n.rule): None for d in derivations for n in d}
+    }
     taken: dict[Rule, _Step] = {}
-    while True:
-        uses: dict[Rule, dict[Rule, _Step]] = {}
-        for rule, steps in options.items():
-            for step in steps:
-                if step.rest in options or step.rest in taken:
-                    uses.setdefault(step.idle, {}).setdefault(rule, step)
-        savings = Counter[Rule]()
-        for idle, some in uses.items():
-            cost = 0 if idle in options or idle in taken else idle.size + OVERHEAD
-            savings[idle] = sum([rule.size - len(idle.form) + 2 for rule in some]) - cost
-        if not savings or (best := savings.most_common(1)[0])[1] <= 0:
-            break
-        taken.update(uses[best[0]])
-        for rule in uses[best[0]]:
+    while best := _best_factor(options, taken):
+        factor, steps = best
+        taken.update(steps)
+        for rule in steps:
             del options[rule]
-        if best[0] not in taken:
-            options[best[0]] = [*_steps(best[0])]
+        if factor not in taken:
+            options[factor] = [*_steps(factor)]
     for top in derivations:
         for node in top:
-            while node.rule in taken:
-                step = taken[node.rule]
+            while step := taken.get(plain(node.rule)):
+                idle = idle_rule(step.idle.form, node.rule.kind(step.place))
+                rest = node.rule._replace(form=step.rest.form)
                 if step.place is None:
-                    node.rule, node.children = step.idle, [Derivation(step.rest, node.children)]
+                    node.rule, node.children = idle, [Derivation(rest, node.children)]
                 else:
-                    node.rule = step.rest
-                    node.children[step.place] = Derivation(step.idle, [node.children[step.place]])
+                    node.rule = rest
+                    node.children[step.place] = Derivation(idle, [node.children[step.place]])
+
+
+def _best_factor(
+    options: Mapping[Rule, list[_Step]], taken: Mapping[Rule, _Step]
+) -> tuple[Rule, dict[Rule, _Step]] | None:
+    """The idle rule or the rest that saves most, and the step by which each rule would use it.
+
+    The other half of each step is a rule already.
+    """
+    known = options.keys() | taken.keys()
+    uses: dict[Rule, dict[Rule, _Step]] = {}
+    for rule, steps in options.items():
+        for step in steps:
+            if step.rest in known:
+                uses.setdefault(step.idle, {}).setdefault(rule, step)
+            elif step.idle in known and step.place is None and step.rest.words:
+                uses.setdefault(step.rest, {}).setdefault(rule, step)
+    savings = Counter[Rule]()
+    for factor, some in uses.items():
+        cost = 0 if factor in known else factor.size + OVERHEAD
+        savings[factor] = sum([r.size - len(step.idle.form) + 2 for r, step in some.items()]) - cost
+    return next(((x, uses[x]) for x, saved in savings.most_common(1) if saved > 0), None)
 
 
 def _steps(rule: Rule) -> Iterator[_Step]:
@@ -81,7 +96,7 @@ def _steps(rule: Rule) -> Iterator[_Step]:
     def step(start: int, end: int, place: int | None, precedes: bool) -> _Step:
         words, kind = form[start:end], rule.kind(place)
         row: tuple[Part, ...] = (*words, 0) if precedes else (0, *words)
-        idle = idle_rule(row, kind)
+        idle = plain(idle_rule(row, kind))
         return _Step(idle, rule._replace(form=form[:start] + form[end:]), place)
 
     def run(start: int, direction: int) -> Iterator[int]:

@@ -22,7 +22,7 @@ from games.induction.graphs import RootedGraph, Types, graphs_of
 from games.induction.inventory import Inventory, settings_for
 from games.induction.loose import Loose
 from games.induction.names import Names
-from games.induction.paradigms import analogies, unmarked
+from games.induction.paradigms import analogies, unmarked, with_holes
 from games.induction.rules import Derivation, Words
 from games.induction.sequences import derive_sequences
 from games.induction.text import settings_of, words_of
@@ -68,8 +68,8 @@ def induce(
     texts = [pair.utterance for pair in given]
     settings = settings_for(settings or settings_of(texts))
     progress("reading")
-    names = {x for pair in given for p in pair.meaning for x in p if isinstance(x, str)}
-    utterances = words_of(texts, settings, {name.strip('"') for name in names})
+    constants = {x for pair in given for p in pair.meaning for x in p if isinstance(x, str)}
+    utterances = words_of(texts, settings, {name.strip('"') for name in constants})
     refused = {
         i for i, words in enumerate(utterances) if not _is_learnable(words, given[i].meaning)
     }
@@ -101,8 +101,9 @@ def induce(
     for construction, owner in uses:
         evidence[entries[numbers[construction]].name][kept[owner]] = None
     if not gatherer:  # loose constructions cover what analogy would
-        for more_entries in (analogies, unmarked):
-            entries += more_entries(entries[:], Names(entry.name for entry in entries))
+        names = Names(entry.name for entry in entries)
+        entries += [*analogies(entries, names), *with_holes(entries, links, names)]
+        entries += [*unmarked(entries, names)]
     first = {entry.category: i for i, entry in reversed([*enumerate(entries)])}
     entries.sort(key=lambda entry: first[entry.category])
     if gatherer:

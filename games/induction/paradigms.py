@@ -10,17 +10,17 @@ meanings, it may do so in the rest.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import permutations
 from math import log
 
 from fcg.logic import Var
-from games.induction.inventory import Entry
+from games.induction.inventory import TOP, WEAK, Entry, Link
 from games.induction.names import Names
-from games.induction.rules import Label, Rule, is_mark, label_of
+from games.induction.rules import Label, Rule, is_mark, label_of, plain, variable
 
 LEAST = 2  # pairs of rules that must show a substitution
-SHARE = 0.3  # of the rules that have the rarer of its words
+SHARE = 0.3  # of the rules that have the word that it replaces
 WORTH = 0.02  # of a use that was heard
 MAX_PARADIGM = 30
 
@@ -51,7 +51,7 @@ def analogies(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
         for word in [x for x in rule.words if len(rule.form) > 1 and rule.form.count(x) == 1]:
             for other, seen in changes.get(word, {}).items():
                 form = tuple([other if part == word else part for part in rule.form])
-                usual = len(seen) >= SHARE * min(having[word], having[other])
+                usual = len(seen) >= SHARE * having[word]
                 if (
                     usual
                     and form not in heard
@@ -70,6 +70,40 @@ def unmarked(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
         if is_mark(entry.rule.form[-1]) and rule.words and not rule.is_idle:
             score = entry.score + log(WORTH)
             yield Entry(names.of(rule, "cxn"), rule, entry.category, entry.roles, score)
+
+
+def with_holes(
+    entries: Sequence[Entry], links: Mapping[Link, float], names: Names
+) -> Iterator[Entry]:
+    """Where a construction was heard passing a hole up, so may those that go where it goes."""
+    roles: dict[str, set[Hashable]] = {TOP: {TOP}}  # the slots of rules that have each
+    for entry in entries:
+        for i, role in enumerate(entry.roles):
+            is_whole = entry.rule.is_idle and links.get((TOP, entry.category), WEAK) > WEAK
+            roles.setdefault(role, set()).add(TOP if is_whole else (entry.rule, i))
+    filled: dict[str, set[Hashable]] = {}
+    for (role, category), weight in links.items():
+        filled.setdefault(category, set()).update(roles[role] if weight > WEAK else ())
+    places: dict[Rule, set[Hashable]] = {}
+    for entry in entries:
+        if len(entry.roles) == 1 and entry.rule.words:
+            places.setdefault(entry.rule, set()).update(filled[entry.category])
+    models = [x for x in entries if plain(x.rule) != x.rule and plain(x.rule) in places]
+    models.sort(key=lambda entry: -entry.uses)
+    heard = {plain(model.rule) for model in models}
+    for rule in [rule for rule in places if rule not in heard and len(rule.args) == 1]:
+        for model in models:
+            like = plain(model.rule)
+            if like.kind(0) == rule.kind(0) and not places[like].isdisjoint(places[rule]):
+                hole = variable(len(rule.types))
+                new = rule._replace(
+                    args=(*rule.args, hole),
+                    slots=((*rule.slots[0], hole),),
+                    types=(*rule.types, model.rule.kind()[1]),
+                )
+                score = model.score + log(WORTH / model.uses)
+                yield Entry(names.of(new, "cxn"), new, model.category, model.roles, score)
+                break
 
 
 def _changed(rule: Rule, seen: list[dict[Label, Label]]) -> Rule | None:

@@ -15,11 +15,21 @@ the whole corpus are likeliest. A gap's own counts are left out when it is share
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TypeAlias
 
 from games.induction.cutting import JOINER, Sketch
-from games.induction.rules import Derivation, Label, Part, Rule, Words, idle_rule, is_mark, label_of
+from games.induction.rules import (
+    Derivation,
+    Label,
+    Part,
+    Rule,
+    Words,
+    idle_rule,
+    is_mark,
+    label_of,
+    plain,
+)
 
 _WordGap: TypeAlias = tuple[tuple[int, ...], Words]  # the numbers of its sites, and its words
 _Filling: TypeAlias = tuple[int, Words]  # a site, and a string in it
@@ -34,7 +44,9 @@ def worded(
     says: Mapping[tuple[Label, str], float],
 ) -> list[Derivation]:
     """The derivation of each pair: its sketch, with every word of its utterance in some rule."""
-    firsts: dict[Rule, int] = {}  # the first site of each rule; it has one more than it has parts
+    firsts: dict[
+        Hashable, int
+    ] = {}  # the first site of each rule; it has one more than it has parts
     labels: list[list[Label]] = []  # of each site's rule
 
     def gaps_of(top: Sketch, words: Sequence[str]) -> list[_WordGap]:
@@ -45,8 +57,8 @@ def worded(
         def visit(sketch: Sketch) -> None:
             nonlocal reached
             rule = sketch.rule
-            if (site := firsts.get(rule)) is None:
-                site = firsts[rule] = len(labels)
+            if (site := firsts.get(key := plain(rule)[:4])) is None:
+                site = firsts[key] = len(labels)
                 labels.extend([[label_of(p) for p in rule.meaning]] * (len(rule.form) + 1))
             has_sites = sketch is top or not rule.is_word  # a word takes no others
             if has_sites:
