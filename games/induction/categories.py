@@ -18,10 +18,11 @@ from games.induction.rules import Derivation, Rule
 
 LINK_BITS = 5.0
 CATEGORY_BITS = 5.0
-SYMBOL_BITS = 10.0  # of each word, slot or predicate in a further copy of a rule
+SYMBOL_BITS = 1.5  # for each word, slot or predicate in a further copy of a rule
 MAX_ROUNDS = 8
 # Any difference in frequency pays for a category at last, so more pairs count only as this many.
 MAX_EVIDENCE = 3000
+MAX_USES = 8000  # likewise, a copy of a rule must pay for itself within so many uses of all rules
 
 
 class Categories:
@@ -45,6 +46,7 @@ class Categories:
         self.constructions, self.owners = np.array(constructions), np.array(owners)
         self._parents, self._places = np.array(parents), np.array(places)
         self._weight = min(1.0, MAX_EVIDENCE / len(derivations))
+        self._symbol_bits = SYMBOL_BITS * max(1.0, self._weight * len(parents) / MAX_USES)
         self._children = np.zeros((len(parents), max(places) + 1), np.intp)
         below = np.flatnonzero(self._parents >= 0)
         self._children[self._parents[below], self._places[below]] = below
@@ -102,7 +104,7 @@ class Categories:
         before = len(self.rules)
         for number, nodes in enumerate(np.split(order, ends[:-1])):
             rule = self.rules[number]
-            price = SYMBOL_BITS * rule.size
+            price = self._symbol_bits * rule.size
             if len(nodes) * self._weight * len(rule.slots) < price:
                 continue
             around = [
@@ -140,7 +142,9 @@ class Categories:
                 rows = np.searchsorted(some, self.constructions[nodes])
                 around = [roles[nodes], *categories[self._children[nodes, : len(rule.slots)]].T]
                 counts = np.hstack([self._table(rows, x, len(some), size) for x in around])
-                members = clusters(counts, LINK_BITS, SYMBOL_BITS * rule.size, len(around), True)
+                members = clusters(
+                    counts, LINK_BITS, self._symbol_bits * rule.size, len(around), True
+                )
             numbers[some] = len(kept) + members
             kept += [(rule, height)] * int(members.max() + 1)
         if len(kept) == len(numbers):

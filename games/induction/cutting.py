@@ -56,6 +56,8 @@ def sketches_of(
         for (place, label), times in both.items()
         if place and label.count(None) == 2 and times - 1 >= IMPLIED * seen[place]
     }
+    tops = Counter(g.labels[0] for g, words in zip(graphs, utterances, strict=True) if words[2:])
+    implied |= {(None, label) for label, times in tops.items() if times >= IMPLIED * tops.total()}
     typed = [*map(types.of, graphs)]
     sources = _stacking(graphs, [*map(_modifiers, graphs, typed, anchors)])
     sketches = []
@@ -192,7 +194,7 @@ class _Cutter:
         """
         own, children, crossed = self._split(piece)
         if not crossed:
-            is_bare = len(children) == 1 and not own & self._anchored
+            is_bare = len(children) == 1 and not own & (self._anchored | self._fused)
             children = [x for child in children[:is_bare] if (x := self._displaced(child))]
         if not children or len(self._args(piece)) > 1:
             return None

@@ -85,16 +85,19 @@ def with_holes(
     for (role, category), weight in links.items():
         filled.setdefault(category, set()).update(roles[role] if weight > WEAK else ())
     places: dict[Rule, set[Hashable]] = {}
+    uses = Counter[Rule]()
     for entry in entries:
         if len(entry.roles) == 1 and entry.rule.words:
             places.setdefault(entry.rule, set()).update(filled[entry.category])
+            uses[entry.rule] += entry.uses
     models = [x for x in entries if plain(x.rule) != x.rule and plain(x.rule) in places]
     models.sort(key=lambda entry: -entry.uses)
     heard = {plain(model.rule) for model in models}
     for rule in [rule for rule in places if rule not in heard and len(rule.args) == 1]:
         for model in models:
             like = plain(model.rule)
-            if like.kind(0) == rule.kind(0) and not places[like].isdisjoint(places[rule]):
+            is_due = (model.uses - 1) * uses[rule] >= uses[like]
+            if is_due and like.kind(0) == rule.kind(0) and places[like] & places[rule]:
                 hole = variable(len(rule.types))
                 new = rule._replace(
                     args=(*rule.args, hole),
