@@ -14,10 +14,8 @@ from fcg import Grammar, InputError, tokenise
 from fcg.logic import Network, equivalent
 from games import learning, paper
 from games.framework import Game, Row
-from games.induction import TOP
 from games.learning.corpus import text_settings
-from games.learning.findings import pupil_of
-from games.paper import DEFAULT, Strategy
+from games.paper import Strategy
 from games.paper.learner import TEXT
 from games.tutor import Ask, GrammarTutor, Listed, ListTutor
 from games.world import World, ask
@@ -28,6 +26,8 @@ PRIMITIVES = {"clevr": ("scene", "filter", "unique", "query", "count", "exist")}
 UNLEARNED = "unlearned.json"
 DEEPER = 4  # primitives that the questions of the last test may have beyond those of the games
 MADE_UP_SCENES = 1_000
+MAX_TESTS = 1_000
+ASKABLE_IN = 200  # scenes, in which the meanings for the test of speaking are sought
 HELD_OUT = 5  # one scene in so many is kept for the final test
 
 
@@ -40,17 +40,11 @@ class Setup:
     questions: Sequence[Listed] = ()
     scenes: Sequence[Any] = ()  # made up, if there are none
     both_roles: bool = True
-    strategy: Strategy = DEFAULT
+    paper: Strategy | None = None  # for the paper's learner, in place of the default one
     start: Grammar | None = None
     primitives: Sequence[str] | None = None
     max_size: int = 7
-    tests: int = 1_000
-    nested: bool | None = None  # whether the learner is that of `games.learning`
-
-
-def is_nested(grammar: Grammar) -> bool:
-    """Whether a learned grammar is one of phrases, rather than the flat learner's."""
-    return grammar.settings.top == (("cat", TOP),)
+    tests: int | None = None  # by default a fifth of the games, up to `MAX_TESTS`
 
 
 class Elicitation(Game):
@@ -76,45 +70,23 @@ class Elicitation(Game):
         random = Random(self.random.getrandbits(64))
         like = setup.tutor.settings if setup.tutor else TEXT
         self.learner: Any  # either kind, which play by the same methods
-        if self._needs_nesting():
-            if setup.start and not is_nested(setup.start):
-                raise InputError("the nested learner can only go on from a grammar of its own")
-            pupil = pupil_of(setup.start) if setup.start else None
+        if setup.paper:
+            self.learner = paper.Learner(
+                world, random, setup.paper, primitives, shared, setup.start, like, setup.max_size
+            )
+            for topic, word in self.words.items():  # in the paper, both agents have the answers
+                self.learner.answers.learn(word, topic)
+        else:
             if not setup.tutor:
                 like = text_settings([question.text for question in setup.questions])
             self.learner = learning.Learner(
-                world, self.scenes, like, random, primitives, shared, pupil
+                world, self.scenes, like, random, primitives, shared, setup.start
             )
             if odd := next((q for q in setup.questions if not self.learner.can_take(q.text)), None):
                 raise InputError(f'the question "{odd.text[:40]}..." {self.learner.UNUSABLE}')
-        else:
-            self.learner = paper.Learner(
-                world, random, setup.strategy, primitives, shared, setup.start, like, setup.max_size
-            )
-        if not setup.strategy.reflect:  # in the paper, an answer is a concept that both agents have
-            for topic, word in self.words.items():
-                self.learner.answers.learn(word, topic)
         self.heard: set[tuple[str, ...]] = set()
         self.expressed: set[Any] = set()
         self._used: set[str] = set()
-
-    def _needs_nesting(self) -> bool:
-        """Unless the setup says, the flat learner is for tutors with flat sentences of tokens."""
-        setup = self.setup
-        if setup.nested is not None:
-            return setup.nested
-        if not setup.strategy.reflect:
-            return False
-        if setup.start:
-            return is_nested(setup.start)
-        if self.tutor and not setup.questions:
-            return (
-                self.tutor.outlines.are_nested or self.tutor.grammar.settings.form == "characters"
-            )
-        flat = PRIMITIVES.get(setup.world.name)
-        if flat and setup.primitives and set(setup.primitives) <= set(flat):
-            return False
-        return bool(flat) or any(not q.meaning or self._depth(q.meaning) for q in setup.questions)
 
     def _depth(self, meaning: Network) -> int:
         ontology = self.setup.world.ontology
@@ -124,6 +96,12 @@ class Elicitation(Game):
     def grammar(self) -> Grammar:
         grammar: Grammar = self.learner.grammar
         return grammar
+
+    @property
+    def tests(self) -> int:
+        """The size of each part of the final test."""
+        usual = min(MAX_TESTS, self.played // 5 + 1)
+        return usual if self.setup.tests is None else self.setup.tests
 
     def interact(self) -> Row:
         speaks = self.setup.both_roles and self.random.random() < 0.5
@@ -161,8 +139,7 @@ class Elicitation(Game):
     def evaluate(self) -> dict[str, Any]:
         """The frozen learner, and its grammar as saved and loaded again, on what it has not met."""
         self._used = set(self.tutor.used if self.tutor else ())  # in the games, not in the test
-        nested = isinstance(self.learner, learning.Learner)
-        saved = self.grammar if nested else dsl.loads(dsl.dumps(self.grammar))
+        saved = dsl.loads(dsl.dumps(self.grammar)) if self.setup.paper else self.grammar
         measures: dict[str, Any] = {}
         if questions := self._unseen_questions():
             world, listen = self.setup.world, self.learner.listen
@@ -172,27 +149,28 @@ class Elicitation(Game):
             )
             right = [ask(saved, q.text, q.scene, world).answer == q.topic for q in questions]
             measures["answered by the saved grammar"] = _share(right)
-            if nested:
+            if not self.setup.paper:
                 kinds = self.learner.novelty([self.learner.units(q.text) for q in questions])
                 shapes = [x for x, kind in zip(right, kinds, strict=True) if kind == "new shapes"]
                 measures |= _apart("new shapes", shapes)
-        if nested and self.tutor and self.setup.tests and not self.listed:
+        if not self.setup.paper and self.tutor and self.tests and not self.listed:
             deeper = self._deeper_questions(self.tutor)
             right = [
                 ask(saved, q.text, q.scene, self.setup.world).answer == q.topic for q in deeper
             ]
             measures |= _apart("deeper questions", right)
-        if self.tutor and self.setup.tests and self.setup.both_roles:
+        if self.tutor and self.tests and self.setup.both_roles:
             measures |= self.evaluate_speech(self.tutor, saved)
         return measures
 
     def _unseen_questions(self) -> list[Ask]:
         found: list[Ask] = []
-        for _ in range(10 * self.setup.tests if self.unseen_scenes else 0):
+        settings = self.grammar.settings
+        for _ in range(10 * self.tests if self.unseen_scenes else 0):
             question = self._question(self.unseen_scenes, fresh=True)
-            if tuple(tokenise(question.text, self.grammar.settings)) not in self.heard:
+            if tuple(tokenise(question.text, settings)) not in self.heard:
                 found.append(question)
-                if len(found) == self.setup.tests:
+                if len(found) == self.tests:
                     break
         return found
 
@@ -206,9 +184,9 @@ class Elicitation(Game):
             tutor.grammar, setup.world, self.primitives, random, setup.max_size + DEEPER
         )
         scenes = self.unseen_scenes[:100]
-        asked = (bolder.ask(random.choice(scenes)) for _ in range(3 * setup.tests))
+        asked = (bolder.ask(random.choice(scenes)) for _ in range(3 * self.tests))
         deeper = (q for q in asked if q and q.meaning and self._depth(q.meaning) > heard)
-        return list(islice(deeper, setup.tests))
+        return list(islice(deeper, self.tests))
 
     def files(self) -> dict[str, str]:
         """What never came up and, for a learner that can tell, what it could not learn."""
@@ -220,7 +198,7 @@ class Elicitation(Game):
         if None not in self.expressed:
             gaps["primitives"] = [x for x in self.setup.world.ontology.primitives if x not in said]
         files = {}
-        if isinstance(self.learner, learning.Learner):
+        if not self.setup.paper:
             files["grammar.cxn"] = self.learner.findings.text
             gaps.setdefault("primitives", learning.unused_primitives(self.learner))
             gaps["shortfalls"] = [x._asdict() for x in learning.shortfalls(self.learner)]
@@ -228,10 +206,10 @@ class Elicitation(Game):
 
     def evaluate_speech(self, tutor: GrammarTutor, saved: Grammar) -> dict[str, Any]:
         """The learner formulates the tutor's meanings, first those that it has never heard."""
-        meanings = tutor.askable(self.scenes[:MADE_UP_SCENES])
+        meanings = tutor.askable(self.scenes[:ASKABLE_IN])
         self.random.shuffle(meanings)
         meanings.sort(key=self.expressed.__contains__)
-        del meanings[self.setup.tests :]
+        del meanings[self.tests :]
         recovered = []
         for meaning in meanings:
             text = saved.formulate(meaning).text

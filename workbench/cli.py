@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from fcg import FcgError, GrammarWarning
+from workbench.console import warn
 
 # Each command is the function of its own name, in this module of workbench.commands.
 COMMANDS = {
@@ -50,18 +50,23 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return self._reporting(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+
+    def _reporting(self, ctx: click.Context) -> Any:
+        """The engine is imported only here, so that Ctrl-C ends a slow start quietly too."""
+        from fcg import FcgError, GrammarWarning
+
         with warnings.catch_warnings():
             warnings.simplefilter("always", GrammarWarning)
-            warnings.showwarning = lambda message, *_, **__: click.echo(
-                f"warning: {message}", err=True
-            )
+            warnings.showwarning = lambda message, *_, **__: warn(message)
             try:
                 return super().invoke(ctx)
             except FcgError as error:
                 click.echo(f"error: {error}", err=True)
                 ctx.exit(2)
-            except KeyboardInterrupt:
-                ctx.exit(130)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

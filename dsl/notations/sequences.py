@@ -10,6 +10,8 @@ A construction cannot spell out what its constituent means, so two predicates re
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from functools import cache
 
@@ -22,17 +24,24 @@ MAX_SYMBOLS = 100_000
 
 class Symbols(Lattice):
     def shortcuts(self, names: Container[Term]) -> Iterator[Shortcut]:
-        items = [predicate[3] for predicate in self]
-        for a in range(len(items)):
-            for b in range(a + 1, a + (len(items) - a) // 2 + 1):
-                stretch, size = items[a:b], b - a
+        """Each `repeat` and `copy` that holds, with the symbols that it stands for."""
+        items = [predicate[3] for predicate in self] if REPEAT in names or COPY in names else []
+        places = defaultdict(list)
+        for at, item in enumerate(items):
+            places[item].append(at)
+        for a, item in enumerate(items):
+            copies = places[item]  # the later places where the stretch from a to b comes again
+            for b in range(a + 1, len(items)):
+                size, last = b - a, items[b - 1]
+                room = copies[bisect_left(copies, b) : bisect_right(copies, len(items) - size)]
+                if not (copies := [c for c in room if items[c + size - 1] == last]):
+                    break
                 end = b
-                while REPEAT in names and items[end : end + size] == stretch:
+                while REPEAT in names and items[end : end + size] == items[a:b]:
                     end += size
                     yield (REPEAT, *map(_place, (a, b, end)), (end - a) // size), range(b, end)
-                for c in range(b, len(items) - size + 1) if COPY in names else ():
-                    if items[c : c + size] == stretch:
-                        yield (COPY, *map(_place, (a, b, c, c + size))), range(c, c + size)
+                for c in copies if COPY in names else ():
+                    yield (COPY, *map(_place, (a, b, c, c + size))), range(c, c + size)
 
 
 @cache
@@ -51,6 +60,8 @@ def write_sequence(meaning: Sequence[Predicate]) -> str:
 
 
 def symbols_of(meaning: Sequence[Predicate]) -> list[str]:
+    """The symbols in order, with what is repeated or copied written out."""
+
     def fault() -> InputError:
         return InputError(f"this meaning is not one sequence: {show(tuple(meaning))[:200]}")
 
@@ -60,7 +71,7 @@ def symbols_of(meaning: Sequence[Predicate]) -> list[str]:
         match predicate:
             case ("symbol", start, end, Text() as symbol):
                 steps[start] = end, symbol.value
-            case ("repeat", first, start, end, int() as times):
+            case ("repeat", first, start, end, int() as times) if 0 < times <= MAX_SYMBOLS:
                 steps[start] = end, (first, start, times - 1)
             case ("copy", first, last, start, end):
                 steps[start] = end, (first, last, 1)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from math import isnan
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,10 +26,12 @@ class Question(NamedTuple):
 
 
 def _index(entry: dict[str, Any], key: str) -> int | None:
-    value = entry.get(key)
-    if value is not None and not str(value).strip().removesuffix(".0").isdecimal():
+    """A spreadsheet may write 3 as 3.0 or "3"."""
+    if (value := entry.get(key)) is None:
+        return None
+    if not (digits := str(value).strip().removesuffix(".0")).isdecimal() or len(digits) > 18:
         raise ValueError(f'"{key}" must be a whole number, not {json.dumps(value)[:40]}')
-    return None if value is None else int(float(value))
+    return int(digits)
 
 
 def read_scenes(path: str | Path) -> dict[int, Scene]:
@@ -39,7 +40,7 @@ def read_scenes(path: str | Path) -> dict[int, Scene]:
     A file may also be a single scene, as CLEVR's renderer writes them.
     """
     scenes: dict[int, Scene] = {}
-    for place, entry in enumerate(entries(Path(path), "scenes", "objects")):
+    for place, entry in enumerate(entries(Path(path), "scenes", single="objects")):
         try:
             if place == MAX_SCENES:
                 raise ValueError(f"a file may hold at most {MAX_SCENES:,} scenes")
@@ -81,7 +82,7 @@ def _object(given: dict[str, Any], index: int) -> dict[str, Any]:
 
 def _relationships(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict[str, Any]:
     if not (given := entry.get("relationships")):
-        return _worked_out(entry, objects)
+        return _from_coordinates(entry, objects)
     places = {float(i): i for i in range(len(objects))}  # a spreadsheet writes 1 as 1.0 or "1"
     try:
         found = {
@@ -89,15 +90,17 @@ def _relationships(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict
             for relation in RELATIONS
             if relation in given
         }
-        if all(len(rows) == len(places) for rows in found.values()):
+        if found and all(len(rows) == len(places) for rows in found.values()):
             return found
     except (TypeError, KeyError, ValueError, OverflowError):
         pass
-    raise ValueError('"relationships" must list, for each object, indexes of objects')
+    raise ValueError(
+        f'"relationships" must list, under {", ".join(RELATIONS)} and for each object,'
+        " indexes of objects"
+    )
 
 
-def _worked_out(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict[str, Any]:
-    """The relationships that follow from coordinates, in a scene that has them."""
+def _from_coordinates(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict[str, Any]:
     if "directions" not in entry or not all("3d_coords" in thing for thing in objects):
         return {}
     for i, thing in enumerate(objects):
@@ -111,7 +114,7 @@ def _worked_out(entry: dict[str, Any], objects: list[dict[str, Any]]) -> dict[st
 
 
 def _check_vector(vector: Any, name: str) -> None:
-    """Every comparison with NaN is false, so an object there would be beside no other."""
+    """Products of larger numbers would overflow."""
     numbers = vector if isinstance(vector, list) else []
     if len(numbers) != 3 or not all(type(x) in (int, float) and abs(x) < 1e100 for x in numbers):
         raise ValueError(f"{name} must be three finite numbers, not {json.dumps(vector)[:60]}")
@@ -136,9 +139,11 @@ def read_questions(path: str | Path, labels: bool = True) -> Iterator[Question]:
 
 
 def _spelled(answer: Any) -> str | None:
-    """pandas writes a missing answer as NaN, and then the count 3 as 3.0."""
-    if answer is None or (type(answer) is float and isnan(answer)):
+    """An answer as CLEVR spells it. Its generator writes `true`, and pandas 3.0 for 3."""
+    if answer is None:
         return None
+    if isinstance(answer, list | dict):
+        raise ValueError(f'"answer" must be a word or a number, not {json.dumps(answer)[:40]}')
     text = str(int(answer) if type(answer) is float and answer.is_integer() else answer)
     text = text.strip().lower()
     return {"true": "yes", "false": "no"}.get(text, text)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count, product
 from typing import Any
 
-from fcg import Construction, Grammar, InputError, Settings
+from fcg import Construction, Grammar, Settings
 from games.framework import entrench
 from games.paper import chains
 from games.paper.constructions import (
@@ -19,14 +19,14 @@ from games.paper.constructions import (
     Word,
     item_based,
     lexical,
-    read_back,
+    parts_of,
     sets_of,
     settings_like,
     slots_of,
 )
 from games.world import World
-from irl import Composer, Program, ProgramError
-from irl.trees import Tree, constants
+from irl import Composer, Program
+from irl.trees import Tree
 
 LINK_WEIGHT = 0.1
 COMMUTING_TRIALS = 10
@@ -42,12 +42,10 @@ class _Node:
 
 
 class Inventory:
-    def __init__(self, world: World, composer: Composer, like: Settings, open_slots: bool) -> None:
+    def __init__(self, world: World, composer: Composer, like: Settings) -> None:
         self.grammar = Grammar("learned", (), settings_like(like, world.name))
         self.ontology = world.ontology
-        self.open_slots = open_slots
         self.game = 0  # for the record of new constructions
-        self.links_heard = 0
         self.words: dict[str, list[Word]] = {}  # by form
         self.patterns: dict[str, Pattern] = {}  # by name
         self.parts: dict[str, Word | Pattern] = {}  # by name
@@ -61,30 +59,10 @@ class Inventory:
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "programs": {}}
 
-    def changed(self) -> None:
-        """To be called when an entity of the ontology has been replaced or removed."""
-        self.programs.clear()
-        for part in list(self.parts.values()):
-            vars(part).pop("evaluate", None)
-            named = [part.entity] if isinstance(part, Word) else constants(part.program)
-            if not all(entity in self.ontology.entities for entity in named):
-                self.remove(part)
-
     def inherit(self, grammar: Grammar) -> None:
         """Takes over what an earlier learner has saved."""
-        for cxn in grammar:
-            if cxn.attributes.get("format", FORMAT) != FORMAT:
-                raise InputError(f"{cxn.name} was learned by another version of Holophrase")
-            try:
-                part = read_back(cxn, self.ontology)
-            except ProgramError as error:
-                raise InputError(f"{cxn.name} is not about this world: {error}") from None
-            except (KeyError, IndexError, ValueError, TypeError, AttributeError):
-                raise InputError(
-                    f"a learner can go on only from a learned grammar, and {cxn.name} in"
-                    f" {grammar.name} is not a learned construction"
-                ) from None
-            self._enter(part, replace(cxn, sets=sets_of(part)))
+        for part in parts_of(grammar, self.ontology):
+            self._enter(part, replace(grammar[part.name], sets=sets_of(part)))
         for one, other, weight in grammar.categories.links():
             if one in self.grammar.categories and other in self.grammar.categories:
                 self.grammar.categories.link(one, other, weight)
@@ -132,7 +110,7 @@ class Inventory:
         name = self._name([item if type(item) is str else str(next(names)) for item in shape])
         pattern = Pattern(name, shape, program, self.ontology)
         free = chain.arguments if chain and commuting and {*chain.arguments} <= {*slots} else ()
-        self._enter(pattern, item_based(pattern, self.open_slots, free, self._origin(repair)))
+        self._enter(pattern, item_based(pattern, free, self._origin(repair)))
         return pattern
 
     def commutes(self, primitive: str) -> bool:
@@ -195,7 +173,6 @@ class Inventory:
     def link(self, analysis: Analysis) -> None:
         for pair in self.unlinked(analysis):
             self.grammar.categories.link(*pair, LINK_WEIGHT)
-            self.links_heard += 1
 
     def fillers(self, category: str, near: bool = False) -> list[Word]:
         """The words that are linked to a slot or, if `near`, that a path of links leads to."""
@@ -216,14 +193,6 @@ class Inventory:
                 node.words.get(item) if isinstance(item, str) else node.slots.get(item[0])
             )
         return list(node.patterns) if node else []
-
-    def trusted(self) -> list[Pattern]:
-        return [pattern for pattern in self.patterns.values() if pattern.trusted]
-
-    def is_attested(self, part: Word | Pattern) -> bool:
-        """Whether a construction has a link that was heard, and not guessed."""
-        own = [part.category] if isinstance(part, Word) else part.categories
-        return any(any(self.grammar.categories.neighbours(c).values()) for c in own)
 
     def fitting(self, tokens: Sequence[str]) -> list[Pattern]:
         """The patterns whose own words fit the tokens, whatever would have to fill their slots."""

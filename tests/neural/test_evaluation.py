@@ -10,9 +10,10 @@ from dsl import read_table
 from fcg import InputError
 from neural import Comparison, Evaluation, Model, Tuning, score
 from neural.evaluation import pairs as benchmarks
+from neural.evaluation.analyses import _states
 from neural.evaluation.glue import glue, read_task
 from neural.evaluation.measures import Measure, gain, sample
-from neural.evaluation.squad import Question, f1, labelled, squad, windows
+from neural.evaluation.squad import SquadQuestion, f1, labelled, squad, windows
 from neural.evaluation.syntaxgym import holds, syntaxgym
 from neural.files import read_json
 
@@ -176,7 +177,7 @@ def test_an_unknown_layout_is_named(tmp_path):
 def test_squad_finds_a_span_in_a_later_window_and_abstains(adapted, tmp_path, kind):
     context = "The boy kicked the ball. " * 6 + "Anna gave Tom a camera."
     start = context.index("a camera")
-    model, question = adapted(kind), Question("What?", context, [(start, "a camera")])
+    model, question = adapted(kind), SquadQuestion("What?", context, [(start, "a camera")])
     first, *_, last = windows(model, question, 32)
     assert labelled(first, question)["start_positions"] == first.null
     assert labelled(last, question)["start_positions"] in last.spans
@@ -206,3 +207,10 @@ def test_the_report_averages_the_glue_tasks():
     measures = {name: Measure("accuracy", name, values) for name, values in scores.items()}
     html = page(Comparison([Evaluation("model", "base", measures=measures)]))
     assert "75.0" in html.partition("mean of 2 GLUE tasks")[2].partition("</tr>")[0]
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "mobilebert"])
+def test_the_probe_sees_a_sentence_as_it_is_alone(tiny, kind):
+    model, texts = Model.load(tiny[kind]), ["She gave him the book.", "It broke."]
+    for text, state in zip(texts, _states(model, texts), strict=True):
+        assert state == pytest.approx(_states(model, [text])[0], rel=1e-3, abs=1e-6)

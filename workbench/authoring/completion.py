@@ -3,6 +3,12 @@
 The word at the cursor is replaced by a mark, and `dsl.editing.occurrences` says what the mark
 stands for. So inside a template's call, the proposals are those for the place where the argument
 ends up.
+
+>>> loader = Loader.of("demo", "utf-8")
+>>> typed = "(def-phrase owl :features ((number s"
+>>> start, proposals = complete(typed, len(typed), loader.builder.grammar(), loader)
+>>> typed[start:], sorted(proposal.text for proposal in proposals)
+('s', ['pl', 'sg'])
 """
 
 from __future__ import annotations
@@ -13,7 +19,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from dsl.editing.occurrences import NameKind, Occurrence, occurrences, occurrences_in_meaning
+from dsl.editing.bodies import NameKind, Occurrence
+from dsl.editing.occurrences import occurrences, occurrences_in_meaning
 from dsl.editing.segments import Segment, tokens
 from dsl.editing.source_atoms import SourceAtom, is_list, term_of, with_sources
 from dsl.language.templates import Template
@@ -23,6 +30,7 @@ from fcg import Grammar
 from fcg.checks.usage import by_shape
 from fcg.compiler.shape import Shape
 from fcg.logic import Term, Text, Var, leaves, show
+from workbench.wording import quantity
 
 _MARK = "\2"
 _USES: WeakKeyDictionary[Shape, set[Occurrence]] = WeakKeyDictionary()
@@ -62,7 +70,7 @@ def complete(
     start, end, sign = word
     closing = "}" * (sign == "${")
     form = with_sources(Segment(text[:start] + sign + _MARK + closing + text[end:], True))
-    descriptions = {f"@{name}": each for name, each in loader.draft.descriptions.items()}
+    descriptions = {f"@{name}": each for name, each in loader.builder.descriptions.items()}
     found = occurrences(form, loader.templates | descriptions, grammar.settings.types)
     if is_list(form) and form[0] not in loader.heads:
         found += occurrences_in_meaning(form if is_list(form[0]) else (form,))
@@ -111,10 +119,10 @@ def _proposals(
 ) -> Iterator[Proposal]:
     def known(kind: NameKind, owner: str | None = None) -> Iterator[Proposal]:
         for name, count in names(grammar, kind, owner).most_common():
-            # What is being typed is in the grammar already, but is no reason to propose it.
+            # An editor's grammar already has the half-typed word, which is not proposed for that.
             if isinstance(name, str) and (count > 1 or name != typed):
                 text = name.value if type(name) is Text else show(name)
-                yield Proposal(text, kind, f"in {count:,} construction{'s' * (count > 1)}")
+                yield Proposal(text, kind, f"in {quantity(count, 'construction')}")
 
     if use.owner == "definition":
         yield from (_head(head, loader.templates) for head in loader.heads)

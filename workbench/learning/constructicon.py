@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 
 import dsl
 from fcg import Grammar
 from games.frames import Scores
-from games.frames.collostructions import Head, Usage
-from workbench.pages.sections import Section, render
+from games.frames.collostructions import Collostructions, Head
+from workbench.pages.sections import Section
 from workbench.views.frames import bracketed
 
 MAX_CONSTRUCTIONS = 200  # of each kind
@@ -28,14 +27,14 @@ _NAMES = (
 )
 
 
-def page(
+def sections(
     grammar: Grammar,
-    usage: Usage,
+    usage: Collostructions,
     sentences: int,
     counts: Mapping[str, int],
     scores: Scores | None,
-    corpus: Sequence[Path],
-) -> str:
+) -> list[Section]:
+    """`usage` is what the grammar finds in this many `sentences`."""
     kinds = Counter(card.sets[0] for card in grammar.cards)
     text = (
         f"From {counts['frames']:,} frames in {counts['sentences']:,} sentences:"
@@ -44,15 +43,15 @@ def page(
         f" {counts['links']:,} links. Uses and examples are what the grammar finds in"
         f" {sentences:,} of those sentences."
     )
-    sections = [Section("The grammar", text), *([_trial(scores)] if scores else [])]
-    sections += [
+    return [
+        Section("The grammar", text),
+        *([_trial(scores)] if scores else []),
         _constructions(
             grammar, usage, "pattern", "Patterns", f"Each gives several roles. {_NAMES}"
         ),
         _constructions(grammar, usage, "role", "Single roles", "They apply where no pattern does."),
         _predicates(usage),
     ]
-    return render(f"The constructicon of {', '.join(path.name for path in corpus)}", sections)
 
 
 def _trial(scores: Scores) -> Section:
@@ -67,14 +66,16 @@ def _trial(scores: Scores) -> Section:
     return Section("Held out", text, table=[["", "precision", "recall", "F1", "expected"], *rows])
 
 
-def _example(usage: Usage, construction: str, head: Head) -> str:
+def _example(usage: Collostructions, construction: str, head: Head) -> str:
     """Only the construction's own roles are marked, and the predicate is in capitals."""
     tree, frame = usage.examples[construction, head]
     left, word, right = bracketed(tree, frame, construction)
     return f"{left}{word.upper()}{right}".strip()
 
 
-def _constructions(grammar: Grammar, usage: Usage, kind: str, title: str, text: str) -> Section:
+def _constructions(
+    grammar: Grammar, usage: Collostructions, kind: str, title: str, text: str
+) -> Section:
     names = [name for name in usage.uses if kind in grammar[name].sets]
     names.sort(key=lambda name: -usage.uses[name].total())
     rows = []
@@ -109,7 +110,7 @@ def _account(grammar: Grammar, name: str) -> str:
     return "\n\n".join([*lines, dsl.show_construction(cxn)])
 
 
-def _predicates(usage: Usage) -> Section:
+def _predicates(usage: Collostructions) -> Section:
     by_head: defaultdict[Head, Counter[str]] = defaultdict(Counter)
     for name, uses in usage.uses.items():
         for head, count in uses.items():

@@ -1,9 +1,16 @@
-"""An experiment, from the options of `fcg play` to its report."""
+"""An experiment, from the options of `fcg play` to its report.
+
+    experiment.json   the plan: the options, and digests of the input files
+    run-K/            a run's files. Its summary.json comes last, and marks it as finished
+    figures/, report.html, summary.json   are made from the runs' folders alone
+
+`--resume` reads the plan, plays the runs that have no summary, and writes the report anew.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import nullcontext
 from dataclasses import fields, replace
 from functools import partial
@@ -23,12 +30,13 @@ from games.experiment import Run, pack, play_runs
 from workbench import report
 from workbench.games import GAMES, Call, Playable
 from workbench.outputs import PLAN, SUMMARY, Output
+from workbench.pages import number
 from workbench.pages.sections import FIGURES, Origin, figure_files
 from workbench.playing import plans
 from workbench.playing.plans import FILES, SPECIFIC, flag
 from workbench.running.cluster import ClusterError
 from workbench.running.executors import open_executor
-from workbench.worlds import describe
+from workbench.worlds import blaming_world
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
@@ -75,32 +83,37 @@ def conduct(
                     f"{_finished(asked, output)}; the rest start from their seeds.", err=True
                 )
             _play(left, asked, output, jobs, cluster)
-        runs = [
-            report.SavedRun(output.run(k), output.summary(k) or {}) for k in range(asked["runs"])
-        ]
-        try:
-            summary = _summarise(asked, [run.summary for run in runs])
-            plan, sections = output.plan() or {}, playable.sections(runs)
-            origin = Origin(
-                plans.command(asked, out), plan["version"], dict(plan.get("defaults", {}))
-            )
-            page = report.page(summary, sections, origin)
-        except (LookupError, TypeError, ValueError) as error:
-            if len(left) == len(runs):  # we have just written them all, so the fault is ours
-                raise
-            raise InputError(
-                f"a run's files in {out} are damaged ({type(error).__name__}: {error});"
-                f" --resume plays again each run that has no {SUMMARY}"
-            ) from None
-        (out / FIGURES).mkdir(exist_ok=True)
-        for name, content in figure_files(sections).items():
-            output.save(name, content)
-        output.save("report.html", page)
-        output.write(SUMMARY, summary)
+        summary = _report(playable, asked, output, all_new=len(left) == asked["runs"])
     for name, mean in summary["mean"].items():
-        low, high = (report.number(summary[end][name]) for end in ("lowest", "highest"))
-        click.echo(f"{name}: {report.number(mean)}" + f"  ({low} to {high})" * (len(runs) > 1))
+        low, high = (number(summary[end][name]) for end in ("lowest", "highest"))
+        click.echo(f"{name}: {number(mean)}" + f"  ({low} to {high})" * (asked["runs"] > 1))
     click.echo(f"The report is {out / 'report.html'}")
+
+
+def _report(
+    playable: Playable, asked: Mapping[str, Any], output: Output, all_new: bool
+) -> dict[str, Any]:
+    """Writes the report and the summary of the finished runs, and returns that summary."""
+    out = output.folder
+    runs = [report.SavedRun(output.run(k), output.summary(k) or {}) for k in range(asked["runs"])]
+    try:
+        summary = _summarise(asked, [run.summary for run in runs])
+        plan, sections = output.plan() or {}, playable.sections(runs)
+        origin = Origin(plans.command(asked, out), plan["version"], dict(plan.get("defaults", {})))
+        page = report.page(summary, sections, origin)
+    except (LookupError, TypeError, ValueError) as error:
+        if all_new:  # no user can have damaged them, so the fault is ours
+            raise
+        raise InputError(
+            f"a run's files in {out} are damaged ({type(error).__name__}: {error});"
+            f" --resume plays again each run that has no {SUMMARY}"
+        ) from None
+    (out / FIGURES).mkdir(exist_ok=True)
+    for name, content in figure_files(sections).items():
+        output.save(name, content)
+    output.save("report.html", page)
+    output.write(SUMMARY, summary)
+    return summary
 
 
 def _prepare(playable: Playable, asked: Mapping[str, Any]) -> list[Callable[[int], Any]]:
@@ -185,9 +198,13 @@ def _play(
         bar.advance(task, games - played[index])
         played[index] = games
 
+    def stints(executor: Executor | None) -> Iterator[tuple[int, Any]]:
+        with blaming_world(asked["world"]):
+            yield from play_runs(left, executor, len(left) if cluster else jobs, tick)
+
     try:
         with parallel as executor, bar:
-            for index, progress in play_runs(left, executor, len(left) if cluster else jobs, tick):
+            for index, progress in stints(executor):
                 if not progress.state:
                     output.record(index, progress)
                 tick(index, progress.played)
@@ -196,12 +213,6 @@ def _play(
         raise FcgError(
             f"{reason}; {_finished(asked, output)}: add --resume to play the rest"
         ) from None
-    except (FcgError, OSError):
-        raise
-    except Exception as error:
-        if asked["world"] is None:
-            raise
-        raise InputError(f"the world {asked['world']} failed: {describe(error)}") from None
 
 
 def _finished(asked: Mapping[str, Any], output: Output) -> str:
