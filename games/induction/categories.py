@@ -3,7 +3,8 @@
 Constructions that fill the same slots share a *category*, and slots that take the same categories
 share a *role*. Where what fills a slot decides where its phrase can go, the construction is split
 in two: "red" before "cubes" makes a plural phrase, and before "cube" a singular one. Merging and
-splitting alternate while they shorten the description (compare Petrov et al. 2006).
+splitting alternate while they shorten the description. Each split is made alone, so some turn out
+needless once the others are made, and those are undone at the end (compare Petrov et al. 2006).
 """
 
 from __future__ import annotations
@@ -51,9 +52,8 @@ class Categories:
         below = np.flatnonzero(self._parents >= 0)
         self._children[self._parents[below], self._places[below]] = below
         # A rule without words passes on what the phrase around it demands, such as a plural.
-        self._governed = np.arange(
-            len(parents)
-        )  # the nearest node up that is in a slot among words
+        # So each node is *governed* as the nearest node up is that stands in a slot among words.
+        self._governed = np.arange(len(parents))
         for i, parent in enumerate(parents):
             if parent >= 0 and not self.rules[constructions[parent]].words:
                 self._governed[i] = self._governed[parent]
@@ -66,6 +66,7 @@ class Categories:
             self._merge()
 
     def _merge(self) -> None:
+        """Finds the `categories` of the constructions, and the `roles` of their slots."""
         rules = self.rules
         self.first_slots = np.cumsum([1, *(len(rule.slots) for rule in rules)])
         above = self.first_slots[self.constructions[self._parents]] + self._places
@@ -107,6 +108,8 @@ class Categories:
             price = self._symbol_bits * rule.size
             if len(nodes) * self._weight * len(rule.slots) < price:
                 continue
+            # The slots after "el" and "la" have one role until gender has split what fills them,
+            # so the governing slot itself is looked at.
             around = [
                 roles[nodes],
                 self.slots[self._governed[nodes]],
@@ -163,8 +166,9 @@ def _height(node: Derivation) -> int:
         return max(_height(node.children[0]), 0) + 1
     if node.rule.form != (0,):
         return 0
-    is_alike = len(node.rule.args) == len(node.rule.slots[0])
-    return min(_height(node.children[0]), 0) * is_alike - 1
+    if len(node.rule.args) != len(node.rule.slots[0]):  # it cannot apply to its own result
+        return -1
+    return min(_height(node.children[0]), 0) - 1
 
 
 def _grouped(counts: Floats, kinds: Sequence[Hashable], tables: int = 1) -> Ints:

@@ -2,13 +2,18 @@
 
 With anchors on "red", "cube", "behind" and "ball", the cuts are
 
-    how many [[red] [[cube] are [[behind] the [[ball]]]]]
+    how many [[[red] [[cubes]]] are [[behind] the [[[ball]]]]]
 
 A phrase is a piece of the graph whose anchors stand together in the utterance. An anchored leaf is
 a word of its own. The other words are not placed yet: see `wording`.
 
-In "there is a ball; how many cubes are behind it", the deepest phrase comes first. The rest is then
-a phrase with two args: its own variable, and the one that it lacks.
+A phrase may have a *hole*: a second arg, for a variable that another phrase supplies. There are two
+reasons for one.
+
+- In `filter(filter(behind(ball), cube), red)` the filters are a *stack* of modifiers. They are cut
+  off as one phrase, "red cubes", which is then the same whatever it is applied to.
+- In "there is a ball; how many cubes are behind it", the deepest phrase is *displaced*. The rest
+  is a phrase with a hole for it.
 """
 
 from __future__ import annotations
@@ -40,12 +45,19 @@ class _Piece(NamedTuple):
     top: int  # its own variable
 
 
+class _Split(NamedTuple):
+    own: int  # the predicates of the top rule
+    children: list[_Piece]
+    crossed: bool = False  # the top rule has taken in a phrase whose words are not together
+
+
 def sketches_of(
     utterances: Sequence[Words],
     graphs: Sequence[RootedGraph],
     types: VariableTypes,
     anchors: Sequence[list[Anchor]],
 ) -> list[Sketch]:
+    """The sketch of each pair."""
     places = [[graph.place_of(p) for p in range(len(graph.labels))] for graph in graphs]
     seen = Counter(place for some in places for place in some)
     both = Counter(
@@ -56,6 +68,7 @@ def sketches_of(
         for (place, label), times in both.items()
         if place and label.count(None) == 2 and times - 1 >= IMPLIED * seen[place]
     }
+    # Being at the top implies a label such as `answer`. A listed name does not count for that.
     tops = Counter(g.labels[0] for g, words in zip(graphs, utterances, strict=True) if words[2:])
     implied |= {(None, label) for label, times in tops.items() if times >= IMPLIED * tops.total()}
     typed = [*map(types.of, graphs)]
@@ -107,7 +120,11 @@ def _stacking(
 
 
 class _Cutter:
-    """A `fused` predicate stays with its parent, which implies it, unless a word says it."""
+    """Cuts one pair. Sets of predicates are bits, and variables are numbers.
+
+    A `fused` predicate stays with its parent, which implies it, unless a word says it. `modifiers`
+    lead from the variable that each gives to the one that it takes.
+    """
 
     def __init__(
         self,
@@ -119,9 +136,11 @@ class _Cutter:
         modifiers: Mapping[int, int],
     ) -> None:
         self._modifiers = modifiers
-        self._splits: dict[_Piece, tuple[int, list[_Piece], bool]] = {}
+        self._known_splits: dict[_Piece, _Split] = {}
+        self._known_args: dict[_Piece, list[int]] = {}
         self._words, self._graph, self._types, self._anchors = words, graph, types, anchors
         self._anchored = sum([anchor.predicates for anchor in anchors])
+        self._whole_anchors = {anchor.predicates for anchor in anchors}
         self._fused = fused & ~self._anchored
         self._touching = [0] * len(graph.branches)
         self._below = [0] * len(graph.branches)  # all that can be reached from each variable
@@ -147,12 +166,13 @@ class _Cutter:
         return self._cut(_Piece((1 << len(self._graph.labels)) - 1, 0))
 
     def _args(self, piece: _Piece) -> list[int]:
-        inside, top = piece
-        return [top] + [
-            name
-            for name, touching in enumerate(self._touching)
-            if touching & inside and touching & ~inside and name != top
-        ]
+        """Its own variable, and then its holes."""
+        if (args := self._known_args.get(piece)) is None:
+            inside, top = piece
+            outside = ~inside
+            holes = [i for i, x in enumerate(self._touching) if x & inside and x & outside]
+            args = self._known_args[piece] = [top, *[name for name in holes if name != top]]
+        return args
 
     def _span(self, predicates: int) -> tuple[int, int, bool]:
         """Where the anchors of some predicates start and end, and whether they are alone there."""
@@ -190,14 +210,15 @@ class _Cutter:
     def _displaced(self, piece: _Piece) -> _Piece | None:
         """A phrase that is said apart from its place, if the rest can be cut with a hole for it.
 
-        The hole is passed up through rules without anchors, whose words may be on either side.
+        The hole is passed up through rules without anchors, as that of "how many X" may be.
         """
         own, children, crossed = self._split(piece)
-        if not crossed:
-            is_bare = len(children) == 1 and not own & (self._anchored | self._fused)
-            children = [x for child in children[:is_bare] if (x := self._displaced(child))]
         if not children or len(self._args(piece)) > 1:
             return None
+        if not crossed:
+            if children[1:] or own & (self._anchored | self._fused):
+                return None
+            children = [*filter(None, [self._displaced(children[0])])]
         for child in sorted(children, key=lambda child: -child.predicates.bit_count()):
             rest = _Piece(piece.predicates & ~child.predicates, piece.top)
             if self._span(rest.predicates)[2] and len(self._args(rest)) == 2:
@@ -206,19 +227,18 @@ class _Cutter:
                     return child
         return None
 
-    def _split(self, piece: _Piece) -> tuple[int, list[_Piece], bool]:
-        if piece not in self._splits:
-            self._splits[piece] = self._split_anew(piece)
-        return self._splits[piece]
+    def _split(self, piece: _Piece) -> _Split:
+        if (split := self._known_splits.get(piece)) is None:
+            split = self._known_splits[piece] = self._split_anew(piece)
+        return split
 
-    def _split_anew(self, piece: _Piece) -> tuple[int, list[_Piece], bool]:
-        """The predicates of the top rule, its constituents, and whether word order enlarged it."""
+    def _split_anew(self, piece: _Piece) -> _Split:
         inside, top = piece
         graph, anchored = self._graph, self._anchored
-        if not inside & anchored or any(a.predicates == inside for a in self._anchors):
-            return inside, [], False
+        if not inside & anchored or inside in self._whole_anchors:
+            return _Split(inside, [])
         if unstacked := self._unstacked(piece):
-            return inside & ~sum([child.predicates for child in unstacked]), unstacked, False
+            return _Split(inside & ~sum([child.predicates for child in unstacked]), unstacked)
         holes = self._args(piece)[1:]
         children: list[_Piece] = []
         left, crossed = inside, False
@@ -249,7 +269,7 @@ class _Cutter:
                 else:
                     crossed = crossed or not together
                     stack += [(p, True) for p in reversed(graph.branches[name])]
-        return inside & ~sum([child.predicates for child in children]), children, crossed
+        return _Split(inside & ~sum([child.predicates for child in children]), children, crossed)
 
     def _unstacked(self, piece: _Piece) -> list[_Piece]:
         """The modifiers at the top of a piece and, if that has anchors, what they apply to."""

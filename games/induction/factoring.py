@@ -2,7 +2,8 @@
 
 Given "X on Y" and "X on a Y", and "X sees Y" and "X sees a Y", it is shorter to have one of each
 and the rule "a X". That is the papers' *addition*, done wherever it saves more symbols than it
-costs.
+costs. Likewise, given "that is X" and "are X", the rules "that is the same as X" and "are the same
+as X" give way to "the same as X", which can then be used in new places.
 """
 
 from __future__ import annotations
@@ -45,6 +46,7 @@ def inline_silent_rules(derivations: Sequence[Derivation]) -> None:
 
 
 def factor_idle_words(derivations: Sequence[Derivation]) -> None:
+    """Rewrites the derivations. A rule that passes a hole up is factored as its plain one is."""
     options = {
         rule: [*_steps(rule)] for rule in {plain(n.rule): None for d in derivations for n in d}
     }
@@ -91,6 +93,7 @@ def _best_factor(
 
 
 def _steps(rule: Rule) -> Iterator[_Step]:
+    """Each way to take words out of a rule, from its edges or from beside a slot."""
     form = rule.form
 
     def step(start: int, end: int, place: int | None, precedes: bool) -> _Step:

@@ -40,6 +40,7 @@ class Pair(NamedTuple):
     utterance: str
     meaning: Sequence[Predicate]
     types: Mapping[Var, str] | None = None  # of its variables, where they are known
+    words: Words | None = None  # the utterance in pieces, where more is known than its characters
 
 
 @dataclass
@@ -70,6 +71,7 @@ def induce(
     progress("reading")
     constants = {x for pair in given for p in pair.meaning for x in p if isinstance(x, str)}
     utterances = words_of(texts, settings, {name.strip('"') for name in constants})
+    utterances = [pair.words or words for pair, words in zip(given, utterances, strict=True)]
     refused = {
         i for i, words in enumerate(utterances) if not _is_learnable(words, given[i].meaning)
     }

@@ -4,7 +4,8 @@
     turn off the X   off(X)       switch off X   off(X)       ?
 
 Where one word takes the place of another in several constructions, with the same change in their
-meanings, it may do so in the rest.
+meanings, it may do so in the rest. In the same way, "there is a ball; how many cubes are behind it"
+lets "is there a X" take a phrase with a hole, as "how many X" was heard to.
 """
 
 from __future__ import annotations
@@ -26,7 +27,7 @@ MAX_PARADIGM = 30
 
 
 def analogies(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
-    """Each has the category and the roles of the construction that it is modelled on."""
+    """Unheard constructions. Each has the category and the roles of the one it is modelled on."""
     rules = [*{entry.rule: None for entry in entries if len(entry.rule.form) > 1}]
     having = Counter(word for rule in rules for word in {*rule.words})
     paradigms: dict[Hashable, list[tuple[str, Rule]]] = {}
@@ -75,29 +76,25 @@ def unmarked(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
 def with_holes(
     entries: Sequence[Entry], links: Mapping[Link, float], names: Names
 ) -> Iterator[Entry]:
-    """Where a construction was heard passing a hole up, so may those that go where it goes."""
-    roles: dict[str, set[Hashable]] = {TOP: {TOP}}  # the slots of rules that have each
-    for entry in entries:
-        for i, role in enumerate(entry.roles):
-            is_whole = entry.rule.is_idle and links.get((TOP, entry.category), WEAK) > WEAK
-            roles.setdefault(role, set()).add(TOP if is_whole else (entry.rule, i))
-    filled: dict[str, set[Hashable]] = {}
-    for (role, category), weight in links.items():
-        filled.setdefault(category, set()).update(roles[role] if weight > WEAK else ())
+    """Where a rule was heard passing a hole up, so may the rules that go where it goes.
+
+    A rule must be so common that, at the rate of its model, it would have done so at least once.
+    """
+    filled = _slots_filled(entries, links)
     places: dict[Rule, set[Hashable]] = {}
     uses = Counter[Rule]()
     for entry in entries:
-        if len(entry.roles) == 1 and entry.rule.words:
+        if len(entry.roles) == 1 and len(entry.rule.args) == 1 and entry.rule.words:
             places.setdefault(entry.rule, set()).update(filled[entry.category])
             uses[entry.rule] += entry.uses
-    models = [x for x in entries if plain(x.rule) != x.rule and plain(x.rule) in places]
+    models = [x for x in entries if len(x.rule.args) == 2 and plain(x.rule) in places]
     models.sort(key=lambda entry: -entry.uses)
     heard = {plain(model.rule) for model in models}
-    for rule in [rule for rule in places if rule not in heard and len(rule.args) == 1]:
+    for rule in [rule for rule in places if rule not in heard]:
         for model in models:
             like = plain(model.rule)
-            is_due = (model.uses - 1) * uses[rule] >= uses[like]
-            if is_due and like.kind(0) == rule.kind(0) and places[like] & places[rule]:
+            is_common = (model.uses - 1) * uses[rule] >= uses[like]
+            if is_common and like.kind(0) == rule.kind(0) and places[like] & places[rule]:
                 hole = variable(len(rule.types))
                 new = rule._replace(
                     args=(*rule.args, hole),
@@ -107,6 +104,22 @@ def with_holes(
                 score = model.score + log(WORTH / model.uses)
                 yield Entry(names.of(new, "cxn"), new, model.category, model.roles, score)
                 break
+
+
+def _slots_filled(
+    entries: Sequence[Entry], links: Mapping[Link, float]
+) -> dict[str, set[Hashable]]:
+    """The slots of rules that each category fills. Before a closing mark counts as the top."""
+    slots: dict[str, set[Hashable]] = {TOP: {TOP}}
+    for entry in entries:
+        closes = entry.rule.is_idle and links.get((TOP, entry.category), WEAK) > WEAK
+        for i, role in enumerate(entry.roles):
+            slots.setdefault(role, set()).add(TOP if closes else (entry.rule, i))
+    filled: dict[str, set[Hashable]] = {entry.category: set() for entry in entries}
+    for (role, category), weight in links.items():
+        if weight > WEAK:
+            filled[category] |= slots[role]
+    return filled
 
 
 def _changed(rule: Rule, seen: list[dict[Label, Label]]) -> Rule | None:

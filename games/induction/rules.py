@@ -128,16 +128,15 @@ def idle_rule(form: tuple[Part, ...], kind: tuple[str, ...]) -> Rule:
 def plain(rule: Rule) -> Rule:
     """The rule without the hole that it only passes up from one of its slots, if it has such.
 
-    "How many X" is worded alike whether X is "cubes" or "cubes are behind it".
+    "How many X" is worded alike whether X is "cubes" or "cubes are behind it": see `cutting`.
     """
     if len(rule.args) != 2 or any(rule.args[1] in predicate for predicate in rule.meaning):
         return rule
-    slots = [slot[:1] if slot[1:] == rule.args[1:] else slot for slot in rule.slots]
-    if sum([len(slot) for slot in rule.slots]) - sum([len(slot) for slot in slots]) != 1:
+    if sum([slot[1:] == rule.args[1:] for slot in rule.slots]) != 1:
         return rule
-    return canonical(
-        rule.form, parts_of(rule), rule.args[:1], slots, lambda x: rule.types[number(x)]
-    )
+    slots = [slot[:1] if slot[1:] == rule.args[1:] else slot for slot in rule.slots]
+    types = {variable(i): kind for i, kind in enumerate(rule.types)}
+    return canonical(rule.form, parts_of(rule), rule.args[:1], slots, types.__getitem__)
 
 
 def parts_of(rule: Rule) -> list[tuple[Label, list[Var]]]:

@@ -15,7 +15,7 @@ the whole corpus are likeliest. A gap's own counts are left out when it is share
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from games.induction.cutting import JOINER, Sketch
@@ -44,9 +44,7 @@ def worded(
     says: Mapping[tuple[Label, str], float],
 ) -> list[Derivation]:
     """The derivation of each pair: its sketch, with every word of its utterance in some rule."""
-    firsts: dict[
-        Hashable, int
-    ] = {}  # the first site of each rule; it has one more than it has parts
+    firsts: dict[Rule, int] = {}  # the first site of each rule; it has one more than it has parts
     labels: list[list[Label]] = []  # of each site's rule
 
     def gaps_of(top: Sketch, words: Sequence[str]) -> list[_WordGap]:
@@ -57,7 +55,9 @@ def worded(
         def visit(sketch: Sketch) -> None:
             nonlocal reached
             rule = sketch.rule
-            if (site := firsts.get(key := plain(rule)[:4])) is None:
+            # Rules that differ only in types, or in a hole that they pass up, are worded alike.
+            key = plain(rule)._replace(types=())
+            if (site := firsts.get(key)) is None:
                 site = firsts[key] = len(labels)
                 labels.extend([[label_of(p) for p in rule.meaning]] * (len(rule.form) + 1))
             has_sites = sketch is top or not rule.is_word  # a word takes no others
