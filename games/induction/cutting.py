@@ -19,7 +19,7 @@ reasons for one.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from fcg.root import bits
@@ -63,7 +63,7 @@ def sketches_of(
     both = Counter(
         x for g, some in zip(graphs, places, strict=True) for x in zip(some, g.labels, strict=True)
     )
-    implied = {
+    implied: set[Hashable] = {
         (place, label)
         for (place, label), times in both.items()
         if place and label.count(None) == 2 and times - 1 >= IMPLIED * seen[place]
