@@ -4,29 +4,30 @@
     turn off the X   off(X)       switch off X   off(X)       ?
 
 Where one word takes the place of another in several constructions, with the same change in their
-meanings, it may do so in the rest.
+meanings, it may do so in the rest. In the same way, "there is a ball; how many cubes are behind it"
+lets "is there a X" take a phrase with a hole, as "how many X" was heard to.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import permutations
 from math import log
 
 from fcg.logic import Var
-from games.induction.inventory import Entry
+from games.induction.inventory import TOP, WEAK, Entry, Link
 from games.induction.names import Names
-from games.induction.rules import Label, Rule, is_mark, label_of
+from games.induction.rules import Label, Rule, is_mark, label_of, plain, variable
 
 LEAST = 2  # pairs of rules that must show a substitution
-SHARE = 0.3  # of the rules that have the rarer of its words
+SHARE = 0.3  # of the rules that have the word that it replaces
 WORTH = 0.02  # of a use that was heard
 MAX_PARADIGM = 30
 
 
 def analogies(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
-    """Each has the category and the roles of the construction that it is modelled on."""
+    """Unheard constructions. Each has the category and the roles of the one it is modelled on."""
     rules = [*{entry.rule: None for entry in entries if len(entry.rule.form) > 1}]
     having = Counter(word for rule in rules for word in {*rule.words})
     paradigms: dict[Hashable, list[tuple[str, Rule]]] = {}
@@ -51,7 +52,7 @@ def analogies(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
         for word in [x for x in rule.words if len(rule.form) > 1 and rule.form.count(x) == 1]:
             for other, seen in changes.get(word, {}).items():
                 form = tuple([other if part == word else part for part in rule.form])
-                usual = len(seen) >= SHARE * min(having[word], having[other])
+                usual = len(seen) >= SHARE * having[word]
                 if (
                     usual
                     and form not in heard
@@ -70,6 +71,55 @@ def unmarked(entries: Sequence[Entry], names: Names) -> Iterator[Entry]:
         if is_mark(entry.rule.form[-1]) and rule.words and not rule.is_idle:
             score = entry.score + log(WORTH)
             yield Entry(names.of(rule, "cxn"), rule, entry.category, entry.roles, score)
+
+
+def with_holes(
+    entries: Sequence[Entry], links: Mapping[Link, float], names: Names
+) -> Iterator[Entry]:
+    """Where a rule was heard passing a hole up, so may the rules that go where it goes.
+
+    A rule must be so common that, at the rate of its model, it would have done so at least once.
+    """
+    filled = _slots_filled(entries, links)
+    places: dict[Rule, set[Hashable]] = {}
+    uses = Counter[Rule]()
+    for entry in entries:
+        if len(entry.roles) == 1 and len(entry.rule.args) == 1 and entry.rule.words:
+            places.setdefault(entry.rule, set()).update(filled[entry.category])
+            uses[entry.rule] += entry.uses
+    models = [x for x in entries if len(x.rule.args) == 2 and plain(x.rule) in places]
+    models.sort(key=lambda entry: -entry.uses)
+    heard = {plain(model.rule) for model in models}
+    for rule in [rule for rule in places if rule not in heard]:
+        for model in models:
+            like = plain(model.rule)
+            is_common = (model.uses - 1) * uses[rule] >= uses[like]
+            if is_common and like.kind(0) == rule.kind(0) and places[like] & places[rule]:
+                hole = variable(len(rule.types))
+                new = rule._replace(
+                    args=(*rule.args, hole),
+                    slots=((*rule.slots[0], hole),),
+                    types=(*rule.types, model.rule.kind()[1]),
+                )
+                score = model.score + log(WORTH / model.uses)
+                yield Entry(names.of(new, "cxn"), new, model.category, model.roles, score)
+                break
+
+
+def _slots_filled(
+    entries: Sequence[Entry], links: Mapping[Link, float]
+) -> dict[str, set[Hashable]]:
+    """The slots of rules that each category fills. Before a closing mark counts as the top."""
+    slots: dict[str, set[Hashable]] = {TOP: {TOP}}
+    for entry in entries:
+        closes = entry.rule.is_idle and links.get((TOP, entry.category), WEAK) > WEAK
+        for i, role in enumerate(entry.roles):
+            slots.setdefault(role, set()).add(TOP if closes else (entry.rule, i))
+    filled: dict[str, set[Hashable]] = {entry.category: set() for entry in entries}
+    for (role, category), weight in links.items():
+        if weight > WEAK:
+            filled[category] |= slots[role]
+    return filled
 
 
 def _changed(rule: Rule, seen: list[dict[Label, Label]]) -> Rule | None:

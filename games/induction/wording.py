@@ -19,7 +19,17 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from games.induction.cutting import JOINER, Sketch
-from games.induction.rules import Derivation, Label, Part, Rule, Words, idle_rule, is_mark, label_of
+from games.induction.rules import (
+    Derivation,
+    Label,
+    Part,
+    Rule,
+    Words,
+    idle_rule,
+    is_mark,
+    label_of,
+    plain,
+)
 
 _WordGap: TypeAlias = tuple[tuple[int, ...], Words]  # the numbers of its sites, and its words
 _Filling: TypeAlias = tuple[int, Words]  # a site, and a string in it
@@ -45,8 +55,10 @@ def worded(
         def visit(sketch: Sketch) -> None:
             nonlocal reached
             rule = sketch.rule
-            if (site := firsts.get(rule)) is None:
-                site = firsts[rule] = len(labels)
+            # Rules that differ only in types, or in a hole that they pass up, are worded alike.
+            key = plain(rule)._replace(types=())
+            if (site := firsts.get(key)) is None:
+                site = firsts[key] = len(labels)
                 labels.extend([[label_of(p) for p in rule.meaning]] * (len(rule.form) + 1))
             has_sites = sketch is top or not rule.is_word  # a word takes no others
             if has_sites:
