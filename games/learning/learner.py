@@ -33,6 +33,7 @@ from games.paper.constructions import HOLOPHRASE, ITEM_BASED, KINDS, LEXICAL
 from games.world import World, answer
 
 PAIRS = 3_000  # that pattern finding gets, besides those of rare constructions
+SPOKEN = 10  # pairs for each hypothesis, for the grammar that it speaks with in the meantime
 REMEMBERED = 30_000
 MAX_UNITS = 120
 START = 150  # games; the learner considers a fresh start whenever they have doubled
@@ -254,7 +255,8 @@ class Learner:
         """After a lost game, its grammar is induced anew once it has heard half as much again."""
         is_due = not self._is_content and self.heard > 1.5 * self._induced + PATIENCE
         if self._speaker is None or is_due:
-            found, self._induced, self._is_content = self.findings, self.heard, True
+            self._induced, self._is_content = self.heard, True
+            found = self._compress(min(PAIRS, SPOKEN * len(self.reader.hypotheses)))
             self._speaker = Speaker(found.grammar, found.meanings.values(), self.world, self.random)
         return self._speaker.speak(topic, scene)
 
@@ -284,11 +286,14 @@ class Learner:
 
     def find_patterns(self, progress: Callable[[str], object] = lambda stage: None) -> Findings:
         """Makes a grammar of all that has been understood so far."""
+        self._findings = self._compress(PAIRS, progress)
+        return self._findings
+
+    def _compress(self, pairs: int, progress: Callable[[str], object] = lambda _: None) -> Findings:
         memory = self.memory
         progress("reading again")
-        memory.review(examples := memory.typical(PAIRS, Random(self.heard)))
+        memory.review(examples := memory.typical(pairs, Random(self.heard)))
         readings = {e: reading for e in examples if (reading := memory.examples[e].reading)}
-        self._findings = find_patterns(
+        return find_patterns(
             readings, self.reader, self.world, self.settings, self._pupil, progress
         )
-        return self._findings
