@@ -254,6 +254,10 @@ class Learner:
             self._speaker = Speaker(found.grammar, found.meanings.values(), self.world, self.random)
         return self._speaker.speak(topic, scene)
 
+    def renew_speech(self) -> None:
+        """If it has lost a game since, its grammar is induced anew before it next speaks."""
+        self._induced = -1
+
     def align(self, speech: Speech | None, success: bool) -> None:
         self._is_content &= success
         if speech and self._speaker and not success:
