@@ -14,6 +14,9 @@ from irl.repertoire import Percept
 
 # Unrelated concepts hold together as often as chance has it (1), and exclusive ones never (0).
 EXCLUSIVE_BELOW = 0.6
+# Poor senses confuse exclusive concepts, but belief in some still falls as that in the rest rises.
+OPPOSED = -0.2  # a correlation
+CROWDED = 1.4  # concepts of one group that hold of the average object
 # An object with less evidence than this for each concept of a group is surely of none of them.
 SURELY_NOT = -8.0
 
@@ -60,7 +63,11 @@ class Exclusivity:
         while True:
             lift = sums[0] / sums[1]
             distance = lift - sums[2] / np.outer(sizes, sizes)
-            distance[(lift >= EXCLUSIVE_BELOW) | np.tri(len(groups), dtype=bool)] = np.inf
+            deviations = np.sqrt(np.abs(np.diag(covariance := sums[0] - sums[1])))
+            opposed = covariance < OPPOSED * np.outer(deviations, deviations) - 1e-3
+            rates = np.sqrt(np.diag(sums[1]))
+            may_join = (opposed | (lift < EXCLUSIVE_BELOW)) & (rates + rates[:, None] < CROWDED)
+            distance[~np.triu(may_join, 1)] = np.inf
             if distance.min() == np.inf:
                 return [sorted(x, key=self._rows.__getitem__) for x in groups if len(x) > 1]
             one, other = divmod(int(distance.argmin()), len(groups))
@@ -74,7 +81,7 @@ class Exclusivity:
         """Whether about one concept of the group holds of each object."""
         rows = [self._rows[concept] for concept in group]
         left_out = self._evidence[:, rows].max(1) < SURELY_NOT
-        return bool(left_out.mean() < 0.03 and self._rates[rows].sum() < 1.4)
+        return bool(left_out.mean() < 0.03 and self._rates[rows].sum() < CROWDED)
 
 
 def clusters(

@@ -19,7 +19,7 @@ from fcg.logic import Var, leaves, rename
 from games.grounded.agent import Agent, Design, Reference
 from games.grounded.induction import Exclusivity, categorise, clusters
 from games.grounded.primitives import update
-from games.grounded.refinement import lessons
+from games.grounded.refinement import confidence, lessons
 from games.grounded.repertoire import Lesson
 from games.induction import Inventory, Rule, settings_for
 from games.induction.inventory import Entry, entry_of
@@ -32,6 +32,8 @@ from irl.trees import Tree
 
 REGROUP_EVERY = 250  # games
 BATCH = 100  # Lessons are taken in this many games at a time, so that the readings of scenes last.
+SURE = 0.75  # the confidence in its senses that it needs to learn grammar from a question
+RENEWAL = 60  # questions of a new kind, after which it first tries to ask one
 LINKED = 6_000  # questions in which the slots of words are looked up
 UNPLACED = "grounded-word"  # the category of a word that no question has given a place
 
@@ -55,7 +57,8 @@ class GroundedLearner(Agent):
         self._truth_words: Mapping[str, str] = {}
         self._lessons: list[Lesson] = []
         self._references = self._answers = 0
-        self._next_review = REGROUP_EVERY
+        self._next_review = REGROUP_EVERY  # of its categories
+        self._renewals: list[int] = []  # when it tries to speak of a new kind of question
 
     def _names(self) -> list[str]:
         return [*self.repertoire.rows, *self.repertoire.relations.entities()]
@@ -79,6 +82,8 @@ class GroundedLearner(Agent):
         self._truth_words = truth_words
         if self.learner is None:
             self._categorise()
+        else:
+            self._renewals = [self._answers + RENEWAL * 3**i for i in range(4)]
 
     def _categorise(self) -> None:
         """What was read with other categories would mislead, so a change starts a new learner."""
@@ -104,20 +109,35 @@ class GroundedLearner(Agent):
 
     def hear_answer(self, reply: Reply, answer: str) -> None:
         assert self.learner
-        if self.refines and reply.ranking and (topic := self.learner.answers.topic(answer)):
+        taught: list[Lesson] = []
+        if reply.ranking and (topic := self.learner.answers.topic(answer)):
             analysis = reply.ranking[0][1]
-            # If every construction is well tried, a wrong answer is a slip of the senses.
             if reply.word == answer or all(x.hypothesis.is_proven for x in analysis.nodes()):
-                self._lessons += lessons(self.repertoire, reply.scene, _program(analysis), topic)
-        self.learner.learn(reply, answer)
+                taught = lessons(self.repertoire, reply.scene, _program(analysis), topic)
+        # If every construction is well tried, a plausible wrong answer is the senses' fault.
+        is_slip = bool(taught) and reply.word != answer
+        if not is_slip and self._trusts_senses(reply, answer):
+            self.learner.learn(reply, answer)
+        self._lessons += taught if self.refines else []
         self.recent.append(reply.scene)
         self._answers += 1
         if not self._answers % BATCH:
             self.repertoire.learn(self._lessons)
             self._lessons = []
+        if self._answers in self._renewals:
+            self.learner.renew_speech()
         if self._answers == self._next_review:
             self._next_review *= 2
             self._categorise()
+
+    def _trusts_senses(self, reply: Reply, answer: str) -> bool:
+        """An answer about objects that it may have misjudged would refute right constructions."""
+        if self.repertoire.read(reply.scene).is_certain:
+            return True
+        words = self.grounded_words()
+        named = {words.get(token, "") for token in reply.tokens}
+        concepts = [concept for concept in self.repertoire.rows if concept in named]
+        return confidence(self.repertoire, reply.scene, concepts, answer) > SURE
 
     def program(self, reply: Reply) -> Tree | None:
         return _program(reply.ranking[0][1]) if reply.ranking else None

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+import numpy as np
+
+from games.grounded.numerics import logistic
 from games.grounded.repertoire import Lesson, Repertoire
-from irl.repertoire import Percept
+from irl.repertoire import Array, Percept
 from irl.trees import Tree, constants, steps
 
 # An answer that would overrule more evidence than this is blamed on the grammar instead.
@@ -51,3 +56,26 @@ def lessons(repertoire: Repertoire, scene: Percept, program: Tree, answer: str) 
                     Lesson(scene, rival, (), members) for rival in group if rival not in held
                 ]
     return taught
+
+
+def confidence(
+    repertoire: Repertoire, scene: Percept, concepts: Iterable[str], answer: str
+) -> float:
+    """How likely the senses are to be right about which objects have all of these concepts.
+
+    If the answer is a concept, they must also be sure of its category in the best fitting object.
+    """
+    reading = repertoire.read(scene)
+    if reading.is_certain:
+        return 1.0
+
+    def belief(concept: str) -> Array:
+        has_rivals = any(concept in group for group in repertoire.rivals)
+        return logistic(np.array(reading.margins[concept]) * (1 + has_rivals))
+
+    fitting = np.prod([np.ones(len(scene.values)), *map(belief, concepts)], axis=0)
+    sure = np.maximum(fitting, 1 - fitting).prod()
+    for group in repertoire.categories.values():
+        if answer in group:
+            sure *= max(belief(concept)[fitting.argmax()] for concept in group)
+    return float(sure)
