@@ -3,7 +3,8 @@
 Constructions that fill the same slots share a *category*, and slots that take the same categories
 share a *role*. Where what fills a slot decides where its phrase can go, the construction is split
 in two: "red" before "cubes" makes a plural phrase, and before "cube" a singular one. Merging and
-splitting alternate while they shorten the description (compare Petrov et al. 2006).
+splitting alternate while they shorten the description. Each split is made alone, so some turn out
+needless once the others are made, and those are undone at the end (compare Petrov et al. 2006).
 """
 
 from __future__ import annotations
@@ -18,10 +19,11 @@ from games.induction.rules import Derivation, Rule
 
 LINK_BITS = 5.0
 CATEGORY_BITS = 5.0
-SYMBOL_BITS = 1.5
+SYMBOL_BITS = 1.5  # for each word, slot or predicate in a further copy of a rule
 MAX_ROUNDS = 8
 # Any difference in frequency pays for a category at last, so more pairs count only as this many.
 MAX_EVIDENCE = 3000
+MAX_USES = 8000  # likewise, a copy of a rule must pay for itself within so many uses of all rules
 
 
 class Categories:
@@ -45,13 +47,13 @@ class Categories:
         self.constructions, self.owners = np.array(constructions), np.array(owners)
         self._parents, self._places = np.array(parents), np.array(places)
         self._weight = min(1.0, MAX_EVIDENCE / len(derivations))
+        self._symbol_bits = SYMBOL_BITS * max(1.0, self._weight * len(parents) / MAX_USES)
         self._children = np.zeros((len(parents), max(places) + 1), np.intp)
         below = np.flatnonzero(self._parents >= 0)
         self._children[self._parents[below], self._places[below]] = below
         # A rule without words passes on what the phrase around it demands, such as a plural.
-        self._governed = np.arange(
-            len(parents)
-        )  # the nearest node up that is in a slot among words
+        # So each node is *governed* as the nearest node up is that stands in a slot among words.
+        self._governed = np.arange(len(parents))
         for i, parent in enumerate(parents):
             if parent >= 0 and not self.rules[constructions[parent]].words:
                 self._governed[i] = self._governed[parent]
@@ -60,8 +62,11 @@ class Categories:
             if not self._split():
                 break
             self._merge()
+        while self._rejoin():
+            self._merge()
 
     def _merge(self) -> None:
+        """Finds the `categories` of the constructions, and the `roles` of their slots."""
         rules = self.rules
         self.first_slots = np.cumsum([1, *(len(rule.slots) for rule in rules)])
         above = self.first_slots[self.constructions[self._parents]] + self._places
@@ -94,18 +99,20 @@ class Categories:
     def _split(self) -> bool:
         """Splits each construction by the categories in one of its slots, if that saves bits."""
         categories, roles = self.categories[self.constructions], self.roles[self.slots]
-        size = int(max(categories.max(), roles.max())) + 1
+        size = int(max(categories.max(), self.slots.max())) + 1
         order = np.argsort(self.constructions, kind="stable")
         ends = np.cumsum(np.bincount(self.constructions))
         before = len(self.rules)
         for number, nodes in enumerate(np.split(order, ends[:-1])):
             rule = self.rules[number]
-            price = SYMBOL_BITS * rule.size
+            price = self._symbol_bits * rule.size
             if len(nodes) * self._weight * len(rule.slots) < price:
                 continue
+            # The slots after "el" and "la" have one role until gender has split what fills them,
+            # so the governing slot itself is looked at.
             around = [
                 roles[nodes],
-                roles[self._governed[nodes]],
+                self.slots[self._governed[nodes]],
                 *categories[self._children[nodes, : len(rule.slots)]].T,
             ]
             best, parts = 0.0, None
@@ -122,6 +129,33 @@ class Categories:
                 self._heights += [self._heights[number]] * int(parts.max())
         return len(self.rules) > before
 
+    def _rejoin(self) -> bool:
+        """Makes one construction of a rule's copies, where their difference does not pay."""
+        categories, roles = self.categories[self.constructions], self.roles[self.slots]
+        size = int(max(categories.max(), roles.max())) + 1
+        copies: dict[tuple[Rule, int], list[int]] = {}
+        for number, shape in enumerate(zip(self.rules, self._heights, strict=True)):
+            copies.setdefault(shape, []).append(number)
+        numbers = np.zeros(len(self.rules), np.intp)
+        kept: list[tuple[Rule, int]] = []
+        for (rule, height), some in copies.items():
+            members = np.zeros(1, np.intp)
+            if len(some) > 1:
+                nodes = np.flatnonzero(np.isin(self.constructions, some))
+                rows = np.searchsorted(some, self.constructions[nodes])
+                around = [roles[nodes], *categories[self._children[nodes, : len(rule.slots)]].T]
+                counts = np.hstack([self._table(rows, x, len(some), size) for x in around])
+                members = clusters(
+                    counts, LINK_BITS, self._symbol_bits * rule.size, len(around), True
+                )
+            numbers[some] = len(kept) + members
+            kept += [(rule, height)] * int(members.max() + 1)
+        if len(kept) == len(numbers):
+            return False
+        self.constructions = numbers[self.constructions]
+        self.rules, self._heights = [rule for rule, _ in kept], [height for _, height in kept]
+        return True
+
 
 def _height(node: Derivation) -> int:
     """How many idle rules are stacked here or, below zero, how many rules without words.
@@ -130,7 +164,11 @@ def _height(node: Derivation) -> int:
     """
     if node.rule.is_idle:
         return max(_height(node.children[0]), 0) + 1
-    return min(_height(node.children[0]), 0) - 1 if node.rule.form == (0,) else 0
+    if node.rule.form != (0,):
+        return 0
+    if len(node.rule.args) != len(node.rule.slots[0]):  # it cannot apply to its own result
+        return -1
+    return min(_height(node.children[0]), 0) - 1
 
 
 def _grouped(counts: Floats, kinds: Sequence[Hashable], tables: int = 1) -> Ints:
