@@ -83,7 +83,7 @@ class GroundedLearner(Agent):
         if self.learner is None:
             self._categorise()
         else:
-            self._renewals = [self._answers + RENEWAL * 3**i for i in range(4)]
+            self._renewals = [self._answers + RENEWAL * 2**i for i in range(6)]
 
     def _categorise(self) -> None:
         """What was read with other categories would mislead, so a change starts a new learner."""
@@ -143,9 +143,10 @@ class GroundedLearner(Agent):
         return _program(reply.ranking[0][1]) if reply.ranking else None
 
     def grounded_words(self) -> dict[str, str]:
-        words = {name: name for name in self._names()}
+        names = self._names()
+        words = {name: name for name in names}
         for one in self.learner.reader.hypotheses if self.learner else ():
-            if one.is_word and one.uses and words.get(one.program) == one.program:
+            if one.is_word and one.uses and one.program in names:
                 words[one.skeleton.show()] = one.program
         return words
 

@@ -31,6 +31,7 @@ MAX_PAIRS = 5_000  # after so many examples, a relation changes no more
 GROWTH = 1.25  # a relation is fitted anew when its examples have grown by this factor
 CANDIDATES = 40  # channels that enter the regression
 STEPS = 30  # of Newton's method. The prior favours few channels in the last two thirds
+AGREEMENT = 0.98
 NEGLIGIBLE = 0.05  # nats for the usual difference on a channel
 
 
@@ -40,6 +41,7 @@ class _Examples:
 
     differences: list[Array] = field(default_factory=list)
     holds: list[bool] = field(default_factory=list)
+    fitted: int = 0  # how many there were at the last fit
 
 
 class Relations:
@@ -63,13 +65,23 @@ class Relations:
 
     def learn(self, name: str, values: Array, landmark: int, topic: int) -> None:
         """Of a scene's objects, the topic alone has the relation to the landmark."""
-        examples, known = self._examples.setdefault(name, _Examples()), self._known.get(name)
-        if len(examples.holds) < MAX_PAIRS:
-            others = [i for i in range(len(values)) if i != landmark]
-            examples.differences += list(values[others] - values[landmark])
-            examples.holds += [i == topic for i in others]
-            if known is None or len(examples.holds) >= GROWTH * known.examples:
+        examples = self._examples.setdefault(name, _Examples())
+        if len(examples.holds) >= MAX_PAIRS:
+            return
+        others = [i for i in range(len(values)) if i != landmark]
+        examples.differences += list(values[others] - values[landmark])
+        examples.holds += [i == topic for i in others]
+        if len(examples.holds) >= GROWTH * examples.fitted:
+            examples.fitted = len(examples.holds)
+            if not self._still_serves(name, examples):
                 self.restore(name, self._fitted(examples))
+
+    def _still_serves(self, name: str, examples: _Examples) -> bool:
+        """Whether an earlier learner's relation rests on more examples, and agrees with these."""
+        if (known := self._known.get(name)) is None or known.examples <= examples.fitted:
+            return False
+        judged = np.array(examples.differences) @ self._slopes[name] + known.bias > 0
+        return bool(np.mean(judged == examples.holds) > AGREEMENT)
 
     def _fitted(self, examples: _Examples) -> Relation:
         differences, holds = np.array(examples.differences), np.array(examples.holds, float)

@@ -56,6 +56,7 @@ def sections(runs: Sequence[report.SavedRun]) -> list[report.Section]:
     return [
         grounded_figures.phases(runs),
         grounded_figures.concepts(runs[0]),
+        *grounded_figures.relations(runs[0]),
         grounded_figures.clusters(runs[0]),
         *report.learned(runs[0]),
     ]

@@ -14,7 +14,7 @@ from matplotlib.ticker import PercentFormatter
 
 from games.grounded.curriculum import NETWORK_FILE
 from games.paper.constructions import KINDS
-from irl.concepts import Category, Concept, Perception
+from irl.concepts import Category, Concept, Perception, Relation
 from workbench.report import BANDS, COLOURS, Plotted, SavedRun, Section, band, colour_of, plot
 
 TITLES = {
@@ -106,6 +106,20 @@ def _concept(axes: Axes, name: str, concept: Concept, perception: Perception) ->
     axes.set(xlim=(-2.5, 2.5), ylim=(0.9 - MAX_CHANNELS, 1), xticks=[], frame_on=False)
     axes.tick_params(length=0)
     axes.set_title(name[:28], fontsize=10, fontweight="bold", parse_math=False)
+
+
+def relations(run: SavedRun) -> list[Section]:
+    rows = [
+        [name, ", ".join(f"{channel}: {slope:+.3g}" for channel, slope in entity.slopes.items())]
+        for name, entity in run.grammar.entities.items()
+        if isinstance(entity, Relation)
+    ]
+    text = (
+        f"The relations of {run.folder.name}. Each slope says how much an object's lead over the"
+        " landmark, on that channel, speaks for the relation."
+    )
+    table = [["relation", "channels and slopes"], *rows]
+    return [Section("Grounded relations", text, table=table)] if rows else []
 
 
 def clusters(run: SavedRun) -> Section:

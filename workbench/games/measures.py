@@ -23,9 +23,9 @@ _COUNTS = {
     "deeper questions": "Test questions that nest more deeply than any that was heard",
     "deeper questions answered": "The share of those that the saved grammar answered rightly",
     "zero counts": "Test questions whose answer is 0",
-    "grounding errors": "Wrong test answers where the learner had the tutor's program",
+    "grounding errors": "Wrong test answers that the tutor's senses would have put right",
     "grammar errors": "The other wrong test answers",
-    "grounded words": "Words that have a concept",
+    "grounded words": "Words that have a concept or a relation",
     "word clusters": "Groups of words that fill the same slots",
 }
 _NAMING = {"constructions": "Names that the first agent knows at the end; its grammar is saved"}
