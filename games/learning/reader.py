@@ -76,6 +76,7 @@ class Reader:
         self._critic = Critic(self.trials, seeds, self._inquiry.suspended, random)
         self._adoptions = Counter[Skeleton]()  # since reading began or resumed
         self._shapes = Counter[Form]()  # of the explained questions
+        self._skipped: list[Example] = []
         self._rested: set[Example] = set()  # they have made room in the pools for others
         self.hypotheses.weigh()
 
@@ -94,6 +95,7 @@ class Reader:
         guesser, critic = self._guesser, self._critic
         while guesser.associate(stalled=False):  # new answer words call for another go
             pass
+        guesser.neutral_words()  # before a phrase takes them for words that mean nothing
         self._adoptions.clear()
         chances, adopted = CHANCES, 0
         for _ in range(MAX_ROUNDS):
@@ -115,11 +117,28 @@ class Reader:
         """Dropping a hypothesis was checked on a sample of its questions. This reads the others
         again, and mends what that shows. In a game, the next questions would show it."""
         for _ in range(AUDITS):
-            if stale := self.memory.stale():
-                self.trials.make_due(stale)
-                self.trials.review()
-                self._pools.reopen_all()
-                self.read(after_round)
+            self.trials.make_due(stale := self.memory.stale())
+            self.trials.review()
+            if not (self._recall() or stale):
+                break
+            self._pools.reopen_all()
+            self.read(after_round)
+        self._skipped = []
+
+    def _recall(self) -> bool:
+        """Takes back the skipped questions that are worded like one that is not understood."""
+        shape_of, memory = self.hypotheses.shaper(), self.memory
+
+        def wording(example: Example) -> Form:
+            return tuple([part for part in shape_of(example.units) if isinstance(part, str)])
+
+        wanted = {wording(x) for x in memory.unexplained if not memory.examples[x].first}
+        recalled = [x for x in self._skipped if wording(x) in wanted] if wanted else []
+        for example in recalled:
+            memory.add(example)
+        self.trials.make_due(recalled)
+        self._skipped = [x for x in self._skipped if x not in memory.examples]
+        return bool(recalled)
 
     def keep(self, most: int) -> None:
         """Forgets all but typical examples, and the latest unexplained ones."""
@@ -155,6 +174,7 @@ class Reader:
             is_familiar = example in self.memory.unread and self._shapes[shape] >= FAMILIAR
             if explained > PLENTY and is_familiar:
                 self.memory.forget(example)
+                self._skipped.append(example)
             elif self.memory.interpret(example).reading:
                 self._shapes[shape] += 1
             elif self.answers.topic(example.answer):
