@@ -1,4 +1,13 @@
-"""Grouping rows of counts so that they take the fewest bits, by merging those that look alike."""
+"""Grouping rows of counts so that they take the fewest bits.
+
+Here three words were counted in two slots. It is shorter to give the first two one distribution:
+
+>>> clusters(np.array([[20.0, 0], [9, 1], [0, 15]]), cell_bits=5, cluster_bits=5).tolist()
+[0, 0, 1]
+
+Each row joins the cluster to which it adds fewest bits, or starts its own. Then clusters are merged
+while that saves bits. Both steps are taken twice, since the first rows had little to go by.
+"""
 
 from __future__ import annotations
 

@@ -14,10 +14,14 @@ from itertools import pairwise
 from games.induction.rules import Derivation, Rule, Words, label_of
 
 USUAL = 0.75  # the share of its uses in which a word or a leaf is a construction of its own
-LEAST = 3
+LEAST = 3  # the uses that make a word a construction, or that make an oddity a regular one
 
 
 def suspects(derivations: Sequence[Derivation], utterances: Sequence[Words]) -> list[bool]:
+    """Whether each pair has an *oddity* that nothing else in it accounts for.
+
+    An oddity is a word or a label that is mostly a construction of its own, in a larger rule.
+    """
     used = [[node.rule for node in top] for top in derivations]
     uses = Counter(rule for rules in used for rule in rules)
     contents = {rule: {*rule.words, *map(label_of, rule.meaning)} for rule in uses}
@@ -28,13 +32,13 @@ def suspects(derivations: Sequence[Derivation], utterances: Sequence[Words]) -> 
     lexical = {x for x, times in alone.items() if times >= max(LEAST, USUAL * (times + inside[x]))}
 
     odd = {rule: some & lexical for rule, some in contents.items() if not _is_word(rule)}
-    # What may explain an oddity is the rest of its rule, and all in its pair that is not odd.
+    # What may exregular an oddity is the rest of its rule, and all in its pair that is not odd.
     cases = []
     inside.update(run for words in utterances for run in _runs(words))
     for rules, words in zip(used, utterances, strict=True):
-        plain = {x for rule in rules if rule in odd for x in contents[rule]} - lexical
-        plain.update(_runs(words))
-        cases.append([(x, plain | contents[r] - {x}) for r in rules for x in odd.get(r, ())])
+        regular = {x for rule in rules if rule in odd for x in contents[rule]} - lexical
+        regular.update(_runs(words))
+        cases.append([(x, regular | contents[r] - {x}) for r in rules for x in odd.get(r, ())])
     together = Counter((x, y) for some in cases for x, others in some for y in others)
     return [
         not all(

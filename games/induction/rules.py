@@ -66,6 +66,7 @@ def variable(index: int) -> Var:
 
 @cache
 def number(name: Var) -> int:
+    """The inverse of `variable`."""
     return ord(name.name[0]) - ord("a") + 26 * int(name.name[1:] or 0)
 
 
@@ -140,6 +141,7 @@ def plain(rule: Rule) -> Rule:
 
 
 def parts_of(rule: Rule) -> list[tuple[Label, list[Var]]]:
+    """Its meaning as `canonical` takes it."""
     return [(label_of(p), [x for x in p if type(x) is Var]) for p in rule.meaning]
 
 

@@ -46,6 +46,7 @@ class Meaning(NamedTuple):
 
 
 def meanings(readings: Sequence[Analysis], laws: Laws) -> list[Meaning]:
+    """The meaning of each reading. Which words are heads is told from all of them together."""
     chained = [_chained(_whole(reading), laws) for reading in readings]
     chains = [x for tree in chained for x in _nodes(tree) if type(x) is _Chain]
     heads = _heads(chains, laws)
@@ -81,13 +82,13 @@ def _meaning(tree: Tree, ontology: Ontology) -> Meaning:
     said = Counter(x for x in _nodes(tree) if type(x) is _Said)
     shared = {x: fresh(ontology.entities[x.entity].type) for x, times in said.items() if times > 1}
 
-    def plain(tree: Tree, variables: dict[_Said, Var]) -> Tree:
+    def bare(tree: Tree, variables: dict[_Said, Var]) -> Tree:
         if type(tree) is tuple:
-            return (tree[0], *[plain(argument, variables) for argument in tree[1:]])
+            return (tree[0], *[bare(argument, variables) for argument in tree[1:]])
         return variables.get(tree, tree.entity) if type(tree) is _Said else tree
 
     binds = [("bind", ontology.entities[x.entity].type, v, x.entity) for x, v in shared.items()]
-    return Meaning(plain(tree, {}), Network([*binds, *to_network(plain(tree, shared), ontology)]))
+    return Meaning(bare(tree, {}), Network([*binds, *to_network(bare(tree, shared), ontology)]))
 
 
 def _ordered(tree: Tree, heads: Container[Tree], framed: bool, laws: Laws) -> Tree:
@@ -114,6 +115,7 @@ def _ordered(tree: Tree, heads: Container[Tree], framed: bool, laws: Laws) -> Tr
 
 
 def _whole(analysis: Analysis) -> Tree:
+    """The program of an analysis, with a `_Said` for each entity."""
     parts = dict(zip(analysis.hypothesis.slots, map(_whole, analysis.parts), strict=True))
 
     def filled(tree: Tree) -> Tree:
@@ -129,6 +131,7 @@ def _whole(analysis: Analysis) -> Tree:
 
 
 def _chained(tree: Tree, laws: Laws) -> Tree:
+    """The program with a `_Chain` for each run of filters, and for intersections of such runs."""
     if type(tree) is not tuple:
         return tree
     name, arguments = tree[0], [_chained(argument, laws) for argument in tree[1:]]

@@ -1,5 +1,8 @@
 """The hypotheses themselves as a grammar, with categories induced from the readings.
 
+The hypothesis `set <- "left of the" [set]`, with the program `(relate (unique ?0) left)`, becomes a
+rule with those words and that slot, and a predicate for each of `relate`, `unique` and `left`.
+
 Such a grammar understands what intention reading does. It says a meaning only if that is put
 together as its own would be, so it is the second choice to what pattern finding makes of the pairs.
 """

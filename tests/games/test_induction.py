@@ -93,6 +93,58 @@ def test_wrong_and_contradictory_pairs_do_not_derail_it():
     assert len(odd) >= 20 and odd <= {*wrong}
 
 
+def things(random, source="all"):
+    """A noun with up to two adjectives, and its filters."""
+    words = [
+        random.choice(x)
+        for x in (["big", "tiny"], ["red", "blue", "gray"])
+        if random.random() < 0.6
+    ]
+    words.append(random.choice(["cube", "ball", "cone"]))
+    for word in reversed(words):
+        source = f"filter({source}, {word})"
+    return " ".join(words), source
+
+
+def test_a_hole_and_a_phrase_go_where_they_were_never_heard():
+    random = Random(0)
+    words = {"count": "how many", "exist": "is any", "behind": "behind", "alike": "shaped like"}
+
+    def question(frame, link, relation, displaced=False):
+        landmark, inner = things(random)
+        text, outer = things(random, f"{relation}({inner})")
+        text = f"{words[frame]} {text} {link} {words[relation]}"
+        text = f"take a {landmark} ; {text} it" if displaced else f"{text} the {landmark}"
+        return text, f"{frame}({outer})"
+
+    links = ["that is", "standing", "lying"]
+    rows = [(f"how many {x}", f"count({m})") for x, m in (things(random) for _ in range(60))]
+    for _ in range(40):
+        rows += [question(frame, x, "behind") for frame in ("count", "exist") for x in links]
+        rows += [question("count", x, "alike") for x in links[:2]]
+        rows += [question("count", "standing", "behind", displaced=True)]
+    grammar = learned("term", rows, loose=False).grammar
+    new = [question("exist", "that is", "behind", True), question("exist", "lying", "alike")]
+    figures = games.evaluate(grammar, corpus("term", new)).to_json()
+    assert figures["accuracy_without_repairs"] == 1
+    assert len(grammar) < 40
+
+
+def test_an_article_agrees_with_a_noun_across_other_words():
+    random, rows = Random(0), []
+    nouns = {"cubo": ("el", "o"), "cono": ("el", "o"), "bola": ("la", "a"), "caja": ("la", "a")}
+    for _ in range(300):
+        noun, verb = random.choice([*nouns]), random.choice(["toma", "mueve"])
+        (article, ending), text, meaning = nouns[noun], noun, f"filter(all, {noun})"
+        for stems in (["roj", "negr"], ["pequeñ", "larg"]):
+            if random.random() < 0.6:
+                stem = random.choice(stems)
+                text, meaning = f"{text} {stem}{ending}", f"filter({meaning}, {stem})"
+        rows.append((f"{verb} {article} {text}", f"{verb}({meaning})"))
+    grammar = learned("term", rows, loose=False).grammar
+    assert {(grammar.formulate(m).text.lower(), m) for _, m in {*rows}} == {*rows}
+
+
 def test_constants_in_predicates_become_words():
     pairs = [*itertools.product(["robot", "cart", "drone"], ["kitchen", "hall", "yard"])]
     rows = [(f"send the {a} to the {b}", f"((move {a} {b}))") for a, b in pairs]

@@ -85,6 +85,13 @@ def test_it_assumes_no_word_order_and_no_spaces(change):
     assert share(grammar, rewritten(DEEP, lambda text: change(text.replace("?", " ?")))) == 1
 
 
+def test_letters_without_spaces_are_saved_as_words():
+    questions = rewritten(SHALLOW, lambda text: text.replace(" ", ""))
+    found = learn_from_answers(questions, SCENES, WORLD, held_out=0)
+    assert found.compressed and len(found.grammar) < 25
+    assert share(found.grammar, rewritten(DEEP, lambda text: text.replace(" ", ""))) == 1
+
+
 def test_wrong_answers_are_reported_and_do_no_harm():
     noisy = [
         question._replace(answer=SHALLOW[i - 1].answer) if i % 10 == 0 else question
