@@ -46,6 +46,7 @@ def find_patterns(
     pupil: Pupil | None,
     progress: Callable[[str], object],
 ) -> Findings:
+    """The grammar for the readings. A `pupil` keeps its own, and is taught what it gets wrong."""
     found = dict(zip(readings, meanings(list(readings.values()), reader.laws), strict=True))
     words = {topic: word for word, topic in reader.answers.learned.items()}
 

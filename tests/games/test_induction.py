@@ -108,21 +108,21 @@ def things(random, source="all"):
 
 def test_a_hole_and_a_phrase_go_where_they_were_never_heard():
     random = Random(0)
-    words = {"count": "how many", "exist": "is any", "behind": "behind", "alike": "shaped like"}
+    words = {"count": "how many", "exist": "is any", "alike": "shaped like"}
 
     def question(frame, link, relation, displaced=False):
         landmark, inner = things(random)
         text, outer = things(random, f"{relation}({inner})")
-        text = f"{words[frame]} {text} {link} {words[relation]}"
+        text = f"{words[frame]} {text} {link} {words.get(relation, relation)}"
         text = f"take a {landmark} ; {text} it" if displaced else f"{text} the {landmark}"
         return text, f"{frame}({outer})"
 
     links = ["that is", "standing", "lying"]
     rows = [(f"how many {x}", f"count({m})") for x, m in (things(random) for _ in range(60))]
-    for _ in range(40):
-        rows += [question(frame, x, "behind") for frame in ("count", "exist") for x in links]
+    for relation in ["behind", "above", "near"] * 15:
+        rows += [question(y, x, relation) for y in ("count", "exist") for x in ["", *links]]
+        rows += [question("count", x, relation, displaced=True) for x in ("", "standing")]
         rows += [question("count", x, "alike") for x in links[:2]]
-        rows += [question("count", "standing", "behind", displaced=True)]
     grammar = learned("term", rows, loose=False).grammar
     new = [question("exist", "that is", "behind", True), question("exist", "lying", "alike")]
     figures = games.evaluate(grammar, corpus("term", new)).to_json()
@@ -130,17 +130,21 @@ def test_a_hole_and_a_phrase_go_where_they_were_never_heard():
     assert len(grammar) < 40
 
 
-def test_an_article_agrees_with_a_noun_across_other_words():
+def test_articles_and_adjectives_agree_with_their_noun():
     random, rows = Random(0), []
-    nouns = {"cubo": ("el", "o"), "cono": ("el", "o"), "bola": ("la", "a"), "caja": ("la", "a")}
+    nouns = {"cubo": "o", "cono": "o", "bola": "a", "caja": "a"}
+    frames = {
+        "toma": {"o": "toma el", "a": "toma la"},
+        "busca": {"o": "busca un", "a": "busca una"},
+    }
     for _ in range(300):
-        noun, verb = random.choice([*nouns]), random.choice(["toma", "mueve"])
-        (article, ending), text, meaning = nouns[noun], noun, f"filter(all, {noun})"
+        noun, verb = random.choice([*nouns]), random.choice([*frames])
+        ending, text, meaning = nouns[noun], noun, f"filter(all, {noun})"
         for stems in (["roj", "negr"], ["pequeñ", "larg"]):
             if random.random() < 0.6:
                 stem = random.choice(stems)
                 text, meaning = f"{text} {stem}{ending}", f"filter({meaning}, {stem})"
-        rows.append((f"{verb} {article} {text}", f"{verb}({meaning})"))
+        rows.append((f"{frames[verb][ending]} {text}", f"{verb}({meaning})"))
     grammar = learned("term", rows, loose=False).grammar
     assert {(grammar.formulate(m).text.lower(), m) for _, m in {*rows}} == {*rows}
 
