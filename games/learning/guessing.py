@@ -22,6 +22,7 @@ from irl.trees import constants
 
 GROWTH = 1.5  # the factor by which the examples must grow before words are sought again
 FEW = 300  # questions, below which bold guesses would be mostly wrong
+AMPLE = 3 * ASSOCIATED  # questions, in which association finds nearly every word
 COMMON = 30  # words that are tried as the name of an entity that changes nothing
 BOLD = 0.02  # the doubt of a bold guess: see `association`
 
@@ -74,13 +75,15 @@ class Guesser:
             if len(form) == 1 or characters:
                 trials.guess(form, entity)
         self.inflect(proven=False)
-        self.neutral_words()
+        self.neutral_words(boldly=True)
         trials.pools.reopen_all()
         return True
 
-    def neutral_words(self) -> bool:
-        """No answer points to a word such as "thing", which only shows by where it stands."""
-        if not self._memory.unexplained:
+    def neutral_words(self, boldly: bool = False) -> bool:
+        """No answer points to a word such as "thing", which only shows by where it stands. But an
+        adjective that is still unknown stands there too, so this waits until most are known."""
+        knows_most = len(self._memory.examples) >= AMPLE or not self._memory.is_stuck()
+        if not (self._memory.unexplained and (boldly or knows_most)):
             return False
         units = (unit for example in self._memory.shortest(ASSOCIATED) for unit in example.units)
         known, laws = self._hypotheses.words(), self._inquiry.laws

@@ -23,6 +23,8 @@ from games.learning.memory import used
 from irl import Ontology
 from irl.trees import Tree, to_network
 
+HEADED = 0.8  # the share of chains in which the type of their heads is found
+
 
 class _Said(NamedTuple):
     """An entity, where its construction starts, and how often that is used."""
@@ -40,6 +42,13 @@ class _Chain(NamedTuple):
     entities: tuple[Tree, ...]
 
 
+class _Order(NamedTuple):
+    """A chain starts with one of the `heads`, or else at its right end (1) or its left end (-1)."""
+
+    heads: Container[Tree]
+    end: int
+
+
 class Meaning(NamedTuple):
     program: Tree
     network: Network  # in which an entity that is said once is bound once
@@ -49,7 +58,7 @@ def meanings(readings: Sequence[Analysis], laws: Laws) -> list[Meaning]:
     """The meaning of each reading. Which words are heads is told from all of them together."""
     chained = [_chained(_whole(reading), laws) for reading in readings]
     chains = [x for tree in chained for x in _nodes(tree) if type(x) is _Chain]
-    heads = _heads(chains, laws)
+    order = _Order(_heads(chains, laws), _inner_end(chains))
     parts = [used(reading) for reading in readings]
     neutral = {
         word
@@ -61,21 +70,28 @@ def meanings(readings: Sequence[Analysis], laws: Laws) -> list[Meaning]:
     for tree, own in zip(chained, parts, strict=True):
         # A frame may hold such a word as text, as in "any other thing that".
         framed = any(not neutral.isdisjoint(one.skeleton.words) for one in own if one.slots)
-        found.append(_meaning(_ordered(tree, heads, framed, laws), laws.ontology))
+        found.append(_meaning(_ordered(tree, order, framed, laws), laws.ontology))
     return found
 
 
 def _heads(chains: Sequence[_Chain], laws: Laws) -> set[Tree]:
-    """The entities of the type that most chains have. Where all have one type, as grounded concepts
-    do, those that the readings seldom filter by first are left out: they are modifiers."""
+    """The entities of the type that nearly all chains have. Where all have one type, as grounded
+    concepts do, those that the readings seldom filter by first are left out: they are modifiers."""
     entities = laws.ontology.entities
     rows = [[x.entity for x in _named(chain)] for chain in chains]
     kinds = Counter(kind for row in rows for kind in dict.fromkeys(entities[x].type for x in row))
     head = max(kinds, key=kinds.__getitem__, default=None)
+    if head is None or kinds[head] < HEADED * sum(map(bool, rows)):
+        return set()
     first, later = Counter(x for row in rows for x in row[:1]), Counter[Tree]()
     if len(kinds) == 1:
         later.update(x for row in rows for x in row[1:] if x not in laws.neutral)
     return {x for x, entity in entities.items() if entity.type == head and first[x] >= later[x]}
+
+
+def _inner_end(chains: Sequence[_Chain]) -> int:
+    rows = [row for row in map(_named, chains) if len(row) > 1]
+    return 1 if 2 * sum(row[0].place > row[-1].place for row in rows) >= len(rows) else -1
 
 
 def _meaning(tree: Tree, ontology: Ontology) -> Meaning:
@@ -91,24 +107,24 @@ def _meaning(tree: Tree, ontology: Ontology) -> Meaning:
     return Meaning(bare(tree, {}), Network([*binds, *to_network(bare(tree, shared), ontology)]))
 
 
-def _ordered(tree: Tree, heads: Container[Tree], framed: bool, laws: Laws) -> Tree:
-    """A chain starts with one of the `heads`. A neutral word may stand for that."""
+def _ordered(tree: Tree, order: _Order, framed: bool, laws: Laws) -> Tree:
+    """A neutral word may stand for a chain's head. `framed` says that a frame has one as text."""
     if type(tree) is _Said:
         return tree
     if type(tree) is tuple:
         name, *arguments = tree
         if name in laws.converses and _place(arguments[0]) > _place(arguments[1]):
             name, arguments = laws.converses[name], arguments[::-1]
-        return (name, *[_ordered(argument, heads, framed, laws) for argument in arguments])
+        return (name, *[_ordered(argument, order, framed, laws) for argument in arguments])
     said = [x for x in tree.entities if type(x) is not _Said or x.entity not in laws.neutral]
-    nouns = [x for x in _named(tree) if x.entity in heads]
+    nouns = [x for x in _named(tree) if x.entity in order.heads]
     noun = max(nouns, key=lambda x: (x in said, x.uses), default=None)
-    said.sort(key=lambda x: abs(_place(x) - noun.place) if noun else -_place(x))
-    arguments = [_ordered(x, heads, framed, laws) for x in said]
+    said.sort(key=lambda x: abs(_place(x) - noun.place) if noun else -order.end * _place(x))
+    arguments = [_ordered(x, order, framed, laws) for x in said]
     if noun not in said and (noun or framed):
         neutral = (x for x, step in laws.neutral.items() if step == tree.step)
-        arguments[:0] = [x for x in neutral if x in heads][:1]
-    program = _ordered(tree.source, heads, framed, laws)
+        arguments[:0] = [x for x in neutral if x in order.heads][:1]
+    program = _ordered(tree.source, order, framed, laws)
     for argument in arguments:
         program = (tree.step, program, argument)
     return program

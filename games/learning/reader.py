@@ -95,7 +95,6 @@ class Reader:
         guesser, critic = self._guesser, self._critic
         while guesser.associate(stalled=False):  # new answer words call for another go
             pass
-        guesser.neutral_words()  # before a phrase takes them for words that mean nothing
         self._adoptions.clear()
         chances, adopted = CHANCES, 0
         for _ in range(MAX_ROUNDS):
