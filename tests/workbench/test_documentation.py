@@ -63,3 +63,10 @@ def test_examples(page, tmp_path, monkeypatch):
             test = doctest.DocTestParser().get_doctest(body, {}, page, page, 0)
             assert not doctest.DocTestRunner(optionflags=FLAGS).run(test).failed
     assert ran >= 5
+
+
+def test_the_readme_s_python_gives_what_it_says():
+    readme = (DOCS.parent / "README.md").read_text("utf-8")
+    body, last, expected = re.search(r"```python\n(.*)\n(.*?)  # (.*?)\n```", readme, re.S).groups()
+    exec(body, names := {})
+    assert repr(eval(last, names)) == expected
