@@ -18,7 +18,7 @@ from fcg.chart.dive import first_path
 from fcg.chart.forest import Forest, V
 from fcg.chart.meanings import Meanings
 from fcg.chart.rankings import ranking
-from fcg.chart.replay import Replay, Tree, trees
+from fcg.chart.replay import DerivationTree, Replay, trees
 from fcg.chart.signatures import Unpackable
 from fcg.chart.spans import Spans
 from fcg.compiler.anchors import input_atoms
@@ -191,7 +191,7 @@ class Solver:
         if forest.endless and forest.graph.top:
             budget.reached = "depth"
 
-    def _replayed(self, ordered: list[Tree]) -> Iterator[Node]:
+    def _replayed(self, ordered: list[DerivationTree]) -> Iterator[Node]:
         """The node of one derivation, unless it is too deep or fails a goal test."""
         problem = self._problem
         if len(ordered) >= problem.settings.max_depth:

@@ -29,8 +29,8 @@ MAX_REFUSED = 300  # listed outlines that cannot be said
 SWAPS = 1_500
 MAX_MEANINGS = 8_000
 
-Path: TypeAlias = tuple[int, ...]
-Place: TypeAlias = tuple[str, int]  # a primitive, and which of its arguments
+Address: TypeAlias = tuple[int, ...]
+Argument: TypeAlias = tuple[str, int]  # a primitive, and which of its arguments
 
 
 class Outlines:
@@ -42,7 +42,7 @@ class Outlines:
         self._primitives = list(ontology.primitives if primitives is None else primitives)
         self._random = Random(0)
         self._kinds: dict[str, list[Hashable]] = {}
-        self._shared: set[Place] = set()
+        self._shared: set[Argument] = set()
         mentioned = set[object]()
         for cxn in grammar:
             mentioned.update(leaves((cxn.conditional, cxn.contributing)))
@@ -143,7 +143,7 @@ class Outlines:
     def _type(self, tree: Tree) -> str:
         return self._ontology.primitives[tree[0]].types[0] if type(tree) is tuple else str(tree)
 
-    def _fits(self, tree: Tree, place: Place) -> bool:
+    def _fits(self, tree: Tree, place: Argument) -> bool:
         return self._ontology.is_a(
             self._type(tree), self._ontology.primitives[place[0]].types[place[1]]
         )
@@ -166,7 +166,7 @@ class Outlines:
         """Tries each primitive in the places where it has not been said, and says if any fits."""
         known, grown = len(self._sayable), True
         while grown:
-            grown, hosts, met = False, dict[tuple[str, Place], tuple[Tree, Path]](), set()
+            grown, hosts, met = False, dict[tuple[str, Argument], tuple[Tree, Address]](), set()
             for outline in sorted(self._sayable, key=_size):
                 met.add(outline[0])
                 for path, place, part in _parts(outline):
@@ -185,7 +185,7 @@ class Outlines:
     def _swap(self) -> None:
         """Each kind of question, and each primitive in a place, is as likely as any other."""
         hosts: dict[str, list[Tree]] = {}
-        fillers: dict[Place, dict[str, dict[Tree, None]]] = {}
+        fillers: dict[Argument, dict[str, dict[Tree, None]]] = {}
 
         def take(outline: Tree) -> None:
             hosts.setdefault(outline[0], []).append(outline)
@@ -208,19 +208,19 @@ def _size(tree: Tree) -> int:
     return len(list(steps(tree)))
 
 
-def _parts(tree: Tree, path: Path = ()) -> Iterator[tuple[Path, Place, Tree]]:
+def _parts(tree: Tree, path: Address = ()) -> Iterator[tuple[Address, Argument, Tree]]:
     for i, part in enumerate(tree[1:] if type(tree) is tuple else (), 1):
         yield (*path, i), (tree[0], i), part
         yield from _parts(part, (*path, i))
 
 
-def _put(tree: Tree, path: Path, part: Tree) -> Tree:
+def _put(tree: Tree, path: Address, part: Tree) -> Tree:
     if not path:
         return part
     return (*tree[: path[0]], _put(tree[path[0]], path[1:], part), *tree[path[0] + 1 :])
 
 
-def _shared_inputs(locks: Tree, ontology: Ontology) -> list[Place]:
+def _shared_inputs(locks: Tree, ontology: Ontology) -> list[Argument]:
     """The arguments in which two predicates of one primitive have the same variable."""
     uses, stack = Counter[tuple[str, int, Var]](), [locks]
     seen = set()

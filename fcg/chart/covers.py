@@ -18,7 +18,7 @@ from typing import Final, TypeAlias
 from fcg.chart.automaton import Automaton, State, Symbol
 from fcg.chart.combiner import Application
 from fcg.chart.forest import Edge, Forest
-from fcg.chart.labels import Label
+from fcg.chart.labels import EdgeLabel
 from fcg.chart.signatures import Signature
 from fcg.chart.spans import Span, Spans
 from fcg.compiler.application import Link
@@ -150,7 +150,7 @@ class Fewest:
 
     zero = 0.0
 
-    def cost(self, label: Label, left: float, right: float) -> float:
+    def cost(self, label: EdgeLabel, left: float, right: float) -> float:
         if type(label) is Application:
             return left + right - 1e-6
         is_phrase = label == ()  # `partial` gives this label to each phrase of a cover

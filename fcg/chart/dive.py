@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from fcg.chart.automaton import Automaton, State, Symbol
 from fcg.chart.covers import Demands
-from fcg.chart.replay import Tree
+from fcg.chart.replay import DerivationTree
 from fcg.chart.signatures import Signature
 from fcg.compiler.shape import Card
 from fcg.root import TextRoot, Token
@@ -23,7 +23,9 @@ class _Item:
 
     __slots__ = ("content", "end", "free", "start", "symbol")
 
-    def __init__(self, start: int, end: int, symbol: Symbol, content: Tree | Token) -> None:
+    def __init__(
+        self, start: int, end: int, symbol: Symbol, content: DerivationTree | Token
+    ) -> None:
         self.start = start
         self.end = end
         self.symbol = symbol
@@ -87,12 +89,12 @@ class _Dive:
 
 def first_path(
     problem: Problem, automaton: Automaton, root: TextRoot, demands: Demands
-) -> list[Tree] | None:
+) -> list[DerivationTree] | None:
     """The applications in their order, if they lead to the goal."""
     search = _Dive(problem, automaton, root)
     for token in root.tokens:
         search.add(_Item(token.start, token.end, token.content, token))
-    done: list[Tree] = []
+    done: list[DerivationTree] = []
     tops: dict[_Item, Signature] = {}
     used = 0
 
@@ -118,7 +120,7 @@ def first_path(
             for part in parts:
                 part.free = False
                 tops.pop(part, None)
-            done.append(tree := Tree(found[0], [part.content for part in parts]))
+            done.append(tree := DerivationTree(found[0], [part.content for part in parts]))
             signature = found[0].signature
             tops[item := _Item(parts[0].start, parts[-1].end, signature, tree)] = signature
             search.add(item)

@@ -24,24 +24,24 @@ from functools import cached_property
 from heapq import heapify, heappop, heappush
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
-from fcg.chart.labels import Label
+from fcg.chart.labels import EdgeLabel
 
 Vertex: TypeAlias = tuple[Hashable, ...]
 V = TypeVar("V", bound=Vertex)  # the vertices of one kind of forest
 W = TypeVar("W", bound=Vertex)
-Edge: TypeAlias = tuple[Label, V | None, V | None]
-_Numbered: TypeAlias = tuple[Label, int, int]
+Edge: TypeAlias = tuple[EdgeLabel, V | None, V | None]
+_Numbered: TypeAlias = tuple[EdgeLabel, int, int]
 Expand: TypeAlias = Callable[[V], Sequence[Edge[V]]]
-Derivation: TypeAlias = list[Label]  # each label after those below it, from left to right
-Cost: TypeAlias = Any  # each ranking has its own kind, and the forest only compares them
+Derivation: TypeAlias = list[EdgeLabel]  # each label after those below it, from left to right
+RankKey: TypeAlias = Any  # each ranking has its own kind, and the forest only compares them
 
 
 class Ranking(Protocol):
     """Lower costs go first. A better child must never make a worse parent."""
 
-    zero: Cost
+    zero: RankKey
 
-    def cost(self, label: Label, left: Cost, right: Cost) -> Cost: ...
+    def cost(self, label: EdgeLabel, left: RankKey, right: RankKey) -> RankKey: ...
 
 
 class _Cycle(Exception):
@@ -150,7 +150,7 @@ class Forest(Generic[V]):
         lister = _Lister(self.graph, ranking, self._check_time)
         return [lister.derivation(vertex, 0) for vertex in level]
 
-    def without(self, unwanted: Callable[[Label], bool]) -> Forest[tuple[int]]:
+    def without(self, unwanted: Callable[[EdgeLabel], bool]) -> Forest[tuple[int]]:
         """The forest less the edges with certain labels."""
         edges = self.graph.edges
 
@@ -160,7 +160,7 @@ class Forest(Generic[V]):
 
         return Forest((self.graph.top,), expand, self._check_time)
 
-    def refined(self, value: Callable[[Vertex, Label, Any, Any], Hashable]) -> Forest[Vertex]:
+    def refined(self, value: Callable[[Vertex, EdgeLabel, Any, Any], Hashable]) -> Forest[Vertex]:
         """The forest with each vertex split by a value, such as what its derivations denote.
 
         `value` takes a vertex, an edge's label and the values of its children. None drops the edge.
@@ -184,7 +184,7 @@ class Forest(Generic[V]):
 
 
 # Its cost, the number of its edge, and the ranks of its children's derivations.
-_Found: TypeAlias = tuple[Cost, int, int, int]
+_Found: TypeAlias = tuple[RankKey, int, int, int]
 
 
 class _Lister:

@@ -20,4 +20,4 @@ class Hole(NamedTuple):
 
 # An application; a token; a hole; the links that fill a slot or the top; a place that a partial
 # analysis skips; or nothing.
-Label: TypeAlias = Application | Token | Hole | tuple[Link, ...] | Literal["skipped"] | None
+EdgeLabel: TypeAlias = Application | Token | Hole | tuple[Link, ...] | Literal["skipped"] | None

@@ -42,8 +42,8 @@ ITEMS_PER_LOOKUP = 8
 
 Item: TypeAlias = tuple[Signature, int]
 # An item, the first few items of a row, or the top; each with the predicates that it covers.
-Part: TypeAlias = tuple[Signature | tuple[Item, ...] | None, int]
-_TOP: Part = (None, -1)
+Portion: TypeAlias = tuple[Signature | tuple[Item, ...] | None, int]
+_TOP: Portion = (None, -1)
 
 
 class _Crowded(Exception):
@@ -87,7 +87,7 @@ class Meanings:
             for place, child in enumerate(joint.children):
                 self._uses.setdefault(child, []).append((joint, place))
 
-    def forests(self) -> Iterator[Forest[Part]]:
+    def forests(self) -> Iterator[Forest[Portion]]:
         """The whole forest. If it is large, a part that has a best solution comes before it."""
         if self._small is None:
             yield (part := self._forest(self._obligations, in_one_order=True))
@@ -95,11 +95,11 @@ class Meanings:
                 return
         yield self.whole()
 
-    def whole(self) -> Forest[Part]:
+    def whole(self) -> Forest[Portion]:
         return self._small or self._forest(self._obligations)
 
     @cached_property
-    def _small(self) -> Forest[Part] | None:
+    def _small(self) -> Forest[Portion] | None:
         try:
             return self._forest(None)
         except _Crowded:
@@ -127,14 +127,16 @@ class Meanings:
         check_time = self._problem.budget.check_time
         return Obligations(self._joints, self._tops, self._demands.required, check_time)
 
-    def _forest(self, obligations: Obligations | None, in_one_order: bool = False) -> Forest[Part]:
+    def _forest(
+        self, obligations: Obligations | None, in_one_order: bool = False
+    ) -> Forest[Portion]:
         """Without `obligations`, it raises `_Crowded` once it has too many items.
 
         With `in_one_order`, a head takes the modifiers that it owes lowest predicate first.
         """
         check_time = self._problem.budget.check_time
         room = ITEMS_PER_JOINT * (len(self._joints) + 10)
-        edges: dict[Part, list[Edge[Part]]] = {}
+        edges: dict[Portion, list[Edge[Portion]]] = {}
         agenda: list[Item] = []
         heads: dict[Signature, _Items] = defaultdict(_Items)  # all items
         usable: dict[Signature, _Items] = defaultdict(_Items)  # those that owe nothing
@@ -187,13 +189,13 @@ class Meanings:
         tops = [(links, (top, self._demands.required)) for top, links in self._tops.items()]
         edges[_TOP] = [(links, item, None) for links, item in tops if item in edges]
 
-        def expand(vertex: Part) -> list[Edge[Part]]:
+        def expand(vertex: Portion) -> list[Edge[Portion]]:
             return [(None, *_halves(vertex[0]))] if type(vertex[0]) is tuple else edges[vertex]
 
         return Forest(_TOP, expand, check_time)
 
 
-def _halves(children: tuple[Item, ...]) -> tuple[Part | None, Part | None]:
+def _halves(children: tuple[Item, ...]) -> tuple[Portion | None, Portion | None]:
     """Any number of items as the two children of an edge."""
     if len(children) > 2:
         return (children[:-1], sum([mask for _, mask in children[:-1]])), children[-1]

@@ -18,7 +18,7 @@ from fcg.chart import covers
 from fcg.chart.automaton import Automaton, State
 from fcg.chart.combiner import Application
 from fcg.chart.forest import Derivation, Edge, Forest, Vertex
-from fcg.chart.labels import Hole, Label
+from fcg.chart.labels import EdgeLabel, Hole
 from fcg.chart.packing import Packed, Packing, packing
 from fcg.chart.rankings import ranking
 from fcg.chart.replay import Replay, trees
@@ -192,7 +192,7 @@ class Chart:
             return forest
         first: dict[Hashable, Phrase] = {}
 
-        def value(vertex: Vertex, label: Label, left: Any, right: Any) -> Hashable:
+        def value(vertex: Vertex, label: EdgeLabel, left: Any, right: Any) -> Hashable:
             if type(vertex[0]) is State:
                 return (
                     () if vertex[0].gapped else (*(left or ()), label if right is None else right)

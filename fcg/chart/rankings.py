@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from fcg.chart.combiner import Application
 from fcg.chart.forest import Ranking
-from fcg.chart.labels import Hole, Label
+from fcg.chart.labels import EdgeLabel, Hole
 from fcg.root import Token
 from fcg.search.problem import Problem
 
@@ -28,14 +28,14 @@ class ByWeight:
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        self._costs: dict[Label, float] = {None: 0.0}
+        self._costs: dict[EdgeLabel, float] = {None: 0.0}
 
-    def cost(self, label: Label, left: float, right: float) -> float:
+    def cost(self, label: EdgeLabel, left: float, right: float) -> float:
         if (own := self._costs.get(label)) is None:
             own = self._costs[label] = -self._weight(label)
         return own + left + right
 
-    def _weight(self, label: Label) -> float:
+    def _weight(self, label: EdgeLabel) -> float:
         categories, random = self._problem.categories, self._problem.random
         if isinstance(label, Token):
             return 0.0 if label.usual else -_TIE
@@ -65,7 +65,7 @@ class BySearchOrder:
 
     def cost(
         self,
-        label: Label,
+        label: EdgeLabel,
         left: tuple[int, tuple[_Block, ...]],
         right: tuple[int, tuple[_Block, ...]],
     ) -> tuple[int, tuple[_Block, ...]]:

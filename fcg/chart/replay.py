@@ -14,29 +14,29 @@ from fcg.root import Fact, Token
 from fcg.search.problem import Problem
 
 
-class Tree:
+class DerivationTree:
     """An application, with what fills each part of its row."""
 
     __slots__ = ("application", "parts")
 
-    def __init__(self, application: Application, parts: Sequence[Tree | Token]) -> None:
+    def __init__(self, application: Application, parts: Sequence[DerivationTree | Token]) -> None:
         self.application = application
         self.parts = parts
 
 
-def trees(derivation: Derivation) -> list[Tree]:
+def trees(derivation: Derivation) -> list[DerivationTree]:
     """Every tree in a derivation, each after its parts and from right to left, as the dive goes."""
-    stack: list[Tree | Token] = []
+    stack: list[DerivationTree | Token] = []
     for label in derivation:
         if type(label) is Token:
             stack.append(label)
         elif type(label) is Application:
             start = len(stack) - label.size
-            stack[start:] = [Tree(label, stack[start:])]
+            stack[start:] = [DerivationTree(label, stack[start:])]
     ordered = []
     stack.reverse()
     while stack:
-        if type(tree := stack.pop()) is Tree:
+        if type(tree := stack.pop()) is DerivationTree:
             ordered.append(tree)
             stack += reversed(tree.parts)
     return ordered[::-1]
@@ -57,10 +57,12 @@ class Replay:
         facts = self._problem.start.structure.root.facts["form"]
         return {fact[1]: fact for fact in facts}
 
-    def __call__(self, ordered: Iterable[Tree]) -> Node:
+    def __call__(self, ordered: Iterable[DerivationTree]) -> Node:
         problem, path, node = self._problem, self._path, self._problem.start
         index, context = problem.index, problem.context
-        made: dict[Tree, tuple[Term, Term, Term]] = {}  # the unit, and its first and last token
+        made: dict[
+            DerivationTree, tuple[Term, Term, Term]
+        ] = {}  # the unit, and its first and last token
         for tree in ordered:
             card, number, _, _, _, given = tree.application
             rule = index.rule(card)
@@ -73,7 +75,7 @@ class Replay:
             i = -1
             for filler in tree.parts:  # on short lists, counting by hand is faster than zip
                 i += 1
-                if isinstance(filler, Tree):
+                if isinstance(filler, DerivationTree):
                     names[outline.row[i][0]], left, right = made[filler]
                 else:
                     facts[outline.row[i][0]] = filler.fact

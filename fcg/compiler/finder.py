@@ -29,7 +29,7 @@ from fcg.compiler.plan import Plan, Role
 from fcg.compiler.pools import Pools, Unit
 from fcg.compiler.source import NestedLoops, display
 from fcg.logic import Term, Var, leaves, variables
-from fcg.patterns import ANY, Context, Entry, Key, Whole
+from fcg.patterns import ANY, Context, FeaturePattern, Key, Whole
 from fcg.root import LOOSE, Fact, FactTables
 
 NO_KEY: Key = ((), None)  # stands for any unit
@@ -108,7 +108,9 @@ class FinderWriter(NestedLoops):
         self.known: dict[Term, str] = {}  # the local that holds each variable's value
         self.units: list[Role] = []  # the roles, and below the facts, that are joined so far
         self.facts: list[int] = []
-        self.postponed: list[tuple[Role, Entry]] = []  # features that are read but not tested
+        self.postponed: list[
+            tuple[Role, FeaturePattern]
+        ] = []  # features that are read but not tested
         self.uses = Counter(leaves(tuple([step.pattern.term for step in plan.steps])))
 
     def write(self, owner: Owner, start: Role | None, wanted: Sequence[Var]) -> Finder[Owner]:
@@ -236,7 +238,7 @@ class FinderWriter(NestedLoops):
         for mark in role.marks:
             self.test(f"{self.constant(mark)} not in {unit}.certain")
 
-    def feature(self, role: Role, entry: Entry) -> None:
+    def feature(self, role: Role, entry: FeaturePattern) -> None:
         unit, name, pattern = f"u{role.index}", self.constant(entry.name), entry.value
         if pattern.is_variable:
             needed = self.constant([e.name for e in role.matched if e.value.needs_presence])

@@ -24,7 +24,7 @@ from fcg.construction import HASH, Construction, Direction, Feature, Name, is_ha
 from fcg.errors import GrammarError
 from fcg.form.scope import SPAN, is_scoped
 from fcg.logic import Predicate, Term, Var, leaves, show
-from fcg.patterns import Entry, Not, Pattern, Unordered, Whole, is_negation, read_feature
+from fcg.patterns import FeaturePattern, Not, Pattern, Unordered, Whole, is_negation, read_feature
 from fcg.settings import FeatureTypes, Settings
 from fcg.structure import Mark
 
@@ -43,7 +43,7 @@ class Role:
         self.kind: Literal["searched", "named", "new"] = "new"
         self.index = 0
         self.marks: list[Mark] = []  # the automatic footprints that it must lack, and is given
-        self.matched: list[Entry] = []  # the features that are tested
+        self.matched: list[FeaturePattern] = []  # the features that are tested
         self.written: list[str] = []  # those that input is moved into, or that are merged
 
 
@@ -147,7 +147,7 @@ class Plan:
                 role.matched.append(entry)
                 self._mark(role, 0)
 
-    def _in_root(self, unit: Name, entry: Entry, hashed: bool) -> bool:
+    def _in_root(self, unit: Name, entry: FeaturePattern, hashed: bool) -> bool:
         """Whether a lock's feature is looked for among root's facts, and not in a unit."""
         if unit == "root" and entry.name == "boundaries" and self.direction.input == "form":
             return type(entry.value) is Unordered and all(
@@ -159,7 +159,7 @@ class Plan:
             type(t) is tuple and t for t in entry.value.term
         )
 
-    def _read_facts(self, entry: Entry, role: Role | None) -> None:
+    def _read_facts(self, entry: FeaturePattern, role: Role | None) -> None:
         if type(entry.value) is not Unordered:
             return
         feature = entry.feature
@@ -265,16 +265,18 @@ def _tested(feature: Feature) -> Feature:
     return tuple([_tested(part) if type(part) is tuple else part for part in kept])
 
 
-def read_features(features: Iterable[Feature], types: FeatureTypes) -> list[tuple[Entry, bool]]:
+def read_features(
+    features: Iterable[Feature], types: FeatureTypes
+) -> list[tuple[FeaturePattern, bool]]:
     """Each feature's pattern, and whether it is under HASH."""
     return [entry for feature in features for entry in _read(feature, types)]
 
 
 @lru_cache(maxsize=4096)  # constructions have most of their features in common
-def _read(feature: Feature, types: FeatureTypes) -> list[tuple[Entry, bool]]:
+def _read(feature: Feature, types: FeatureTypes) -> list[tuple[FeaturePattern, bool]]:
     if is_negation(feature):
         entries = [read_feature(excluded, types) for excluded in feature[1:]]
-        return [(Entry(entry.name, Not((entry.value,))), False) for entry in entries]
+        return [(FeaturePattern(entry.name, Not((entry.value,))), False) for entry in entries]
     hashed = is_hashed(feature)
     return [(read_feature(feature[1:] if hashed else feature, types), hashed)]
 
@@ -320,7 +322,7 @@ def _atomic(feature: Feature) -> bool:
     )
 
 
-def _validate(entry: Entry, hashed: bool) -> None:
+def _validate(entry: FeaturePattern, hashed: bool) -> None:
     if type(entry.name) is not str:
         raise GrammarError(f"a unit's feature needs a symbol as its name, not {show(entry.name)}")
     if hashed and entry.value != Whole(()):

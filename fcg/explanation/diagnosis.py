@@ -16,7 +16,7 @@ from fcg.logic import Network, Predicate, Term, Text, leaves, substitute
 from fcg.node import Node
 from fcg.processing import rendering
 from fcg.search.budget import Budget
-from fcg.search.goals import Goal, top_units
+from fcg.search.goals import GoalCheck, top_units
 from fcg.search.problem import search_context
 
 MAX_SUGGESTED = 5  # each costs a pass over the lexicon
@@ -40,7 +40,7 @@ def diagnose(grammar: Grammar, node: Node) -> Diagnosis:
     context = search_context(grammar.categories, grammar.extensions, Budget(settings))
 
     def passes(names: list[str], top: tuple[Feature, ...] = ()) -> bool:
-        goal = Goal(names, replace(settings, top=top), grammar.extensions.goal_tests, context)
+        goal = GoalCheck(names, replace(settings, top=top), grammar.extensions.goal_tests, context)
         return goal.passes(node)
 
     goals = settings.comprehension_goals if forward else settings.formulation_goals

@@ -11,7 +11,7 @@ subclass of `Pattern` with `match` and `merge`, and return it from `read_feature
 have safe defaults: overriding them makes the search quicker and its explanations more exact.
 """
 
-from fcg.patterns.bundles import Bundle, Entry, entry_name
+from fcg.patterns.bundles import Bundle, FeaturePattern, entry_name
 from fcg.patterns.operators import Attached, Not, Overwriting
 from fcg.patterns.pattern import (
     ANY,
@@ -34,7 +34,7 @@ __all__ = [
     "Attached",
     "Bundle",
     "Context",
-    "Entry",
+    "FeaturePattern",
     "Key",
     "Lost",
     "Mismatch",

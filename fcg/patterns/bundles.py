@@ -18,7 +18,7 @@ def entry_name(entry: Term) -> str:
 
 
 @dataclass
-class Entry(Pattern):
+class FeaturePattern(Pattern):
     """One feature: a name, and the pattern for its value."""
 
     name: Term
@@ -56,7 +56,11 @@ class Entry(Pattern):
             yield from self.value.links(stored[1], context)
 
     def includes(self, part: Pattern) -> bool:
-        return type(part) is Entry and self.name == part.name and self.value.includes(part.value)
+        return (
+            type(part) is FeaturePattern
+            and self.name == part.name
+            and self.value.includes(part.value)
+        )
 
     def parts(self) -> Iterator[Pattern]:
         yield self
@@ -75,8 +79,8 @@ class Entry(Pattern):
 class Bundle(Unordered):
     """Features that match by name. They are stored sorted, so that equal bundles unify."""
 
-    elements: tuple[Entry, ...]
-    excluded: tuple[Entry, ...] = ()
+    elements: tuple[FeaturePattern, ...]
+    excluded: tuple[FeaturePattern, ...] = ()
     repeats: bool = False
 
     def arrange(self, items: Sequence[Term]) -> tuple[Term, ...]:
@@ -85,7 +89,7 @@ class Bundle(Unordered):
     def partners(
         self, element: Pattern, items: tuple[Term, ...], bindings: Bindings, context: Context
     ) -> tuple[Sequence[int], bool]:
-        assert isinstance(element, Entry)
+        assert isinstance(element, FeaturePattern)
         places = [i for i, item in enumerate(items) if entry_name(item) == element.name] or [
             i for i, item in enumerate(items) if element.named(item, bindings, context) is not None
         ]
@@ -95,7 +99,7 @@ class Bundle(Unordered):
         given = contribution.elements if isinstance(contribution, Bundle) else ()
         values = {entry.name: entry.value for entry in given}
         elements = [
-            Entry(e.name, e.value.despite(values[e.name])) if e.name in values else e
+            FeaturePattern(e.name, e.value.despite(values[e.name])) if e.name in values else e
             for e in self.elements
         ]
         return Unordered.despite(replace(self, elements=tuple(elements)), contribution)

@@ -8,7 +8,7 @@ from typing import TypeGuard
 from fcg.construction import FeatureType
 from fcg.errors import GrammarError
 from fcg.logic import Dotted, Term, show
-from fcg.patterns.bundles import Bundle, Entry
+from fcg.patterns.bundles import Bundle, FeaturePattern
 from fcg.patterns.operators import Attached, Not, Overwriting
 from fcg.patterns.pattern import Pattern
 from fcg.patterns.positional import Ordered, Whole
@@ -30,12 +30,12 @@ def is_negation(term: Term) -> TypeGuard[tuple[Term, ...]]:
     return type(term) is tuple and len(term) > 1 and term[0] == "not"
 
 
-def read_feature(feature: Term, types: Mapping[str, FeatureType]) -> Entry:
+def read_feature(feature: Term, types: Mapping[str, FeatureType]) -> FeaturePattern:
     """The pattern that a written feature stands for, given the feature types."""
     if type(feature) is not tuple or not feature or isinstance(feature[0], tuple):
         raise GrammarError(f"expected a feature such as (name value), found {show(feature)}")
     kind = types.get(feature[0], _DEFAULT) if isinstance(feature[0], str) else _DEFAULT
-    return Entry(feature[0], _read_value(feature[0], feature[1:], kind, types))
+    return FeaturePattern(feature[0], _read_value(feature[0], feature[1:], kind, types))
 
 
 def _read_value(
@@ -99,9 +99,9 @@ def _read_bundle(
         # Absence satisfies a purely negative feature, so it is an exclusion one level up.
         value = entry.value
         if type(value) is Not:
-            excluded += [Entry(entry.name, e) for e in value.excluded]
+            excluded += [FeaturePattern(entry.name, e) for e in value.excluded]
         elif isinstance(value, Unordered) and value.excluded and not value.elements:
-            excluded += [Entry(entry.name, type(value)((e,))) for e in value.excluded]
+            excluded += [FeaturePattern(entry.name, type(value)((e,))) for e in value.excluded]
         else:
             elements.append(entry)
     return Bundle(tuple(elements), tuple(excluded), repeats)

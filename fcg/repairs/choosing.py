@@ -20,7 +20,7 @@ from typing import NamedTuple
 from fcg.chart import covers
 from fcg.chart.automaton import Automaton
 from fcg.chart.combiner import Application
-from fcg.chart.labels import Label
+from fcg.chart.labels import EdgeLabel
 from fcg.chart.rankings import ByWeight
 from fcg.chart.signatures import Unpackable
 from fcg.chart.spans import Spans
@@ -154,7 +154,7 @@ class _ByCost(ByWeight):
         super().__init__(problem)
         self._readings, self._added = readings, added
 
-    def _weight(self, label: Label) -> float:
+    def _weight(self, label: EdgeLabel) -> float:
         if type(label) is Token:
             return -sum([repair.cost for repair in self._readings[label]])
         weight = super()._weight(label) if self._problem.weighted else 0.0

@@ -47,7 +47,7 @@ class Top:
         return tuple([x for p, value in stored for x in p.links(value, context)]) if found else None
 
 
-class Goal:
+class GoalCheck:
     def __init__(
         self,
         tests: Sequence[str | GoalTest],

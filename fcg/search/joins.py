@@ -27,7 +27,7 @@ from fcg.compiler.plan import Merge, Plan, Role
 from fcg.compiler.shape import Card, Shape
 from fcg.errors import GrammarWarning
 from fcg.logic import Term, Var, leaves, show, variables
-from fcg.patterns import Entry, Not, Unordered, Whole
+from fcg.patterns import FeaturePattern, Not, Unordered, Whole
 from fcg.structure import Features
 
 _Units: TypeAlias = Mapping[Term, Features]
@@ -83,7 +83,7 @@ class IndexedLock:
             raise Unsuited("has a unit that no feature joins to an earlier one")
         self.pointers = [self._pointers[i] for i in range(1, len(plan.searched))]
 
-    def _read_test(self, role: Role, entry: Entry, written: Mapping[str, Card]) -> None:
+    def _read_test(self, role: Role, entry: FeaturePattern, written: Mapping[str, Card]) -> None:
         at, feature, pattern = role.index, entry.feature, entry.value
         term = pattern.term
         if type(pattern) is Whole and term == ():

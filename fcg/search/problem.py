@@ -17,7 +17,7 @@ from fcg.node import Node
 from fcg.patterns import Context
 from fcg.root import Fact, FactTables, Root
 from fcg.search.budget import Budget
-from fcg.search.goals import Goal
+from fcg.search.goals import GoalCheck
 from fcg.structure import Structure
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class Problem:
         self.context = search_context(categories, extensions, budget, backend)
         supplied = extensions.heuristics
         self.heuristics = [supplied[name] for name in settings.heuristics if name in supplied]
-        self.goal = Goal(goals, settings, supplied_goals, self.context)
+        self.goal = GoalCheck(goals, settings, supplied_goals, self.context)
         self.weighted = settings.ranking == "weights"
         self.budget = budget
         self.random = random

@@ -29,7 +29,7 @@ from games.induction.text import settings_of, words_of
 from games.induction.weights import weighted
 from games.induction.wording import worded
 
-Progress: TypeAlias = Callable[[str], object]  # is told each stage as it starts
+Reporter: TypeAlias = Callable[[str], object]  # is told each stage as it starts
 
 # Further copies of a pair are no news, and would hide that its words are like others.
 MAX_COPIES = 2
@@ -57,7 +57,7 @@ class Induced:
 def induce(
     pairs: Iterable[Pair | tuple[str, Sequence[Predicate]]],
     settings: Settings | None = None,
-    progress: Progress = lambda stage: None,
+    progress: Reporter = lambda stage: None,
     loose: bool = False,
 ) -> Induced:
     """`settings` say how text is read, and name the notation and the world.
@@ -139,7 +139,7 @@ def _usable(pairs: Sequence[Pair], utterances: Sequence[Words], refused: set[int
 
 
 def _sketch(
-    utterances: Sequence[Words], pairs: Sequence[Pair], has_copies: bool, progress: Progress
+    utterances: Sequence[Words], pairs: Sequence[Pair], has_copies: bool, progress: Reporter
 ) -> tuple[list[RootedGraph], list[Sketch], Says]:
     graphs = graphs_of([pair.meaning for pair in pairs])
     types = VariableTypes(graphs, [pair.types for pair in pairs])
@@ -155,7 +155,7 @@ def _sketch(
 
 
 def _derive(
-    utterances: Sequence[Words], sketches: Sequence[Sketch], says: Says, progress: Progress
+    utterances: Sequence[Words], sketches: Sequence[Sketch], says: Says, progress: Reporter
 ) -> list[Derivation | None]:
     progress("wording")
     derivations = worded(sketches, utterances, says)

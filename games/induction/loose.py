@@ -31,7 +31,7 @@ from games.induction.graphs import RootedGraph
 from games.induction.inventory import TOP, WEAK, Entry, Link
 from games.induction.names import Names
 from games.induction.rules import Label, Rule, Words, label_of, variable
-from games.induction.skeletons import WHOLE, Argument, Census, PhraseKind, Skeleton, SkeletonSlot
+from games.induction.skeletons import WHOLE, Argument, Backbone, Census, PhraseKind, SkeletonSlot
 from games.induction.training import FeatureValues, train
 from games.induction.weights import without_circles
 
@@ -118,13 +118,13 @@ class Loose:
         name = self._names.after(_words_in(key), "loose-cxn")
         self._entries[Entry(name, rule, category, tuple(roles), loose=True)] = features
 
-    def _role(self, skeleton: Skeleton, i: int) -> tuple[SkeletonSlot, str]:
+    def _role(self, skeleton: Backbone, i: int) -> tuple[SkeletonSlot, str]:
         """The key of a slot's role. Slots before and after the cue have different roles."""
         cues = [at for at, slot in enumerate(skeleton.slots) if slot.cue]
         side = "" if not cues else "before" if i < cues[0] else "after"
         return skeleton.slots[i], "alone" if skeleton.kind.silent else side
 
-    def _add_skeleton(self, skeleton: Skeleton) -> None:
+    def _add_skeleton(self, skeleton: Backbone) -> None:
         rule, slots, kind = skeleton
         roles = [
             self._name(slot.cue, "cue") if slot.cue else self._name(self._role(skeleton, i), "role")
@@ -213,7 +213,7 @@ class Loose:
                 }
                 self._links[link] = {**self._links[filler, word_of[word]], **own_features}
 
-    def _add_government(self, skeletons: Sequence[Skeleton]) -> None:
+    def _add_government(self, skeletons: Sequence[Backbone]) -> None:
         """Links each slot for a phrase to the kinds of phrase that it may take."""
         kinds = {x.kind: None for x in skeletons} | {
             PhraseKind(place): None for _, place in self._census.leaves

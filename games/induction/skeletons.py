@@ -50,7 +50,7 @@ class SkeletonSlot(NamedTuple):
     hole: Argument | None = None
 
 
-class Skeleton(NamedTuple):
+class Backbone(NamedTuple):
     """A rule that has slots for its cues too, and so no words."""
 
     rule: Rule
@@ -62,7 +62,7 @@ class Census:
     """Counts of all that the sketches of a corpus have."""
 
     def __init__(self, pairs: Iterable[tuple[Words, RootedGraph, Sketch]]) -> None:
-        self.skeletons = Counter[Skeleton]()
+        self.skeletons = Counter[Backbone]()
         # Each argument with the top of the phrase that filled it.
         self.governed = Counter[tuple[Argument, Label | Argument]]()
         self.leaves = Counter[tuple[Rule, Argument]]()
@@ -143,18 +143,18 @@ class Census:
         kind = PhraseKind(top or ("and",), hole, len(row) == 1 and not row[0].cue)
         if row:
             bare = canonical(range(len(row)), parts_of(rule), rule.args, args, lambda _: "")
-            self.skeletons[Skeleton(bare, tuple(row), kind)] += 1
+            self.skeletons[Backbone(bare, tuple(row), kind)] += 1
         return kind
 
-    def general_skeletons(self) -> list[Skeleton]:
+    def general_skeletons(self) -> list[Backbone]:
         """The skeletons that recur or are simple, and variants that the corpus may lack.
 
         A silent predicate may get a cue, a cue may change sides with its phrase, and a skeleton
         that passes on a top or a hole may pass on any that its like have.
         """
-        found: dict[Skeleton, None] = {}
+        found: dict[Backbone, None] = {}
         passed: dict[
-            Skeleton, tuple[dict[Label | Argument, None], dict[Argument | None, None]]
+            Backbone, tuple[dict[Label | Argument, None], dict[Argument | None, None]]
         ] = {}
         for skeleton, times in self.skeletons.items():
             rule, slots, kind = skeleton
@@ -164,12 +164,12 @@ class Census:
             if kind.silent and len(rule.meaning) == 1:
                 slots = (SkeletonSlot(cue=label_of(rule.meaning[0])), *slots)
                 rule = canonical((0, 1), parts_of(rule), rule.args, ((), *rule.slots), lambda _: "")
-                found[Skeleton(rule, slots, kind := kind._replace(silent=False))] = None
+                found[Backbone(rule, slots, kind := kind._replace(silent=False))] = None
             if len(slots) == 2 and not is_compound and any(slot.cue for slot in slots):
                 turned = canonical(
                     (0, 1), parts_of(rule), rule.args, rule.slots[::-1], lambda _: ""
                 )
-                found[Skeleton(turned, slots[::-1], kind)] = None
+                found[Backbone(turned, slots[::-1], kind)] = None
         for skeleton in found:
             holes = [slot.hole for slot in skeleton.slots if slot.hole]
             if len(holes) == 1:
@@ -183,8 +183,8 @@ class Census:
 
 
 def _with(
-    skeleton: Skeleton, top: Label | Argument, old: Argument, new: Argument | None
-) -> Skeleton:
+    skeleton: Backbone, top: Label | Argument, old: Argument, new: Argument | None
+) -> Backbone:
     """The skeleton with the hole `new` in place of `old`, and with `top` if it passes one on."""
     rule, slots, kind = skeleton
     passes = any(slot.top for slot in slots)
@@ -195,6 +195,6 @@ def _with(
     slots = tuple(
         [SkeletonSlot(x.cue, moved(x.place), x.top and top, moved(x.hole)) for x in slots]
     )
-    return Skeleton(
+    return Backbone(
         rule, slots, PhraseKind(top if passes else kind.top, moved(kind.hole), kind.silent)
     )

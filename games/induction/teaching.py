@@ -17,7 +17,7 @@ from dsl.files import read_text
 from fcg import Grammar, InputError
 from fcg.logic import Predicate
 from games.induction.inventory import TOP, Entry, Inventory, entry_of
-from games.induction.learner import Induced, Pair, Progress, induce
+from games.induction.learner import Induced, Pair, Reporter, induce
 from games.induction.names import Names
 from games.induction.rules import Rule
 from games.induction.text import words_of
@@ -37,7 +37,7 @@ class Pupil:
         self._text = dsl.dumps(self.grammar) if text is None or "(include" in text.lower() else text
         self._entries = [entry for cxn in self.grammar if (entry := entry_of(cxn))]
 
-    def taught(self, given: Sequence[Pair], progress: Progress) -> tuple[str, list[int]]:
+    def taught(self, given: Sequence[Pair], progress: Reporter) -> tuple[str, list[int]]:
         """The new text, and the pairs that were taken for mistakes."""
         progress("comprehending")
         pairs = [*given]

@@ -45,12 +45,14 @@ SAMPLE = 32  # uses of a word, in which its neighbours are looked at
 HEADS = 0.05  # the share of all noun phrases that an empty head has, at least
 USUAL = 2  # neighbours on one side, by which the edge of a word is known
 
-Proposal: TypeAlias = tuple[Skeleton, Tree]
+Conjecture: TypeAlias = tuple[Skeleton, Tree]
 
 
-def substitutions(hypotheses: Hypotheses, among: Iterable[Hypothesis]) -> Iterator[list[Proposal]]:
+def substitutions(
+    hypotheses: Hypotheses, among: Iterable[Hypothesis]
+) -> Iterator[list[Conjecture]]:
     """Each is a frame and then its fillers. Those that most constructions share come first."""
-    frames: dict[Proposal, dict[Hypothesis, Proposal]] = {}
+    frames: dict[Conjecture, dict[Hypothesis, Conjecture]] = {}
     for one in among:
         for frame, filler in _splits(one, hypotheses):
             frames.setdefault(frame, {})[one] = filler
@@ -61,7 +63,7 @@ def substitutions(hypotheses: Hypotheses, among: Iterable[Hypothesis]) -> Iterat
             yield [frame, *[x for x in fillers.values() if x[0].words]]
 
 
-def _splits(one: Hypothesis, hypotheses: Hypotheses) -> Iterator[tuple[Proposal, Proposal]]:
+def _splits(one: Hypothesis, hypotheses: Hypotheses) -> Iterator[tuple[Conjecture, Conjecture]]:
     """The ways to take out a stretch that stands for an entity, or for a slot that takes one."""
     (kind, form), ontology = one.skeleton, hypotheses.ontology
     if type(one.program) is not tuple:
@@ -87,7 +89,7 @@ def _splits(one: Hypothesis, hypotheses: Hypotheses) -> Iterator[tuple[Proposal,
 
 def deletions(
     among: Iterable[Hypothesis], unexplained: Iterable[Skeleton], filtered: Collection[str]
-) -> Iterator[Proposal]:
+) -> Iterator[Conjecture]:
     """`filtered` are the types whose phrases can take in another word."""
     alike: dict[tuple[str, int], list[Form]] = {}
     for kind, form in unexplained:
@@ -102,7 +104,7 @@ def deletions(
                     yield Skeleton(kind, form[:place] + form[place + 1 :]), one.program
 
 
-def modifiers(among: Iterable[Hypothesis], meets: Collection[str]) -> Iterator[Proposal]:
+def modifiers(among: Iterable[Hypothesis], meets: Collection[str]) -> Iterator[Conjecture]:
     """What is left of a phrase that narrows down the one at its edge, without that one."""
     for one in among:
         (kind, form), program = one.skeleton, one.program

@@ -34,14 +34,14 @@ class Analysis(NamedTuple):
             stack += node.parts
 
 
-Table: TypeAlias = dict[Packed, list[Analysis]]
+Denotations: TypeAlias = dict[Packed, list[Analysis]]
 
 
 def evaluated(
     phrases: Iterable[Packed], hypotheses: Hypotheses, scene: Any, without: Hypothesis | None = None
-) -> Table:
+) -> Denotations:
     """For each phrase without a hole, its best analysis by each construction with each value."""
-    table: Table = {}
+    table: Denotations = {}
     by_name = hypotheses.by_name
     for phrase in phrases:
         if phrase.has_hole:
@@ -92,12 +92,12 @@ class Interpretation(NamedTuple):
     reading: Analysis | None = None
 
 
-Ranking: TypeAlias = list[tuple[float, Analysis]]
+Shortlist: TypeAlias = list[tuple[float, Analysis]]
 
 
 def ranked(
     units: Units, scene: Any, hypotheses: Hypotheses, without: Hypothesis | None = None
-) -> Ranking:
+) -> Shortlist:
     """For each value that a question can have in a scene, its best analysis. The best is first."""
     tops, phrases = hypotheses.packed(units)
     table = evaluated(phrases, hypotheses, scene, without)
@@ -105,7 +105,7 @@ def ranked(
     return sorted(fillers(whole, hypotheses.top), key=lambda pair: -pair[0])
 
 
-def interpretation(ranking: Ranking, example: Example, answers: Answers) -> Interpretation:
+def interpretation(ranking: Shortlist, example: Example, answers: Answers) -> Interpretation:
     for weight, analysis in ranking:
         if answers.is_right(analysis.value, example):
             likely = ranking[0][0] - weight < MISS + answers.worth(example)

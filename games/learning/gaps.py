@@ -26,19 +26,19 @@ MAX_SLOTS = 5
 Piece: TypeAlias = Analysis | str
 
 
-class Context(NamedTuple):
+class Enclosure(NamedTuple):
     """The construction just above a hole, the values in its other slots, and what is above that."""
 
     hypothesis: Hypothesis
     before: tuple[Any, ...]
     after: tuple[Any, ...]
-    outer: Context | None
+    outer: Enclosure | None
 
 
 class Gap(NamedTuple):
     example: Example
     inputs: tuple[Analysis, ...]
-    context: Context | None
+    context: Enclosure | None
 
     def outcome(self, value: Any) -> Any:
         """The question's value, if this is the hole's."""
@@ -61,7 +61,7 @@ def gaps(example: Example, hypotheses: Hypotheses) -> dict[Skeleton, Gap]:
     return found
 
 
-def _contexts(example: Example, chart: Chart, hypotheses: Hypotheses) -> dict[Hole, Context]:
+def _contexts(example: Example, chart: Chart, hypotheses: Hypotheses) -> dict[Hole, Enclosure]:
     """The best way to parse around each hole, found from the top down."""
     tops, phrases = chart.packed(holes=True)
     table = evaluated(phrases, hypotheses, example.scene)
@@ -84,7 +84,7 @@ def _contexts(example: Example, chart: Chart, hypotheses: Hypotheses) -> dict[Ho
                     break
             else:
                 if weight > best.get(row[place], (-inf,))[0]:
-                    context = Context(hypothesis, (*values[:place],), (*values[place:],), outer)
+                    context = Enclosure(hypothesis, (*values[:place],), (*values[place:],), outer)
                     best[row[place]] = weight, context, hypothesis.weights[place]
     return {
         hole._replace(category=str(hole.category).removesuffix("/")): found[1]

@@ -25,7 +25,7 @@ from games.induction import TOP, Rule
 from games.induction.inventory import entry_of
 from games.induction.teaching import Pupil
 from games.learning.hypotheses import QUESTION, Skeleton, Slot, slot
-from games.paper.constructions import Pattern, Word, parts_of
+from games.paper.constructions import SentencePattern, Word, parts_of
 from games.world import World, answer
 from irl.trees import Tree
 
@@ -106,10 +106,10 @@ def _of_patterns(
     """Of the constructions that have one form, that with the highest score is taken."""
     parts = sorted(parts_of(grammar, world.ontology), key=lambda part: grammar[part.name].score)
     words = {word.form: word for word in parts if isinstance(word, Word)}
-    patterns = {pattern.shape: pattern for pattern in parts if isinstance(pattern, Pattern)}
+    patterns = {pattern.shape: pattern for pattern in parts if isinstance(pattern, SentencePattern)}
     found = Inheritance([(form, word.entity) for form, word in words.items()], [], [])
 
-    def rehearse(pattern: Pattern, fillers: Sequence[Word]) -> Iterator[Rehearsal]:
+    def rehearse(pattern: SentencePattern, fillers: Sequence[Word]) -> Iterator[Rehearsal]:
         def topic_in(scene: Any) -> str | None:
             value = pattern.value(scene, [word.entity for word in fillers])
             return None if value is None else world.spell(value)

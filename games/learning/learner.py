@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from fcg import Grammar, Settings, tokenise
 from games.answer_words import answer_words
 from games.induction.teaching import Pupil
-from games.learning.analyses import Ranking, interpretation, ranked
+from games.learning.analyses import Shortlist, interpretation, ranked
 from games.learning.association import Association
 from games.learning.evidence import Answers, Example, Units
 from games.learning.findings import Findings, find_patterns
@@ -47,7 +47,7 @@ class Reply(NamedTuple):
     text: str
     tokens: Units
     scene: Any
-    ranking: Ranking
+    ranking: Shortlist
     word: str | None
 
 

@@ -28,14 +28,14 @@ FORMAT = 1
 SETS = ("lex", "cxn")
 
 # A word, or a slot as the one-element tuple of the role that its filler must have.
-Shape: TypeAlias = tuple[str | tuple[str], ...]
+SentenceForm: TypeAlias = tuple[str | tuple[str], ...]
 
 
 def slot(index: int) -> Var:
     return Var("xyzuvw"[index] if index < 6 else f"x{index + 1}")
 
 
-def slots_of(shape: Shape) -> list[Var]:
+def slots_of(shape: SentenceForm) -> list[Var]:
     return [slot(i) for i in range(sum(type(item) is tuple for item in shape))]
 
 
@@ -56,11 +56,11 @@ class Word:
 
 
 @dataclass(eq=False)
-class Pattern:
+class SentencePattern:
     """An item-based construction or, if it has no slots, a holophrase."""
 
     name: str
-    shape: Shape
+    shape: SentenceForm
     program: Tree
     ontology: Ontology = field(repr=False)
 
@@ -96,18 +96,18 @@ class Pattern:
 class Analysis(NamedTuple):
     """A pattern with a word for each slot. In a partial analysis, None marks an unknown word."""
 
-    pattern: Pattern
+    pattern: SentencePattern
     words: tuple[Any, ...]
 
     @property
-    def parts(self) -> list[Word | Pattern]:
+    def parts(self) -> list[Word | SentencePattern]:
         return [self.pattern, *dict.fromkeys(filter(None, self.words))]
 
     def value(self, scene: Any) -> Any:
         return self.pattern.value(scene, [word.entity for word in self.words])
 
 
-def sets_of(part: Word | Pattern) -> tuple[str, ...]:
+def sets_of(part: Word | SentencePattern) -> tuple[str, ...]:
     return SETS[1:] if part.kind == ITEM_BASED else SETS[:1]
 
 
@@ -128,7 +128,7 @@ def settings_like(other: Settings, world: str) -> Settings:
 
 
 def _construction(
-    item: Word | Pattern,
+    item: Word | SentencePattern,
     features: tuple[Feature, ...],
     units: Sequence[ConditionalUnit],
     origin: Mapping[str, Any],
@@ -157,7 +157,7 @@ def lexical(word: Word, ontology: Ontology, origin: Mapping[str, Any]) -> Constr
 
 
 def item_based(
-    pattern: Pattern, unordered: Sequence[Var], origin: Mapping[str, Any]
+    pattern: SentencePattern, unordered: Sequence[Var], origin: Mapping[str, Any]
 ) -> Construction:
     """The `unordered` slots feed steps that commute. In formulation their links alone place the
     fillers, so that it does not matter in which order a meaning has those steps."""
@@ -187,7 +187,7 @@ def _role(features: Sequence[Any]) -> Any:
     return dict(features)["role"]
 
 
-def parts_of(grammar: Grammar, ontology: Ontology) -> list[Word | Pattern]:
+def parts_of(grammar: Grammar, ontology: Ontology) -> list[Word | SentencePattern]:
     """The words and patterns that a saved grammar was made from."""
     parts = []
     for cxn in grammar:
@@ -205,7 +205,7 @@ def parts_of(grammar: Grammar, ontology: Ontology) -> list[Word | Pattern]:
     return parts
 
 
-def _read_back(cxn: Construction, ontology: Ontology) -> Word | Pattern:
+def _read_back(cxn: Construction, ontology: Ontology) -> Word | SentencePattern:
     *units, own = cast(Any, cxn.conditional)
     meaning, form = own.formulation_lock[0][2], own.comprehension_lock[0][2]
     items: dict[Term, Any] = {p[1]: p[2].value for p in form if p[0] == "string"}
@@ -216,4 +216,4 @@ def _read_back(cxn: Construction, ontology: Ontology) -> Word | Pattern:
         return Word(cxn.name, items[own.name], program, role, fixed)
     items |= {unit.name: (_role(unit.comprehension_lock),) for unit in units}
     order = [p[1] for p in form if p[0] == "first"] + [p[2] for p in form if p[0] == "meets"]
-    return Pattern(cxn.name, tuple(map(items.__getitem__, order)), program, ontology)
+    return SentencePattern(cxn.name, tuple(map(items.__getitem__, order)), program, ontology)

@@ -8,28 +8,28 @@ from typing import NamedTuple
 
 from fcg.logic import Var, anti_unify
 from games.paper.chains import aligned
-from games.paper.constructions import Shape
+from games.paper.constructions import SentenceForm
 from irl import Ontology
 from irl.trees import Tree, constants, narrows, replaced, steps
 
 HOLE = Var("hole")
 
 
-class Pair(NamedTuple):
-    shape: Shape
+class Holophrase(NamedTuple):
+    shape: SentenceForm
     program: Tree
 
 
 class Difference(NamedTuple):
     """`program` has HOLE for the entity that the word at `place` in `shape` stands for."""
 
-    shape: Shape
+    shape: SentenceForm
     place: int
     program: Tree
     words: dict[str, Hashable]
 
 
-def substitution(one: Pair, other: Pair, ontology: Ontology) -> Difference | None:
+def substitution(one: Holophrase, other: Holophrase, ontology: Ontology) -> Difference | None:
     """They differ in a word and in an entity."""
     if len(one.shape) != len(other.shape):
         return None
@@ -48,7 +48,7 @@ def substitution(one: Pair, other: Pair, ontology: Ontology) -> Difference | Non
     return Difference(one.shape, places[0], replaced(common.pattern, variable, HOLE), words)
 
 
-def extension(longer: Pair, shorter: Pair, ontology: Ontology) -> Difference | None:
+def extension(longer: Holophrase, shorter: Holophrase, ontology: Ontology) -> Difference | None:
     """One has a word more, and a step more with the entity that it takes."""
     shape = longer.shape
     if len(shape) != len(shorter.shape) + 1:

@@ -14,8 +14,8 @@ from games.paper.constructions import (
     FORMAT,
     KINDS,
     Analysis,
-    Pattern,
-    Shape,
+    SentenceForm,
+    SentencePattern,
     Word,
     item_based,
     lexical,
@@ -38,7 +38,7 @@ class _Node:
     def __init__(self) -> None:
         self.words: dict[str, _Node] = {}
         self.slots: dict[str, _Node] = {}  # by role
-        self.patterns: list[Pattern] = []
+        self.patterns: list[SentencePattern] = []
 
 
 class Inventory:
@@ -47,8 +47,8 @@ class Inventory:
         self.ontology = world.ontology
         self.game = 0  # for the record of new constructions
         self.words: dict[str, list[Word]] = {}  # by form
-        self.patterns: dict[str, Pattern] = {}  # by name
-        self.parts: dict[str, Word | Pattern] = {}  # by name
+        self.patterns: dict[str, SentencePattern] = {}  # by name
+        self.parts: dict[str, Word | SentencePattern] = {}  # by name
         self.by_category: dict[str, Word] = {}
         self.counts = dict.fromkeys(KINDS, 0)
         self.programs: dict[Analysis, Program] = {}  # what the engine has made of each analysis
@@ -77,10 +77,10 @@ class Inventory:
                 kind = self.ontology.supertypes.get(kind, kind)
         return kind if kind in self._arguments else own
 
-    def score(self, part: Word | Pattern) -> float:
+    def score(self, part: Word | SentencePattern) -> float:
         return self.grammar[part.name].score
 
-    def __contains__(self, part: Word | Pattern) -> bool:
+    def __contains__(self, part: Word | SentencePattern) -> bool:
         return self.parts.get(part.name) is part
 
     def add_word(self, form: str, entity: Hashable, repair: str, fixed: bool = False) -> Word:
@@ -93,7 +93,9 @@ class Inventory:
         self._enter(word, lexical(word, self.ontology, origin))
         return word
 
-    def add_pattern(self, shape: Shape, program: Tree, repair: str, scene: Any) -> Pattern:
+    def add_pattern(
+        self, shape: SentenceForm, program: Tree, repair: str, scene: Any
+    ) -> SentencePattern:
         """Likewise. The scene serves to find out whether the program's steps commute."""
         chain = chains.only_chain(program, self.ontology)
         if chain and 0 <= (tried := self._commuting.get(chain.primitive, 0)) < COMMUTING_TRIALS:
@@ -108,7 +110,7 @@ class Inventory:
         slots = slots_of(shape)
         names = iter(slots)
         name = self._name([item if type(item) is str else str(next(names)) for item in shape])
-        pattern = Pattern(name, shape, program, self.ontology)
+        pattern = SentencePattern(name, shape, program, self.ontology)
         free = chain.arguments if chain and commuting and {*chain.arguments} <= {*slots} else ()
         self._enter(pattern, item_based(pattern, free, self._origin(repair)))
         return pattern
@@ -124,7 +126,7 @@ class Inventory:
         names = (f"{stem}-{i}-cxn" if i > 1 else f"{stem}-cxn" for i in count(1))
         return next(name for name in names if name not in self.grammar)
 
-    def _enter(self, part: Word | Pattern, cxn: Construction) -> None:
+    def _enter(self, part: Word | SentencePattern, cxn: Construction) -> None:
         self.grammar.add(cxn)
         self.parts[part.name] = part
         self.counts[part.kind] += 1
@@ -137,7 +139,7 @@ class Inventory:
             self._node(part.shape).patterns.append(part)
             self.grammar.categories.add(*part.categories)
 
-    def remove(self, part: Word | Pattern) -> None:
+    def remove(self, part: Word | SentencePattern) -> None:
         """Removes a construction with its categories and their links."""
         self.grammar.remove(part.name)
         del self.parts[part.name]
@@ -153,7 +155,7 @@ class Inventory:
         for category in [part.category] if isinstance(part, Word) else part.categories:
             self.grammar.categories.remove(category)
 
-    def adjust(self, part: Word | Pattern, change: float) -> None:
+    def adjust(self, part: Word | SentencePattern, change: float) -> None:
         """Changes a score. At 0 the construction goes."""
         protected = change < 0 and isinstance(part, Word) and part.fixed
         if (
@@ -179,14 +181,14 @@ class Inventory:
         found = self.grammar.categories.matches("path" if near else "neighbours", category)
         return [self.by_category[other] for other in sorted(found) if other in self.by_category]
 
-    def _node(self, shape: Shape) -> _Node:
+    def _node(self, shape: SentenceForm) -> _Node:
         node = self._root
         for item in shape:
             edges, key = (node.words, item) if isinstance(item, str) else (node.slots, item[0])
             node = edges.get(key) or edges.setdefault(key, _Node())
         return node
 
-    def of_shape(self, shape: Shape) -> list[Pattern]:
+    def of_shape(self, shape: SentenceForm) -> list[SentencePattern]:
         node: _Node | None = self._root
         for item in shape:
             node = node and (
@@ -194,7 +196,7 @@ class Inventory:
             )
         return list(node.patterns) if node else []
 
-    def fitting(self, tokens: Sequence[str]) -> list[Pattern]:
+    def fitting(self, tokens: Sequence[str]) -> list[SentencePattern]:
         """The patterns whose own words fit the tokens, whatever would have to fill their slots."""
         nodes = [self._root]
         for token in tokens:

@@ -13,7 +13,7 @@ from fcg import Grammar, Settings, tokenise
 from fcg.logic import Network, rename
 from games.framework import Repair, mend, rescored
 from games.paper.answers import Answers
-from games.paper.constructions import Analysis, Pattern, Shape, Word, slots_of
+from games.paper.constructions import Analysis, SentenceForm, SentencePattern, Word, slots_of
 from games.paper.inventory import LINK_WEIGHT, Inventory
 from games.world import World
 from irl import ANY, Composer, Goal, Input, Program
@@ -61,14 +61,16 @@ class Reply(NamedTuple):
 class Failure(NamedTuple):
     episode: Episode
     reply: Reply
-    suspects: list[Word | Pattern]  # a repair adds those on which it has tried in vain to build
+    suspects: list[
+        Word | SentencePattern
+    ]  # a repair adds those on which it has tried in vain to build
 
 
 class Speech(NamedTuple):
     """A question of the learner's, with the links that it has tried out for it."""
 
     text: str
-    used: list[Word | Pattern]
+    used: list[Word | SentencePattern]
     tried: list[tuple[str, str]]
 
 
@@ -162,11 +164,15 @@ class Learner:
         for part in analysis.parts:
             self.inventory.adjust(part, self.strategy.reward)
 
-    def _competitors(self, analysis: Analysis, tokens: Sequence[str]) -> list[Word | Pattern]:
+    def _competitors(
+        self, analysis: Analysis, tokens: Sequence[str]
+    ) -> list[Word | SentencePattern]:
         if not self.strategy.inhibition:
             return []
         fitting = self.inventory.fitting(tokens)
-        rivals: list[Word | Pattern] = [p for p in fitting if analysis.words or not p.places]
+        rivals: list[Word | SentencePattern] = [
+            p for p in fitting if analysis.words or not p.places
+        ]
         rivals += [other for word in analysis.words for other in self.inventory.words[word.form]]
         used = analysis.parts
         return [rival for rival in rivals if rival not in used]
@@ -175,7 +181,10 @@ class Learner:
         return value is not None and self.world.spell(value) == self.answers.topic(episode.answer)
 
     def goal(
-        self, episodes: Sequence[Episode], shape: Shape = (), rows: Sequence[Sequence[Word]] = ()
+        self,
+        episodes: Sequence[Episode],
+        shape: SentenceForm = (),
+        rows: Sequence[Sequence[Word]] = (),
     ) -> Goal:
         """For intention reading. `rows` has, for each game, the words in the slots of `shape`."""
         entities, roles = self.world.ontology.entities, [x[0] for x in shape if type(x) is tuple]
@@ -207,7 +216,7 @@ class Learner:
         return None
 
     def _conceptualise(
-        self, pattern: Pattern, topic: str, scene: Any, near: bool
+        self, pattern: SentencePattern, topic: str, scene: Any, near: bool
     ) -> Analysis | None:
         choices = []
         for place, category in zip(pattern.places, pattern.categories, strict=True):

@@ -10,13 +10,13 @@ from typing import TypeAlias
 
 from games.framework import repairs
 from games.paper import generalisation
-from games.paper.constructions import Analysis, Pattern, Shape, Word, slot
-from games.paper.generalisation import HOLE, Difference, Pair
+from games.paper.constructions import Analysis, SentenceForm, SentencePattern, Word, slot
+from games.paper.generalisation import HOLE, Difference, Holophrase
 from games.paper.learner import INCOMPLETE, WRONG, Episode, Failure, Learner, Strategy
 from irl import ANY
 from irl.trees import Tree, replaced
 
-Spared: TypeAlias = list[Word | Pattern] | None
+Spared: TypeAlias = list[Word | SentencePattern] | None
 
 
 def _evidence(learner: Learner, episode: Episode) -> list[Episode]:
@@ -24,7 +24,7 @@ def _evidence(learner: Learner, episode: Episode) -> list[Episode]:
 
 
 def _read(
-    learner: Learner, episode: Episode, shape: Shape = (), words: Sequence[Word] = ()
+    learner: Learner, episode: Episode, shape: SentenceForm = (), words: Sequence[Word] = ()
 ) -> Tree:
     """The simplest program that takes the words' entities, and gives the answers."""
     if (key := tuple(words)) not in episode.readings:
@@ -102,14 +102,16 @@ def _generalise(
     learner: Learner,
     failure: Failure,
     name: str,
-    compare: Callable[[Pair, Pair], Difference | None],
+    compare: Callable[[Holophrase, Holophrase], Difference | None],
 ) -> Spared:
     """Compares the question and its reading with each holophrase, until they differ minimally."""
     inventory, episode = learner.inventory, failure.episode
     if (program := _read(learner, episode)) is None:
         return None
-    new = Pair(episode.tokens, program)
-    holophrases = (Pair(p.shape, p.program) for p in inventory.patterns.values() if not p.places)
+    new = Holophrase(episode.tokens, program)
+    holophrases = (
+        Holophrase(p.shape, p.program) for p in inventory.patterns.values() if not p.places
+    )
     found = next(filter(None, (compare(new, old) for old in holophrases)), None)
     if found is None or len(roles := {inventory.role(e) for e in found.words.values()}) > 1:
         return None

@@ -36,7 +36,7 @@ _MARK = "\2"
 _USES: WeakKeyDictionary[Shape, set[Occurrence]] = WeakKeyDictionary()
 
 
-class Proposal(NamedTuple):
+class Suggestion(NamedTuple):
     text: str
     kind: NameKind
     detail: str = ""
@@ -60,7 +60,7 @@ def names(grammar: Grammar, kind: NameKind, owner: str | None = None) -> Counter
 
 def complete(
     text: str, cursor: int, grammar: Grammar, loader: Loader
-) -> tuple[int, list[Proposal]]:
+) -> tuple[int, list[Suggestion]]:
     """Where the word before the cursor starts, and all that could stand there, likeliest first.
 
     `text` is one form. It may be a meaning, and it may be unfinished.
@@ -82,10 +82,10 @@ def complete(
     if sign == "?":
         every = (*map(term_of, leaves(form)), *(use.term for use in found))
         variables = [x for x in every if type(x) is Var and "${" not in x.name]
-        proposals = [Proposal(show(variable), "variable") for variable in variables]
+        proposals = [Suggestion(show(variable), "variable") for variable in variables]
     elif "$" in sign:
         bound = [name for use in marked if use.kind == "parameter" for name in use.choices]
-        proposals = [Proposal(sign + name, "parameter") for name in bound]
+        proposals = [Suggestion(sign + name, "parameter") for name in bound]
     else:
         typed, heads_a_list = text[start:end].lower(), text[:start].rstrip().endswith("(")
         proposals = [
@@ -116,30 +116,30 @@ def _word_at(text: str, cursor: int) -> tuple[int, int, str] | None:
 
 def _proposals(
     use: Occurrence, typed: str, heads_a_list: bool, grammar: Grammar, loader: Loader
-) -> Iterator[Proposal]:
-    def known(kind: NameKind, owner: str | None = None) -> Iterator[Proposal]:
+) -> Iterator[Suggestion]:
+    def known(kind: NameKind, owner: str | None = None) -> Iterator[Suggestion]:
         for name, count in names(grammar, kind, owner).most_common():
             # An editor's grammar already has the half-typed word, which is not proposed for that.
             if isinstance(name, str) and (count > 1 or name != typed):
                 text = name.value if type(name) is Text else show(name)
-                yield Proposal(text, kind, f"in {quantity(count, 'construction')}")
+                yield Suggestion(text, kind, f"in {quantity(count, 'construction')}")
 
     if use.owner == "definition":
         yield from (_head(head, loader.templates) for head in loader.heads)
     elif use.kind in ("keyword", "option", "template"):
-        yield from (Proposal(":" * (use.kind == "option") + x, use.kind) for x in use.choices)
+        yield from (Suggestion(":" * (use.kind == "option") + x, use.kind) for x in use.choices)
     elif use.kind == "feature":
         if use.owner:
             yield from known("feature", use.owner)
         yield from known("feature")
-        yield from (Proposal(show(name), "feature") for name in grammar.settings.types)
+        yield from (Suggestion(show(name), "feature") for name in grammar.settings.types)
     elif use.kind == "predicate":
         yield from known("predicate", use.owner)
     elif use.kind == "string" and use.owner in ("test", "form"):
         yield from known("string", "form")
     elif use.kind == "set":
         orders = grammar.settings.comprehension_order + grammar.settings.formulation_order
-        yield from (Proposal(show(name), "set") for name in orders)
+        yield from (Suggestion(show(name), "set") for name in orders)
     elif use.kind == "value" and use.owner != "unit":
         values = list(known("value", None if use.owner == "link" else use.owner))
         is_linked = use.owner == "link" or any(x.text in grammar.categories for x in values)
@@ -147,11 +147,11 @@ def _proposals(
         if heads_a_list:
             yield from known("feature", use.owner)
         yield from values if use.owner != "link" else ()
-        yield from (Proposal(show(name), "value", "category") for name in categories)
+        yield from (Suggestion(show(name), "value", "category") for name in categories)
         yield from values if use.owner == "link" else ()
 
 
-def _head(head: str, templates: Mapping[str, Template]) -> Proposal:
+def _head(head: str, templates: Mapping[str, Template]) -> Suggestion:
     if head in templates:
-        return Proposal(show(head), "template", show((head, *templates[head].parameters)))
-    return Proposal(head, "keyword")
+        return Suggestion(show(head), "template", show((head, *templates[head].parameters)))
+    return Suggestion(head, "keyword")

@@ -16,7 +16,7 @@ import click
 import dsl
 from dsl.treebanks.reading import is_treebank
 from workbench.commands import options
-from workbench.learning import Outcome, Request
+from workbench.learning import Product, Request
 from workbench.outputs import SUMMARY, Output
 from workbench.pages.sections import Origin, render
 from workbench.playing.plans import again_folder
@@ -109,7 +109,7 @@ def learn(context: click.Context, /, out: Path, **given: Any) -> None:
     # The folder is claimed first, and the grammar saved first, so that no learning is in vain.
     with output.claimed(), _stages() as progress:
         output.check_unused()  # another process may have filled it before it was claimed
-        outcome: Outcome = learner.learn(request, progress)
+        outcome: Product = learner.learn(request, progress)
         output.save("grammar.cxn", outcome.text)
         progress("writing the report")
         title = f"A grammar learned from {', '.join(path.name for path in request.corpus)}"

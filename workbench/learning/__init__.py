@@ -1,6 +1,6 @@
 """What `fcg learn` does for each kind of corpus, and its reports.
 
-Each of `pairs`, `answers` and `frames` has a function `learn`, from a `Request` to an `Outcome`.
+Each of `pairs`, `answers` and `frames` has a function `learn`, from a `Request` to an `Product`.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Product:
     text: str  # of grammar.cxn
     summary: dict[str, Any]  # it has at least `constructions` and `seconds`
     sections: Callable[[], Sequence[Section]]  # of the report, which is made once the text is saved

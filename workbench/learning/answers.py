@@ -10,13 +10,13 @@ from games import learning
 from games.evaluation import read_answered
 from games.learning.inheritance import grammar_of, open_learned
 from workbench.console import warn_of_rows
-from workbench.learning import Outcome, Request, phrasebook
+from workbench.learning import Product, Request, phrasebook
 from workbench.worlds import blaming_world, load_world
 
 MAX_SHOWN = 5
 
 
-def learn(request: Request, progress: Callable[[str], object]) -> Outcome:
+def learn(request: Request, progress: Callable[[str], object]) -> Product:
     assert request.scenes
     start = open_learned(request.start) if request.start else None
     world = load_world(request.world, grammar_of(start))
@@ -28,7 +28,7 @@ def learn(request: Request, progress: Callable[[str], object]) -> Outcome:
             questions, scenes, world, start, request.held_out, request.seed, progress
         )
     warn_of_rows(learned.corpus.faults)
-    return Outcome(
+    return Product(
         learned.text,
         learned.to_json(),
         partial(phrasebook.sections, learned),

@@ -15,14 +15,14 @@ from games.frames import Scores, read_annotated
 from games.frames import learn as learn_frames
 from games.frames.alignment import reparsed
 from games.frames.collostructions import Collostructions
-from workbench.learning import Outcome, Request, constructicon
+from workbench.learning import Product, Request, constructicon
 from workbench.pages.sections import Section
 from workbench.views.evaluations import score_lines
 
 MAX_REPORTED = 15_000  # sentences
 
 
-def learn(request: Request, progress: Callable[[str], object]) -> Outcome:
+def learn(request: Request, progress: Callable[[str], object]) -> Product:
     parser, seed = request.parser, request.seed
     progress("reading")
     sentences = list(read_annotated(request.corpus))
@@ -63,7 +63,7 @@ def learn(request: Request, progress: Callable[[str], object]) -> Outcome:
         heading = f"On {scores.sentences:,} sentences that a trial had not seen:"
         remarks = [heading, *score_lines(scores), ""]
     source = f"{len(sentences):,} sentences"
-    return Outcome(dsl.dumps(grammar), counts | summary, sections, source, remarks, large=True)
+    return Product(dsl.dumps(grammar), counts | summary, sections, source, remarks, large=True)
 
 
 def _scores(grammar: Grammar, sentences: Sequence[Sentence]) -> Scores:

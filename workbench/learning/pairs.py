@@ -9,12 +9,12 @@ import dsl
 import games
 from games.induction.teaching import Pupil
 from workbench.console import warn_of_rows
-from workbench.learning import Outcome, Request, phrasebook
+from workbench.learning import Product, Request, phrasebook
 from workbench.views.evaluations import evaluation_lines
 from workbench.wording import abridged
 
 
-def learn(request: Request, progress: Callable[[str], object]) -> Outcome:
+def learn(request: Request, progress: Callable[[str], object]) -> Product:
     pupil = Pupil(request.start) if request.start else None
     stated = dsl.Notation.of(pupil.grammar.settings) if pupil else None
     corpus = dsl.read_pairs(request.corpus, request.notation or stated, request.encoding)
@@ -22,7 +22,7 @@ def learn(request: Request, progress: Callable[[str], object]) -> Outcome:
     learned = games.learn(
         corpus, None, pupil, request.held_out, request.seed, request.loose, progress
     )
-    return Outcome(
+    return Product(
         learned.text,
         learned.to_json(),
         partial(phrasebook.sections, learned),

@@ -10,8 +10,8 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import TypeAlias
 
-Place: TypeAlias = dict[str, int]
-Range: TypeAlias = dict[str, Place]
+LinePosition: TypeAlias = dict[str, int]
+Range: TypeAlias = dict[str, LinePosition]
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -30,7 +30,7 @@ class Lines:
     def length(self, start: int, end: int) -> int:
         return len(self.text[start:end].encode(self._codec, "surrogatepass")) // self._width
 
-    def place(self, offset: int) -> Place:
+    def place(self, offset: int) -> LinePosition:
         line = bisect_right(self._starts, offset := min(offset, len(self.text))) - 1
         return {"line": line, "character": self.length(self._starts[line], offset)}
 
