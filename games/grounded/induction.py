@@ -1,4 +1,14 @@
-"""Category induction: which words belong together, by their slots and by what they hold of."""
+"""Category induction: which concepts and words belong together.
+
+Botoko Ekila et al. (2025) cluster words by the slots that they have filled:
+
+>>> slots = {"red": ["colour", "any"], "blue": ["colour", "any"], "big": ["size", "any"]}
+>>> clusters(slots, {word: word for word in slots}, tau=0.7)
+[['red', 'blue']]
+
+The default learner needs its categories before it has heard a question. It groups the concepts of
+which no object has two: see `Exclusivity`.
+"""
 
 from __future__ import annotations
 

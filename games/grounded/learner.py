@@ -8,34 +8,29 @@ symbolic scenes starts, but for knowing some words, and for senses that can err.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 from random import Random
 
 import dsl
-from dsl.language.entities import show_entity
 from fcg import Grammar, Settings
-from fcg.logic import Var, leaves, rename
+from fcg.logic import rename
 from games.grounded.agent import Agent, Design, Reference
 from games.grounded.induction import Exclusivity, categorise, clusters
 from games.grounded.primitives import update
 from games.grounded.refinement import confidence, lessons
 from games.grounded.repertoire import Lesson
-from games.induction import Inventory, Rule, settings_for
-from games.induction.inventory import Entry, entry_of
-from games.induction.names import Names
+from games.grounded.saving import of_questions, with_concepts
 from games.learning import Learner
 from games.learning.analyses import Analysis
 from games.learning.learner import Reply
 from games.paper.constructions import KINDS, LEXICAL
 from irl.trees import Tree
 
-REGROUP_EVERY = 250  # games
-BATCH = 100  # Lessons are taken in this many games at a time, so that the readings of scenes last.
+REGROUP = 250  # games of a kind, after which concepts are grouped; and again at each doubling
+BATCH = 100  # games whose lessons are taken in together, so that the readings of scenes last
 SURE = 0.75  # the confidence in its senses that it needs to learn grammar from a question
-RENEWAL = 60  # questions of a new kind, after which it first tries to ask one
+RENEWAL = 60  # questions of a new kind, after which it tries to ask one; and at each doubling
 LINKED = 6_000  # questions in which the slots of words are looked up
-UNPLACED = "grounded-word"  # the category of a word that no question has given a place
 
 
 class GroundedLearner(Agent):
@@ -52,21 +47,17 @@ class GroundedLearner(Agent):
         super().__init__(channels, design)
         self.learner: Learner | None = None
         self._random, self._like, self._primitives = random, like, primitives
-        self._earlier = design.start and _of_questions(design.start)
+        self._earlier = design.start and of_questions(design.start)
         self._given = dict(self.repertoire.categories)  # the earlier grammar names these
         self._truth_words: Mapping[str, str] = {}
         self._lessons: list[Lesson] = []
         self._references = self._answers = 0
-        self._next_review = REGROUP_EVERY  # of its categories
-        self._renewals: list[int] = []  # when it tries to speak of a new kind of question
-
-    def _names(self) -> list[str]:
-        return [*self.repertoire.rows, *self.repertoire.relations.entities()]
+        self._phase_began = 0  # how many answers it had heard then
 
     def see_topic(self, reference: Reference) -> None:
         super().see_topic(reference)
         self._references += 1
-        if not self._references % REGROUP_EVERY:
+        if _is_doubling(self._references, REGROUP):
             self._regroup()
 
     def _regroup(self) -> list[list[str]]:
@@ -82,8 +73,7 @@ class GroundedLearner(Agent):
         self._truth_words = truth_words
         if self.learner is None:
             self._categorise()
-        else:
-            self._renewals = [self._answers + RENEWAL * 2**i for i in range(6)]
+        self._phase_began = self._answers
 
     def _categorise(self) -> None:
         """What was read with other categories would mislead, so a change starts a new learner."""
@@ -101,7 +91,7 @@ class GroundedLearner(Agent):
             self.world, list(dict.fromkeys(self.recent)), self._like, self._random,
             self._primitives, None, self._earlier,
         )  # fmt: skip
-        learner.tell({name: name for name in self._names()} | words)
+        learner.tell({name: name for name in self.repertoire.words} | words)
         for example in heard:
             learner.hear(example.text, example.scene, example.answer)
         if heard:
@@ -124,10 +114,9 @@ class GroundedLearner(Agent):
         if not self._answers % BATCH:
             self.repertoire.learn(self._lessons)
             self._lessons = []
-        if self._answers in self._renewals:
+        if self._phase_began and _is_doubling(self._answers - self._phase_began, RENEWAL):
             self.learner.renew_speech()
-        if self._answers == self._next_review:
-            self._next_review *= 2
+        if _is_doubling(self._answers, REGROUP):
             self._categorise()
 
     def _trusts_senses(self, reply: Reply, answer: str) -> bool:
@@ -143,7 +132,7 @@ class GroundedLearner(Agent):
         return _program(reply.ranking[0][1]) if reply.ranking else None
 
     def grounded_words(self) -> dict[str, str]:
-        names = self._names()
+        names = self.repertoire.words
         words = {name: name for name in names}
         for one in self.learner.reader.hypotheses if self.learner else ():
             if one.is_word and one.uses and one.program in names:
@@ -174,7 +163,7 @@ class GroundedLearner(Agent):
     def counts(self) -> dict[str, int]:
         if self.learner:
             return self.learner.counts
-        words = len(self._names())
+        words = len(self.repertoire.words)
         return {
             "constructions": len(self._earlier or ()) or words,
             **dict.fromkeys(KINDS, 0),
@@ -187,41 +176,18 @@ class GroundedLearner(Agent):
 
     @property
     def text(self) -> str:
-        """The grammar of questions, then the words that it lacks, and then the concepts."""
-        settings = settings_for(replace(self._like, world=self.world.name))
         if self.learner:
-            text, grammar = self.learner.findings.text, self.learner.findings.grammar
-        else:
-            grammar = self._earlier or Grammar("learned", (), settings)
-            text = dsl.dumps(grammar)
-        parts = [text.rstrip()]
-        if entries := self._unplaced(grammar):
-            parts.append(Inventory(entries, {}, grammar.settings).body().rstrip())
-        parts += [show_entity(*pair) for pair in self.repertoire.entities().items()]
-        return "\n\n".join(parts) + "\n"
+            found = self.learner.findings
+            return with_concepts(found.text, found.grammar, self.repertoire)
+        settings = Settings(world=self.world.name, fold_case=True)
+        grammar = self._earlier or Grammar("learned", (), settings)
+        return with_concepts(dsl.dumps(grammar), grammar, self.repertoire)
 
-    def _unplaced(self, grammar: Grammar) -> list[Entry]:
-        """A construction for each concept and relation that the grammar never names."""
-        named = {leaf for cxn in grammar for leaf in leaves(cxn.conditional)}
-        names, x = Names(cxn.name for cxn in grammar), Var("a")
-        entries = []
-        for name in [name for name in self._names() if name not in named]:
-            kind = "concept" if name in self.repertoire.rows else "relation"
-            rule = Rule((name,), (("bind", kind, x, name),), (x,))
-            entries.append(Entry(names.of(rule, "cxn"), rule, UNPLACED))
-        return entries
+
+def _is_doubling(count: int, first: int) -> bool:
+    return not count % first and (count // first).bit_count() == 1
 
 
 def _program(analysis: Analysis) -> Tree:
     parts = zip(analysis.hypothesis.slots, map(_program, analysis.parts), strict=True)
     return rename(analysis.hypothesis.program, dict(parts))
-
-
-def _of_questions(grammar: Grammar) -> Grammar | None:
-    """What a saved grammar has learned from questions, if anything. The rest is written anew."""
-    kept = [cxn for cxn in grammar if not (x := entry_of(cxn)) or x.category != UNPLACED]
-    if all(cxn.attributes.get("repair") == "reference" for cxn in kept):
-        return None
-    earlier = Grammar(grammar.name, kept, grammar.settings)
-    earlier.categories, earlier.networks = grammar.categories, grammar.networks
-    return earlier

@@ -31,7 +31,7 @@ MAX_PAIRS = 5_000  # after so many examples, a relation changes no more
 GROWTH = 1.25  # a relation is fitted anew when its examples have grown by this factor
 CANDIDATES = 40  # channels that enter the regression
 STEPS = 30  # of Newton's method. The prior favours few channels in the last two thirds
-AGREEMENT = 0.98
+AGREEMENT = 0.98  # the share of new examples that an inherited relation must get right
 NEGLIGIBLE = 0.05  # nats for the usual difference on a channel
 
 

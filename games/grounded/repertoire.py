@@ -2,6 +2,15 @@
 
 Each quantity is one array with a row for each concept and a column for each channel. Every
 rule measures a channel in units of its own spread, so scales, names and order do not matter.
+`classifiers` has the two kinds of repertoire. Here one learns which of two channels says "hot":
+
+>>> from games.grounded.classifiers import new_repertoire
+>>> repertoire = new_repertoire(["degrees", "grams"])
+>>> for grams in range(100, 300, 10):
+...     cups = Percept(np.array([[80 + grams % 3, grams], [20, 400 - grams], [5, grams]]))
+...     repertoire.learn([Lesson(cups, "hot", members=[0], others=[1, 2])])
+>>> bin(repertoire.read(Percept(np.array([[15, 200], [82, 120]]))).having["hot"])
+'0b10'
 """
 
 from __future__ import annotations
@@ -64,6 +73,11 @@ class Repertoire(ABC):
         self._tuning = np.zeros((0, len(channels)))  # what the weights have learned from feedback
         self._bias = np.zeros(0)
         self._settle()
+
+    @property
+    def words(self) -> list[str]:
+        """The names of its concepts and relations."""
+        return [*self.rows, *self.relations.entities()]
 
     @abstractmethod
     def _derived_weights(self) -> Array: ...

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 import dsl
 from games.clevr import make_scene
+from games.clevr.scene import ATTRIBUTES, RELATIONS
 from games.grounded.sensors import simulate
 from workbench.cli import fcg
 
@@ -121,3 +122,38 @@ def test_the_grounded_tutor_draws_on_listed_questions(tmp_path):
     refused = run("play", *options, "--learner", "paper", "--out", tmp_path / "a")
     assert "no query question" in refused.output
     assert play(tmp_path / "a", *options)["answered by the saved grammar"] > 0.9
+
+
+def test_relations_and_likeness_are_learned_from_scrambled_channels(tmp_path):
+    random = Random(0)
+    scenes = [make_scene(random) for _ in range(150)]
+    for thing in (thing for scene in scenes for thing in scene.objects):
+        values = [*simulate(thing, 0.01, random).values(), random.random()]
+        thing["features"] = {f"c{i}": v * (-10) ** (i - 6) + i for i, v in enumerate(values[::-1])}
+    listed = []
+    for index, scene in enumerate(scenes):
+        for colour in [x for x in ATTRIBUTES["color"] if scene.having[x].bit_count() == 1]:
+            place = scene.having[colour].bit_length() - 1
+            relation, attribute = random.choice(RELATIONS), random.choice(["size", "shape"])
+            for text, found in {
+                f"count {relation} of {colour}": scene.related[relation][place].bit_count(),
+                f"count same {attribute} as {colour}": (
+                    scene.having[scene.objects[place][attribute]].bit_count() - 1
+                ),
+            }.items():
+                listed.append({"question": text, "answer": found, "image_index": index})
+    (tmp_path / "q.json").write_text(json.dumps({"questions": listed}))
+    (tmp_path / "s.json").write_text(
+        json.dumps({"scenes": [{"objects": x.objects} for x in scenes]})
+    )
+    options = "--scenes", tmp_path / "s.json", "--questions", tmp_path / "q.json", "--games", 2400
+    summary = play(out := tmp_path / "out", "grounded", *options, "--set", "tests=100")
+    assert summary["answered by the saved grammar"] > 0.95
+    assert "Grounded relations" in (out / "report.html").read_text()
+    grammar = dsl.load(out / "run-0/grammar.cxn")
+    assert [next(iter(grammar.entities[x].slopes)) for x in ("left", "front")] == ["c4", "c3"]
+
+    last = next(q for q in reversed(listed) if " of " in q["question"])
+    where = "--scenes", out / "run-0/unseen-scenes.json", "--scene", last["image_index"]
+    answer = run("ask", out / "run-0/grammar.cxn", last["question"], *where)
+    assert answer.output == f"{last['answer']}\n"

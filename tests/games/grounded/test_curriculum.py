@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -82,3 +83,18 @@ def test_the_paper_learner_errs_in_grounding_and_does_not_know_thing(setup):
     assert measures["grounding errors"] > 0
     wrong = measures["grounding errors"] + measures["grammar errors"]
     assert wrong == round(300 * (1 - measures["answered"]))
+
+
+def test_in_both_roles_the_learner_comes_to_ask_what_the_tutor_answers(setup):
+    game = Curriculum(replace(setup, both_roles=True), 0)
+    rows = [game.play() for _ in range(1_000)]
+    asked = [row for row in rows[-100:] if row["speaker"] == "learner"]
+    assert len(asked) > 30
+    assert sum(row["success"] for row in asked) > 0.9 * len(asked)
+
+
+def test_a_flat_grammar_of_format_1_is_taught_further(setup):
+    start = dsl.load(Path(__file__).parents[2] / "workbench/runs-1/grounded/run-0/grammar.cxn")
+    game, _ = play(replace(setup, games=40, design=Design(start=start)))
+    assert game.grammar.entities["cyan"].examples >= start.entities["cyan"].examples
+    assert "cyan-cxn" in game.grammar
