@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 import dsl
 from games.clevr import make_scene
-from games.clevr.scene import ATTRIBUTES, RELATIONS
+from games.clevr.scene import ATTRIBUTES, AXES, RELATIONS
 from games.grounded.sensors import simulate
 from workbench.cli import fcg
 
@@ -144,9 +144,9 @@ def test_relations_and_likeness_are_learned_from_scrambled_channels(tmp_path):
                 listed.append({"question": text, "answer": found, "image_index": index})
     (tmp_path / "q.json").write_text(json.dumps({"questions": listed}))
     (tmp_path / "s.json").write_text(
-        json.dumps({"scenes": [{"objects": x.objects} for x in scenes]})
+        json.dumps({"scenes": [{"objects": x.objects, "directions": AXES} for x in scenes]})
     )
-    options = "--scenes", tmp_path / "s.json", "--questions", tmp_path / "q.json", "--games", 2400
+    options = "--scenes", tmp_path / "s.json", "--questions", tmp_path / "q.json", "--games", 1600
     summary = play(out := tmp_path / "out", "grounded", *options, "--set", "tests=100")
     assert summary["answered by the saved grammar"] > 0.95
     assert "Grounded relations" in (out / "report.html").read_text()

@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
+import click
+
 from fcg import InputError
 from games.clevr import WORLD
 from games.grounded.agent import TAU
@@ -46,6 +48,8 @@ def _with_questions(setup: Setup, path: Path) -> Setup:
     if not setup.design.paper:
         scene = next(iter(setup.scenes.values()), None) or WORLD.make_scene(Random(0))
         primitives = WORLD.primitives_in(scene)
+        if "relate" not in primitives:
+            click.echo(f"{setup.source}: without places, no spatial relation is taught.", err=True)
     listed = read_listed(path, setup.scenes, WORLD, primitives)
     if all(q.meaning and {p[0] for p in q.meaning} <= {"bind", *setup.primitives} for q in listed):
         primitives = setup.primitives

@@ -95,6 +95,7 @@ def test_in_both_roles_the_learner_comes_to_ask_what_the_tutor_answers(setup):
 
 def test_a_flat_grammar_of_format_1_is_taught_further(setup):
     start = dsl.load(Path(__file__).parents[2] / "workbench/runs-1/grounded/run-0/grammar.cxn")
-    game, _ = play(replace(setup, games=40, design=Design(start=start)))
-    assert game.grammar.entities["cyan"].examples >= start.entities["cyan"].examples
-    assert "cyan-cxn" in game.grammar
+    game = Curriculum(replace(setup, design=Design(start=start)), 0)
+    rows = [game.play() for _ in range(900)]
+    assert sum(row["success"] for row in rows[-50:]) > 45
+    assert game.grammar.entities["cyan"].examples > start.entities["cyan"].examples
