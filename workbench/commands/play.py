@@ -34,7 +34,9 @@ def _choice(*names: str) -> click.Choice[str]:
     "--questions", metavar="FILE", help="Questions for the tutor, in CLEVR's JSON layout."
 )
 @click.option("--data", metavar="CSV", help="Channels and labels for the reference game.")
-@click.option("--roles", type=_choice("both", "listener"), help="By default both; in grounded, listener.")
+@click.option(
+    "--roles", type=_choice("both", "listener"), help="Default: both (grounded: listener)."
+)
 @click.option(
     "--learner",
     type=_choice("default", "paper"),
