@@ -35,7 +35,7 @@ def _choice(*names: str) -> click.Choice[str]:
 )
 @click.option("--data", metavar="CSV", help="Channels and labels for the reference game.")
 @click.option(
-    "--roles", type=_choice("both", "listener"), help="Default: both (grounded: listener)."
+    "--roles", type=_choice("both", "listener"), help="By default both; in grounded, listener."
 )
 @click.option(
     "--learner",
