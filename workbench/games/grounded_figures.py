@@ -148,8 +148,7 @@ def clusters(run: SavedRun) -> Section:
     ]
     text = (
         f"The grounded words of {run.folder.name}, each linked to the slots (dots) that it has"
-        f" filled. The {len(found)} clusters are shaded. Their concepts make the categories that"
-        " query takes."
+        " filled. Clusters of words are shaded. The table has the categories that query takes."
     )
     return Section("Induced categories", text, figure, [["category", "concepts"], *categories])
 
