@@ -50,7 +50,7 @@ def _outline(solid: Array, position: Array, middle: Array) -> Array:
     seen = points[:, :2] / points[:, 2:] * FOCAL_LENGTH + middle - position[:2]
     hull = cv2.convexHull((seen / typical).astype(np.float32))[:, 0]
     hull = np.vstack([hull, hull[:1]])
-    along = np.append(0, np.hypot(*np.diff(hull, axis=0).T).cumsum())
+    along = np.append(np.zeros(1), np.hypot(*np.diff(hull, axis=0).T).cumsum())
     steps = np.linspace(0, along[-1], OUTLINE_POINTS, endpoint=False)
     return np.stack([np.interp(steps, along, hull[:, axis]) for axis in (0, 1)], axis=1)
 

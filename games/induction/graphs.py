@@ -14,6 +14,7 @@ dependents is a *leaf*. Programs, nested terms and PENMAN graphs all take this s
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from dsl.notations.penman import Graphs
@@ -148,7 +149,8 @@ class VariableTypes:
     """Two places in predicates have one type if some variable stands in both.
 
     `given` has, for each graph, the types that are known already. Places of one such type are
-    joined too. The places are kept in a union-find structure.
+    joined too, and the commonest known type among them gives its name. The places are kept in
+    a union-find structure.
     """
 
     def __init__(
@@ -165,7 +167,8 @@ class VariableTypes:
                     joined[first.setdefault(name, (label, i)), (label, i)] = None
         for one, other in joined:
             self._leaders[self._leader(other)] = self._leader(one)
-        self._names: dict[Hashable, str] = {}
+        known = Counter(name for named in given for name in (named or {}).values())
+        self._names = {self._leader(name): name for name, _ in reversed(known.most_common())}
         self._of: dict[Hashable, str] = {}
         for _, place in joined:
             leader = self._leader(place)

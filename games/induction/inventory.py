@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -16,7 +17,7 @@ from dsl.language.templates import Allowance
 from dsl.writer import header, wrap
 from fcg import Construction, Grammar, Settings
 from fcg.logic import Real, Term, Text, Var, rename, show
-from games.induction.rules import ALSO, IS, Part, Rule, canonical, label_of
+from games.induction.rules import ALSO, IS, Part, Rule, canonical, label_of, variable
 
 Link: TypeAlias = tuple[str, str]  # a role and a category
 
@@ -119,7 +120,24 @@ def _options(entry: Entry, characters: bool) -> dict[str, Term]:
         "cxn-set": LOOSE if entry.loose else (),
         "attributes": ("uses", entry.uses, "example", Text(entry.example)) if entry.uses else (),
     }
-    return {key: rename(value, values) for key, value in options.items() if value != ()}
+    names = _names(rule) | values
+    return {key: rename(value, names) for key, value in options.items() if value != ()}
+
+
+def _names(rule: Rule) -> dict[Var, Term]:
+    """Where the world's types are known, they name the variables: `?set`, `?set-b`."""
+    types = {variable(i): kind for i, kind in enumerate(rule.types)}
+    for name in types:
+        types[name] = next(
+            (str(p[1]) for p in rule.meaning if p[:3:2] == ("bind", name)), types[name]
+        )
+    if not all(kind.isidentifier() and kind != "part" for kind in types.values()):
+        return {}
+    seen, names = Counter[str](), dict[Var, Term]()
+    for name, kind in types.items():
+        names[name] = Var(f"{kind}-{variable(seen[kind]).name}" if seen[kind] else kind)
+        seen[kind] += 1
+    return names
 
 
 def _features(category: str, args: tuple[Var, ...]) -> tuple[Term, ...]:

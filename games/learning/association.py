@@ -50,8 +50,8 @@ class Association:
         trees = _small_programs(world, primitives, scenes)
         named = [constants(tree) for tree in trees]
         self.entities = list(dict.fromkeys(entity for some in named for entity in some))
-        self._names = np.array([[e in some for e in self.entities] for some in named], np.float32)
-        self._names.shape = len(trees), len(self.entities)
+        names = np.array([[e in some for e in self.entities] for some in named], np.float32)
+        self._names = names.reshape(len(trees), len(self.entities))
         sizes = np.array(
             [len(list(steps(tree))) + len(x) for tree, x in zip(trees, named, strict=True)]
         )

@@ -198,3 +198,6 @@ def test_a_small_corpus_of_varied_questions_gets_started(data):
         learner.hear(question.text, scenes[question.scene], question.answer)
     learner.reflect()
     assert len(learner.memory.unexplained) < 300
+    stale = learner.memory.stale()
+    learner.reflect(audit=True)
+    assert stale and not set(stale) & set(learner.memory.stale())
