@@ -11,9 +11,10 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
 
-from games.induction.rules import Derivation, Rule, Words, label_of
+from games.induction.rules import Derivation, Rule, Words, label_of, plain
 
 USUAL = 0.75  # the share of its uses in which a word or a leaf is a construction of its own
+FREAK = 200  # uses of a rule without a hole, for each one with it
 LEAST = 3  # the uses that make a word a construction, or that make an oddity a regular one
 
 
@@ -32,7 +33,7 @@ def suspects(derivations: Sequence[Derivation], utterances: Sequence[Words]) -> 
     lexical = {x for x, times in alone.items() if times >= max(LEAST, USUAL * (times + inside[x]))}
 
     odd = {rule: some & lexical for rule, some in contents.items() if not _is_word(rule)}
-    # What may exregular an oddity is the rest of its rule, and all in its pair that is not odd.
+    # What may excuse an oddity is the rest of its rule, and all in its pair that is not odd.
     cases = []
     inside.update(run for words in utterances for run in _runs(words))
     for rules, words in zip(used, utterances, strict=True):
@@ -46,6 +47,19 @@ def suspects(derivations: Sequence[Derivation], utterances: Sequence[Words]) -> 
         )
         for some in cases
     ]
+
+
+def miscut(derivations: Sequence[Derivation]) -> list[bool]:
+    """Whether each passes a hole up through a rule that nearly never does so.
+
+    In "a rubber thing behind the matte thing", either adjective can be aligned with either noun's
+    filter. The wrong choice crosses the phrases, and its cut has a hole where none belongs. Kept,
+    that would offer a heard but wrong analysis for every structure that was never heard.
+    """
+    used = [[node.rule for node in top] for top in derivations]
+    uses = Counter(rule for rules in used for rule in rules)
+    freaks = {rule for rule, times in uses.items() if uses[plain(rule)] >= FREAK * times}
+    return [not freaks.isdisjoint(rules) for rules in used]
 
 
 def _runs(words: Words) -> list[Words]:

@@ -16,7 +16,7 @@ from games.induction.alignment import Aligner, Says
 from games.induction.anchors import anchors_of, with_copies_shared
 from games.induction.categories import Categories
 from games.induction.cutting import Sketch, sketches_of
-from games.induction.exceptions import suspects
+from games.induction.exceptions import miscut, suspects
 from games.induction.factoring import factor_idle_words, inline_silent_rules
 from games.induction.graphs import RootedGraph, VariableTypes, graphs_of
 from games.induction.inventory import Inventory, settings_for
@@ -91,12 +91,15 @@ def induce(
         )
         found = _derive(words, sketches, says, progress)
         gatherer = Loose(says, zip(words, graphs, sketches, strict=True)) if loose else None
+    firm = any(pair.types for pair in given)
+    if firm:  # such pairs come from intention reading, which has plenty to spare
+        freaks = iter(miscut([derivation for derivation in found if derivation]))
+        found = [None if not x or next(freaks) else x for x in found]
     kept = [i for i, derivation in zip(usable, found, strict=True) if derivation]
     if not kept:
         raise InputError("nothing could be learned from these pairs")
     progress("categorising")
     categories = Categories([derivation for derivation in found if derivation])
-    firm = any(pair.types for pair in given)
     entries, links, numbers = weighted(categories, [texts[i] for i in kept], firm)
     evidence: dict[str, dict[int, None]] = {entry.name: {} for entry in entries}
     uses = zip(categories.constructions.tolist(), categories.owners.tolist(), strict=True)

@@ -263,3 +263,13 @@ def test_real_commands(data):
     grammar = games.learn(train._replace(pairs=train.pairs[::5]), held_out=0).grammar
     figures = games.evaluate(grammar, test._replace(pairs=test.pairs[::400]))
     assert figures.accuracy == figures.round_trip == 1
+
+
+def test_a_hole_that_a_common_rule_passes_up_once_is_a_miscut():
+    def behind(hole=""):
+        meaning = [(("behind", None, None), "ab")]
+        return canonical(["behind", 0], meaning, "a" + hole, ["b" + hole], lambda _: "set")
+
+    whole, holed = Derivation(behind(), []), Derivation(behind("h"), [])
+    assert miscut([whole] * 300 + [holed]) == [False] * 300 + [True]
+    assert not any(miscut([whole] * 300 + [holed] * 10))
