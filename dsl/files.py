@@ -11,8 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import safer
-
 from fcg import FcgError, GrammarError, InputError
 
 MAX_BYTES = 128 << 20
@@ -92,6 +90,8 @@ def lines(path: Path) -> Iterator[str]:
 
 def save(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Writes beside the file, then renames: a kill or a full disk never leaves half of it."""
+    import safer  # A Prolog host that only reads grammars need not have it.
+
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
     try:

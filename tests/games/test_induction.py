@@ -12,8 +12,9 @@ from dsl import Corpus, Notation, Pair
 from fcg import InputError
 from games.induction import Entry, Rule, alignment, anchors, graphs, sequences, training
 from games.induction import text as spelling
+from games.induction.exceptions import miscut
 from games.induction.graphs import graphs_of
-from games.induction.rules import variable
+from games.induction.rules import Derivation, canonical, variable
 
 COMMANDS = Path(__file__).parents[2] / "examples/commands.csv"
 NOUNS = {"cat": "felix", "dog": "canis", "owl": "bubo", "polar bear": "ursus", "fox": "vulpes"}

@@ -56,7 +56,7 @@ def test_outputs(named):
     assert len(dsl.load(named / "run-1/grammar.cxn")) == summary["runs"][1]["constructions"]
     assert len((named / "run-0/games.csv").read_text().splitlines()) == 151
     page = (named / "report.html").read_text()
-    assert "data:image/svg+xml" in page and "http" not in page
+    assert "data:image/svg+xml" in page and "://" not in page
 
 
 def test_an_earlier_output_is_never_overwritten(named):
