@@ -20,6 +20,8 @@ from games.grounded.tables import read_table
 from workbench import report
 from workbench.games import Call, Playable, grounded_figures
 
+MAX_TESTS = 5_000
+
 
 @dataclass(frozen=True)
 class Sensing:
@@ -28,7 +30,7 @@ class Sensing:
     noise: float | None = None
     images: str = ""
     gamma: float | None = None
-    tests: int = 5_000
+    tests: int | None = None
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,17 @@ class Parameters(Sensing):
     decimal: str = ""  # point or comma
 
 
+def _tests(call: Call) -> int:
+    """A short run does not wait for a test that is longer than itself."""
+    given: Sensing = call.parameters
+    return min(MAX_TESTS, call.games) if given.tests is None else given.tests
+
+
 def _design(call: Call) -> Design:
     given: Sensing = call.parameters
     if given.gamma is not None and (call.learner != "paper" or not 0 < given.gamma < 1):
         raise InputError("gamma is for --learner paper, and must be between 0 and 1")
-    if not 1 <= given.tests <= 1_000_000:
+    if not 1 <= _tests(call) <= 1_000_000:
         raise InputError("tests must be from 1 to 1,000,000")
     return Design(call.learner == "paper", given.gamma or GAMMA, start=call.start)
 
@@ -64,7 +72,7 @@ def on_scenes(call: Call) -> Setup:
         click.echo(f"{len(scenes):,} of the {total:,} scenes have an image.", err=True)
     noise = NOISE if given.noise is None else given.noise
     source = str(call.scenes or Setup.source)
-    return Setup(tutor, call.games, scenes, design, noise, given.tests, source).checked()
+    return Setup(tutor, call.games, scenes, design, noise, _tests(call), source).checked()
 
 
 def prepare(call: Call) -> Callable[[int], ReferenceGame]:
@@ -85,7 +93,7 @@ def prepare(call: Call) -> Callable[[int], ReferenceGame]:
     click.echo(f"{call.data}: {used}, and labels in {', '.join(table.labels)}.", err=True)
     for part in table.left_out:
         click.echo(f"Left out {part}.", err=True)
-    make = partial(table_game, table, _design(call), given.tests)
+    make = partial(table_game, table, _design(call), _tests(call))
     make(0)  # to refuse what does not fit before anything is written
     return make
 
@@ -97,6 +105,7 @@ def sections(runs: Sequence[report.SavedRun]) -> list[report.Section]:
 
 def defaults(call: Call) -> dict[str, object]:
     found: dict[str, object] = {"gamma": GAMMA} if call.learner == "paper" else {}
+    found["tests"] = _tests(call)
     simulated = {} if call.parameters.images else {"noise": NOISE}
     return found if call.data else found | {"tutor": "clevr", **simulated}
 
