@@ -24,11 +24,23 @@ from games.induction.text import words_of
 from games.induction.weights import without_circles
 
 
+def learned_file(path: str | os.PathLike[str]) -> Path:
+    """The grammar in a folder that `fcg learn` or a run has written, or else the one named."""
+    return Path(path, "grammar.cxn") if os.path.isdir(path) else dsl.locate(path)
+
+
+def has_phrases(grammar: Grammar) -> bool:
+    """Whether pattern finding made it. The paper's learner makes flat grammars instead."""
+    return grammar.settings.top == (("cat", TOP),)
+
+
 class Pupil:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        file = Path(path, "grammar.cxn") if os.path.isdir(path) else dsl.locate(path)
-        self.grammar = dsl.load(file)
-        if self.grammar.settings.top != (("cat", TOP),):
+    """A caller that has already `loaded` the grammar at the path can pass it."""
+
+    def __init__(self, path: str | os.PathLike[str], loaded: Grammar | None = None) -> None:
+        file = learned_file(path)
+        self.grammar = loaded or dsl.load(file)
+        if not has_phrases(self.grammar):
             raise InputError(
                 f"{file}: only a learned grammar, with (:top (cat {TOP})), can be taught"
             )

@@ -247,9 +247,7 @@ def _stretches(
 
     One that is always part of the same longer stretch is left out, unless it is a single token.
     """
-    edges = []
-    for units in texts:
-        edges.append(_edges(units, lexicon))
+    edges = [_edges(units, lexicon) for units in texts]
     level: dict[Units, list[tuple[int, int]]] = {
         (): [(t, i) for t, e in enumerate(edges) for i in e]
     }

@@ -21,15 +21,15 @@ from typing import Any, NamedTuple
 import dsl
 from fcg import Grammar
 from fcg.logic import rename
-from games.induction import TOP, Rule
+from games.induction import Rule
 from games.induction.inventory import entry_of
-from games.induction.teaching import Pupil
+from games.induction.teaching import Pupil, has_phrases, learned_file
 from games.learning.hypotheses import QUESTION, Skeleton, Slot, slot
 from games.paper.constructions import SentencePattern, Word, parts_of
 from games.world import World, answer
 from irl.trees import Tree
 
-REHEARSED = 8  # times that each construction is, at least
+REHEARSED = 8  # the fewest questions that are made up for each construction
 TRIED = 240  # scenes, to find some in which a question has an answer
 
 
@@ -45,15 +45,10 @@ class Inheritance(NamedTuple):
     rehearsals: list[Rehearsal]
 
 
-def has_phrases(grammar: Grammar) -> bool:
-    return grammar.settings.top == (("cat", TOP),)
-
-
 def open_learned(path: str | os.PathLike[str]) -> Pupil | Grammar:
     """What `fcg learn` or a run has saved in a folder or a file."""
-    file = Path(path, "grammar.cxn") if os.path.isdir(path) else dsl.locate(path)
-    grammar = dsl.load(file)
-    return Pupil(file) if has_phrases(grammar) else grammar
+    grammar = dsl.load(learned_file(path))
+    return Pupil(path, grammar) if has_phrases(grammar) else grammar
 
 
 def grammar_of(start: Pupil | Grammar | None) -> Grammar | None:

@@ -18,13 +18,13 @@ from typing import Any, NamedTuple
 
 from fcg import Grammar, Settings, tokenise
 from games.answer_words import answer_words
-from games.induction.teaching import Pupil
+from games.induction.teaching import Pupil, has_phrases
 from games.learning.analyses import Shortlist, interpretation, ranked
 from games.learning.association import Association
 from games.learning.evidence import Answers, Example, Units
 from games.learning.findings import Findings, find_patterns
 from games.learning.hypotheses import QUESTION
-from games.learning.inheritance import grammar_of, has_phrases, inheritance, pupil_of
+from games.learning.inheritance import grammar_of, inheritance, pupil_of
 from games.learning.laws import Laws
 from games.learning.memory import Memory
 from games.learning.reader import Reader
@@ -32,11 +32,11 @@ from games.learning.speaking import Speaker, Speech
 from games.paper.constructions import HOLOPHRASE, ITEM_BASED, KINDS, LEXICAL
 from games.world import World, answer
 
-PAIRS = 3_000  # that pattern finding gets, besides those of rare constructions
-SPOKEN = 10  # pairs for each hypothesis, for the grammar that it speaks with in the meantime
+PAIRS = 3_000  # pattern finding gets so many, and more to show each rare construction
+SPOKEN = 10  # during a game, it speaks with a grammar from so many pairs for each hypothesis
 REMEMBERED = 30_000
 MAX_UNITS = 120
-START = 150  # games; the learner considers a fresh start whenever they have doubled
+START = 150  # it first considers a fresh start after twice so many questions
 LOST = 0.05  # the share of the latest questions, not understood, that calls for one
 PATIENCE = 10  # the fewest new failures that make the learner reflect
 
